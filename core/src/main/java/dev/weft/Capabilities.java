@@ -1,0 +1,86 @@
+package dev.weft;
+
+import dev.weft.internal.runtime.DeviceInfo;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What a device can do. Code asks this, never who made the device. */
+public final class Capabilities {
+  private final DeviceInfo info;
+
+  Capabilities(DeviceInfo info) {
+    this.info = info;
+  }
+
+  /** The instruction set that kernels are compiled for, such as {@code sm_90}. */
+  public String architecture() {
+    return info.architecture();
+  }
+
+  /** The lanes in a wave: 32 or 64. */
+  public int waveSize() {
+    return info.waveSize();
+  }
+
+  /** The most threads in a block. */
+  public int maxBlockSize() {
+    return info.maxBlockSize();
+  }
+
+  /** The most shared memory that a block's arrays can take together. */
+  public int maxSharedBytes() {
+    return info.maxSharedBytes();
+  }
+
+  /** The units that run blocks side by side: a GPU's multiprocessors, or the CPU's cores. */
+  public int multiprocessors() {
+    return info.multiprocessors();
+  }
+
+  /** The most threads that one multiprocessor holds at a time. */
+  public int threadsPerMultiprocessor() {
+    return info.threadsPerMultiprocessor();
+  }
+
+  /**
+   * Whether barriers and lane operations are cheap. They work everywhere, but where this is false a
+   * row or a chunk for each index of a {@code forEach} is much faster.
+   */
+  public boolean hardwareLanes() {
+    return info.hardwareLanes();
+  }
+
+  /** Whether the device's memory is the host's, so that pinning changes nothing. */
+  public boolean hostMemory() {
+    return info.hostMemory();
+  }
+
+  /**
+   * Whether atomic updates of a pinned array are atomic between the host and a kernel. Ordered
+   * loads and stores always work.
+   */
+  public boolean hostAtomics() {
+    return info.hostAtomics();
+  }
+
+  /** Every capability by the name of its accessor, for reports. */
+  public Map<String, Object> asMap() {
+    Map<String, Object> all = new LinkedHashMap<>();
+    all.put("architecture", architecture());
+    all.put("waveSize", waveSize());
+    all.put("maxBlockSize", maxBlockSize());
+    all.put("maxSharedBytes", maxSharedBytes());
+    all.put("multiprocessors", multiprocessors());
+    all.put("threadsPerMultiprocessor", threadsPerMultiprocessor());
+    all.put("hardwareLanes", hardwareLanes());
+    all.put("hostMemory", hostMemory());
+    all.put("hostAtomics", hostAtomics());
+    return Collections.unmodifiableMap(all);
+  }
+
+  @Override
+  public String toString() {
+    return asMap().toString();
+  }
+}

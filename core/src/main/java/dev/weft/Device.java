@@ -1,0 +1,175 @@
+package dev.weft;
+
+import dev.weft.internal.ir.CompileError;
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.lang.Body;
+import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.DeviceRuntime;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Something that runs kernels: a GPU, the CPU, or the JVM itself.
+ *
+ * {@snippet :
+ * Device device = Device.best();
+ * try (F32Array x = F32Array.of(device, new float[] {1, 2, 3})) {
+ *   device.forEach(x.length(), i -> x.set(i, 2 * x.get(i)));
+ *   float[] doubled = x.toArray();
+ * }
+ * }
+ *
+ * <p>A kernel is compiled at its first launch, and again only if the shape of what it captures
+ * changes. A launch goes to the calling thread's {@linkplain #currentStream() current stream} and
+ * may return before it has run, unless the kernel prints or writes a captured Java array. What a
+ * kernel throws is thrown at the launching thread's next wait for this device.
+ *
+ * <p>There is one object for each device, and any thread may use it.
+ */
+public final class Device {
+  final DeviceRuntime runtime;
+  private final Capabilities capabilities;
+
+  Device(Backend backend) {
+    runtime = new DeviceRuntime(backend, OutOfDeviceMemoryException::new);
+    capabilities = new Capabilities(runtime.info());
+  }
+
+  /** The device that {@code WEFT_DEVICE} names, else the first GPU, else the CPU. */
+  public static Device best() {
+    return Devices.best();
+  }
+
+  /**
+   * The device with this name: {@code cuda}, {@code cuda:1} and so on, {@code cpu} or {@code jvm}.
+   *
+   * @throws IllegalArgumentException with the reason, if there is no such device on this machine
+   */
+  public static Device of(String name) {
+    return Devices.named(name);
+  }
+
+  /** Every device on this machine, GPUs first. */
+  public static List<Device> all() {
+    return Devices.all();
+  }
+
+  /** For each kind of GPU that has no device on this machine, the reason in one line. */
+  public static Map<String, String> absent() {
+    return Devices.absent();
+  }
+
+  /** The name that {@link #of} takes, such as {@code cuda:0}. */
+  public String name() {
+    return runtime.info().name();
+  }
+
+  /** The hardware, in words for people. */
+  public String model() {
+    return runtime.info().model();
+  }
+
+  /** What this device can do. */
+  public Capabilities capabilities() {
+    return capabilities;
+  }
+
+  /**
+   * Runs a kernel for each index below {@code count}, in no promised order.
+   *
+   * @throws KernelCompileException if the kernel is outside the kernel language
+   */
+  public void forEach(long count, IndexKernel kernel) {
+    launch(Form.Domain.LINE, new Bodies.Line(kernel), intExtent(count), 1, 1);
+  }
+
+  /** Runs a kernel for each pair of indices. The last one is the fastest, as in an array. */
+  public void forEach(long rows, long columns, IndexKernel2 kernel) {
+    launch(Form.Domain.PLANE, new Bodies.Plane(kernel), 1, intExtent(rows), intExtent(columns));
+  }
+
+  /** Runs a kernel for each triple of indices. The last one is the fastest, as in an array. */
+  public void forEach(long layers, long rows, long columns, IndexKernel3 kernel) {
+    launch(
+        Form.Domain.VOLUME,
+        new Bodies.Volume(kernel),
+        intExtent(layers),
+        intExtent(rows),
+        intExtent(columns));
+  }
+
+  /** Like {@link #forEach(long, IndexKernel)}, for counts that an {@code int} cannot hold. */
+  public void forEachLong(long count, LongIndexKernel kernel) {
+    if (count < 0) throw new IllegalArgumentException("The count " + count + " is negative");
+    launch(Form.Domain.LONG_LINE, new Bodies.LongLine(kernel), count, 1, 1);
+  }
+
+  /**
+   * Runs a kernel on a grid of blocks, whose threads can work together.
+   *
+   * @throws KernelCompileException if the kernel is outside the kernel language, or needs more
+   *     shared memory than a block has
+   */
+  public void launch(Grid grid, BlockKernel kernel) {
+    submit(grid.form(), new Bodies.Blocks(kernel), grid.blocks(), 1, 1);
+  }
+
+  /** Waits for the work in all of this device's streams. */
+  public void synchronize() {
+    runtime.synchronize();
+  }
+
+  /** The stream that the calling thread's work goes to. At first it is the device's own. */
+  public DeviceStream currentStream() {
+    return new DeviceStream(this, runtime.currentStream());
+  }
+
+  /** A new stream, whose work can overlap that of others. */
+  public DeviceStream newStream() {
+    return new DeviceStream(this, runtime.newStream());
+  }
+
+  /** How the device's memory is used at this moment. */
+  public MemoryStatistics memory() {
+    return new MemoryStatistics(
+        runtime.pool().statistics(), runtime.backend().freeBytes(), runtime.backend().totalBytes());
+  }
+
+  /** Gives the memory of closed arrays back to the driver, after the work that uses it. */
+  public void trim() {
+    runtime.trim();
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+
+  private void launch(Form.Domain domain, Body body, long layers, long rows, long columns) {
+    if ((double) layers * (double) rows * (double) columns > Bodies.MAX_ITEMS)
+      throw new IllegalArgumentException(
+          "One launch can have at most " + Bodies.MAX_ITEMS + " indices");
+    submit(Form.forEach(domain), body, layers * rows * columns, rows, columns);
+  }
+
+  private void submit(Form form, Body body, long count, long rows, long columns) {
+    Intrinsics.hostOnly();
+    Objects.requireNonNull(body.kernel(), "kernel");
+    try {
+      runtime.launcher().launch(form, body, count, rows, columns);
+    } catch (CompileError e) {
+      throw new KernelCompileException(e);
+    }
+  }
+
+  private static long intExtent(long extent) {
+    Intrinsics.hostOnly();
+    if (extent < 0) throw new IllegalArgumentException("The count " + extent + " is negative");
+    if (extent > Integer.MAX_VALUE)
+      throw new IllegalArgumentException(
+          "The count " + extent + " needs more than an int index. Use forEachLong");
+    return extent;
+  }
+}

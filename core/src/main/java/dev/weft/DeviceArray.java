@@ -1,0 +1,247 @@
+package dev.weft;
+
+import dev.weft.internal.ir.Reach;
+import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.lang.Memory;
+import dev.weft.internal.lang.Transparent;
+import dev.weft.internal.runtime.Handle;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * An array in a device's memory, with a shape of up to 8 axes in row-major order.
+ *
+ * <p>One index counts the elements in that order, whatever the shape; two or three name a place in
+ * an array of that rank. Elements can be read and written on the host too, but there each access
+ * waits for the device: use {@code toArray} and {@code copyFrom} for more than a few.
+ *
+ * <p>A view shares the memory of its array, and can be taken inside a kernel. Closing any view
+ * closes them all. Memory is freed by {@link #close}, by a {@link Scope}, or at last by the garbage
+ * collector.
+ *
+ * @param <T> the type of an element in generic code
+ */
+@Transparent
+public abstract class DeviceArray<T> implements AutoCloseable {
+  final DType<T> type;
+  final Memory memory;
+  final Layout layout;
+  final Reach reach;
+
+  DeviceArray(DType<T> type, Memory memory, Layout layout, Reach reach) {
+    this.type = type;
+    this.memory = memory;
+    this.layout = layout;
+    this.reach = reach;
+  }
+
+  /**
+   * A new array whose bytes are all zero.
+   *
+   * @throws OutOfDeviceMemoryException if it does not fit
+   */
+  public static <T> DeviceArray<T> zeros(Device device, DType<T> type, long... shape) {
+    return Copies.zero(Copies.allocate(device, type, shape, false));
+  }
+
+  /** A new array with arbitrary contents, for a kernel that writes all of it. */
+  public static <T> DeviceArray<T> uninitialized(Device device, DType<T> type, long... shape) {
+    return Copies.allocate(device, type, shape, false);
+  }
+
+  /**
+   * A zeroed array in the host's memory that the device's kernels can use directly, and that copies
+   * reach at full speed. On the host its ordered and atomic methods do not wait for the device.
+   */
+  public static <T> DeviceArray<T> pinned(Device device, DType<T> type, long... shape) {
+    return Copies.pinned(device, type, shape);
+  }
+
+  /**
+   * An array over memory of the device that other code owns, and keeps valid for as long as work
+   * uses it. Weft orders only its own work on it, through the array that this returns.
+   */
+  public static <T> DeviceArray<T> wrap(Device device, DType<T> type, long address, long... shape) {
+    Intrinsics.hostOnly();
+    Layout layout = Layout.of(shape);
+    if (address == 0 || address % type.alignment != 0)
+      throw new IllegalArgumentException(
+          "0x" + Long.toHexString(address) + " is not an address of " + type + " elements");
+    return type.array(
+        device.runtime.wrap(address, layout.length() * type.bytes()), layout, Reach.DEVICE);
+  }
+
+  /** The type of the elements. */
+  public final DType<T> type() {
+    return type;
+  }
+
+  /** The device that it is on. */
+  public final Device device() {
+    return Devices.of(handle().allocation().device());
+  }
+
+  /** The number of elements. */
+  public final long length() {
+    return layout.length();
+  }
+
+  /** The number of axes. */
+  public final int rank() {
+    return Axis.count(layout.axes);
+  }
+
+  /** The length of one axis. */
+  public final long extent(int axis) {
+    return layout.extent(axis);
+  }
+
+  /** The distance in elements between neighbours along one axis. */
+  public final long stride(int axis) {
+    return Axis.at(layout.axes, axis).stride();
+  }
+
+  /** The lengths of the axes. */
+  public final long[] shape() {
+    long[] shape = new long[rank()];
+    for (int axis = 0; axis < shape.length; axis++) shape[axis] = extent(axis);
+    return shape;
+  }
+
+  /** Whether the elements lie in row-major order without gaps. */
+  public final boolean isContiguous() {
+    return layout.dense;
+  }
+
+  /** The device's address of the first element, for other native code. */
+  public final long address() {
+    handle().allocation().checkOpen();
+    return memory.address();
+  }
+
+  /** One element. */
+  public final T load(long index) {
+    return type.read(memory, layout.offset(index));
+  }
+
+  /** One element of a matrix. */
+  public final T load(long i, long j) {
+    return type.read(memory, layout.offset(i, j));
+  }
+
+  /** One element of a volume. */
+  public final T load(long i, long j, long k) {
+    return type.read(memory, layout.offset(i, j, k));
+  }
+
+  /** Sets one element. */
+  public final void store(long index, T value) {
+    type.write(memory, layout.offset(index), value);
+  }
+
+  /** Sets one element of a matrix. */
+  public final void store(long i, long j, T value) {
+    type.write(memory, layout.offset(i, j), value);
+  }
+
+  /** Sets one element of a volume. */
+  public final void store(long i, long j, long k, T value) {
+    type.write(memory, layout.offset(i, j, k), value);
+  }
+
+  /** A view of the part from {@code from} up to {@code to} along the first axis. */
+  public abstract DeviceArray<T> slice(long from, long to);
+
+  /** A view of every {@code step}-th place from {@code from} up to {@code to} along an axis. */
+  public abstract DeviceArray<T> slice(int axis, long from, long to, long step);
+
+  /** A view of one place along an axis, without that axis: {@code select(0, i)} is a row. */
+  public abstract DeviceArray<T> select(int axis, long index);
+
+  /** A view with the axes in reverse order. */
+  public abstract DeviceArray<T> transpose();
+
+  /** A view of a contiguous array as a matrix of the same length. */
+  public abstract DeviceArray<T> reshape(long rows, long columns);
+
+  /** A view of a contiguous array with another shape of the same length. */
+  public abstract DeviceArray<T> reshape(long... shape);
+
+  /**
+   * A view whose atomic and ordered methods hold within {@code scope}. By default that is the block
+   * for a shared array, the system for a pinned one, and otherwise the device.
+   */
+  public abstract DeviceArray<T> withScope(MemoryScope scope);
+
+  /**
+   * A view of the same bytes as another type. If the sizes differ, the array must be contiguous,
+   * and the last axis grows or shrinks. The result can be cast to the class for that type.
+   */
+  public final <U> DeviceArray<U> reinterpret(DType<U> other) {
+    if (other.alignment > type.alignment
+        && Intrinsics.checked()
+        && !memory.isAligned(other.alignment)) {
+      throw new IllegalArgumentException(
+          "The view does not start at a multiple of "
+              + other.alignment
+              + " bytes, as "
+              + other
+              + " needs");
+    }
+    return other.array(memory, layout.reinterpret(type.bytes(), other.bytes()), reach);
+  }
+
+  /** A new contiguous array with the same contents. */
+  public abstract DeviceArray<T> copy();
+
+  /** A new contiguous array on {@code target} with the same contents. */
+  public abstract DeviceArray<T> copyTo(Device target);
+
+  /**
+   * Copies an array of the same type and shape into this one. It may overlap this one, or be on
+   * another device, in which case the call waits for it.
+   */
+  public final void copyFrom(DeviceArray<T> source) {
+    Copies.copy(source, this);
+  }
+
+  /** Sets the elements from their bytes in row-major order. */
+  public final void copyFrom(MemorySegment source) {
+    Copies.upload(source, this);
+  }
+
+  /** Waits for the device, and copies out the elements' bytes in row-major order. */
+  public final void copyInto(MemorySegment target) {
+    Copies.download(this, target);
+  }
+
+  /** Sets every element. */
+  public final void fill(T value) {
+    ArrayKernels.fill(this, value);
+  }
+
+  /** Lets the array outlive the scope that holds it, by handing it to the one around that. */
+  public abstract DeviceArray<T> keep();
+
+  /** Whether it has been closed. */
+  public final boolean isClosed() {
+    return handle().allocation().isClosed();
+  }
+
+  /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
+  @Override
+  public final void close() {
+    handle().close();
+  }
+
+  /** The type and the shape, such as {@code f32[2, 3]}. */
+  @Override
+  public final String toString() {
+    return type + Arrays.toString(shape());
+  }
+
+  final Handle handle() {
+    Intrinsics.hostOnly();
+    return Handle.of(memory);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.weft;
+
+import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.runtime.OrderedStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue of work that runs in order.
+ *
+ * {@snippet :
+ * try (DeviceStream stream = device.newStream(); var _ = stream.use()) {
+ *   device.forEach(x.length(), i -> x.set(i, 1));
+ * }
+ * }
+ *
+ * <p>Work that uses an array waits by itself for earlier work in other streams that wrote it, or
+ * that read it if this work writes.
+ */
+public final class DeviceStream implements AutoCloseable {
+  private final Device device;
+  private final OrderedStream stream;
+
+  DeviceStream(Device device, OrderedStream stream) {
+    this.device = device;
+    this.stream = stream;
+  }
+
+  /** The time for which a stream is a thread's current one. */
+  public static final class Use implements AutoCloseable {
+    private final DeviceRuntime runtime;
+    private final OrderedStream previous;
+
+    private Use(DeviceRuntime runtime, OrderedStream next) {
+      this.runtime = runtime;
+      previous = runtime.currentStream();
+      runtime.setCurrentStream(next);
+    }
+
+    /** Makes the stream before it current again. */
+    @Override
+    public void close() {
+      runtime.setCurrentStream(previous);
+    }
+  }
+
+  /** The device that it belongs to. */
+  public Device device() {
+    return device;
+  }
+
+  /** Sends the calling thread's work for this device here, until the result is closed. */
+  public Use use() {
+    stream.checkOpen();
+    return new Use(device.runtime, stream);
+  }
+
+  /** Waits for the work so far. */
+  public void synchronize() {
+    stream.synchronize();
+  }
+
+  /** An event that happens when the work so far is done. */
+  public DeviceEvent mark() {
+    return new DeviceEvent(device, stream.mark());
+  }
+
+  /** Holds later work in this stream back until an event of the same device has happened. */
+  public void waitFor(DeviceEvent event) {
+    stream.await(event.markerOn(device));
+  }
+
+  /** The vendor's own stream, for other native code, or 0 on the host. */
+  public long handle() {
+    return stream.handle();
+  }
+
+  /** Waits for the work so far and frees the stream. The device's own stream stays open. */
+  @Override
+  public void close() {
+    if (stream != device.runtime.defaultStream()) stream.close();
+    synchronize();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeviceStream that && stream == that.stream;
+  }
+
+  @Override
+  public int hashCode() {
+    return stream.hashCode();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.weft.internal.cpu;
+
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares numbered pieces of work among the cores. The caller works too, and never waits to start.
+ */
+final class Crew {
+  static final int SIZE = Runtime.getRuntime().availableProcessors();
+
+  private static final int SPINS = 4000;
+  private static final ForkJoinPool HELPERS = new ForkJoinPool(Math.max(1, SIZE - 1));
+
+  private final int pieces;
+  private final Consumer<IntSupplier> work;
+  private final AtomicLong next = new AtomicLong();
+  private final AtomicInteger helping = new AtomicInteger();
+  private final Thread caller = Thread.currentThread();
+  private volatile @Nullable Throwable failure;
+
+  private Crew(int pieces, Consumer<IntSupplier> work) {
+    this.pieces = pieces;
+    this.work = work;
+  }
+
+  /**
+   * Each participant calls {@code work} once, with a source of ascending pieces that ends in -1.
+   */
+  static void share(int pieces, Consumer<IntSupplier> work) {
+    Crew crew = new Crew(pieces, work);
+    for (int helper = 1; helper < Math.min(pieces, SIZE); helper++) HELPERS.execute(crew::help);
+    crew.participate();
+    for (int spin = 0; crew.helping.get() > 0; spin++) {
+      if (spin < SPINS) Thread.onSpinWait();
+      else LockSupport.park(crew);
+    }
+    if (crew.failure != null) throw new IllegalStateException("A CPU worker failed", crew.failure);
+  }
+
+  private void help() {
+    helping.incrementAndGet();
+    if (next.get() < pieces) participate();
+    if (helping.decrementAndGet() == 0) LockSupport.unpark(caller);
+  }
+
+  private void participate() {
+    try {
+      work.accept(
+          () -> {
+            long piece = next.getAndIncrement();
+            return piece < pieces ? (int) piece : -1;
+          });
+    } catch (RuntimeException | Error e) {
+      next.set(pieces);
+      failure = e;
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.weft.internal.frontend;
+
+import dev.weft.internal.lang.Body;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What one launch captured: its words, and the objects that they were read from. */
+public final class Bindings {
+  private @Nullable Object[] objects = new Object[16];
+  private long[] words = new long[24];
+
+  public Bindings(Body body) {
+    objects[0] = body;
+  }
+
+  public Object object(int slot) {
+    return Objects.requireNonNull(objects[slot]);
+  }
+
+  /** The launch's words. The array may be longer than the kernel needs. */
+  public long[] words() {
+    return words;
+  }
+
+  void setObject(int slot, @Nullable Object object) {
+    if (slot >= objects.length) objects = Arrays.copyOf(objects, 2 * slot);
+    objects[slot] = object;
+  }
+
+  public void setWord(int index, long word) {
+    if (index >= words.length) words = Arrays.copyOf(words, 2 * index);
+    words[index] = word;
+  }
+}

@@ -1,0 +1,205 @@
+package dev.weft.internal.frontend;
+
+import dev.weft.internal.lang.Specialized;
+import dev.weft.internal.lang.Transparent;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.classfile.AttributedElement;
+import java.lang.classfile.Attributes;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassModel;
+import java.lang.classfile.CodeElement;
+import java.lang.classfile.CodeModel;
+import java.lang.classfile.MethodModel;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.lang.reflect.AccessFlag;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A class's file and fields, read once. */
+final class ClassInfo {
+  static final String FAST_MATH = "Ldev/weft/FastMath;";
+  static final String UNCHECKED = "Ldev/weft/Unchecked;";
+  private static final String SPECIALIZED = Specialized.class.descriptorString();
+
+  private static final ClassValue<ClassInfo> CACHE =
+      new ClassValue<>() {
+        @Override
+        protected ClassInfo computeValue(Class<?> type) {
+          return new ClassInfo(type);
+        }
+      };
+
+  final Class<?> type;
+
+  /** The instance fields, inherited ones first. */
+  final List<Field> fields = new ArrayList<>();
+
+  /** Whether instances are constants in a kernel's shape. */
+  final boolean specialized;
+
+  private final Map<MethodModel, Code> codes = new ConcurrentHashMap<>();
+  private volatile @Nullable Parsed parsed;
+
+  private record Parsed(
+      @Nullable ClassModel model, Map<String, MethodModel> methods, String sourceFile) {}
+
+  private ClassInfo(Class<?> type) {
+    this.type = type;
+    ClassInfo parent = type.getSuperclass() == null ? null : of(type.getSuperclass());
+    if (parent != null) fields.addAll(parent.fields);
+    for (Field field : type.getDeclaredFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) fields.add(field);
+    }
+    specialized =
+        type == Enum.class
+            || type == String.class
+            || type == Class.class
+            || (parent != null && parent.specialized)
+            || (isWeft() && has(parsed().model, SPECIALIZED));
+  }
+
+  static ClassInfo of(Class<?> type) {
+    return CACHE.get(type);
+  }
+
+  boolean isJdk() {
+    return type.getName().startsWith("java.") || type.getClassLoader() == null;
+  }
+
+  private boolean isWeft() {
+    return type.getName().startsWith("dev.weft.");
+  }
+
+  /** Whether its code takes its caller's checks and line. */
+  boolean isTransparent() {
+    return isJdk() || (isWeft() && covers(Transparent.class.descriptorString()));
+  }
+
+  boolean isImmutable() {
+    return fields.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
+  }
+
+  boolean isReadable() {
+    return parsed().model != null;
+  }
+
+  String sourceFile() {
+    return parsed().sourceFile;
+  }
+
+  boolean isSpecialized(Field field) {
+    ClassModel model = isWeft() ? parsed().model : null;
+    return model != null
+        && model.fields().stream()
+            .anyMatch(f -> f.fieldName().equalsString(field.getName()) && has(f, SPECIALIZED));
+  }
+
+  @Nullable MethodModel method(String name, MethodTypeDesc descriptor) {
+    return parsed().methods.get(name + descriptor.descriptorString());
+  }
+
+  /** The method's code, or null if it is native or abstract. */
+  @Nullable Code code(MethodModel method) {
+    return method
+        .findAttribute(Attributes.code())
+        .map(code -> codes.computeIfAbsent(method, _ -> new Code(this, method, code)))
+        .orElse(null);
+  }
+
+  /** The class that this one means by a descriptor. */
+  Class<?> resolve(ClassDesc descriptor) {
+    if (descriptor.isArray()) return resolve(descriptor.componentType()).arrayType();
+    if (descriptor.isPrimitive()) return Class.forPrimitiveName(descriptor.displayName());
+    String text = descriptor.descriptorString();
+    String name = text.substring(1, text.length() - 1).replace('/', '.');
+    try {
+      return Class.forName(name, false, type.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new TypeNotPresentException(name, e);
+    }
+  }
+
+  /** Whether the annotation is on the method, on the one that holds this lambda, or on a class. */
+  boolean covers(MethodModel method, String annotation) {
+    if (isJdk()) return false;
+    if (has(method, annotation) || covers(annotation)) return true;
+    if (!method.flags().has(AccessFlag.SYNTHETIC)) return false;
+    for (MethodModel annotated : parsed().methods.values()) {
+      if (has(annotated, annotation) && holdsLambda(annotated, method)) return true;
+    }
+    return false;
+  }
+
+  private boolean covers(String annotation) {
+    return has(parsed().model, annotation)
+        || (type.getEnclosingClass() != null && of(type.getEnclosingClass()).covers(annotation));
+  }
+
+  private boolean holdsLambda(MethodModel outer, MethodModel lambda) {
+    for (CodeElement element : outer.code().map(CodeModel::elementList).orElse(List.of())) {
+      if (!(element instanceof InvokeDynamicInstruction site)) continue;
+      for (ConstantDesc argument : site.bootstrapArgs()) {
+        if (!(argument instanceof DirectMethodHandleDesc handle)
+            || !handle.methodName().contains("lambda$")) continue;
+        MethodModel inner = parsed().methods.get(handle.methodName() + handle.lookupDescriptor());
+        if (inner != null && (inner.equals(lambda) || holdsLambda(inner, lambda))) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Annotations are read from the file, as reflection's first use of one is slow. */
+  static boolean has(@Nullable AttributedElement element, String annotation) {
+    return element != null
+        && element
+            .findAttribute(Attributes.runtimeInvisibleAnnotations())
+            .map(
+                found ->
+                    found.annotations().stream()
+                        .anyMatch(a -> a.className().equalsString(annotation)))
+            .orElse(false);
+  }
+
+  private Parsed parsed() {
+    Parsed known = parsed;
+    if (known != null) return known;
+    synchronized (this) {
+      if (parsed == null) parsed = parse();
+      return parsed;
+    }
+  }
+
+  private Parsed parse() {
+    try (InputStream in =
+        type.isHidden() || type.isArray()
+            ? null
+            : type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+      if (in == null) return new Parsed(null, Map.of(), type.getName());
+      ClassModel model = ClassFile.of().parse(in.readAllBytes());
+      Map<String, MethodModel> methods = new HashMap<>();
+      for (MethodModel method : model.methods())
+        methods.put(method.methodName().stringValue() + method.methodType().stringValue(), method);
+      return new Parsed(
+          model,
+          methods,
+          model
+              .findAttribute(Attributes.sourceFile())
+              .map(file -> file.sourceFile().stringValue())
+              .orElse(type.getName()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package dev.weft.internal.frontend;
+
+import dev.weft.internal.ir.Constant;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.SpecialFunctions;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.ir.Words;
+import java.io.PrintStream;
+import java.lang.constant.ConstantDescs;
+import java.lang.constant.MethodTypeDesc;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The JDK inside kernels. A few methods are operations of the IR, text is left to the host, and the
+ * rest of the allowed classes is inlined from the JDK's own bytecode.
+ */
+final class JdkCalls {
+  private static final Set<Class<?>> INLINED =
+      Set.of(
+          Object.class,
+          Record.class,
+          Enum.class,
+          Number.class,
+          Math.class,
+          StrictMath.class,
+          Objects.class,
+          Arrays.class,
+          Comparator.class);
+  private static final Set<String> EXACT = Set.of("sqrt", "floor", "ceil", "rint");
+  private static final Set<String> PRINTING = Set.of("print", "println", "printf", "format");
+  private static final Map<String, Op> OPERATIONS = new HashMap<>();
+
+  static {
+    for (Op op : EnumSet.range(Op.MIN, Op.REVERSE)) OPERATIONS.put(op.methodName(), op);
+    for (Op op : EnumSet.range(Op.SQRT, Op.HYPOT)) OPERATIONS.put(op.methodName(), op);
+    for (Op op :
+        List.of(
+            Op.DIVIDE_UNSIGNED, Op.REMAINDER_UNSIGNED, Op.FLOAT16_TO_FLOAT, Op.FLOAT_TO_FLOAT16))
+      OPERATIONS.put(op.methodName(), op);
+  }
+
+  private final Evaluation cx;
+
+  JdkCalls(Evaluation cx) {
+    this.cx = cx;
+  }
+
+  /** The call's result, or null if the method is to be inlined. */
+  @Nullable Sym evaluate(Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    boolean box = Words.primitive(owner).isPrimitive();
+    if (owner == String.class
+        || owner == StringBuilder.class
+        || (box && type.returnType().equals(ConstantDescs.CD_String)))
+      return text(owner, name, type, arguments);
+    if ((owner == PrintStream.class || owner == IO.class) && PRINTING.contains(name))
+      return print(owner, name, type, arguments);
+    Sym result =
+        box
+                || owner == Math.class
+                || owner == SpecialFunctions.class
+                || (owner == StrictMath.class && EXACT.contains(name))
+            ? arithmetic(owner, name, type, arguments)
+            : other(owner, name, type, arguments);
+    if (result != null
+        || box
+        || INLINED.contains(owner)
+        || owner.getPackageName().equals("java.util.function")
+        || owner.getName().startsWith("java.lang.FdLibm")) return result;
+    throw cx.error(
+        "A kernel cannot call "
+            + owner.getName()
+            + (name.equals(ConstantDescs.INIT_NAME) ? "'s constructor" : "." + name),
+        "Use primitives, records and arrays, or do this before the launch");
+  }
+
+  private @Nullable Sym arithmetic(
+      Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    Op op = OPERATIONS.get(name);
+    if (op != null) {
+      Value[] operands = arguments.stream().map(cx::scalar).toArray(Value[]::new);
+      if (op == Op.DIVIDE_UNSIGNED || op == Op.REMAINDER_UNSIGNED)
+        cx.messages.checkDivisor(operands[1]);
+      return Sym.of(cx.out.apply(op, operands));
+    }
+    return switch (name) {
+      case "floatToRawIntBits", "intBitsToFloat", "doubleToRawLongBits", "longBitsToDouble" ->
+          Sym.of(
+              cx.out.emit(
+                  Op.BITCAST,
+                  Type.of(ClassInfo.of(owner).resolve(type.returnType())),
+                  cx.scalar(arguments.getFirst())));
+      case "valueOf" ->
+          type.parameterType(0).isPrimitive()
+              ? References.box(Words.primitive(owner), arguments.getFirst())
+              : null;
+      case "random" ->
+          throw cx.error(
+              "A kernel cannot call Math.random",
+              "Use CounterRandom, which gives the same numbers on every device");
+      default -> null;
+    };
+  }
+
+  private @Nullable Sym other(
+      Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    switch (owner.getName() + "." + name) {
+      case "java.lang.Object.<init>", "java.lang.Record.<init>" -> {}
+      case "java.lang.Thread.onSpinWait" -> cx.out.emit(Op.SPIN_WAIT, Type.VOID);
+      case "java.lang.Object.getClass" -> {
+        return cx.forEachOption(
+            arguments.getFirst(), option -> cx.capture.literal(Sym.classOf(option)));
+      }
+      case "java.util.Objects.checkIndex" -> {
+        Value length = cx.scalar(arguments.getLast());
+        cx.messages.checkIndex(
+            IndexOutOfBoundsException.class,
+            cx.scalar(arguments.getFirst()),
+            cx.out.apply(Op.MAX, length, Constant.zero(length.type())));
+        return arguments.getFirst();
+      }
+      default -> {
+        return owner == Class.class ? cx.calls.fold(owner, name, type, arguments) : null;
+      }
+    }
+    return Sym.NULL;
+  }
+
+  private Sym text(Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    Sym first = arguments.isEmpty() ? Sym.NULL : arguments.getFirst();
+    if (owner == StringBuilder.class) {
+      Sym result =
+          first instanceof Sym.Cell builder
+              ? build(builder, name, type, arguments.getLast())
+              : null;
+      if (result != null) return result;
+    } else if (!name.equals(ConstantDescs.INIT_NAME)) {
+      if (arguments.stream().allMatch(Calls::isConstant))
+        return cx.calls.fold(owner, name, type, arguments);
+      if (type.returnType().equals(ConstantDescs.CD_String))
+        return cx.messages.call(Calls.reflect(owner, name, type), arguments);
+      if (first instanceof Sym.Choice)
+        return cx.forEachOption(
+            first,
+            option ->
+                text(
+                    owner,
+                    name,
+                    type,
+                    Stream.concat(Stream.of(option), arguments.stream().skip(1)).toList()));
+    }
+    throw cx.error(
+        "A kernel cannot call " + owner.getSimpleName() + "." + name + " on text that it computes",
+        "Such text can only be printed or thrown");
+  }
+
+  /** A builder keeps its text so far in its first field. The JDK itself concatenates this way. */
+  private @Nullable Sym build(Sym.Cell builder, String name, MethodTypeDesc type, Sym argument) {
+    Sym text = cx.heap.fields(builder).getFirst();
+    if (name.equals("toString")) return text;
+    if (name.equals(ConstantDescs.INIT_NAME))
+      text =
+          type.parameterCount() == 1 && !type.parameterType(0).isPrimitive()
+              ? argument
+              : cx.capture.literal("");
+    else if (name.equals("append") && type.parameterCount() == 1)
+      text =
+          cx.messages.concat(
+              List.of(String.class, ClassInfo.of(String.class).resolve(type.parameterType(0))),
+              List.of(text, argument));
+    else return null;
+    cx.heap = cx.heap.with(builder, 0, text);
+    return builder;
+  }
+
+  private Sym print(Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    cx.messages.print(cx.messages.call(Calls.reflect(owner, name, type), arguments));
+    return arguments.isEmpty() ? Sym.NULL : arguments.getFirst();
+  }
+}

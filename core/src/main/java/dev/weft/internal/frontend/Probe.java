@@ -1,0 +1,10 @@
+package dev.weft.internal.frontend;
+
+/** One read of a kernel's captures, repeated at every launch. */
+interface Probe {
+  /** Stores what it read, and gives the part of it that the compiled code depends on. */
+  Object read(Bindings bindings) throws IllegalAccessException;
+
+  /** A probe, and what it gave while a kernel was compiled. */
+  record Answered(Probe probe, Object answer) {}
+}

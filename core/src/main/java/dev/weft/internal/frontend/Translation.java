@@ -1,0 +1,47 @@
+package dev.weft.internal.frontend;
+
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.Kernel;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** A kernel's IR for one shape of captures. */
+public final class Translation {
+  private final Kernel kernel;
+  private final Map<Buffer, Integer> slots;
+  final List<Probe.Answered> shape;
+
+  private Translation(Kernel kernel, Capture capture) {
+    this.kernel = kernel;
+    this.slots = capture.bufferSlots;
+    this.shape = capture.shape;
+  }
+
+  /**
+   * Evaluates the body in {@code bindings}, and leaves there what this launch captured.
+   *
+   * @param cleanUp removes dead code, so that only real faults count
+   * @throws CompileError if the kernel is outside the language
+   */
+  public static Translation of(
+      Bindings bindings, Form form, int waveSize, UnaryOperator<Kernel> cleanUp) {
+    Capture capture = new Capture(bindings);
+    Evaluation first = new Evaluation(capture, form, waveSize, false);
+    Kernel kernel = cleanUp.apply(first.run());
+    // A thread that faults leaves its group, which unchecked collectives must then notice too.
+    if (first.hasUncountedGroups && kernel.canFault())
+      kernel = cleanUp.apply(new Evaluation(capture, form, waveSize, true).run());
+    return new Translation(kernel, capture);
+  }
+
+  public Kernel kernel() {
+    return kernel;
+  }
+
+  /** The slot of the {@link Memory} or Java array behind a captured buffer, or -1. */
+  public int slotOf(Buffer buffer) {
+    return slots.getOrDefault(buffer, -1);
+  }
+}

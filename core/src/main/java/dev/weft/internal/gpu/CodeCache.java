@@ -1,0 +1,72 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.internal.runtime.Settings;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Machine code on disk. An entry starts with a digest of its key and contents, and is written
+ * atomically, so a damaged, read-only or contended cache only costs a compilation.
+ */
+public final class CodeCache {
+  private static final int DIGEST_BYTES = 32;
+
+  private final Path folder;
+
+  public CodeCache(Path folder) {
+    this.folder = folder;
+  }
+
+  /** {@code WEFT_CACHE}, or {@code weft} in the user's cache folder. */
+  public static CodeCache standard() {
+    String base =
+        Optional.ofNullable(System.getenv("XDG_CACHE_HOME"))
+            .filter(path -> !path.isBlank())
+            .orElse(System.getProperty("user.home") + "/.cache");
+    return new CodeCache(Path.of(Settings.get("cache").orElse(base + "/weft")));
+  }
+
+  static String key(String... parts) {
+    return HexFormat.of().formatHex(digest(String.join("\0", parts), new byte[0]));
+  }
+
+  byte[] get(String key, Supplier<byte[]> compile) {
+    Path file = folder.resolve(key + ".bin");
+    try {
+      byte[] entry = Files.readAllBytes(file);
+      byte[] code = Arrays.copyOfRange(entry, Math.min(DIGEST_BYTES, entry.length), entry.length);
+      if (Arrays.equals(Arrays.copyOf(entry, DIGEST_BYTES), digest(key, code))) return code;
+    } catch (IOException _) {
+      // Absent or unreadable: compile it.
+    }
+    byte[] code = compile.get();
+    try {
+      AtomicFiles.write(
+          file,
+          ByteBuffer.allocate(DIGEST_BYTES + code.length).put(digest(key, code)).put(code).array());
+    } catch (IOException e) {
+      System.getLogger("dev.weft")
+          .log(System.Logger.Level.DEBUG, "Cannot write to the kernel cache", e);
+    }
+    return code;
+  }
+
+  private static byte[] digest(String text, byte[] bytes) {
+    try {
+      MessageDigest sha = MessageDigest.getInstance("SHA-256");
+      sha.update(text.getBytes(StandardCharsets.UTF_8));
+      return sha.digest(bytes);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
+  }
+}

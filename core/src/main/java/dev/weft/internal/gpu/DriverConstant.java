@@ -1,0 +1,28 @@
+package dev.weft.internal.gpu;
+
+/** The driver's constants, each with its name in the vendor's header. */
+@SuppressWarnings("ImmutableEnumChecker") // A definition is a string and an int.
+enum DriverConstant {
+  MAX_BLOCK_SIZE("CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK", 1),
+  WAVE_SIZE("CU_DEVICE_ATTRIBUTE_WARP_SIZE", 10),
+  MULTIPROCESSORS("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", 16),
+  THREADS_PER_MULTIPROCESSOR("CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR", 39),
+  ARCHITECTURE_MAJOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 75),
+  ARCHITECTURE_MINOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", 76),
+  HOST_ATOMICS("CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED", 86),
+  MAX_SHARED_BYTES("CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN", 97),
+  FUNCTION_SHARED_BYTES("CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES", 8),
+  NON_BLOCKING_STREAM("CU_STREAM_NON_BLOCKING", 1),
+  MAPPED_TO_DEVICE("CU_MEMHOSTALLOC_DEVICEMAP", 2),
+  OUT_OF_MEMORY("CUDA_ERROR_OUT_OF_MEMORY", 2),
+  NOT_READY("CUDA_ERROR_NOT_READY", 600);
+
+  /** A constant as one vendor defines it. */
+  record Definition(String name, int value) {}
+
+  final Definition cuda;
+
+  DriverConstant(String cudaName, int cudaValue) {
+    cuda = new Definition(cudaName, cudaValue);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.weft.internal.gpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Node;
+import dev.weft.internal.lang.Accesses;
+import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.FaultSink;
+import dev.weft.internal.runtime.Launch;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ring of fault records in pinned memory, one for each launch of a queue that is in flight. The
+ * host only reads its own memory, so a kernel that does not fault costs no copy and no wait.
+ */
+final class FaultLog {
+  private static final int SIZE = 4096;
+  private static final int RECORD_BYTES = (2 + Node.Fault.MAX_OPERANDS) * Long.BYTES;
+
+  /** The word in device memory that decides which thread faulted first. */
+  final long claim;
+
+  private final MemorySegment records;
+  private final @Nullable FaultSink[] sinks = new FaultSink[SIZE];
+  private long lastSerial;
+  private long retired;
+
+  /** The point in the queue after the ring's previous half. */
+  private Backend.@Nullable Marker halfway;
+
+  FaultLog(Context context) {
+    claim = context.allocate(Long.BYTES, false);
+    long address = context.allocate((long) SIZE * RECORD_BYTES, true);
+    if (claim == 0 || address == 0)
+      throw new IllegalStateException("There is not enough memory for another stream");
+    records = Accesses.EVERYTHING.asSlice(address, (long) SIZE * RECORD_BYTES).fill((byte) 0);
+  }
+
+  /** Gives the launch its record. The caller holds the queue's lock until it has launched. */
+  void register(Launch launch, Backend.WorkQueue queue) {
+    long previous = lastSerial();
+    if (previous % (SIZE / 2) == 0) {
+      if (halfway != null) halfway.await();
+      retire(previous - SIZE / 2);
+      halfway = queue.mark();
+    }
+    synchronized (this) {
+      sinks[slot(++lastSerial)] = launch.faults();
+    }
+    long[] words = launch.words();
+    words[LaunchWords.SERIAL] = previous + 1;
+    words[LaunchWords.FAULT_CLAIM] = claim;
+    words[LaunchWords.FAULT_RECORD] = records.address() + (long) slot(previous + 1) * RECORD_BYTES;
+  }
+
+  synchronized long lastSerial() {
+    return lastSerial;
+  }
+
+  /** Reports the faults so far, also of launches that are still running. */
+  synchronized void collect() {
+    for (long serial = retired + 1; serial <= lastSerial; serial++) check(serial);
+  }
+
+  /** Forgets the launches up to one that is known to have ended. */
+  synchronized void retire(long serial) {
+    while (retired < serial) {
+      check(++retired);
+      sinks[slot(retired)] = null;
+    }
+  }
+
+  private void check(long serial) {
+    long at = (long) slot(serial) * RECORD_BYTES;
+    if (records.get(JAVA_LONG, at) != serial) return;
+    VarHandle.acquireFence();
+    long[] words =
+        records
+            .asSlice(at + 2 * Long.BYTES, Node.Fault.MAX_OPERANDS * Long.BYTES)
+            .toArray(JAVA_LONG);
+    Objects.requireNonNull(sinks[slot(serial)])
+        .report((int) records.get(JAVA_LONG, at + Long.BYTES), words);
+  }
+
+  private static int slot(long serial) {
+    return (int) (serial % SIZE);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.weft.internal.gpu;
+
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.passes.GridSchedule;
+import dev.weft.internal.runtime.Backend;
+
+/**
+ * A loaded kernel.
+ *
+ * @param parameterWords the launch word of each parameter
+ * @param interleavesFrom the count from which a thread takes several items
+ */
+@SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
+record GpuKernel(
+    long function,
+    Form form,
+    int blockSize,
+    int sharedBytes,
+    int[] parameterWords,
+    boolean canFault,
+    long interleavesFrom,
+    int residentBlocks)
+    implements Backend.Executable {
+
+  /** Decides how many items a block takes, and gives the number of blocks. */
+  long layOut(long[] words) {
+    long count = words[LaunchWords.COUNT];
+    if (form.cooperative()) return count;
+    words[LaunchWords.SPAN] =
+        (long) blockSize * (count >= interleavesFrom ? GridSchedule.ITEMS : 1);
+    return Math.ceilDiv(count, words[LaunchWords.SPAN]);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.weft.internal.gpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
+
+/**
+ * A vendor's shared library, whose functions take integers and pointers and return a status.
+ *
+ * <p>All calls go through one method handle with eleven 64-bit parameters. On the 64-bit calling
+ * conventions a callee ignores extra arguments and the upper half of a narrow one, and linking a
+ * handle for each signature would slow every start.
+ */
+final class NativeLibrary {
+  static final int MAX_ARGUMENTS = 11;
+
+  private static final MethodHandle CALL =
+      Linker.nativeLinker()
+          .downcallHandle(
+              FunctionDescriptor.of(
+                  JAVA_INT,
+                  Collections.nCopies(MAX_ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)));
+
+  private final SymbolLookup symbols;
+  private final Map<String, MemorySegment> found = new ConcurrentHashMap<>();
+
+  private NativeLibrary(SymbolLookup symbols) {
+    this.symbols = symbols;
+  }
+
+  /** Loads the first of the files that is in one of the folders, or that the loader finds. */
+  static Optional<NativeLibrary> load(List<Path> folders, List<String> files) {
+    List<String> candidates = new ArrayList<>();
+    for (Path folder : folders) {
+      for (String file : files) candidates.add(folder.resolve(file).toAbsolutePath().toString());
+    }
+    candidates.addAll(files);
+    for (String candidate : candidates) {
+      try {
+        return Optional.of(
+            new NativeLibrary(SymbolLookup.libraryLookup(candidate, Arena.global())));
+      } catch (IllegalArgumentException _) {
+        // Not there: try the next.
+      }
+    }
+    return Optional.empty();
+  }
+
+  boolean has(String symbol) {
+    return symbols.find(symbol).isPresent();
+  }
+
+  int call(String symbol, long... arguments) {
+    MemorySegment function = found.get(symbol);
+    if (function == null) {
+      function =
+          symbols
+              .find(symbol)
+              .orElseThrow(
+                  () -> new IllegalStateException("The GPU library is too old to have " + symbol));
+      found.put(symbol, function);
+    }
+    long[] a =
+        arguments.length == MAX_ARGUMENTS ? arguments : Arrays.copyOf(arguments, MAX_ARGUMENTS);
+    try {
+      return (int)
+          CALL.invokeExact(
+              function, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** Passes a zeroed word for a function to write its result to, and gives that. */
+  static long result(LongConsumer call) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment word = arena.allocate(JAVA_LONG);
+      call.accept(word.address());
+      return word.get(JAVA_LONG, 0);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.weft.internal.host;
+
+import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.Launch;
+import java.lang.management.ManagementFactory;
+import java.lang.reflect.Executable;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A device in the host's memory. */
+public abstract class HostBackend implements Backend {
+  protected static final int MAX_BLOCK_SIZE = 1024;
+  protected static final int MAX_SHARED_BYTES = 256 << 10;
+
+  /** Requests below this are not worth asking the operating system about. */
+  private static final long LARGE = 256 << 20;
+
+  private static final long CACHE_LINE = 64;
+
+  private final AtomicLong allocated = new AtomicLong();
+
+  /** A kernel that the host runs. */
+  public interface HostExecutable extends Executable {
+    /** Whether it may wait for the host or for another stream, and so must not block its caller. */
+    boolean polls();
+
+    void run(Launch launch);
+  }
+
+  @Override
+  public long allocate(long bytes, boolean pinned) {
+    // The operating system would promise the memory, and kill the process later.
+    if (bytes >= LARGE && bytes > freeBytes()) return 0;
+    long address = NativeHeap.allocate(bytes, CACHE_LINE);
+    if (address != 0) allocated.addAndGet(bytes);
+    return address;
+  }
+
+  @Override
+  public void free(long address, long bytes, boolean pinned) {
+    NativeHeap.free(address);
+    allocated.addAndGet(-bytes);
+  }
+
+  @Override
+  public long totalBytes() {
+    return ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
+        .getTotalMemorySize();
+  }
+
+  @Override
+  public long freeBytes() {
+    return totalBytes() - allocated.get();
+  }
+
+  @Override
+  public WorkQueue newQueue() {
+    return new HostQueue();
+  }
+}

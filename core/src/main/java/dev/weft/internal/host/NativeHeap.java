@@ -1,0 +1,46 @@
+package dev.weft.internal.host;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.weft.internal.lang.Accesses;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * The C heap. An arena would zero what it hands out, stop every thread to free it, and count
+ * against the JVM's limit on direct memory.
+ */
+final class NativeHeap {
+  private static final Linker LINKER = Linker.nativeLinker();
+  private static final MethodHandle MALLOC =
+      LINKER.downcallHandle(
+          LINKER.defaultLookup().findOrThrow("malloc"),
+          FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+  private static final MethodHandle FREE =
+      LINKER.downcallHandle(
+          LINKER.defaultLookup().findOrThrow("free"), FunctionDescriptor.ofVoid(JAVA_LONG));
+
+  private NativeHeap() {}
+
+  /** An aligned address, or 0. The word before it holds what {@code malloc} gave. */
+  static long allocate(long bytes, long alignment) {
+    try {
+      long raw = (long) MALLOC.invokeExact(bytes + alignment);
+      if (raw == 0) return 0;
+      long aligned = (raw + alignment) & -alignment;
+      Accesses.EVERYTHING.set(JAVA_LONG, aligned - Long.BYTES, raw);
+      return aligned;
+    } catch (Throwable e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  static void free(long address) {
+    try {
+      FREE.invokeExact(Accesses.EVERYTHING.get(JAVA_LONG, address - Long.BYTES));
+    } catch (Throwable e) {
+      throw new AssertionError(e);
+    }
+  }
+}

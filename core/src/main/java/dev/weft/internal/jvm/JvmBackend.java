@@ -1,0 +1,56 @@
+package dev.weft.internal.jvm;
+
+import dev.weft.internal.host.BlockRunner;
+import dev.weft.internal.host.HostBackend;
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.passes.Polling;
+import dev.weft.internal.runtime.DeviceInfo;
+import dev.weft.internal.runtime.Launch;
+import java.lang.reflect.Executable;
+import java.util.Set;
+
+/** Calls the lambda. The kernel is still translated, so that it is refused as on other devices. */
+public final class JvmBackend extends HostBackend {
+  private static final int RESIDENT_BLOCKS = 2;
+
+  private final DeviceInfo info =
+      new DeviceInfo(
+          "jvm",
+          "Java " + Runtime.version().feature(),
+          "bytecode",
+          BlockRunner.WAVE_SIZE,
+          MAX_BLOCK_SIZE,
+          MAX_SHARED_BYTES,
+          RESIDENT_BLOCKS,
+          MAX_BLOCK_SIZE,
+          true,
+          true,
+          false,
+          true);
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
+    return new Direct(kernel.form(), !Polling.loops(kernel.body()).isEmpty());
+  }
+
+  private record Direct(Form form, boolean polls) implements HostExecutable {
+    @Override
+    public int residentBlocks() {
+      return RESIDENT_BLOCKS;
+    }
+
+    @Override
+    public void run(Launch launch) {
+      JvmLaunch running = new JvmLaunch(form, polls, launch);
+      if (form.cooperative()) running.runBlocks();
+      else running.runItems();
+    }
+  }
+}

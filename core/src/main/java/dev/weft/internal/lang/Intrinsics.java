@@ -1,0 +1,154 @@
+package dev.weft.internal.lang;
+
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Reach;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
+import java.util.Objects;
+
+/** Everything but memory access that the kernel API cannot write in Java. */
+public final class Intrinsics {
+  private Intrinsics() {}
+
+  /** Whether the calling code is outside {@code @Unchecked}. */
+  public static boolean checked() {
+    return true;
+  }
+
+  /** Whether a group must be counted at a collective, since one of its threads may have left. */
+  public static boolean countsGroups() {
+    return true;
+  }
+
+  /** {@code Objects.checkIndex}, in checked code. */
+  public static void checkIndex(long index, long length) {
+    Objects.checkIndex(index, length);
+  }
+
+  /** Makes it a compile error if {@code value}, described by {@code what}, is not a constant. */
+  public static int constant(int value, String what) {
+    return value;
+  }
+
+  public static int threadIndex() {
+    return thread().threadIndex();
+  }
+
+  public static int blockIndex() {
+    return thread().blockIndex();
+  }
+
+  public static int blockCount() {
+    return thread().blockCount();
+  }
+
+  public static int ticket() {
+    return thread().blockIndex();
+  }
+
+  public static int blockSize() {
+    return thread().form().blockSize();
+  }
+
+  public static boolean resident() {
+    return thread().form().resident();
+  }
+
+  public static int waveSize() {
+    return thread().waveSize();
+  }
+
+  public static boolean barrier() {
+    return thread().meet(Op.BARRIER, blockSize(), 0, 0) != 0;
+  }
+
+  public static void laneBarrier(int width) {
+    thread().meet(Op.LANE_BARRIER, width, 0, 0);
+  }
+
+  public static boolean laneCount(int width) {
+    return thread().meet(Op.LANE_COUNT, width, 0, 0) != 0;
+  }
+
+  public static long shuffle(Op op, int width, boolean wide, long word, int rank) {
+    return thread().meet(op, width, word, rank);
+  }
+
+  public static long ballot(int width, boolean condition) {
+    return thread().meet(Op.BALLOT, width, condition ? 1 : 0, 0);
+  }
+
+  public static long match(int width, boolean wide, long word) {
+    return thread().meet(Op.MATCH, width, word, 0);
+  }
+
+  /** The block's memory for this chain of calls. */
+  public static Memory shared(int bytes) {
+    List<String> chain =
+        StackWalker.getInstance()
+            .walk(
+                frames ->
+                    frames
+                        .map(f -> f.getClassName() + f.getMethodName() + f.getByteCodeIndex())
+                        .toList());
+    return thread().shared(List.of(chain, bytes), bytes);
+  }
+
+  /** Memory of the block that all callers who ask for this size share. */
+  public static Memory sharedScratch(int bytes) {
+    return thread().shared(bytes, bytes);
+  }
+
+  /** Zeroed memory of the thread. */
+  public static Memory local(int bytes) {
+    return Memory.onHeap(bytes);
+  }
+
+  /** See {@link LaunchWords#CONTROL}. */
+  public static Memory control() {
+    return thread().control();
+  }
+
+  public static void fence(Reach reach) {
+    VarHandle.fullFence();
+  }
+
+  public static void spinWait() {
+    if (JvmThread.CURRENT.isBound()) thread().poll();
+    else Thread.onSpinWait();
+  }
+
+  /** Makes it a compile error to reach this point in a kernel. */
+  public static void hostOnly() {}
+
+  /** Hints the loop around the call. */
+  public static void unroll(int factor) {}
+
+  /** Calls a record's canonical constructor with boxed components. */
+  public static Object newRecord(Constructor<?> canonical, Object[] components) {
+    try {
+      return canonical.newInstance(components);
+    } catch (InvocationTargetException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Reads a record's field, boxed. */
+  public static Object component(Field field, Object record) {
+    try {
+      return field.get(record);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static JvmThread thread() {
+    return JvmThread.CURRENT.orElseThrow(
+        () -> new IllegalStateException("This method can only be called inside a kernel"));
+  }
+}

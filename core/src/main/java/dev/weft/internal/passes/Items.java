@@ -1,0 +1,59 @@
+package dev.weft.internal.passes;
+
+import dev.weft.internal.ir.Builder;
+import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Node;
+import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.SourceLine;
+import dev.weft.internal.ir.Type;
+import dev.weft.internal.ir.Value;
+import dev.weft.internal.ir.Variable;
+import java.util.List;
+
+/** What the schedules of a {@code forEach} share. */
+final class Items {
+  static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
+  static final Value COLUMNS = new Value.Argument(Type.I64, LaunchWords.COLUMNS, "columns");
+  private static final Value ROWS = new Value.Argument(Type.I64, LaunchWords.ROWS, "rows");
+
+  private Items() {}
+
+  /** The indices of a plane or a volume, from the number of the row and the place in it. */
+  static List<Value> indices(Builder out, Kernel kernel, Value row, Value column) {
+    if (kernel.indices().size() == 2) return List.of(row, column);
+    return List.of(
+        out.apply(Op.DIVIDE_UNSIGNED, row, ROWS),
+        out.apply(Op.REMAINDER_UNSIGNED, row, ROWS),
+        column);
+  }
+
+  /** Emits the kernel's body for one item. A return ends that item alone. */
+  static void emit(Builder out, Kernel kernel, List<Value> indices) {
+    out.block(
+        next -> {
+          Rewriter item =
+              new Rewriter(out) {
+                @Override
+                public void copy(Node node) {
+                  if (node instanceof Node.Return) out.jump(next);
+                  else super.copy(node);
+                }
+              };
+          bind(out, item, kernel, indices);
+          item.copy(kernel.body());
+          out.at(SourceLine.NONE, false);
+        });
+  }
+
+  static void bind(Builder out, Rewriter item, Kernel kernel, List<Value> indices) {
+    for (int axis = 0; axis < indices.size(); axis++) {
+      Variable index = kernel.indices().get(axis);
+      Value actual = out.convert(index.type(), indices.get(axis));
+      if (actual instanceof Instruction instruction) instruction.suggestName(index.name());
+      item.define(index, actual);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Kernel;
+import java.util.Set;
+
+/** All that a kind of device must provide. Any thread may call any method. */
+public interface Backend {
+  DeviceInfo info();
+
+  /** The address of new memory, or 0 if there is none. Pinned memory is the host's. */
+  long allocate(long bytes, boolean pinned);
+
+  void free(long address, long bytes, boolean pinned);
+
+  long totalBytes();
+
+  long freeBytes();
+
+  WorkQueue newQueue();
+
+  /**
+   * Compiles a kernel.
+   *
+   * @param overlapping the buffers that share memory with another, where one of them is written
+   */
+  Executable compile(Kernel kernel, Set<Buffer> overlapping);
+
+  /** Reports every fault that has happened and not been reported. */
+  default void collectFaults() {}
+
+  /** A compiled kernel. */
+  interface Executable {
+    /** How many of its blocks can run at the same time. */
+    int residentBlocks();
+  }
+
+  /** Runs work in order. */
+  interface WorkQueue {
+    void launch(Launch launch);
+
+    void copy(long to, long from, long bytes);
+
+    void zero(long address, long bytes);
+
+    /** The point after the work so far. */
+    Marker mark();
+
+    /** Holds later work back until the marker, which is of the same device, is reached. */
+    void await(Marker marker);
+
+    void synchronize();
+
+    /** The vendor's own stream, or 0. */
+    long handle();
+
+    /** Frees an idle queue. */
+    void close();
+  }
+
+  /** A point in a queue. */
+  interface Marker {
+    boolean isReached();
+
+    void await();
+
+    /** The device's time between two markers that have been reached. */
+    long nanosSince(Marker earlier);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.weft.internal.runtime;
+
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** One host thread's dealings with one device. */
+final class Caller {
+  private static final int MAX_PENDING = 16;
+
+  /** The stream that work goes to. */
+  OrderedStream stream;
+
+  private final BlockingQueue<Fault> pending = new LinkedBlockingQueue<>(MAX_PENDING);
+
+  Caller(OrderedStream stream) {
+    this.stream = stream;
+  }
+
+  void add(Fault fault) {
+    boolean _ = pending.offer(fault);
+  }
+
+  /** Throws the first fault that this thread has not had, with later ones suppressed. */
+  void throwPending() {
+    Throwable first = null;
+    for (Fault fault; (fault = pending.poll()) != null; ) {
+      Throwable thrown = fault.tell();
+      if (first == null) first = thrown;
+      else if (thrown != null) first.addSuppressed(thrown);
+    }
+    if (first instanceof Error error) throw error;
+    if (first != null)
+      throw first instanceof RuntimeException unchecked
+          ? unchecked
+          : new UndeclaredThrowableException(first);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.frontend.Bindings;
+import dev.weft.internal.frontend.JavaArrays;
+import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Message;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The temporary memory of one launch: copies of Java arrays, counters, and the printing log. */
+final class Loans implements AutoCloseable {
+  private final DeviceRuntime device;
+  private final Kernel kernel;
+  private final Bindings bindings;
+  private final List<Use> uses;
+  private final List<Allocation> borrowed = new ArrayList<>();
+  private final List<Copy> copies = new ArrayList<>();
+  private @Nullable Allocation log;
+  private boolean waits;
+
+  private static final class Copy {
+    final Object array;
+    final Allocation allocation;
+    boolean written;
+
+    Copy(Object array, Allocation allocation) {
+      this.array = array;
+      this.allocation = allocation;
+    }
+  }
+
+  /** Each loan is added to {@code uses}, and its address to {@code bindings}. */
+  Loans(DeviceRuntime device, Kernel kernel, Bindings bindings, List<Use> uses) {
+    this.device = device;
+    this.kernel = kernel;
+    this.bindings = bindings;
+    this.uses = uses;
+  }
+
+  void javaArray(Object array, int word, boolean written) {
+    boolean seesHeap = device.info().runsLambda();
+    waits |= written || seesHeap;
+    if (seesHeap) return;
+    Copy copy = copies.stream().filter(known -> known.array.equals(array)).findFirst().orElse(null);
+    if (copy == null) {
+      MemorySegment contents = JavaArrays.segment(array);
+      copy = new Copy(array, borrow(contents.byteSize()));
+      copies.add(copy);
+      Transfers.upload(contents, copy.allocation, 0);
+    }
+    copy.written |= written;
+    bind(copy.allocation, word, written);
+  }
+
+  void control() {
+    zeroed(LaunchWords.CONTROL, LaunchWords.CONTROL_BYTES);
+  }
+
+  void output() {
+    waits = true;
+    if (!device.info().runsLambda())
+      log = zeroed(LaunchWords.OUTPUT, (long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
+  }
+
+  /** Brings back what the kernel wrote and printed, even if it faulted. */
+  void collect() {
+    if (!waits) return;
+    device.currentStream().drain();
+    for (Copy copy : copies) {
+      if (!copy.written) continue;
+      MemorySegment contents = JavaArrays.segment(copy.array);
+      Transfers.download(copy.allocation, 0, contents);
+      JavaArrays.writeBack(contents, copy.array);
+    }
+    if (log != null) print(log);
+    device.throwFaults();
+  }
+
+  private void print(Allocation source) {
+    long[] asked = new long[1];
+    Transfers.download(source, 0, MemorySegment.ofArray(asked));
+    long[] words = new long[(int) Math.min(asked[0], LaunchWords.OUTPUT_WORDS - 1)];
+    Transfers.download(source, Long.BYTES, MemorySegment.ofArray(words));
+    for (int at = 0; at < words.length && words[at] != 0; ) {
+      Message message = kernel.messages().get((int) words[at++] - 1);
+      try {
+        message.expression().evaluate(Arrays.copyOfRange(words, at, at + message.wordCount()));
+      } catch (ReflectiveOperationException e) {
+        throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+      }
+      at += message.wordCount();
+    }
+    if (asked[0] > words.length)
+      System.err.println(
+          "weft: "
+              + kernel.name()
+              + " printed more than one launch can hold; the rest was dropped");
+  }
+
+  private Allocation zeroed(int word, long bytes) {
+    Allocation allocation = borrow(bytes);
+    device.currentStream().submit(Operation.zero(allocation, 0, bytes));
+    bind(allocation, word, true);
+    return allocation;
+  }
+
+  private Allocation borrow(long bytes) {
+    borrowed.add(device.borrow(bytes, false));
+    return borrowed.getLast();
+  }
+
+  private void bind(Allocation allocation, int word, boolean written) {
+    uses.add(new Use(allocation, written));
+    bindings.setWord(word, allocation.address());
+  }
+
+  @Override
+  public void close() {
+    borrowed.forEach(Allocation::close);
+  }
+}

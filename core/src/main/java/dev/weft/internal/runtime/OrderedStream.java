@@ -1,0 +1,121 @@
+package dev.weft.internal.runtime;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.StampedLock;
+
+/**
+ * A queue whose operations wait by themselves for earlier users of their memory in other queues.
+ */
+public final class OrderedStream {
+  private final DeviceRuntime device;
+  private final Backend.WorkQueue queue;
+  private final AtomicLong submitted = new AtomicLong();
+  private final AtomicLong done = new AtomicLong();
+
+  /** For each other stream, how much of its work this one already waits for. */
+  private final Map<OrderedStream, Long> awaited = Collections.synchronizedMap(new WeakHashMap<>());
+
+  /** Held for reading while the queue is in use, so that it cannot be freed meanwhile. */
+  private final StampedLock inUse = new StampedLock();
+
+  private volatile boolean closed;
+
+  OrderedStream(DeviceRuntime device, Backend.WorkQueue queue) {
+    this.device = device;
+    this.queue = queue;
+  }
+
+  void submit(Operation operation) {
+    List<Use> uses = operation.uses();
+    int held = 0;
+    long lock = inUse.readLock();
+    try {
+      checkOpen();
+      for (; held < uses.size(); held++) uses.get(held).allocation().retain();
+      for (Use use : uses) {
+        for (Region.Stamp earlier : use.allocation().region.conflicts(this, use.writes()))
+          follow(earlier);
+        if (use.writes()) use.allocation().forgetKnownFault();
+      }
+      operation.work().accept(queue);
+      // Counted only now, so that a marker taken after reading the count is sure to cover it.
+      Region.Stamp stamp = new Region.Stamp(this, submitted.incrementAndGet());
+      for (Use use : uses) use.allocation().region.note(stamp, use.writes());
+    } finally {
+      inUse.unlockRead(lock);
+      for (int i = 0; i < held; i++) uses.get(i).allocation().release();
+    }
+  }
+
+  private void follow(Region.Stamp earlier) {
+    OrderedStream other = earlier.stream();
+    if (awaited.getOrDefault(other, 0L) >= earlier.sequence()) return;
+    long covered = other.submitted.get();
+    other.ifOpen(() -> queue.await(other.queue.mark()));
+    awaited.merge(other, covered, Math::max);
+  }
+
+  boolean isDone(long sequence) {
+    return done.get() >= sequence;
+  }
+
+  /** Waits for the work so far, and throws no fault. */
+  void drain() {
+    long covered = submitted.get();
+    ifOpen(queue::synchronize);
+    done.accumulateAndGet(covered, Math::max);
+  }
+
+  public void synchronize() {
+    drain();
+    device.throwFaults();
+  }
+
+  public Backend.Marker mark() {
+    Backend.Marker[] marker = new Backend.Marker[1];
+    submit(new Operation(List.of(), open -> marker[0] = open.mark()));
+    return marker[0];
+  }
+
+  public void await(Backend.Marker marker) {
+    submit(new Operation(List.of(), open -> open.await(marker)));
+  }
+
+  public long handle() {
+    checkOpen();
+    return queue.handle();
+  }
+
+  public void checkOpen() {
+    if (closed) throw new IllegalStateException("The stream has been closed");
+  }
+
+  /** Waits for the work so far, and frees the queue. */
+  public void close() {
+    drain();
+    long lock = inUse.writeLock();
+    try {
+      if (closed) return;
+      queue.synchronize();
+      closed = true;
+      done.set(Long.MAX_VALUE);
+      device.forget(this);
+      queue.close();
+    } finally {
+      inUse.unlockWrite(lock);
+    }
+  }
+
+  private void ifOpen(Runnable action) {
+    long lock = inUse.readLock();
+    try {
+      if (!closed) action.run();
+    } finally {
+      inUse.unlockRead(lock);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+// What is particular to CUDA.
+#define WEFT_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
+
+namespace java {
+WEFT u32 toInt(float x) { return __float2int_rz(x); }
+WEFT u32 toInt(double x) { return x != x ? 0 : __double2int_rz(x); }
+WEFT u64 toLong(float x) { return x != x ? 0 : __float2ll_rz(x); }
+WEFT u64 toLong(double x) { return x != x ? 0 : __double2ll_rz(x); }
+
+WEFT float float16ToFloat(u32 x) {
+  float result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"((unsigned short) x));
+  return result;
+}
+WEFT u32 floatToFloat16(float x) {
+  short result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
+  return result;
+}
+
+// PTX orders -0.0 below 0.0, as Java does; C does not promise to.
+#define WEFT_EXTREME(name, T, ptx, reg, withNaN) \
+  WEFT T name(T a, T b) { \
+    T r; \
+    asm(#name ptx " %0, %1, %2;" : "=" reg(r) : reg(a), reg(b)); \
+    return !withNaN && (a != a || b != b) ? a + b : r; \
+  }
+#if __CUDA_ARCH__ >= 800
+WEFT_EXTREME(min, float, ".NaN.f32", "f", true)
+WEFT_EXTREME(max, float, ".NaN.f32", "f", true)
+#else
+WEFT_EXTREME(min, float, ".f32", "f", false)
+WEFT_EXTREME(max, float, ".f32", "f", false)
+#endif
+WEFT_EXTREME(min, double, ".f64", "d", false)
+WEFT_EXTREME(max, double, ".f64", "d", false)
+}
+
+namespace fast {
+#define WEFT_APPROXIMATE(name) \
+  WEFT float name(float x) { \
+    asm(#name ".approx.ftz.f32 %0, %0;" : "+f"(x)); \
+    return x; \
+  }
+WEFT_APPROXIMATE(rcp) WEFT_APPROXIMATE(sqrt) WEFT_APPROXIMATE(rsqrt) WEFT_APPROXIMATE(ex2)
+WEFT_APPROXIMATE(lg2) WEFT_APPROXIMATE(sin) WEFT_APPROXIMATE(cos)
+WEFT float div(float a, float b) { return a * rcp(b); }
+WEFT float exp(float x) { return ex2(x * 1.442695041f); }
+WEFT float log(float x) { return lg2(x) * 0.6931471806f; }
+}
+
+// A thread that has ended counts as arrived, and not as present.
+WEFT void barrier() { __syncthreads(); }
+WEFT bool countedBarrier() { return __syncthreads_count(1) == blockDim.x; }
+WEFT void spinWait() { __nanosleep(20); }
+
+template <int width> struct Lanes {
+  WEFT u32 first() { return threadIdx.x & 31 & -width; }
+  WEFT u32 mask() { return (0xFFFFFFFFu >> (32 - width)) << first(); }
+  WEFT void laneBarrier() { __syncwarp(mask()); }
+  WEFT bool laneCount() { return __ballot_sync(mask(), true) == mask(); }
+  WEFT u64 ballot(bool x) { return (__ballot_sync(mask(), x) & mask()) >> first(); }
+  template <class T> WEFT u64 match(T x) { return __match_any_sync(mask(), x) >> first(); }
+  template <class T> WEFT T shuffle(T x, u32 rank) { return __shfl_sync(mask(), x, rank, width); }
+  template <class T> WEFT T shuffleXor(T x, u32 bits) { return __shfl_xor_sync(mask(), x, bits, width); }
+  template <class T> WEFT T shuffleUp(T x, u32 by) { return __shfl_up_sync(mask(), x, by, width); }
+};
+
+#define WEFT_ORDERED(T, Signed, Real, bits, reg, scope, suffix) \
+  WEFT T loadOpaque(const T* p) { \
+    T x; \
+    asm volatile("ld.relaxed." scope bits " %0, [%1];" : "=" reg(x) : "l"(p) : "memory"); \
+    return x; \
+  } \
+  WEFT T loadAcquire(const T* p) { \
+    T x; \
+    asm volatile("ld.acquire." scope bits " %0, [%1];" : "=" reg(x) : "l"(p) : "memory"); \
+    return x; \
+  } \
+  WEFT void storeOpaque(T* p, T x) { \
+    asm volatile("st.relaxed." scope bits " [%0], %1;" :: "l"(p), reg(x) : "memory"); \
+  } \
+  WEFT void storeRelease(T* p, T x) { \
+    asm volatile("st.release." scope bits " [%0], %1;" :: "l"(p), reg(x) : "memory"); \
+  } \
+  WEFT T exchange(T* p, T x) { \
+    asm volatile("atom.acq_rel." scope ".exch" bits " %0, [%1], %0;" : "+" reg(x) : "l"(p) : "memory"); \
+    return x; \
+  } \
+  WEFT T compareAndExchange(T* p, T x, T y) { \
+    asm volatile("atom.acq_rel." scope ".cas" bits " %0, [%1], %0, %2;" : "+" reg(x) : "l"(p), reg(y) : "memory"); \
+    return x; \
+  } \
+  WEFT T relaxedSwap(T* p, T x, T y) { return ::atomicCAS##suffix(p, x, y); } \
+  WEFT T atomicAdd(T* p, T x) { return ::atomicAdd##suffix(p, x); } \
+  WEFT Real atomicAdd(Real* p, Real x) { return ::atomicAdd##suffix(p, x); } \
+  WEFT T atomicMin(T* p, T x) { return ::atomicMin##suffix((Signed*) p, (Signed) x); } \
+  WEFT T atomicMax(T* p, T x) { return ::atomicMax##suffix((Signed*) p, (Signed) x); } \
+  WEFT T atomicAnd(T* p, T x) { return ::atomicAnd##suffix(p, x); } \
+  WEFT T atomicOr(T* p, T x) { return ::atomicOr##suffix(p, x); } \
+  WEFT T atomicXor(T* p, T x) { return ::atomicXor##suffix(p, x); }
+#define WEFT_REACH(name, scope, suffix) \
+  namespace name { \
+  WEFT void fence() { asm volatile("fence.sc." scope ";" ::: "memory"); } \
+  WEFT_ORDERED(u32, i32, float, ".b32", "r", scope, suffix) \
+  WEFT_ORDERED(u64, i64, double, ".b64", "l", scope, suffix) \
+  }
+WEFT_REACH(in_block, "cta", _block)
+WEFT_REACH(in_device, "gpu", )
+WEFT_REACH(in_system, "sys", _system)

@@ -1,0 +1,35 @@
+package dev.weft.testing;
+
+import dev.weft.Device;
+import dev.weft.Scope;
+import dev.weft.internal.runtime.Settings;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+
+/** The devices under test: those named in {@code WEFT_TEST_DEVICES}, or all there are. */
+public final class TestDevices implements InvocationInterceptor {
+  public static List<Device> all() {
+    return Settings.get("test_devices")
+        .map(names -> Stream.of(names.split(",")).map(Device::of).toList())
+        .orElseGet(Device::all);
+  }
+
+  public static List<Device> fast() {
+    return all().stream().filter(device -> !device.name().matches("jvm|sim:.*")).toList();
+  }
+
+  /** Ends each test with a wait, so that a fault fails the test that caused it. */
+  @Override
+  public void interceptTestTemplateMethod(
+      Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
+      throws Throwable {
+    try (var _ = Scope.open();
+        AutoCloseable _ = ((Device) call.getArguments().getFirst())::synchronize) {
+      test.proceed();
+    }
+  }
+}
