@@ -113,7 +113,7 @@ final class Devices {
         vendor,
         _ -> {
           try {
-            Driver driver = Driver.load(vendor);
+            Driver driver = Driver.load(vendor, () -> WarmUp.start(vendor));
             return new Gpus(driver, driver.deviceCount(), "the driver found no GPU");
           } catch (IllegalStateException e) {
             return new Gpus(null, 0, String.valueOf(e.getMessage()));

@@ -16,6 +16,17 @@ public record CppSource(
    */
   public record Parameter(int word, String type, String name, int bytes) {}
 
+  /** Several kernels as one program, which compiles much faster. Each symbol gets its position. */
+  public static CppSource batch(List<CppSource> kernels) {
+    StringBuilder functions = new StringBuilder();
+    for (int i = 0; i < kernels.size(); i++) {
+      CppSource kernel = kernels.get(i);
+      functions.append(
+          kernel.function.replace(" " + kernel.symbol + "(", " " + kernel.symbol + "_" + i + "("));
+    }
+    return new CppSource(kernels.getFirst().dialect, "batch", functions.toString(), List.of(), 0);
+  }
+
   /** The whole program. */
   public String text() {
     return dialect.prelude() + "\n" + function;

@@ -16,16 +16,17 @@ public final class Driver {
   }
 
   /**
-   * Loads a driver.
+   * Loads a driver, and runs {@code meanwhile} before the slow part.
    *
    * @throws IllegalStateException with the reason, if there is none or it cannot start
    */
-  public static Driver load(Vendor vendor) {
+  public static Driver load(Vendor vendor, Runnable meanwhile) {
     Driver driver =
         new Driver(
             vendor,
             NativeLibrary.load(List.of(), vendor.driverFiles())
                 .orElseThrow(() -> new IllegalStateException(vendor.missingDriver())));
+    meanwhile.run();
     driver.call(Call.INIT, 0);
     return driver;
   }

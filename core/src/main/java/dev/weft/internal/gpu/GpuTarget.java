@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** A GPU architecture that kernels can be compiled for without having one. */
 public record GpuTarget(Vendor vendor, String architecture, int waveSize) {
-  /** The kernel as C++, assuming that any of its arrays may overlap or that none do. */
+  /** The kernel as C++, for arrays that do not overlap. */
   public CppSource source(Form form, Body body) {
     Kernel kernel = Translation.of(new Bindings(body), form, waveSize, DeadCode::remove).kernel();
     return CppEmitter.emit(kernel, Set.of(), vendor.dialect());

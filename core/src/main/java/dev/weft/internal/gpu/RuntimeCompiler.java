@@ -7,11 +7,16 @@ import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 
 /** NVRTC, or a library with the same functions under another prefix. */
 final class RuntimeCompiler {
   private static final Map<Vendor, Optional<RuntimeCompiler>> LOADED = new ConcurrentHashMap<>();
+
+  private static final long STACK_BYTES = 512L << 20;
 
   private final Vendor vendor;
   private final NativeLibrary library;
@@ -36,7 +41,19 @@ final class RuntimeCompiler {
     return version;
   }
 
+  /** The compiler recurses over long expressions, and would overflow a Java thread's stack. */
   byte[] compile(String source, String name, List<String> options) {
+    Executor roomy =
+        work ->
+            Thread.ofPlatform().daemon().name("weft-compiler").stackSize(STACK_BYTES).start(work);
+    try {
+      return CompletableFuture.supplyAsync(() -> compileHere(source, name, options), roomy).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private byte[] compileHere(String source, String name, List<String> options) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment handle = arena.allocate(ValueLayout.JAVA_LONG);
       call(

@@ -1,15 +1,25 @@
 package dev.weft.internal.ir;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Appends nodes to a region, folding what is already known. Unreachable nodes are dropped. */
+/**
+ * Appends nodes to a region. It folds constants, reuses what has been computed on the way to this
+ * point, and drops unreachable nodes.
+ */
 public final class Builder {
   private List<Node> region = new ArrayList<>();
   private SourceLine line = SourceLine.NONE;
   private boolean fast;
+
+  /** Results that dominate the current point, and the order in which they were learnt. */
+  private final Map<List<Object>, Value> known = new HashMap<>();
+
+  private final List<List<Object>> learnt = new ArrayList<>();
 
   /** Sets the origin of the nodes that follow. */
   public void at(SourceLine newLine, boolean fastMath) {
@@ -37,9 +47,11 @@ public final class Builder {
   public List<Node> region(Runnable body) {
     List<Node> outer = region;
     List<Node> inner = new ArrayList<>();
+    int knownOutside = learnt.size();
     region = inner;
     body.run();
     region = outer;
+    while (learnt.size() > knownOutside) known.remove(learnt.removeLast());
     return inner;
   }
 
@@ -75,7 +87,19 @@ public final class Builder {
 
   public Value emit(Op op, Type type, Value... operands) {
     Value folded = op.isPure() ? Folding.fold(this, op, type, operands) : null;
-    return folded != null ? folded : append(op, type, null, operands);
+    if (folded != null) return folded;
+    if (!op.isPure() && op.kind() != Op.Kind.POSITION) return append(op, type, null, operands);
+    List<Object> key = List.of(op, type, fast && type.isFloating(), List.of(operands));
+    Value earlier = known.get(key);
+    return earlier != null ? earlier : learn(key, append(op, type, null, operands));
+  }
+
+  private Value learn(List<Object> key, Value value) {
+    if (reachable()) {
+      known.put(key, value);
+      learnt.add(key);
+    }
+    return value;
   }
 
   public Value access(Op op, Access access, Value... operands) {
@@ -94,11 +118,12 @@ public final class Builder {
 
   /** Leaves through {@code exit} if the condition holds. */
   public void exitIf(Value condition, Runnable exit) {
-    if (condition instanceof Constant known) {
-      if (known.bits() != 0) exit.run();
-    } else {
+    if (condition instanceof Constant decided) {
+      if (decided.bits() != 0) exit.run();
+    } else if (!known.containsKey(List.<Object>of(condition))) {
       SourceLine at = line;
       add(new Node.If(condition, region(exit), at));
+      learn(List.of(condition), Constant.FALSE);
     }
   }
 

@@ -9,6 +9,7 @@ package dev.weft.internal.ir;
  */
 public record Form(Domain domain, int blockSize, int minBlocks, boolean resident) {
   /** What a kernel runs over. */
+  @SuppressWarnings("ImmutableEnumChecker") // A form is immutable.
   public enum Domain {
     LINE(1),
     LONG_LINE(1),
@@ -17,6 +18,7 @@ public record Form(Domain domain, int blockSize, int minBlocks, boolean resident
     COOPERATIVE(0);
 
     private final int rank;
+    private final Form forEach = new Form(this, 0, 0, false);
 
     Domain(int rank) {
       this.rank = rank;
@@ -32,7 +34,13 @@ public record Form(Domain domain, int blockSize, int minBlocks, boolean resident
   }
 
   public static Form forEach(Domain domain) {
-    return new Form(domain, 0, 0, false);
+    return domain.forEach;
+  }
+
+  /** Written out, as it is on the path of every launch, where a generated one warms up slowly. */
+  @Override
+  public int hashCode() {
+    return domain.hashCode() + blockSize;
   }
 
   public boolean cooperative() {

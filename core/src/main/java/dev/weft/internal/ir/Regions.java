@@ -63,7 +63,7 @@ public final class Regions {
         }
       }
       if (node instanceof Instruction i
-          && i.op().isPure()
+          && (i.op().isPure() || i.op().kind() == Op.Kind.POSITION)
           && i.name() == null
           && depth < MAX_EXPRESSION_DEPTH
           && uses.getOrDefault(i, 0) == 1) depths.put(i, depth + 1);

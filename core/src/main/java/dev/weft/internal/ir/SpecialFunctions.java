@@ -21,7 +21,7 @@ public final class SpecialFunctions {
   public static double erf(double x) {
     double size = Math.abs(x);
     if (size >= 6) return Math.copySign(1, x);
-    return size < 1.25 ? maclaurinErf(x) : Math.copySign(1 - erfc(size), x);
+    return Math.copySign(size < 1.25 ? maclaurinErf(size) : 1 - erfc(size), x);
   }
 
   private static double maclaurinErf(double x) {

@@ -6,6 +6,9 @@ import dev.weft.internal.ir.Order;
 import dev.weft.internal.lang.Memory;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Handle implements Memory.Owner {
   private static final Cleaner CLEANER = Cleaner.create();
 
+  private static final Map<Allocation, Reference<Handle>> OPEN = new ConcurrentHashMap<>();
+
   private final Allocation allocation;
   private final Cleaner.Cleanable cleanable;
   private volatile @Nullable AllocationScope scope;
@@ -21,8 +26,23 @@ public final class Handle implements Memory.Owner {
   private Handle(Allocation allocation) {
     this.allocation = allocation;
     // Closing only puts the region on the pool's free list; it never calls the driver.
-    cleanable = CLEANER.register(this, allocation::close);
+    OPEN.put(allocation, new WeakReference<>(this));
+    cleanable = CLEANER.register(this, () -> close(allocation));
     moveTo(AllocationScope.current());
+  }
+
+  /** Closes what has been dropped, without waiting for the cleaner's thread to get to it. */
+  static void closeDropped() {
+    System.gc();
+    OPEN.forEach(
+        (allocation, handle) -> {
+          if (handle.refersTo(null)) close(allocation);
+        });
+  }
+
+  private static void close(Allocation allocation) {
+    allocation.close();
+    OPEN.remove(allocation);
   }
 
   static Memory pointerTo(Allocation allocation) {

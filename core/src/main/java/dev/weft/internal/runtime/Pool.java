@@ -7,8 +7,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +69,7 @@ public final class Pool {
 
   synchronized void giveBack(Region region) {
     used -= region.bytes;
+    collectAbove = Math.min(collectAbove, Math.max(2 * used, SLACK));
 
     free.computeIfAbsent(region.bytes, _ -> new ArrayDeque<>()).addFirst(region);
   }
@@ -134,14 +133,7 @@ public final class Pool {
 
   /** Device memory puts no pressure on the Java heap, so the collector has to be asked. */
   private void collectDropped() {
-    System.gc();
-    long before;
-    long after = statistics().usedBytes;
-    do {
-      before = after;
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
-      after = statistics().usedBytes;
-    } while (after < before);
+    Handle.closeDropped();
     synchronized (this) {
       collectAbove = Math.max(2 * used, SLACK);
     }

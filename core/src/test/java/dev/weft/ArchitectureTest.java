@@ -1,0 +1,70 @@
+package dev.weft;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Data flows one way through {@code core}. */
+class ArchitectureTest {
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .importUrl(Device.class.getProtectionDomain().getCodeSource().getLocation());
+
+  /** The packages that each may use. */
+  private static final Map<String, String> ALLOWED =
+      Map.of(
+          "ir",
+          "",
+          "lang",
+          "ir",
+          "frontend",
+          "ir lang",
+          "passes",
+          "ir",
+          "cpp",
+          "ir passes",
+          "runtime",
+          "ir lang frontend passes",
+          "host",
+          "ir lang runtime",
+          "cpu",
+          "ir lang passes runtime host",
+          "jvm",
+          "ir lang passes runtime host",
+          "gpu",
+          "ir lang frontend passes cpp runtime");
+
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(CORE);
+  }
+
+  @Test
+  void eachStageKnowsOnlyThoseBeforeIt() {
+    ALLOWED.forEach(
+        (stage, allowed) -> {
+          Stream<String> others =
+              ALLOWED.keySet().stream()
+                  .filter(
+                      other ->
+                          !other.equals(stage) && !List.of(allowed.split(" ")).contains(other));
+          String[] forbidden =
+              Stream.concat(
+                      Stream.of("dev.weft"), others.map(other -> "dev.weft.internal." + other))
+                  .toArray(String[]::new);
+          noClasses()
+              .that()
+              .resideInAPackage("dev.weft.internal." + stage)
+              .should()
+              .dependOnClassesThat()
+              .resideInAnyPackage(forbidden)
+              .check(CORE);
+        });
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weft.testing;
+
+import dev.weft.Device;
+import dev.weft.Internals;
+import dev.weft.internal.cpp.CppSource;
+import dev.weft.internal.gpu.CodeCache;
+import dev.weft.internal.gpu.GpuCompiler;
+import dev.weft.internal.gpu.GpuTarget;
+import dev.weft.internal.gpu.Vendor;
+import dev.weft.internal.runtime.Settings;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Gatherers;
+
+/**
+ * Compiles every kernel that the tests launch on {@code cpu} with the vendors' real compilers, once
+ * the tests have ended. Generated kernels are left out, unless {@code WEFT_CROSS_COMPILE} is {@code
+ * all}; {@code none} turns it off.
+ */
+final class CrossCompilation implements AutoCloseable {
+  private static final int BATCH = 40;
+  private static final List<GpuTarget> TARGETS = List.of(new GpuTarget(Vendor.CUDA, "sm_90", 32));
+
+  private final Map<GpuTarget, Set<CppSource>> sources = new ConcurrentHashMap<>();
+
+  CrossCompilation() {
+    String mode = Settings.get("cross_compile").orElse("");
+    List<GpuTarget> targets =
+        TARGETS.stream()
+            .filter(target -> !mode.equals("none") && Tools.hasCompiler(target.vendor()))
+            .toList();
+    Internals.runtime(Device.of("cpu"))
+        .launcher()
+        .observe(
+            (form, body) -> {
+              if (!mode.equals("all")
+                  && body.kernel().getClass().getClassLoader() != getClass().getClassLoader())
+                return;
+              for (GpuTarget target : targets)
+                sources
+                    .computeIfAbsent(
+                        target, _ -> Collections.synchronizedSet(new LinkedHashSet<>()))
+                    .add(target.source(form, body));
+            });
+  }
+
+  @Override
+  public void close() {
+    sources.forEach(
+        (target, kernels) -> {
+          GpuCompiler compiler =
+              new GpuCompiler(target.vendor(), target.architecture(), CodeCache.standard());
+          kernels.stream().gather(Gatherers.windowFixed(BATCH)).toList().parallelStream()
+              .forEach(batch -> compiler.compile(CppSource.batch(batch)));
+          System.out.println(
+              "Compiled " + kernels.size() + " kernels for " + target.architecture());
+        });
+  }
+}
