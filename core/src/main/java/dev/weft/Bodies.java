@@ -6,7 +6,7 @@ import dev.weft.internal.lang.Transparent;
 /** Each kind of kernel as the runtime calls it. */
 @Transparent
 final class Bodies {
-  /** What a grid of 2^31 blocks holds. */
+  /** What a grid of 2^30 blocks holds. */
   static final long MAX_ITEMS = 1L << 38;
 
   private Bodies() {}

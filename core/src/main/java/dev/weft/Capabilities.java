@@ -1,11 +1,15 @@
 package dev.weft;
 
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.runtime.DeviceInfo;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What a device can do. Code asks this, never who made the device. */
+/**
+ * What a device can do. Code asks this, never who made the device. {@code WEFT_DISABLE} switches
+ * capabilities off, so that their fallbacks can be tested on any device.
+ */
 public final class Capabilities {
   private final DeviceInfo info;
 
@@ -20,12 +24,12 @@ public final class Capabilities {
 
   /** The lanes in a wave: 32 or 64. */
   public int waveSize() {
-    return info.waveSize();
+    return info.machine().waveSize();
   }
 
   /** The most threads in a block. */
   public int maxBlockSize() {
-    return info.maxBlockSize();
+    return DeviceInfo.MAX_BLOCK_SIZE;
   }
 
   /** The most shared memory that a block's arrays can take together. */
@@ -48,7 +52,7 @@ public final class Capabilities {
    * row or a chunk for each index of a {@code forEach} is much faster.
    */
   public boolean hardwareLanes() {
-    return info.hardwareLanes();
+    return info.machine().has(Feature.HARDWARE_LANES);
   }
 
   /** Whether the device's memory is the host's, so that pinning changes nothing. */
@@ -61,10 +65,12 @@ public final class Capabilities {
    * loads and stores always work.
    */
   public boolean hostAtomics() {
-    return info.hostAtomics();
+    return info.machine().has(Feature.HOST_ATOMICS);
   }
 
-  /** Every capability by the name of its accessor, for reports. */
+  /**
+   * Every capability by name, for reports, with those that only change how Weft does its own work.
+   */
   public Map<String, Object> asMap() {
     Map<String, Object> all = new LinkedHashMap<>();
     all.put("architecture", architecture());
@@ -73,9 +79,9 @@ public final class Capabilities {
     all.put("maxSharedBytes", maxSharedBytes());
     all.put("multiprocessors", multiprocessors());
     all.put("threadsPerMultiprocessor", threadsPerMultiprocessor());
-    all.put("hardwareLanes", hardwareLanes());
+
     all.put("hostMemory", hostMemory());
-    all.put("hostAtomics", hostAtomics());
+    for (Feature feature : Feature.values()) all.put(feature.id(), info.machine().has(feature));
     return Collections.unmodifiableMap(all);
   }
 

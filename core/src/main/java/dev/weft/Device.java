@@ -9,6 +9,7 @@ import dev.weft.internal.runtime.DeviceRuntime;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * Something that runs kernels: a GPU, the CPU, or the JVM itself.
@@ -33,7 +34,7 @@ public final class Device {
   private final Capabilities capabilities;
 
   Device(Backend backend) {
-    runtime = new DeviceRuntime(backend, OutOfDeviceMemoryException::new);
+    runtime = new DeviceRuntime(this, backend, OutOfDeviceMemoryException::new);
     capabilities = new Capabilities(runtime.info());
   }
 
@@ -43,7 +44,9 @@ public final class Device {
   }
 
   /**
-   * The device with this name: {@code cuda}, {@code cuda:1} and so on, {@code cpu} or {@code jvm}.
+   * The device with this name: {@code cuda}, {@code cuda:1}, {@code hip}, {@code hip:1} and so on;
+   * {@code cpu}; {@code jvm}, where breakpoints work; or {@code sim:wave32} and {@code sim:wave64},
+   * which look for races and other bugs.
    *
    * @throws IllegalArgumentException with the reason, if there is no such device on this machine
    */
@@ -114,6 +117,33 @@ public final class Device {
    */
   public void launch(Grid grid, BlockKernel kernel) {
     submit(grid.form(), new Bodies.Blocks(kernel), grid.blocks(), 1, 1);
+  }
+
+  /**
+   * Runs a user's own CUDA or HIP source.
+   *
+   * @param arguments for each parameter, a boxed primitive of exactly its type, or a contiguous
+   *     array for a pointer. Every array counts as read and written.
+   * @throws KernelCompileException with the compiler's log, if the source does not compile
+   * @throws UnsupportedOperationException if this device is not a GPU
+   */
+  public void launch(Grid grid, NativeKernel kernel, Object... arguments) {
+    Intrinsics.hostOnly();
+    List<Object> passed = Stream.of(arguments).map(NativeKernel::argument).toList();
+    try {
+      Backend.Executable code =
+          runtime
+              .backend()
+              .compileNative(
+                  kernel.sourceFor(arguments),
+                  kernel.symbol(),
+                  grid.form(),
+                  kernel.sharedBytes(),
+                  passed.size());
+      runtime.launcher().launchNative(code, grid.form(), grid.blocks(), passed);
+    } catch (CompileError e) {
+      throw new KernelCompileException(e);
+    }
   }
 
   /** Waits for the work in all of this device's streams. */

@@ -78,7 +78,7 @@ public abstract class DeviceArray<T> implements AutoCloseable {
 
   /** The device that it is on. */
   public final Device device() {
-    return Devices.of(handle().allocation().device());
+    return (Device) handle().allocation().device().facade();
   }
 
   /** The number of elements. */

@@ -2,18 +2,20 @@ package dev.weft;
 
 import dev.weft.internal.cpu.CpuBackend;
 import dev.weft.internal.gpu.Driver;
+import dev.weft.internal.gpu.Exporter;
+import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.Vendor;
 import dev.weft.internal.jvm.JvmBackend;
 import dev.weft.internal.runtime.Backend;
-import dev.weft.internal.runtime.DeviceRuntime;
 import dev.weft.internal.runtime.Settings;
+import dev.weft.internal.sim.SimBackend;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -31,8 +33,12 @@ final class Devices {
   private static final Map<Vendor, Gpus> PROBED = new ConcurrentHashMap<>();
 
   static {
-    ON_HOST.put("cpu", () -> new CpuBackend());
+    ON_HOST.put(
+        "cpu",
+        () -> Settings.get("export_targets").map(Devices::exporting).orElseGet(CpuBackend::new));
     ON_HOST.put("jvm", () -> new JvmBackend());
+    for (int waveSize : new int[] {32, 64})
+      ON_HOST.put("sim:wave" + waveSize, () -> new SimBackend(waveSize, KernelCheckException::new));
   }
 
   /** A vendor's GPUs, or why there are none. */
@@ -70,10 +76,6 @@ final class Devices {
             + known.collect(Collectors.joining(", ")));
   }
 
-  static Device of(DeviceRuntime runtime) {
-    return Objects.requireNonNull(OPENED.get(runtime.info().name()));
-  }
-
   static List<Device> all() {
     List<Device> all = new ArrayList<>();
     for (Vendor vendor : Vendor.values()) {
@@ -89,6 +91,16 @@ final class Devices {
       if (gpus(vendor).count == 0) absent.put(vendor.id(), gpus(vendor).whyNone);
     }
     return Collections.unmodifiableMap(absent);
+  }
+
+  /**
+   * For {@code weft compile}: the CPU poses as the targets, and compiles each kernel for them too.
+   */
+  private static CpuBackend exporting(String names) {
+    List<GpuTarget> targets = Stream.of(names.split(",", -1)).map(GpuTarget::named).toList();
+    return new CpuBackend(
+        targets.getFirst().machine(),
+        new Exporter(targets, Path.of(Settings.get("export_folder").orElseThrow()))::export);
   }
 
   private static Device gpu(Vendor vendor, int ordinal) {

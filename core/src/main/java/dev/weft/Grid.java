@@ -1,10 +1,12 @@
 package dev.weft;
 
 import dev.weft.internal.ir.Form;
+import dev.weft.internal.runtime.DeviceInfo;
 
 /** The blocks and threads of a cooperative launch. A new block size compiles the kernel again. */
 public final class Grid {
-  private static final int MAX_BLOCK_SIZE = 1024;
+  private static final int MAX_BLOCK_SIZE = DeviceInfo.MAX_BLOCK_SIZE;
+  private static final long MAX_THREADS = (1L << 32) - 1;
 
   private final int blocks;
   private final Form form;
@@ -16,11 +18,18 @@ public final class Grid {
     if (blockSize < 1 || blockSize > MAX_BLOCK_SIZE)
       throw new IllegalArgumentException(
           "A block has 1 to " + MAX_BLOCK_SIZE + " threads, not " + blockSize);
+    if (!resident && blocks * blockSize > MAX_THREADS)
+      throw new IllegalArgumentException(
+          "A grid has at most "
+              + MAX_THREADS
+              + " threads, not "
+              + blocks * blockSize
+              + ". Give each thread more work");
     this.blocks = (int) blocks;
     form = new Form(Form.Domain.COOPERATIVE, blockSize, minBlocks, resident);
   }
 
-  /** A grid of this many blocks, of 1 to 1,024 threads each. */
+  /** A grid of this many blocks, of 1 to 1,024 threads each and fewer than 2^32 in all. */
   public static Grid of(long blocks, int blockSize) {
     return new Grid(blocks, blockSize, 0, false);
   }

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Transparent;
@@ -55,14 +56,12 @@ public final class Lanes {
 
   /** The mask of the lanes that hold the same value. */
   public long match(int value) {
-    checkComplete();
-    return Intrinsics.match(width, false, value);
+    return match(DType.I32, value);
   }
 
   /** The mask of the lanes that hold the same value. */
   public long match(long value) {
-    checkComplete();
-    return Intrinsics.match(width, true, value);
+    return match(DType.I64, value);
   }
 
   /** The mask of the lanes that hold the same bits, with all NaNs alike. */
@@ -73,6 +72,41 @@ public final class Lanes {
   /** The mask of the lanes that hold the same bits, with all NaNs alike. */
   public long match(double value) {
     return match(Double.doubleToLongBits(value));
+  }
+
+  /** The mask of the lanes that hold the same bits. */
+  public <T> long match(DType<T> type, T value) {
+    checkComplete();
+    Matches matches = new Matches();
+    type.map(value, matches);
+    return matches.mask;
+  }
+
+  /** Narrows the mask by one word after another. */
+  private final class Matches implements DType.WordMap {
+    long mask = -1;
+
+    @Override
+    public long apply(long word, boolean wide) {
+      mask &=
+          Intrinsics.has(Feature.LANE_MATCH)
+              ? Intrinsics.match(width, wide, word)
+              : matchByBallots(word, wide);
+      return word;
+    }
+
+    /** One round for each distinct value: that of the first lane not yet accounted for. */
+    private long matchByBallots(long word, boolean wide) {
+      long mine = 0;
+      for (long left = Intrinsics.ballot(width, true); left != 0; ) {
+        long candidate =
+            Intrinsics.shuffle(Op.SHUFFLE, width, wide, word, Long.numberOfTrailingZeros(left));
+        long same = Intrinsics.ballot(width, word == candidate);
+        if (word == candidate) mine = same;
+        left &= ~same & (left - 1);
+      }
+      return mine;
+    }
   }
 
   /** The value of the lane with this rank, modulo the width. */

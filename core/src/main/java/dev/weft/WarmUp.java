@@ -3,6 +3,7 @@ package dev.weft;
 import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.Vendor;
+import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Body;
@@ -27,7 +28,8 @@ final class WarmUp {
                       i -> {
                         for (int k = 0; k < i; k++) x.set(i, x.get(k) + 1);
                       });
-              new GpuTarget(vendor, "", 32).source(Form.forEach(Form.Domain.LINE), body);
+              new GpuTarget(vendor, "", HostBackend.machine())
+                  .source(Form.forEach(Form.Domain.LINE), body);
             });
     Thread.ofPlatform().daemon().name("weft-warm-up").start(() -> GpuCompiler.isInstalled(vendor));
   }

@@ -18,27 +18,18 @@ class ArchitectureTest {
 
   /** The packages that each may use. */
   private static final Map<String, String> ALLOWED =
-      Map.of(
-          "ir",
-          "",
-          "lang",
-          "ir",
-          "frontend",
-          "ir lang",
-          "passes",
-          "ir",
-          "cpp",
-          "ir passes",
-          "runtime",
-          "ir lang frontend passes",
-          "host",
-          "ir lang runtime",
-          "cpu",
-          "ir lang passes runtime host",
-          "jvm",
-          "ir lang passes runtime host",
-          "gpu",
-          "ir lang frontend passes cpp runtime");
+      Map.ofEntries(
+          Map.entry("ir", ""),
+          Map.entry("lang", "ir"),
+          Map.entry("frontend", "ir lang"),
+          Map.entry("passes", "ir"),
+          Map.entry("cpp", "ir passes"),
+          Map.entry("runtime", "ir lang frontend passes"),
+          Map.entry("host", "ir lang runtime"),
+          Map.entry("cpu", "ir lang passes runtime host"),
+          Map.entry("jvm", "ir lang passes runtime host"),
+          Map.entry("sim", "ir lang passes runtime host"),
+          Map.entry("gpu", "ir lang frontend passes cpp runtime"));
 
   @Test
   void packagesHaveNoCycles() {

@@ -246,7 +246,7 @@ class CooperationTest {
 
   @OnEveryDevice
   void aBlockCanWaitForALowerTicket(Device device) {
-    int blocks = device.capabilities().hostMemory() ? 40 : 20_000;
+    int blocks = device.capabilities().multiprocessors() * 20;
     I32Array ready = I32Array.zeros(device, blocks);
     I64Array prefix = I64Array.zeros(device, blocks);
     for (int round = 1; round <= 2; round++) {

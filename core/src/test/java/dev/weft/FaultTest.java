@@ -75,7 +75,7 @@ class FaultTest {
     thrown(
         device,
         NullPointerException.class,
-        () -> device.forEach(2, i -> (i == 0 ? null : x).set(0, 0)));
+        () -> device.forEach(2, i -> new I32Array[] {null, x}[i].set(0, 0)));
     thrown(
         device,
         ClassCastException.class,

@@ -151,7 +151,7 @@ class LanguageTest {
             sum = k % 3 == 0 ? sum.plus(new Vec(k, 1)) : sum;
             if (best == null || k % 7 == 2) best = new Pair<>(sum, k);
           }
-          return best == null ? -1 : (long) best.first().x() * 100 + best.second();
+          return best == null ? -1 : ((long) best.first().x()) * 100 + best.second();
         });
     assertAsJvm(
         device,
@@ -187,6 +187,9 @@ class LanguageTest {
             case RIGHT -> turn.sign;
           };
         });
+    assertAsJvm(
+        device,
+        x -> Turn.values()[x % 2].compareTo(Turn.LEFT) + new Pair<>(Turn.RIGHT, x).hashCode());
   }
 
   @OnEveryDevice

@@ -11,8 +11,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /** Compiles source at run time, for kernels that are generated or that lint would refuse. */
 public final class Snippets {
@@ -41,8 +41,10 @@ public final class Snippets {
             Path file = Files.writeString(folder.resolve("Snippet.java"), source);
             assertEquals(
                 0,
-                ToolProvider.getSystemJavaCompiler()
-                    .run(null, null, null, "-proc:none", "-cp", classPath(), file.toString()));
+                ToolProvider.findFirst("javac")
+                    .orElseThrow()
+                    .run(
+                        System.out, System.err, "-proc:none", "-cp", classPath(), file.toString()));
             try (Stream<Path> files = Files.walk(folder)) {
               files.forEach(path -> path.toFile().deleteOnExit());
             }

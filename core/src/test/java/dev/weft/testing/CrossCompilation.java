@@ -6,7 +6,6 @@ import dev.weft.internal.cpp.CppSource;
 import dev.weft.internal.gpu.CodeCache;
 import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
-import dev.weft.internal.gpu.Vendor;
 import dev.weft.internal.runtime.Settings;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 
 /**
  * Compiles every kernel that the tests launch on {@code cpu} with the vendors' real compilers, once
@@ -23,7 +23,13 @@ import java.util.stream.Gatherers;
  */
 final class CrossCompilation implements AutoCloseable {
   private static final int BATCH = 40;
-  private static final List<GpuTarget> TARGETS = List.of(new GpuTarget(Vendor.CUDA, "sm_90", 32));
+  private static final List<GpuTarget> TARGETS =
+      Stream.of(
+              Settings.get("cross_targets")
+                  .orElse("sm_80,sm_90,gfx90a,gfx942,gfx1100,gfx1201")
+                  .split(","))
+          .map(GpuTarget::named)
+          .toList();
 
   private final Map<GpuTarget, Set<CppSource>> sources = new ConcurrentHashMap<>();
 
@@ -38,7 +44,7 @@ final class CrossCompilation implements AutoCloseable {
         .observe(
             (form, body) -> {
               if (!mode.equals("all")
-                  && body.kernel().getClass().getClassLoader() != getClass().getClassLoader())
+                  && !body.kernel().getClass().getClassLoader().equals(getClass().getClassLoader()))
                 return;
               for (GpuTarget target : targets)
                 sources
@@ -52,8 +58,7 @@ final class CrossCompilation implements AutoCloseable {
   public void close() {
     sources.forEach(
         (target, kernels) -> {
-          GpuCompiler compiler =
-              new GpuCompiler(target.vendor(), target.architecture(), CodeCache.standard());
+          GpuCompiler compiler = new GpuCompiler(target, CodeCache.standard());
           kernels.stream().gather(Gatherers.windowFixed(BATCH)).toList().parallelStream()
               .forEach(batch -> compiler.compile(CppSource.batch(batch)));
           System.out.println(

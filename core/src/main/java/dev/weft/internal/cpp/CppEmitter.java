@@ -9,17 +9,19 @@ import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Order;
 import dev.weft.internal.ir.Reach;
 import dev.weft.internal.ir.Regions;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.passes.FloatForms;
 import dev.weft.internal.passes.GridSchedule;
-import dev.weft.internal.passes.Polling;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -44,12 +46,41 @@ public final class CppEmitter {
    *
    * @param overlapping the buffers that share memory with another, where one of them is written
    */
-  public static CppSource emit(Kernel kernel, Set<Buffer> overlapping, Dialect dialect) {
-    return new CppEmitter(FloatForms.choose(GridSchedule.apply(Polling.guard(kernel, false))))
-        .write(overlapping, dialect);
+  public static CppSource emit(
+      Kernel kernel, Set<Buffer> overlapping, Dialect dialect, Machine machine) {
+    return new CppEmitter(FloatForms.choose(GridSchedule.apply(kernel, machine, true)))
+        .write(overlapping, dialect, machine.waveSize());
   }
 
-  private CppSource write(Set<Buffer> overlapping, Dialect dialect) {
+  /** C++ that compiles only if a function's parameters fit these primitives, or are pointers. */
+  public static String parameterCheck(String symbol, List<Class<?>> arguments) {
+    StringJoiner kinds = new StringJoiner(", ");
+    for (Class<?> type : arguments)
+      kinds.add(
+          Integer.toString(
+              type.isPrimitive()
+                  ? Element.of(type).bytes() * (Type.of(type).isFloating() ? -1 : 1)
+                  : 0));
+    String names =
+        arguments.stream()
+            .map(type -> type.isPrimitive() ? type.getName() : "array")
+            .collect(Collectors.joining(", "));
+    return """
+
+        namespace weft_check {
+        template <class T> struct Kind { static const int value = T(0.5) == T(0) || sizeof(T) == 1 ? int(sizeof(T)) : -int(sizeof(T)); };
+        template <class T> struct Kind<T*> { static const int value = 0; };
+        template <class T> struct Kind<T* __restrict__> { static const int value = 0; };
+        template <int...> struct Kinds {};
+        template <class F, class Given> struct Fits { static const bool value = false; };
+        template <class... P> struct Fits<void(P...), Kinds<Kind<P>::value...>> { static const bool value = true; };
+        }
+        static_assert(weft_check::Fits<decltype(%s), weft_check::Kinds<%s>>::value, "%s does not take (%s)");
+        """
+        .formatted(symbol, kinds, symbol, names);
+  }
+
+  private CppSource write(Set<Buffer> overlapping, Dialect dialect, int waveSize) {
     for (Value.Argument argument : effects.arguments()) {
       parameters.put(
           argument.index(),
@@ -80,8 +111,7 @@ public final class CppEmitter {
     Form form = kernel.form();
     String symbol = "weft_" + Names.identifier(kernel.name());
     String bounds =
-        (form.cooperative() ? form.blockSize() : GridSchedule.BLOCK_SIZE)
-            + (form.minBlocks() > 0 ? ", " + form.minBlocks() : "");
+        GridSchedule.blockSize(form) + (form.minBlocks() > 0 ? ", " + form.minBlocks() : "");
     String signature =
         parameters.values().stream()
             .map(p -> "\n    " + p.type() + " " + p.name())
@@ -98,7 +128,12 @@ public final class CppEmitter {
             + Statements.write(names, kernel.body())
             + "}\n";
     return new CppSource(
-        dialect, symbol, function, List.copyOf(parameters.values()), kernel.sharedBytes());
+        dialect,
+        waveSize,
+        symbol,
+        function,
+        List.copyOf(parameters.values()),
+        kernel.sharedBytes());
   }
 
   private void declareGlobal(Buffer buffer, boolean overlaps) {

@@ -8,7 +8,8 @@ import java.util.Objects;
 
 /** A vendor's C++. All that differs is in its prelude, which defines the same functions. */
 public enum Dialect {
-  CUDA("cuda.h", ".cu");
+  CUDA("cuda.h", ".cu"),
+  HIP("hip.h", ".hip");
 
   private final String prelude;
   private final String extension;

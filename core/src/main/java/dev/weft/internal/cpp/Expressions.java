@@ -131,6 +131,7 @@ final class Expressions {
       case BITCAST -> call(i.type().isFloating() ? "fromBits" : "toBits", i.operands());
       case THREAD_INDEX -> "threadIdx.x";
       case BLOCK_INDEX -> "blockIdx.x";
+      case BLOCK_ROW -> "blockIdx.y";
       case BLOCK_COUNT -> "gridDim.x";
       case BARRIER -> isUsed(i) ? "countedBarrier()" : "barrier()";
       case LANE_BARRIER, LANE_COUNT, SHUFFLE, SHUFFLE_XOR, SHUFFLE_UP, BALLOT, MATCH ->

@@ -1,29 +1,38 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.host.BlockRunner;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.runtime.DeviceInfo;
 import java.lang.reflect.Executable;
 import java.util.Set;
+import java.util.function.BiConsumer;
 
 /** The host's cores as a device. */
 public final class CpuBackend extends HostBackend {
-  private final DeviceInfo info =
-      new DeviceInfo(
-          "cpu",
-          Crew.SIZE + (Crew.SIZE == 1 ? " core" : " cores"),
-          System.getProperty("os.arch"),
-          BlockRunner.WAVE_SIZE,
-          MAX_BLOCK_SIZE,
-          MAX_SHARED_BYTES,
-          Crew.SIZE,
-          MAX_BLOCK_SIZE,
-          true,
-          false,
-          false,
-          true);
+  private final DeviceInfo info;
+  private final BiConsumer<Kernel, Set<Buffer>> alsoCompile;
+
+  public CpuBackend() {
+    this(machine(), (_, _) -> {});
+  }
+
+  /** Poses as another machine, and shows each kernel and its overlaps to {@code alsoCompile}. */
+  public CpuBackend(Machine machine, BiConsumer<Kernel, Set<Buffer>> alsoCompile) {
+    this.alsoCompile = alsoCompile;
+    info =
+        new DeviceInfo(
+            "cpu",
+            Crew.SIZE + (Crew.SIZE == 1 ? " core" : " cores"),
+            System.getProperty("os.arch"),
+            machine,
+            MAX_SHARED_BYTES,
+            Crew.SIZE,
+            DeviceInfo.MAX_BLOCK_SIZE,
+            true,
+            false);
+  }
 
   @Override
   public DeviceInfo info() {
@@ -32,6 +41,7 @@ public final class CpuBackend extends HostBackend {
 
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
+    alsoCompile.accept(kernel, overlapping);
     return new CpuKernel(kernel);
   }
 }

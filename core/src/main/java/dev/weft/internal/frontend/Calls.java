@@ -174,8 +174,17 @@ final class Calls {
         || (value instanceof Sym.Scalar scalar && scalar.value() instanceof Constant);
   }
 
-  /** Makes a call now, on the host. */
+  /** Makes a call now, on the host, once for each constant that an argument can be. */
   Sym fold(Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
+    for (int i = 0; i < arguments.size(); i++) {
+      if (!(arguments.get(i) instanceof Sym.Choice choice)) continue;
+      List<Sym> decided = new ArrayList<>(arguments);
+      int position = i;
+      return cx.forEachOption(choice, option -> {
+        decided.set(position, option);
+        return fold(owner, name, type, decided);
+      });
+    }
     if (!arguments.stream().allMatch(Calls::isConstant)) {
       throw cx.error(
           "The arguments of "

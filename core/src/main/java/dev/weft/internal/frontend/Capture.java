@@ -101,9 +101,11 @@ final class Capture {
   private Sym readField(Host holder, Field field, String name) {
     Class<?> declaring = field.getDeclaringClass();
     if (declaring == Enum.class && holder.object instanceof Enum<?> constant) {
-      return field.getName().equals("ordinal")
-          ? Sym.of(constant.ordinal())
-          : literal(constant.name());
+      return switch (field.getName()) {
+        case "ordinal" -> Sym.of(constant.ordinal());
+        case "hash" -> Sym.of(constant.hashCode());
+        default -> literal(constant.name());
+      };
     }
     if (Words.primitive(declaring).isPrimitive()) {
       return holder.isConstant()

@@ -5,6 +5,7 @@ import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
@@ -29,7 +30,7 @@ final class Evaluation {
   final Builder out = new Builder();
   final Capture capture;
   final Form form;
-  final int waveSize;
+  final Machine machine;
   final boolean countsAllGroups;
   final Messages messages = new Messages(this);
   final Buffers buffers = new Buffers(this);
@@ -49,10 +50,10 @@ final class Evaluation {
   private final Map<Object, Integer> tags = new HashMap<>();
   private int steps;
 
-  Evaluation(Capture capture, Form form, int waveSize, boolean countsAllGroups) {
+  Evaluation(Capture capture, Form form, Machine machine, boolean countsAllGroups) {
     this.capture = capture;
     this.form = form;
-    this.waveSize = waveSize;
+    this.machine = machine;
     this.countsAllGroups = countsAllGroups;
     capture.line = out::line;
   }
@@ -95,7 +96,7 @@ final class Evaluation {
   }
 
   boolean checked() {
-    return frame == null || frame.checked;
+    return machine.keepsChecks() || frame == null || frame.checked;
   }
 
   void countStep() {

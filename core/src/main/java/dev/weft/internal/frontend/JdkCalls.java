@@ -148,15 +148,7 @@ final class JdkCalls {
         return cx.calls.fold(owner, name, type, arguments);
       if (type.returnType().equals(ConstantDescs.CD_String))
         return cx.messages.call(Calls.reflect(owner, name, type), arguments);
-      if (first instanceof Sym.Choice)
-        return cx.forEachOption(
-            first,
-            option ->
-                text(
-                    owner,
-                    name,
-                    type,
-                    Stream.concat(Stream.of(option), arguments.stream().skip(1)).toList()));
+if (first instanceof Sym.Choice) return cx.calls.fold(owner, name, type, arguments);
     }
     throw cx.error(
         "A kernel cannot call " + owner.getSimpleName() + "." + name + " on text that it computes",

@@ -3,6 +3,7 @@ package dev.weft.internal.frontend;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Machine;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -26,13 +27,13 @@ public final class Translation {
    * @throws CompileError if the kernel is outside the language
    */
   public static Translation of(
-      Bindings bindings, Form form, int waveSize, UnaryOperator<Kernel> cleanUp) {
+      Bindings bindings, Form form, Machine machine, UnaryOperator<Kernel> cleanUp) {
     Capture capture = new Capture(bindings);
-    Evaluation first = new Evaluation(capture, form, waveSize, false);
+    Evaluation first = new Evaluation(capture, form, machine, false);
     Kernel kernel = cleanUp.apply(first.run());
     // A thread that faults leaves its group, which unchecked collectives must then notice too.
     if (first.hasUncountedGroups && kernel.canFault())
-      kernel = cleanUp.apply(new Evaluation(capture, form, waveSize, true).run());
+      kernel = cleanUp.apply(new Evaluation(capture, form, machine, true).run());
     return new Translation(kernel, capture);
   }
 

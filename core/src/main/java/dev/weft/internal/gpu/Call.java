@@ -1,42 +1,61 @@
 package dev.weft.internal.gpu;
 
-/** The driver's functions. Each takes the same arguments from every vendor. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver's functions, with each vendor's symbol or null. A signature has one digit for each
+ * parameter: its size in bytes.
+ */
 enum Call {
-  INIT("cuInit"),
-  DEVICE_COUNT("cuDeviceGetCount"),
-  DEVICE("cuDeviceGet"),
-  DEVICE_NAME("cuDeviceGetName"),
-  DEVICE_ATTRIBUTE("cuDeviceGetAttribute"),
-  RETAIN_CONTEXT("cuDevicePrimaryCtxRetain"),
-  SET_CONTEXT("cuCtxSetCurrent"),
-  ERROR_NAME("cuGetErrorName"),
-  MEMORY_INFO("cuMemGetInfo_v2"),
-  ALLOCATE("cuMemAlloc_v2"),
-  FREE("cuMemFree_v2"),
-  ALLOCATE_PINNED("cuMemHostAlloc"),
-  FREE_PINNED("cuMemFreeHost"),
-  COPY("cuMemcpyAsync"),
-  FILL("cuMemsetD8Async"),
-  CREATE_STREAM("cuStreamCreate"),
-  DESTROY_STREAM("cuStreamDestroy_v2"),
-  SYNCHRONIZE_STREAM("cuStreamSynchronize"),
-  STREAM_WAIT("cuStreamWaitEvent"),
-  CREATE_EVENT("cuEventCreate"),
-  DESTROY_EVENT("cuEventDestroy_v2"),
-  RECORD_EVENT("cuEventRecord"),
-  QUERY_EVENT("cuEventQuery"),
-  SYNCHRONIZE_EVENT("cuEventSynchronize"),
-  EVENT_TIME("cuEventElapsedTime"),
-  LOAD_MODULE("cuModuleLoadData"),
-  FUNCTION("cuModuleGetFunction"),
-  SET_FUNCTION_ATTRIBUTE("cuFuncSetAttribute"),
-  OCCUPANCY("cuOccupancyMaxActiveBlocksPerMultiprocessor"),
-  LAUNCH("cuLaunchKernel"),
-  LAUNCH_RESIDENT("cuLaunchCooperativeKernel");
+  INIT("4", "cuInit", "hipInit"),
+  DEVICE_COUNT("8", "cuDeviceGetCount", "hipGetDeviceCount"),
+  DEVICE("84", "cuDeviceGet", "hipDeviceGet"),
+  DEVICE_NAME("844", "cuDeviceGetName", "hipDeviceGetName"),
+  DEVICE_ATTRIBUTE("844", "cuDeviceGetAttribute", "hipDeviceGetAttribute"),
+  DEVICE_PROPERTIES("84", null, "hipGetDevicePropertiesR0600"),
+  RETAIN_CONTEXT("84", "cuDevicePrimaryCtxRetain", null),
+  SET_CONTEXT("8", "cuCtxSetCurrent", null),
+  SET_DEVICE("4", null, "hipSetDevice"),
+  ERROR_NAME("48", "cuGetErrorName", "hipDrvGetErrorName"),
+  MEMORY_INFO("88", "cuMemGetInfo_v2", "hipMemGetInfo"),
+  ALLOCATE("88", "cuMemAlloc_v2", "hipMalloc"),
+  FREE("8", "cuMemFree_v2", "hipFree"),
+  ALLOCATE_PINNED("884", "cuMemHostAlloc", "hipHostMalloc"),
+  FREE_PINNED("8", "cuMemFreeHost", "hipHostFree"),
+  COPY("8888", "cuMemcpyAsync", null),
+  COPY_WITH_DIRECTION("88848", null, "hipMemcpyAsync"),
+  FILL("8188", "cuMemsetD8Async", "hipMemsetD8Async"),
+  CREATE_STREAM("84", "cuStreamCreate", "hipStreamCreateWithFlags"),
+  DESTROY_STREAM("8", "cuStreamDestroy_v2", "hipStreamDestroy"),
+  SYNCHRONIZE_STREAM("8", "cuStreamSynchronize", "hipStreamSynchronize"),
+  STREAM_WAIT("884", "cuStreamWaitEvent", "hipStreamWaitEvent"),
+  CREATE_EVENT("84", "cuEventCreate", "hipEventCreateWithFlags"),
+  DESTROY_EVENT("8", "cuEventDestroy_v2", "hipEventDestroy"),
+  RECORD_EVENT("88", "cuEventRecord", "hipEventRecord"),
+  QUERY_EVENT("8", "cuEventQuery", "hipEventQuery"),
+  SYNCHRONIZE_EVENT("8", "cuEventSynchronize", "hipEventSynchronize"),
+  EVENT_TIME("888", "cuEventElapsedTime", "hipEventElapsedTime"),
+  LOAD_MODULE("88", "cuModuleLoadData", "hipModuleLoadData"),
+  FUNCTION("888", "cuModuleGetFunction", "hipModuleGetFunction"),
+  SET_FUNCTION_ATTRIBUTE("844", "cuFuncSetAttribute", null),
+  OCCUPANCY(
+      "8848",
+      "cuOccupancyMaxActiveBlocksPerMultiprocessor",
+      "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"),
+  LAUNCH("84444444888", "cuLaunchKernel", "hipModuleLaunchKernel"),
+  LAUNCH_RESIDENT("8444444488", "cuLaunchCooperativeKernel", "hipModuleLaunchCooperativeKernel");
 
-  final String cuda;
+  final String signature;
+  private final @Nullable String cuda;
+  private final @Nullable String hip;
 
-  Call(String cuda) {
+  Call(String signature, @Nullable String cuda, @Nullable String hip) {
+    this.signature = signature;
     this.cuda = cuda;
+    this.hip = hip;
+  }
+
+  @Nullable String symbol(Vendor vendor) {
+    return vendor == Vendor.CUDA ? cuda : hip;
   }
 }

@@ -12,9 +12,10 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Machine code on disk. An entry starts with a digest of its key and contents, and is written
+ * Machine code on disk. An entry starts with a digest of its name and contents, and is written
  * atomically, so a damaged, read-only or contended cache only costs a compilation.
  */
 public final class CodeCache {
@@ -22,8 +23,8 @@ public final class CodeCache {
 
   private final Path folder;
 
-  public CodeCache(Path folder) {
-    this.folder = folder;
+  public CodeCache(Path root) {
+    folder = root.resolve("code");
   }
 
   /** {@code WEFT_CACHE}, or {@code weft} in the user's cache folder. */
@@ -36,28 +37,63 @@ public final class CodeCache {
   }
 
   static String key(String... parts) {
-    return HexFormat.of().formatHex(digest(String.join("\0", parts), new byte[0]));
+    return HexFormat.of()
+        .formatHex(digest(String.join("\0", parts), new byte[0]), 0, DIGEST_BYTES / 2);
   }
 
-  byte[] get(String key, Supplier<byte[]> compile) {
-    Path file = folder.resolve(key + ".bin");
+  /**
+   * The code, compiled unless it is here.
+   *
+   * @param key what the code must do
+   * @param variant how it was made, which makes no difference to its meaning
+   */
+  byte[] get(String key, String variant, Supplier<byte[]> compile) {
+    Path file = folder.resolve(key + "-" + variant);
+    return read(file)
+        .orElseGet(
+            () -> {
+              byte[] code = compile.get();
+              try {
+                AtomicFiles.write(
+                    file,
+                    ByteBuffer.allocate(DIGEST_BYTES + code.length)
+                        .put(digest(file.getFileName().toString(), code))
+                        .put(code)
+                        .array());
+              } catch (IOException e) {
+                System.getLogger("dev.weft")
+                    .log(System.Logger.Level.DEBUG, "Cannot write to the kernel cache", e);
+              }
+              return code;
+            });
+  }
+
+  /** Any variant of the code. */
+  Optional<byte[]> findAny(String key) {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files
+          .filter(file -> file.getFileName().toString().startsWith(key + "-"))
+          .sorted()
+          .flatMap(file -> read(file).stream())
+          .findFirst();
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<byte[]> read(Path file) {
     try {
       byte[] entry = Files.readAllBytes(file);
       byte[] code = Arrays.copyOfRange(entry, Math.min(DIGEST_BYTES, entry.length), entry.length);
-      if (Arrays.equals(Arrays.copyOf(entry, DIGEST_BYTES), digest(key, code))) return code;
+      return Optional.of(code)
+          .filter(
+              _ ->
+                  Arrays.equals(
+                      Arrays.copyOf(entry, DIGEST_BYTES),
+                      digest(file.getFileName().toString(), code)));
     } catch (IOException _) {
-      // Absent or unreadable: compile it.
+      return Optional.empty();
     }
-    byte[] code = compile.get();
-    try {
-      AtomicFiles.write(
-          file,
-          ByteBuffer.allocate(DIGEST_BYTES + code.length).put(digest(key, code)).put(code).array());
-    } catch (IOException e) {
-      System.getLogger("dev.weft")
-          .log(System.Logger.Level.DEBUG, "Cannot write to the kernel cache", e);
-    }
-    return code;
   }
 
   private static byte[] digest(String text, byte[] bytes) {

@@ -1,7 +1,12 @@
 package dev.weft.internal.gpu;
 
+import dev.weft.internal.ir.Feature;
+import dev.weft.internal.ir.Machine;
+import dev.weft.internal.runtime.Features;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.HashSet;
+import java.util.Set;
 
 /** One device of a driver. */
 final class Context {
@@ -15,7 +20,7 @@ final class Context {
     this.driver = driver;
     this.ordinal = ordinal;
     device = driver.get(Call.DEVICE, ordinal);
-    handle = driver.get(Call.RETAIN_CONTEXT, device);
+    handle = driver.has(Call.RETAIN_CONTEXT) ? driver.get(Call.RETAIN_CONTEXT, device) : ordinal;
   }
 
   /**
@@ -23,7 +28,7 @@ final class Context {
    * time, as a virtual thread can move and other native code can change it.
    */
   Driver enter() {
-    driver.call(Call.SET_CONTEXT, handle);
+    driver.call(driver.has(Call.SET_CONTEXT) ? Call.SET_CONTEXT : Call.SET_DEVICE, handle);
     return driver;
   }
 
@@ -39,7 +44,24 @@ final class Context {
     }
   }
 
-  String architecture() {
+  GpuTarget target() {
+    Set<Feature> features = new HashSet<>(driver.vendor.features());
+    if (attribute(DriverConstant.HOST_ATOMICS) != 0) features.add(Feature.HOST_ATOMICS);
+    if (attribute(DriverConstant.MAX_SHARED_BYTES) > 64 << 10)
+      features.add(Feature.LARGE_SHARED_MEMORY);
+    return new GpuTarget(
+        driver.vendor,
+        architecture(),
+        new Machine(attribute(DriverConstant.WAVE_SIZE), Features.enabled(features), false));
+  }
+
+  private String architecture() {
+    if (driver.has(Call.DEVICE_PROPERTIES)) {
+      MemorySegment properties =
+          Arena.ofAuto().allocate(driver.constant(DriverConstant.PROPERTIES_BYTES), Long.BYTES);
+      driver.call(Call.DEVICE_PROPERTIES, properties.address(), device);
+      return properties.getString(driver.constant(DriverConstant.ARCHITECTURE_OFFSET));
+    }
     return "sm_"
         + attribute(DriverConstant.ARCHITECTURE_MAJOR)
         + attribute(DriverConstant.ARCHITECTURE_MINOR);
@@ -51,8 +73,10 @@ final class Context {
     return NativeLibrary.result(
         address -> {
           int status =
-              enter()
-                  .status(call, address, bytes, driver.constant(DriverConstant.MAPPED_TO_DEVICE));
+              pinned
+                  ? enter()
+                      .status(call, address, bytes, driver.constant(DriverConstant.PINNED_FLAGS))
+                  : enter().status(call, address, bytes);
           if (status != driver.constant(DriverConstant.OUT_OF_MEMORY)) driver.check(call, status);
         });
   }

@@ -2,17 +2,24 @@ package dev.weft.internal.gpu;
 
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.runtime.Backend;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** A vendor's driver, loaded and initialised. */
 public final class Driver {
   final Vendor vendor;
   private final NativeLibrary library;
+  private final int deviceCount;
 
   private Driver(Vendor vendor, NativeLibrary library) {
     this.vendor = vendor;
     this.library = library;
+    int status = status(Call.INIT, 0);
+    boolean none = status == constant(DriverConstant.NO_DEVICE);
+    if (!none) check(Call.INIT, status);
+    deviceCount = none ? 0 : (int) get(Call.DEVICE_COUNT);
   }
 
   /**
@@ -21,30 +28,37 @@ public final class Driver {
    * @throws IllegalStateException with the reason, if there is none or it cannot start
    */
   public static Driver load(Vendor vendor, Runnable meanwhile) {
-    Driver driver =
-        new Driver(
-            vendor,
-            NativeLibrary.load(List.of(), vendor.driverFiles())
-                .orElseThrow(() -> new IllegalStateException(vendor.missingDriver())));
+    // NVIDIA's driver is not part of the toolkit, whose folder may hold a stub of it.
+    return load(vendor, vendor == Vendor.CUDA ? List.of() : vendor.folders(), meanwhile);
+  }
+
+  static Driver load(Vendor vendor, List<Path> folders, Runnable meanwhile) {
+    NativeLibrary library =
+        NativeLibrary.load(folders, vendor.driverFiles())
+            .orElseThrow(() -> new IllegalStateException(vendor.missingDriver()));
     meanwhile.run();
-    driver.call(Call.INIT, 0);
-    return driver;
+    return new Driver(vendor, library);
   }
 
   public int deviceCount() {
-    return (int) get(Call.DEVICE_COUNT);
+    return deviceCount;
   }
 
   public Backend open(int ordinal) {
     return new GpuBackend(new Context(this, ordinal));
   }
 
+  boolean has(Call call) {
+    return call.symbol(vendor) != null;
+  }
+
   int constant(DriverConstant constant) {
-    return vendor.definition(constant).value();
+    return constant.value(vendor);
   }
 
   int status(Call call, long... arguments) {
-    return library.call(vendor.symbol(call), arguments);
+    assert arguments.length == call.signature.length() : call;
+    return library.call(Objects.requireNonNull(call.symbol(vendor)), arguments);
   }
 
   void call(Call call, long... arguments) {
@@ -64,7 +78,7 @@ public final class Driver {
     if (status == 0) return;
     long name = NativeLibrary.result(result -> status(Call.ERROR_NAME, status, result));
     throw new IllegalStateException(
-        vendor.symbol(call)
+        call.symbol(vendor)
             + " failed with "
             + (name == 0 ? "error " + status : Accesses.EVERYTHING.getString(name)));
   }

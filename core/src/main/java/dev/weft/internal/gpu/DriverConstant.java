@@ -1,28 +1,59 @@
 package dev.weft.internal.gpu;
 
-/** The driver's constants, each with its name in the vendor's header. */
-@SuppressWarnings("ImmutableEnumChecker") // A definition is a string and an int.
+import org.jspecify.annotations.Nullable;
+
+/** The driver's constants, each with the C expression for it in each vendor's header, or null. */
 enum DriverConstant {
-  MAX_BLOCK_SIZE("CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK", 1),
-  WAVE_SIZE("CU_DEVICE_ATTRIBUTE_WARP_SIZE", 10),
-  MULTIPROCESSORS("CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", 16),
-  THREADS_PER_MULTIPROCESSOR("CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR", 39),
-  ARCHITECTURE_MAJOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 75),
-  ARCHITECTURE_MINOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", 76),
-  HOST_ATOMICS("CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED", 86),
-  MAX_SHARED_BYTES("CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN", 97),
-  FUNCTION_SHARED_BYTES("CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES", 8),
-  NON_BLOCKING_STREAM("CU_STREAM_NON_BLOCKING", 1),
-  MAPPED_TO_DEVICE("CU_MEMHOSTALLOC_DEVICEMAP", 2),
-  OUT_OF_MEMORY("CUDA_ERROR_OUT_OF_MEMORY", 2),
-  NOT_READY("CUDA_ERROR_NOT_READY", 600);
+  WAVE_SIZE("CU_DEVICE_ATTRIBUTE_WARP_SIZE", 10, "hipDeviceAttributeWarpSize", 87),
+  MULTIPROCESSORS(
+      "CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT", 16, "hipDeviceAttributeMultiprocessorCount", 63),
+  THREADS_PER_MULTIPROCESSOR(
+      "CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR",
+      39,
+      "hipDeviceAttributeMaxThreadsPerMultiProcessor",
+      57),
+  HOST_ATOMICS(
+      "CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED",
+      86,
+      "hipDeviceAttributeHostNativeAtomicSupported",
+      15),
+  MAX_SHARED_BYTES(
+      "CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN",
+      97,
+      "hipDeviceAttributeMaxSharedMemoryPerBlock",
+      74),
+  ARCHITECTURE_MAJOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR", 75, null, 0),
+  ARCHITECTURE_MINOR("CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR", 76, null, 0),
+  PROPERTIES_BYTES(null, 0, "sizeof(hipDeviceProp_tR0600)", 1472),
+  ARCHITECTURE_OFFSET(null, 0, "offsetof(hipDeviceProp_tR0600, gcnArchName)", 1160),
+  FUNCTION_SHARED_BYTES("CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES", 8, null, 0),
+  NON_BLOCKING_STREAM("CU_STREAM_NON_BLOCKING", 1, "hipStreamNonBlocking", 1),
+  /** Coherent, so that the host and a running kernel see each other's stores. */
+  PINNED_FLAGS(
+      "CU_MEMHOSTALLOC_DEVICEMAP", 2, "hipHostMallocMapped | hipHostMallocCoherent", 0x4000_0002),
+  ANY_DIRECTION(null, 0, "hipMemcpyDefault", 4),
+  OUT_OF_MEMORY("CUDA_ERROR_OUT_OF_MEMORY", 2, "hipErrorOutOfMemory", 2),
+  NO_DEVICE("CUDA_ERROR_NO_DEVICE", 100, "hipErrorNoDevice", 100),
+  NOT_READY("CUDA_ERROR_NOT_READY", 600, "hipErrorNotReady", 600);
 
-  /** A constant as one vendor defines it. */
-  record Definition(String name, int value) {}
+  private final @Nullable String cudaExpression;
+  private final @Nullable String hipExpression;
+  private final int cuda;
+  private final int hip;
 
-  final Definition cuda;
+  DriverConstant(
+      @Nullable String cudaExpression, int cuda, @Nullable String hipExpression, int hip) {
+    this.cudaExpression = cudaExpression;
+    this.hipExpression = hipExpression;
+    this.cuda = cuda;
+    this.hip = hip;
+  }
 
-  DriverConstant(String cudaName, int cudaValue) {
-    cuda = new Definition(cudaName, cudaValue);
+  @Nullable String expression(Vendor vendor) {
+    return vendor == Vendor.CUDA ? cudaExpression : hipExpression;
+  }
+
+  int value(Vendor vendor) {
+    return vendor == Vendor.CUDA ? cuda : hip;
   }
 }

@@ -1,14 +1,16 @@
 package dev.weft.internal.gpu;
 
-import dev.weft.internal.cpp.CppEmitter;
 import dev.weft.internal.cpp.CppSource;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.passes.BlockPrologue;
 import dev.weft.internal.passes.GridSchedule;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceInfo;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Executable;
 import java.util.List;
@@ -18,10 +20,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** A GPU of any vendor. */
 final class GpuBackend implements Backend {
   private final Context context;
+  private final GpuTarget target;
   private final DeviceInfo info;
   private final GpuCompiler compiler;
 
@@ -35,22 +40,19 @@ final class GpuBackend implements Backend {
 
   GpuBackend(Context context) {
     this.context = context;
-    Vendor vendor = context.driver.vendor;
+    target = context.target();
     info =
         new DeviceInfo(
-            vendor.id() + ":" + context.ordinal,
+            target.vendor().id() + ":" + context.ordinal,
             context.model(),
-            context.architecture(),
-            context.attribute(DriverConstant.WAVE_SIZE),
-            context.attribute(DriverConstant.MAX_BLOCK_SIZE),
-            context.attribute(DriverConstant.MAX_SHARED_BYTES) - GridSchedule.RESERVED_SHARED_BYTES,
+            target.architecture(),
+            target.machine(),
+            context.attribute(DriverConstant.MAX_SHARED_BYTES) - BlockPrologue.SHARED_BYTES,
             context.attribute(DriverConstant.MULTIPROCESSORS),
             context.attribute(DriverConstant.THREADS_PER_MULTIPROCESSOR),
             false,
-            false,
-            true,
-            context.attribute(DriverConstant.HOST_ATOMICS) != 0);
-    compiler = new GpuCompiler(vendor, info.architecture(), CodeCache.standard());
+            false);
+    compiler = new GpuCompiler(target, CodeCache.standard());
   }
 
   @Override
@@ -96,53 +98,87 @@ final class GpuBackend implements Backend {
 
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
-    CppSource source = CppEmitter.emit(kernel, overlapping, context.driver.vendor.dialect());
-    String key = source.sharedBytes() + source.function();
-    Long function = functions.get(key);
-    if (function == null) {
-      function = load(source);
-      functions.put(key, function);
-    }
-    Form form = kernel.form();
-    int blockSize = form.cooperative() ? form.blockSize() : GridSchedule.BLOCK_SIZE;
-    int residentBlocks =
-        form.resident()
-            ? info.multiprocessors()
-                * (int)
-                    context.enter().get(Call.OCCUPANCY, function, blockSize, source.sharedBytes())
-            : 0;
+    CppSource source = target.source(kernel, overlapping);
+    long function =
+        function(
+            source.sharedBytes() + source.function(),
+            source.symbol(),
+            source.sharedBytes(),
+            () -> compiler.compile(source));
     // Below a few full waves of blocks, more threads help more than more items for each.
     long interleavesFrom =
         GridSchedule.interleaves(kernel)
             ? 2L * GridSchedule.ITEMS * info.multiprocessors() * info.threadsPerMultiprocessor()
             : Long.MAX_VALUE;
+    return executable(
+        function,
+        kernel.form(),
+        source.sharedBytes(),
+        source.parameters().stream().mapToInt(CppSource.Parameter::word).toArray(),
+        kernel.canFault(),
+        interleavesFrom);
+  }
+
+  @Override
+  public Executable compileNative(
+      String source, String symbol, Form form, int sharedBytes, int parameters) {
+    long function =
+        function(
+            sharedBytes + symbol + "\n" + source,
+            symbol,
+            sharedBytes,
+            () -> compiler.compile(symbol, source));
+    return executable(
+        function,
+        form,
+        sharedBytes,
+        IntStream.range(0, parameters).map(i -> LaunchWords.FIRST_CAPTURED + i).toArray(),
+        false,
+        Long.MAX_VALUE);
+  }
+
+  private GpuKernel executable(
+      long function,
+      Form form,
+      int sharedBytes,
+      int[] parameterWords,
+      boolean canFault,
+      long interleavesFrom) {
+    int blockSize = GridSchedule.blockSize(form);
+    int residentBlocks =
+        form.resident()
+            ? info.multiprocessors()
+                * (int) context.enter().get(Call.OCCUPANCY, function, blockSize, sharedBytes)
+            : 0;
     return new GpuKernel(
         function,
         form,
         blockSize,
-        source.sharedBytes(),
-        source.parameters().stream().mapToInt(CppSource.Parameter::word).toArray(),
-        kernel.canFault(),
+        sharedBytes,
+        parameterWords,
+        canFault,
         interleavesFrom,
         residentBlocks);
   }
 
-  private long load(CppSource source) {
-    byte[] code = compiler.compile(source);
+  private long function(String key, String symbol, int sharedBytes, Supplier<byte[]> compile) {
+    Long known = functions.get(key);
+    if (known != null) return known;
+    // HIP may read the code object again at the first launch, so it is never freed.
+    MemorySegment code = Arena.global().allocateFrom(ValueLayout.JAVA_BYTE, compile.get());
     try (Arena arena = Arena.ofConfined()) {
-      long module =
-          context
-              .enter()
-              .get(Call.LOAD_MODULE, arena.allocateFrom(ValueLayout.JAVA_BYTE, code).address());
+      long module = context.enter().get(Call.LOAD_MODULE, code.address());
       long function =
-          context.enter().get(Call.FUNCTION, module, arena.allocateFrom(source.symbol()).address());
-      context
-          .enter()
-          .call(
-              Call.SET_FUNCTION_ATTRIBUTE,
-              function,
-              context.driver.constant(DriverConstant.FUNCTION_SHARED_BYTES),
-              source.sharedBytes());
+          context.enter().get(Call.FUNCTION, module, arena.allocateFrom(symbol).address());
+      if (context.driver.has(Call.SET_FUNCTION_ATTRIBUTE))
+        context
+            .enter()
+            .call(
+                Call.SET_FUNCTION_ATTRIBUTE,
+                function,
+                context.driver.constant(DriverConstant.FUNCTION_SHARED_BYTES),
+                sharedBytes);
+      functions.put(key, function);
       return function;
     }
   }

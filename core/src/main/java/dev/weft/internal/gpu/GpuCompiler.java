@@ -1,22 +1,18 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.CppSource;
+import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.runtime.Settings;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.List;
 
-/** Turns C++ into machine code for one architecture, through the cache. It needs no GPU. */
+/** Turns C++ into machine code for one target, through the cache. It needs no GPU. */
 public final class GpuCompiler {
-  private final Vendor vendor;
-  private final List<String> options;
+  private final GpuTarget target;
   private final CodeCache cache;
 
-  public GpuCompiler(Vendor vendor, String architecture, CodeCache cache) {
-    this.vendor = vendor;
-    this.options = vendor.compilerOptions(architecture);
+  public GpuCompiler(GpuTarget target, CodeCache cache) {
+    this.target = target;
     this.cache = cache;
   }
 
@@ -24,22 +20,64 @@ public final class GpuCompiler {
     return RuntimeCompiler.of(vendor).isPresent();
   }
 
-  public byte[] compile(CppSource source) {
-    String text = source.text();
+  /** Refuses a target that the installed compiler lacks, which would crash hipRTC. */
+  public void checkTarget() {
     RuntimeCompiler compiler =
-        RuntimeCompiler.of(vendor)
-            .orElseThrow(() -> new IllegalStateException(vendor.missingCompiler()));
-    String key = CodeCache.key(compiler.version(), String.join(" ", options), text);
-    String file = source.symbol() + "-" + key.substring(0, 8) + source.dialect().extension();
-    Settings.get("dump").ifPresent(folder -> dump(Path.of(folder, file), text));
-    return cache.get(key, () -> compiler.compile(text, file, options));
+        RuntimeCompiler.of(target.vendor())
+            .orElseThrow(() -> new IllegalArgumentException(target.vendor().missingCompiler()));
+    if (!compiler.targets().contains(target.family())) {
+      throw new IllegalArgumentException(
+          compiler.version()
+              + " cannot compile for "
+              + target.family()
+              + ". It knows "
+              + String.join(", ", compiler.targets()));
+    }
+    boolean takesFeatures =
+        target.family().matches("gfx(906|908|90a|94.|950)")
+            || (!target.architecture().contains("sramecc")
+                && target.family().matches("gfx(90.|101.)"));
+    if (!takesFeatures && !target.family().equals(target.architecture()))
+      throw new IllegalArgumentException(
+          target.family() + " lacks a feature that " + target.architecture() + " sets");
   }
 
-  private static void dump(Path file, String text) {
-    try {
-      AtomicFiles.write(file, text.getBytes(StandardCharsets.UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write " + file + ", which WEFT_DUMP asks for", e);
-    }
+  public byte[] compile(CppSource source) {
+    return compile(name(source), source.text());
+  }
+
+  /** A name for the kernel's files, which differs if its code does. */
+  public String name(CppSource source) {
+    return source.symbol() + "-" + CodeCache.key(source.text()).substring(0, 8);
+  }
+
+  /** Without a compiler, it takes what any version of one has left in the cache. */
+  byte[] compile(String name, String text) {
+    Vendor vendor = target.vendor();
+    String file = name + vendor.dialect().extension();
+    Settings.get("dump")
+        .ifPresent(
+            folder ->
+                AtomicFiles.writeOrThrow(
+                    Path.of(folder, file), text.getBytes(StandardCharsets.UTF_8)));
+    String key = CodeCache.key(String.join(" ", vendor.compilerOptions(target.family())), text);
+    RuntimeCompiler compiler = RuntimeCompiler.of(vendor).orElse(null);
+    if (compiler == null)
+      return cache
+          .findAny(key)
+          .orElseThrow(
+              () ->
+                  new CompileError(name + " is not in the cache, and " + vendor.missingCompiler()));
+    return cache.get(
+        key,
+        CodeCache.key(compiler.version(), target.architecture()),
+        () -> {
+          try {
+            checkTarget();
+          } catch (IllegalArgumentException e) {
+            throw new CompileError(String.valueOf(e.getMessage()));
+          }
+          return compiler.compile(text, file, vendor.compilerOptions(target.architecture()));
+        });
   }
 }

@@ -22,6 +22,8 @@ record GpuKernel(
     long interleavesFrom,
     int residentBlocks)
     implements Backend.Executable {
+  /** HIP takes fewer than 2^32 threads in each dimension of a grid. */
+  private static final long MAX_ROW_BLOCKS = (1L << 31) / GridSchedule.BLOCK_SIZE;
 
   /** Decides how many items a block takes, and gives the number of blocks. */
   long layOut(long[] words) {
@@ -30,5 +32,10 @@ record GpuKernel(
     words[LaunchWords.SPAN] =
         (long) blockSize * (count >= interleavesFrom ? GridSchedule.ITEMS : 1);
     return Math.ceilDiv(count, words[LaunchWords.SPAN]);
+  }
+
+  /** Into how many rows the blocks are folded. */
+  long rows(long blocks) {
+    return form.cooperative() ? 1 : Math.ceilDiv(blocks, MAX_ROW_BLOCKS);
   }
 }

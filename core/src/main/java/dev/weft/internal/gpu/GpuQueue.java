@@ -45,26 +45,55 @@ final class GpuQueue implements Backend.WorkQueue {
     int[] parameters = kernel.parameterWords();
     for (int i = 0; i < parameters.length; i++)
       values.setAtIndex(JAVA_LONG, i, words[parameters[i]]);
-    context
-        .enter()
-        .call(
-            kernel.form().resident() ? Call.LAUNCH_RESIDENT : Call.LAUNCH,
-            kernel.function(),
-            blocks,
-            1,
-            1,
-            kernel.blockSize(),
-            1,
-            1,
-            kernel.sharedBytes(),
-            stream,
-            table.address(),
-            0);
+    long rows = kernel.rows(blocks);
+    long columns = Math.ceilDiv(blocks, rows);
+    if (kernel.form().resident())
+      context
+          .enter()
+          .call(
+              Call.LAUNCH_RESIDENT,
+              kernel.function(),
+              columns,
+              rows,
+              1,
+              kernel.blockSize(),
+              1,
+              1,
+              kernel.sharedBytes(),
+              stream,
+              table.address());
+    else
+      context
+          .enter()
+          .call(
+              Call.LAUNCH,
+              kernel.function(),
+              columns,
+              rows,
+              1,
+              kernel.blockSize(),
+              1,
+              1,
+              kernel.sharedBytes(),
+              stream,
+              table.address(),
+              0);
   }
 
   @Override
   public void copy(long to, long from, long bytes) {
-    if (bytes > 0) context.enter().call(Call.COPY, to, from, bytes, stream);
+    if (bytes == 0) return;
+    if (context.driver.has(Call.COPY)) context.enter().call(Call.COPY, to, from, bytes, stream);
+    else
+      context
+          .enter()
+          .call(
+              Call.COPY_WITH_DIRECTION,
+              to,
+              from,
+              bytes,
+              context.driver.constant(DriverConstant.ANY_DIRECTION),
+              stream);
   }
 
   @Override

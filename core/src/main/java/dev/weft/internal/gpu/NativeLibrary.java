@@ -3,6 +3,7 @@ package dev.weft.internal.gpu;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -10,6 +11,8 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /**
  * A vendor's shared library, whose functions take integers and pointers and return a status.
@@ -37,10 +41,12 @@ final class NativeLibrary {
                   JAVA_INT,
                   Collections.nCopies(MAX_ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)));
 
+  private final String file;
   private final SymbolLookup symbols;
   private final Map<String, MemorySegment> found = new ConcurrentHashMap<>();
 
-  private NativeLibrary(SymbolLookup symbols) {
+  private NativeLibrary(String file, SymbolLookup symbols) {
+    this.file = file;
     this.symbols = symbols;
   }
 
@@ -54,12 +60,27 @@ final class NativeLibrary {
     for (String candidate : candidates) {
       try {
         return Optional.of(
-            new NativeLibrary(SymbolLookup.libraryLookup(candidate, Arena.global())));
+            new NativeLibrary(candidate, SymbolLookup.libraryLookup(candidate, Arena.global())));
       } catch (IllegalArgumentException _) {
         // Not there: try the next.
       }
     }
     return Optional.empty();
+  }
+
+  /** The name of the file behind any links, as the process has it mapped. */
+  String realFileName() {
+    String name = Path.of(file).getFileName().toString();
+    try (Stream<String> mappings =
+        Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+      return mappings
+          .map(line -> line.substring(line.lastIndexOf('/') + 1))
+          .filter(mapped -> mapped.startsWith(name))
+          .findFirst()
+          .orElse(name);
+    } catch (IOException _) {
+      return name;
+    }
   }
 
   boolean has(String symbol) {

@@ -1,71 +1,94 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.Dialect;
+import dev.weft.internal.ir.Feature;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** All that the back end knows about one maker's software. */
+/** One maker's software: where it is, and how it is asked to compile. */
 public enum Vendor {
-  CUDA;
+  CUDA,
+  HIP;
 
   public String id() {
     return name().toLowerCase(Locale.ROOT);
   }
 
   public Dialect dialect() {
-    return Dialect.CUDA;
+    return this == CUDA ? Dialect.CUDA : Dialect.HIP;
   }
 
-  String symbol(Call call) {
-    return call.cuda;
+  /** The extension of a code object. */
+  public String codeExtension() {
+    return this == CUDA ? ".cubin" : ".hsaco";
   }
 
-  DriverConstant.Definition definition(DriverConstant constant) {
-    return constant.cuda;
+  /** What all of the maker's GPUs have. */
+  Set<Feature> features() {
+    return this == CUDA
+        ? EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS))
+        : EnumSet.of(Feature.HARDWARE_LANES);
   }
 
-  List<String> driverFiles() {
-    return List.of("libcuda.so.1");
-  }
-
-  String missingDriver() {
-    return "no NVIDIA driver is installed (libcuda.so.1 was not found)";
-  }
-
-  List<String> compilerFiles() {
-    return List.of("libnvrtc.so.13", "libnvrtc.so.12");
-  }
-
-  String missingCompiler() {
-    return "NVRTC (libnvrtc.so.13 or .12) was not found. Install the CUDA toolkit or conda-forge's cuda-nvrtc, and set CUDA_PATH to its folder";
-  }
-
-  /** Where the user says that the toolkit is. */
-  List<Path> toolkitFolders() {
-    return Stream.of(System.getenv("CUDA_PATH"), System.getenv("CUDA_HOME"), "/usr/local/cuda")
+  /** Where to look before asking the loader. */
+  List<Path> folders() {
+    Stream<String> roots =
+        this == CUDA
+            ? Stream.of(System.getenv("CUDA_PATH"), System.getenv("CUDA_HOME"), "/usr/local/cuda")
+            : Stream.of(System.getenv("ROCM_PATH"), "/opt/rocm");
+    return roots
         .filter(Objects::nonNull)
         .flatMap(root -> Stream.of(Path.of(root, "lib"), Path.of(root, "lib64")))
         .toList();
   }
 
-  String compilerPrefix() {
-    return "nvrtc";
+  List<String> driverFiles() {
+    return this == CUDA ? List.of("libcuda.so.1") : List.of("libamdhip64.so.7", "libamdhip64.so.6");
   }
 
-  /** The word for machine code in the compiler's function names. */
-  String codeName() {
-    return "CUBIN";
+  List<String> compilerFiles() {
+    return this == CUDA
+        ? List.of("libnvrtc.so.13", "libnvrtc.so.12")
+        : List.of("libhiprtc.so.7", "libhiprtc.so.6");
+  }
+
+  /** The library that lists the compiler's targets. */
+  List<String> targetListFiles() {
+    return this == CUDA ? compilerFiles() : List.of("libamd_comgr.so.3", "libamd_comgr.so.2");
+  }
+
+  String missingDriver() {
+    return this == CUDA
+        ? "no NVIDIA driver is installed (libcuda.so.1 was not found)"
+        : "ROCm 6 or 7 is not installed (libamdhip64 was not found through ROCM_PATH, /opt/rocm or the loader)";
+  }
+
+  String missingCompiler() {
+    return this == CUDA
+        ? "NVRTC (libnvrtc.so.13 or .12) was not found. Install the CUDA toolkit or conda-forge's cuda-nvrtc, and set CUDA_PATH to its folder"
+        : "hipRTC (libhiprtc.so.7 or .6) was not found. Install ROCm or conda-forge's hip-runtime-amd, and set ROCM_PATH to its folder";
   }
 
   /** Contraction is off, since Weft asks for each fused multiply-add itself. */
   List<String> compilerOptions(String architecture) {
-    return List.of(
-        "--gpu-architecture=" + architecture,
-        "--std=c++17",
-        "--fmad=false",
-        "--generate-line-info");
+    return this == CUDA
+        ? List.of(
+            "--gpu-architecture=" + architecture,
+            "--std=c++17",
+            "--fmad=false",
+            "--generate-line-info")
+        : List.of(
+            "--offload-arch=" + architecture,
+            "-std=c++17",
+            "-O3",
+            "-ffp-contract=off",
+            "-fno-strict-aliasing",
+            "-fhip-fp32-correctly-rounded-divide-sqrt",
+            "-fno-gpu-flush-denormals-to-zero");
   }
 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 // Pauses are compared with the two markers by identity, and a yield is only a courtesy.
 @SuppressWarnings({"ReferenceEquality", "ThreadPriorityCheck"})
 public abstract class BlockRunner {
-  public static final int WAVE_SIZE = 32;
+  /** Threads run in batches that hold any group of lanes. */
+  private static final int WAVE_SIZE = 64;
 
   /** A resident block that never says that it is waiting still gives way after this many sweeps. */
   private static final int SWEEPS_PER_TURN = 256;

@@ -1,6 +1,9 @@
 package dev.weft.internal.host;
 
+import dev.weft.internal.ir.Feature;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.Features;
 import dev.weft.internal.runtime.Launch;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Executable;
@@ -8,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A device in the host's memory. */
 public abstract class HostBackend implements Backend {
-  protected static final int MAX_BLOCK_SIZE = 1024;
+
   protected static final int MAX_SHARED_BYTES = 256 << 10;
 
   /** Requests below this are not worth asking the operating system about. */
@@ -24,6 +27,11 @@ public abstract class HostBackend implements Backend {
     boolean polls();
 
     void run(Launch launch);
+  }
+
+  /** The host, with waves as wide as most GPUs'. */
+  public static Machine machine() {
+    return new Machine(32, Features.allBut(Feature.HARDWARE_LANES), false);
   }
 
   @Override

@@ -12,7 +12,7 @@ import java.util.concurrent.Executors;
  * Runs work on the calling thread, which is fastest. Only a kernel that polls, and whatever follows
  * it, goes to another thread, since the caller may be the one that it waits for.
  */
-final class HostQueue implements Backend.WorkQueue {
+public class HostQueue implements Backend.WorkQueue {
   private static final Executor BACKGROUND =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("weft-stream-", 0).factory());
 
@@ -71,7 +71,7 @@ final class HostQueue implements Backend.WorkQueue {
   @Override
   public void close() {}
 
-  private void run(boolean mayBlock, Runnable work) {
+  protected final void run(boolean mayBlock, Runnable work) {
     synchronized (this) {
       if (mayBlock || !tail.isDone()) {
         tail = tail.thenRunAsync(work, BACKGROUND);

@@ -81,6 +81,10 @@ public enum Op {
   BLOCK_INDEX(POSITION),
   BLOCK_COUNT(POSITION),
   TICKET(POSITION),
+  /**
+   * The row of a grid that is too large for one; the block's index and count are then the row's.
+   */
+  BLOCK_ROW(POSITION),
   /** The first linear index of the range that a CPU worker took. */
   RANGE_START(POSITION),
   RANGE_END(POSITION),
@@ -115,7 +119,7 @@ public enum Op {
   /** (width, value). */
   MATCH(COLLECTIVE),
 
-  /** (ordinal of the {@link Reach}). */
+  /** (ordinal of the {@link Reach}, which is 0 for the block). */
   FENCE(SIGNAL),
   SPIN_WAIT(SIGNAL),
   /** Whether some thread of this launch has faulted. */

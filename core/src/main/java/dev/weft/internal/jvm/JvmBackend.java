@@ -1,10 +1,10 @@
 package dev.weft.internal.jvm;
 
-import dev.weft.internal.host.BlockRunner;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.passes.Polling;
 import dev.weft.internal.runtime.DeviceInfo;
 import dev.weft.internal.runtime.Launch;
@@ -20,14 +20,11 @@ public final class JvmBackend extends HostBackend {
           "jvm",
           "Java " + Runtime.version().feature(),
           "bytecode",
-          BlockRunner.WAVE_SIZE,
-          MAX_BLOCK_SIZE,
+          machine(),
           MAX_SHARED_BYTES,
           RESIDENT_BLOCKS,
-          MAX_BLOCK_SIZE,
+          DeviceInfo.MAX_BLOCK_SIZE,
           true,
-          true,
-          false,
           true);
 
   @Override
@@ -37,10 +34,10 @@ public final class JvmBackend extends HostBackend {
 
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
-    return new Direct(kernel.form(), !Polling.loops(kernel.body()).isEmpty());
+    return new Direct(info.machine(), kernel.form(), !Polling.loops(kernel.body()).isEmpty());
   }
 
-  private record Direct(Form form, boolean polls) implements HostExecutable {
+  private record Direct(Machine machine, Form form, boolean polls) implements HostExecutable {
     @Override
     public int residentBlocks() {
       return RESIDENT_BLOCKS;
@@ -48,7 +45,7 @@ public final class JvmBackend extends HostBackend {
 
     @Override
     public void run(Launch launch) {
-      JvmLaunch running = new JvmLaunch(form, polls, launch);
+      JvmLaunch running = new JvmLaunch(machine, form, polls, launch);
       if (form.cooperative()) running.runBlocks();
       else running.runItems();
     }

@@ -3,6 +3,7 @@ package dev.weft.internal.jvm;
 import dev.weft.internal.host.BlockRunner;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.lang.JvmThread;
 import dev.weft.internal.lang.Memory;
@@ -10,6 +11,7 @@ import dev.weft.internal.runtime.Launch;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -21,12 +23,14 @@ final class JvmLaunch {
   /** How often a thread may still poll after a fault, which lets honest retries finish. */
   private static final int POLLS_AFTER_FAULT = 1000;
 
+  private final Machine machine;
   private final Form form;
   private final boolean polls;
   private final Launch launch;
   private final Memory control = Memory.onHeap(LaunchWords.CONTROL_BYTES);
 
-  JvmLaunch(Form form, boolean polls, Launch launch) {
+  JvmLaunch(Machine machine, Form form, boolean polls, Launch launch) {
+    this.machine = machine;
     this.form = form;
     this.polls = polls;
     this.launch = launch;
@@ -125,7 +129,7 @@ final class JvmLaunch {
     void run(long i, long j, long k) {
       pollsAfterFault = 0;
       try {
-        launch.body().run(i, j, k);
+        Objects.requireNonNull(launch.body()).run(i, j, k);
       } catch (Throwable thrown) {
         launch.faults().report(thrown);
       }
@@ -137,8 +141,8 @@ final class JvmLaunch {
     }
 
     @Override
-    public int waveSize() {
-      return BlockRunner.WAVE_SIZE;
+    public Machine machine() {
+      return machine;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.weft.internal.lang;
 
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Reach;
 import java.lang.invoke.VarHandle;
@@ -58,7 +59,11 @@ public final class Intrinsics {
   }
 
   public static int waveSize() {
-    return thread().waveSize();
+    return thread().machine().waveSize();
+  }
+
+  public static boolean has(Feature feature) {
+    return thread().machine().has(feature);
   }
 
   public static boolean barrier() {

@@ -1,6 +1,7 @@
 package dev.weft.internal.lang;
 
 import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Op;
 
 /** A kernel's thread, when the JVM runs the lambda itself. */
@@ -9,7 +10,7 @@ public interface JvmThread {
 
   Form form();
 
-  int waveSize();
+  Machine machine();
 
   int threadIndex();
 

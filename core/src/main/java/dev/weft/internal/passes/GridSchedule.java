@@ -1,19 +1,16 @@
 package dev.weft.internal.passes;
 
-import dev.weft.internal.ir.Access;
-import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
-import dev.weft.internal.ir.Element;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Order;
-import dev.weft.internal.ir.Reach;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.ir.Rewriter;
 import dev.weft.internal.ir.SourceLine;
@@ -36,9 +33,6 @@ public final class GridSchedule {
   /** Items for each thread, where they are interleaved. */
   public static final int ITEMS = 4;
 
-  /** Shared memory that a schedule may add to the kernel's own. */
-  public static final int RESERVED_SHARED_BYTES = Buffer.ALIGNMENT;
-
   private static final int MAX_INTERLEAVED_NODES = 160;
   private static final Value SPAN = new Value.Argument(Type.I64, LaunchWords.SPAN, "span");
 
@@ -49,12 +43,17 @@ public final class GridSchedule {
     this.kernel = kernel;
   }
 
-  public static Kernel apply(Kernel kernel) {
-    GridSchedule schedule = new GridSchedule(kernel);
+  public static Kernel apply(Kernel kernel, Machine machine, boolean mayInterleave) {
+    Kernel guarded = Polling.guard(kernel, false);
+    if (kernel.form().cooperative()) return DeadCode.remove(BlockPrologue.apply(guarded, machine));
+    GridSchedule schedule = new GridSchedule(guarded);
     return DeadCode.remove(
-        kernel.form().cooperative()
-            ? schedule.withTickets()
-            : kernel.withBody(schedule.out.region(schedule::forEach)));
+        kernel.withBody(
+            schedule.out.region(() -> schedule.forEach(mayInterleave && interleaves(kernel)))));
+  }
+
+  public static int blockSize(Form form) {
+    return form.cooperative() ? form.blockSize() : BLOCK_SIZE;
   }
 
   /** Whether a block can take {@link #ITEMS} times as many items as it has threads. */
@@ -83,14 +82,21 @@ public final class GridSchedule {
     };
   }
 
-  private void forEach() {
+  private void forEach(boolean interleaved) {
     // Indices are below 2^31, so the last block's overhang is still right as an unsigned int.
     Type type = kernel.form().domain() == Form.Domain.LINE ? Type.I32 : Type.I64;
     Value count = out.convert(type, Items.COUNT);
-    boolean interleaved = interleaves(kernel);
+
     Value span = interleaved ? out.convert(type, SPAN) : new Constant(type, BLOCK_SIZE);
-    Value blockStart =
-        out.apply(Op.MUL, out.convert(type, out.emit(Op.BLOCK_INDEX, Type.I32)), span);
+    Value block = out.emit(Op.BLOCK_INDEX, Type.I32);
+    if (type == Type.I64)
+      block =
+          out.apply(
+              Op.ADD,
+              out.apply(
+                  Op.MUL, out.emit(Op.BLOCK_ROW, Type.I32), out.emit(Op.BLOCK_COUNT, Type.I32)),
+              block);
+    Value blockStart = out.apply(Op.MUL, out.convert(type, block), span);
     Value thread = out.convert(type, out.emit(Op.THREAD_INDEX, Type.I32));
     Value first = out.apply(Op.ADD, blockStart, thread);
     if (interleaved) {
@@ -153,50 +159,5 @@ public final class GridSchedule {
       }
     }
     out.add(new Node.Return());
-  }
-
-  /** Blocks start in no promised order, so each draws its ticket as it starts. */
-  private Kernel withTickets() {
-    if (!Regions.has(kernel.body(), Op.TICKET)) return kernel;
-    Access slot = Access.plain(Buffer.shared(), Element.I32);
-    Value offset = Constant.of((long) kernel.sharedBytes());
-    Value zero = Constant.of(0L);
-    List<Node> body =
-        out.region(
-            () -> {
-              out.block(
-                  drawn -> {
-                    out.exitIf(
-                        out.toCondition(out.emit(Op.THREAD_INDEX, Type.I32)),
-                        () -> out.jump(drawn));
-                    Access counter =
-                        new Access(
-                            Buffer.global("control", LaunchWords.CONTROL),
-                            Element.I32,
-                            Order.OPAQUE,
-                            Reach.DEVICE);
-                    out.access(
-                        Op.STORE,
-                        slot,
-                        offset,
-                        zero,
-                        out.access(Op.ATOMIC_ADD, counter, zero, Constant.of(1L), Constant.of(1)));
-                  });
-              out.emit(Op.BARRIER, Type.BOOL);
-              Value ticket = out.access(Op.LOAD, slot, offset, zero);
-              new Rewriter(out) {
-                @Override
-                protected Value instruction(Instruction old, Value[] operands) {
-                  return old.op() == Op.TICKET ? ticket : super.instruction(old, operands);
-                }
-              }.copy(kernel.body());
-            });
-    return new Kernel(
-        kernel.name(),
-        kernel.form(),
-        kernel.indices(),
-        kernel.sharedBytes() + RESERVED_SHARED_BYTES,
-        kernel.messages(),
-        body);
   }
 }

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import java.util.Set;
 
@@ -26,6 +27,17 @@ public interface Backend {
    */
   Executable compile(Kernel kernel, Set<Buffer> overlapping);
 
+  /** Compiles a user's own source, whose parameters are the first captured words. */
+  default Executable compileNative(
+      String source, String symbol, Form form, int sharedBytes, int parameters) {
+    throw new UnsupportedOperationException(info().name() + " cannot run CUDA or HIP source");
+  }
+
+  /** Whether it wants {@link WorkQueue#discard} for all memory that the pool lends. */
+  default boolean tracksContents() {
+    return false;
+  }
+
   /** Reports every fault that has happened and not been reported. */
   default void collectFaults() {}
 
@@ -42,6 +54,9 @@ public interface Backend {
     void copy(long to, long from, long bytes);
 
     void zero(long address, long bytes);
+
+    /** Says that the memory now holds nothing that may be read. */
+    default void discard(long address, long bytes) {}
 
     /** The point after the work so far. */
     Marker mark();

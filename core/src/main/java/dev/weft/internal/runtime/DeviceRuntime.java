@@ -11,6 +11,7 @@ public final class DeviceRuntime {
   private static final long MAX_BYTES = 1L << 56;
 
   final Backend backend;
+  private final Object facade;
   private final DeviceInfo info;
   private final Function<String, RuntimeException> outOfMemory;
   private final Pool pool;
@@ -22,7 +23,10 @@ public final class DeviceRuntime {
   @SuppressWarnings("ThreadLocalUsage") // There is one runtime for each device, and it never ends.
   private final ThreadLocal<Caller> callers;
 
-  public DeviceRuntime(Backend backend, Function<String, RuntimeException> outOfMemory) {
+  /** {@code facade} is the public object for the device, which the runtime only holds. */
+  public DeviceRuntime(
+      Object facade, Backend backend, Function<String, RuntimeException> outOfMemory) {
+    this.facade = facade;
     this.backend = backend;
     this.outOfMemory = outOfMemory;
     info = backend.info();
@@ -30,6 +34,10 @@ public final class DeviceRuntime {
     pinnedPool = info.hostMemory() ? pool : new Pool(backend, true);
     defaultStream = newStream();
     callers = ThreadLocal.withInitial(() -> new Caller(defaultStream));
+  }
+
+  public Object facade() {
+    return facade;
   }
 
   public DeviceInfo info() {
@@ -106,7 +114,12 @@ public final class DeviceRuntime {
   Allocation borrow(long bytes, boolean pinned) {
     Pool source = pinned ? pinnedPool : pool;
     Region region = bytes > MAX_BYTES ? null : source.take(bytes, currentStream());
-    if (region != null) return new Allocation(this, source, region, bytes, pinned);
+    if (region != null) {
+      Allocation allocation = new Allocation(this, source, region, bytes, pinned);
+      if (!pinned && backend.tracksContents())
+        currentStream().submit(Operation.discard(allocation));
+      return allocation;
+    }
     throw outOfMemory.apply(
         String.format(
             Locale.ROOT,

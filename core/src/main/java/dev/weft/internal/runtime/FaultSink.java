@@ -25,8 +25,7 @@ public final class FaultSink {
 
   /** Reports the kernel's message with this number. */
   public void report(int number, long[] words) {
-    Message message = messages.get(number);
-    report(() -> exception(message, words));
+    report(() -> exception(number, words));
   }
 
   /** Reports an exception that Java code threw. */
@@ -45,7 +44,8 @@ public final class FaultSink {
   }
 
   /** Builds the exception on the thread that waits, with the kernel's frames on top of its own. */
-  private static Throwable exception(Message message, long[] words) {
+  public Throwable exception(int number, long[] words) {
+    Message message = messages.get(number);
     Throwable thrown;
     try {
       thrown = (Throwable) Objects.requireNonNull(message.expression().evaluate(words));

@@ -2,10 +2,12 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.lang.Body;
+import org.jspecify.annotations.Nullable;
 
-/** One run of a compiled kernel, as a back end gets it. */
+/** One run of a compiled kernel, as a back end gets it. Only a Java kernel has a body. */
 @SuppressWarnings("ArrayRecordComponent") // A back end fills in its own words.
-public record Launch(Backend.Executable executable, long[] words, Body body, FaultSink faults) {
+public record Launch(
+    Backend.Executable executable, long[] words, @Nullable Body body, FaultSink faults) {
   public long count() {
     return words[LaunchWords.COUNT];
   }

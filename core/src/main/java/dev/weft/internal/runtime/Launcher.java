@@ -6,6 +6,7 @@ import dev.weft.internal.frontend.Translation;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Words;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.passes.DeadCode;
@@ -65,7 +66,7 @@ public final class Launcher {
         Buffer buffer = compiled.captured.get(i);
         Object captured = bindings.object(compiled.slots[i]);
         if (captured instanceof Memory memory) {
-          uses.add(new Use(allocationOf(memory, buffer), compiled.written[i]));
+          uses.add(new Use(allocationOf(memory, buffer.name()), compiled.written[i]));
           bindings.setWord(buffer.argument(), memory.address());
         } else {
           loans.javaArray(captured, buffer.argument(), compiled.written[i]);
@@ -93,13 +94,35 @@ public final class Launcher {
     }
   }
 
+  /** Launches foreign code, with boxed primitives and {@link Memory} as its arguments. */
+  public void launchNative(
+      Backend.Executable executable, Form form, long blocks, List<Object> arguments) {
+    long[] words = new long[LaunchWords.FIRST_CAPTURED + arguments.size()];
+    List<Use> uses = new ArrayList<>();
+    for (int i = 0; i < arguments.size(); i++) {
+      Object argument = arguments.get(i);
+      if (argument instanceof Memory memory)
+        uses.add(new Use(allocationOf(memory, "argument " + i), true));
+      words[LaunchWords.FIRST_CAPTURED + i] =
+          argument instanceof Memory memory ? memory.address() : Words.of(argument);
+    }
+    words[LaunchWords.COUNT] =
+        form.resident() ? Math.min(blocks, executable.residentBlocks()) : blocks;
+    Launch launch =
+        new Launch(executable, words, null, new FaultSink(List.of(), device.caller(), uses));
+    if (blocks > 0)
+      Reachable.during(
+          arguments,
+          () -> device.currentStream().submit(new Operation(uses, queue -> queue.launch(launch))));
+  }
+
   private CompiledKernel compiled(Form form, Body body, Bindings bindings) {
     ShapeTree<CompiledKernel> shapes =
         kernels.get(body.kernel().getClass()).computeIfAbsent(form, _ -> new ShapeTree<>());
     CompiledKernel compiled = shapes.find(bindings);
     if (compiled != null) return compiled;
     Translation translation =
-        Translation.of(bindings, form, device.info().waveSize(), DeadCode::remove);
+        Translation.of(bindings, form, device.info().machine(), DeadCode::remove);
     compiled = new CompiledKernel(translation, device.backend);
     observers.forEach(observer -> observer.accept(form, body));
     translations.incrementAndGet();
@@ -107,14 +130,14 @@ public final class Launcher {
     return compiled;
   }
 
-  private Allocation allocationOf(Memory memory, Buffer buffer) {
+  private Allocation allocationOf(Memory memory, String name) {
     Allocation allocation = Handle.of(memory).allocation();
     if (allocation.device != device) {
       throw new IllegalArgumentException(
           "The kernel runs on "
               + device.info().name()
               + ", but the array `"
-              + buffer.name()
+              + name
               + "` is on "
               + allocation.device.info().name()
               + ". Move it with copyTo(device)");

@@ -12,6 +12,11 @@ record Operation(List<Use> uses, Consumer<Backend.WorkQueue> work) {
         queue -> queue.copy(to.address() + toOffset, from.address() + fromOffset, bytes));
   }
 
+  static Operation discard(Allocation target) {
+    return new Operation(
+        List.of(new Use(target, true)), queue -> queue.discard(target.address(), target.bytes));
+  }
+
   static Operation zero(Allocation target, long offset, long bytes) {
     return new Operation(
         List.of(new Use(target, true)), queue -> queue.zero(target.address() + offset, bytes));

@@ -24,6 +24,7 @@ class CodeCacheTest {
     return new CodeCache(in)
         .get(
             key,
+            "v",
             () -> {
               compilations.incrementAndGet();
               return CODE;
@@ -42,7 +43,7 @@ class CodeCacheTest {
   void aDamagedEntryIsReplaced() throws IOException {
     get(folder, "other");
     get(folder, "key");
-    Path entry = folder.resolve("key.bin");
+    Path entry = folder.resolve("code/key-v");
     byte[] flipped = Files.readAllBytes(entry);
     flipped[flipped.length - 1]++;
     for (byte[] damage :
@@ -50,7 +51,7 @@ class CodeCacheTest {
             new byte[0],
             Arrays.copyOf(flipped, 33),
             flipped,
-            Files.readAllBytes(folder.resolve("other.bin")))) {
+            Files.readAllBytes(folder.resolve("code/other-v")))) {
       Files.write(entry, damage);
       compilations.set(0);
       assertArrayEquals(CODE, get(folder, "key"));
@@ -62,7 +63,7 @@ class CodeCacheTest {
   @Test
   void aCacheThatCannotBeWrittenOnlyCostsTime() throws IOException {
     assertArrayEquals(CODE, get(Files.createFile(folder.resolve("file")).resolve("cache"), "key"));
-    Files.createDirectories(folder.resolve("key.bin/taken"));
+    Files.createDirectories(folder.resolve("code/key-v/taken"));
     assertArrayEquals(CODE, get(folder, "key"));
   }
 
@@ -71,7 +72,7 @@ class CodeCacheTest {
     IntStream.range(0, 400)
         .parallel()
         .forEach(i -> assertArrayEquals(CODE, get(folder, "key" + i % 20)));
-    try (Stream<Path> files = Files.list(folder)) {
+    try (Stream<Path> files = Files.list(folder.resolve("code"))) {
       assertEquals(20, files.count());
     }
   }

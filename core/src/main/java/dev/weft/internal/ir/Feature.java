@@ -1,0 +1,26 @@
+package dev.weft.internal.ir;
+
+/** What some devices have. Without one, a fallback gives the same results. */
+public enum Feature {
+  /** Barriers and lane operations are cheap. */
+  HARDWARE_LANES("hardwareLanes"),
+  /** One instruction finds the lanes that hold the same value. */
+  LANE_MATCH("laneMatch"),
+  /** A barrier can count the threads that reach it. */
+  COUNTING_BARRIER("countingBarrier"),
+  /** A block can have more than 64 KiB of shared memory. */
+  LARGE_SHARED_MEMORY("largeSharedMemory"),
+  /** Atomic updates of pinned memory are atomic against the host's. */
+  HOST_ATOMICS("hostAtomics");
+
+  private final String id;
+
+  Feature(String id) {
+    this.id = id;
+  }
+
+  /** The name that users see. */
+  public String id() {
+    return id;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.weft.internal.sim;
+
+import dev.weft.internal.host.HostBackend;
+import dev.weft.internal.host.HostQueue;
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Feature;
+import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Machine;
+import dev.weft.internal.passes.GridSchedule;
+import dev.weft.internal.runtime.DeviceInfo;
+import dev.weft.internal.runtime.Features;
+import dev.weft.internal.runtime.Launch;
+import dev.weft.internal.runtime.Settings;
+import java.lang.reflect.Executable;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/** A small GPU whose waves make no progress lane by lane. Its memory is the host's, watched. */
+public final class SimBackend extends HostBackend {
+  static final int RESIDENT_BLOCKS = 4;
+
+  final WrittenBytes written = new WrittenBytes();
+  final Findings findings;
+  final long seed = Settings.get("sim_seed").map(SimBackend::parseSeed).orElse(1L);
+
+  private final DeviceInfo info;
+  private final AtomicInteger queues = new AtomicInteger();
+
+  /** {@code finding} makes the exception that reports a bug. */
+  public SimBackend(int waveSize, Function<String, RuntimeException> finding) {
+    findings = new Findings(finding);
+    Machine machine = new Machine(waveSize, Features.enabled(Set.of(Feature.HARDWARE_LANES)), true);
+    info =
+        new DeviceInfo(
+            "sim:wave" + waveSize,
+            "lockstep simulator",
+            "wave" + waveSize,
+            machine,
+            DeviceInfo.SMALL_SHARED_BYTES,
+            RESIDENT_BLOCKS,
+            DeviceInfo.MAX_BLOCK_SIZE,
+            false,
+            false);
+  }
+
+  private static long parseSeed(String text) {
+    if (!text.matches("-?\\d{1,18}"))
+      throw new IllegalArgumentException(
+          "WEFT_SIM_SEED must be a whole number, not '" + text + "'");
+    return Long.parseLong(text);
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return info;
+  }
+
+  @Override
+  public boolean tracksContents() {
+    return true;
+  }
+
+  @Override
+  public void free(long address, long bytes, boolean pinned) {
+    written.mark(address, bytes, true);
+    super.free(address, bytes, pinned);
+  }
+
+  /** Whether a kernel in another stream could end a wait. */
+  boolean hasSeveralQueues() {
+    return queues.get() > 1;
+  }
+
+  @Override
+  public WorkQueue newQueue() {
+    queues.incrementAndGet();
+    return new WatchedQueue();
+  }
+
+  @Override
+  public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
+    return new Simulated(
+        new Script(GridSchedule.apply(kernel, info.machine(), false), overlapping));
+  }
+
+  private final class Simulated implements HostExecutable {
+    private final Script script;
+
+    Simulated(Script script) {
+      this.script = script;
+    }
+
+    @Override
+    public int residentBlocks() {
+      return RESIDENT_BLOCKS;
+    }
+
+    @Override
+    public boolean polls() {
+      return script.polls;
+    }
+
+    @Override
+    public void run(Launch launch) {
+      new Simulation(SimBackend.this, script, launch).run();
+    }
+  }
+
+  private final class WatchedQueue extends HostQueue {
+    @Override
+    public void copy(long to, long from, long bytes) {
+      run(false, () -> written.copy(to, from, bytes));
+      super.copy(to, from, bytes);
+    }
+
+    @Override
+    public void zero(long address, long bytes) {
+      run(false, () -> written.mark(address, bytes, true));
+      super.zero(address, bytes);
+    }
+
+    @Override
+    public void discard(long address, long bytes) {
+      run(false, () -> written.mark(address, bytes, false));
+    }
+
+    @Override
+    public void close() {
+      queues.decrementAndGet();
+    }
+  }
+}
