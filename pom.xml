@@ -17,6 +17,7 @@
 
   <modules>
     <module>core</module>
+    <module>sparse</module>
   </modules>
 
   <properties>

@@ -1,0 +1,50 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.Unchecked;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The product for devices without hardware lanes: each index takes rows of about equal work. */
+@Unchecked
+record ChunkedProduct(I32Array chunkStarts) implements Product {
+  /** The entries and rows in a chunk: enough to be worth handing to another core. */
+  private static final int CHUNK_WORK = 1 << 15;
+
+  static ChunkedProduct plan(Device device, int[] rowStarts) {
+    int rows = rowStarts.length - 1;
+    IntStream.Builder starts = IntStream.builder().add(0);
+    for (int first = 0, end = 1; end <= rows; end++) {
+      if (end == rows || rowStarts[end] - rowStarts[first] + (end - first) >= CHUNK_WORK) {
+        starts.add(end);
+        first = end;
+      }
+    }
+    return new ChunkedProduct(I32Array.of(device, starts.build().toArray()));
+  }
+
+  @Override
+  public <V> void multiply(CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> y) {
+    DType<V> type = y.type();
+    y.device().forEach(
+        chunkStarts.length() - 1,
+        chunk -> {
+          int endRow = chunkStarts.get(chunk + 1);
+          for (int row = chunkStarts.get(chunk); row < endRow; row++) {
+            int end = matrix.rowStarts().get(row + 1);
+            V sum = type.zero();
+            for (int entry = matrix.rowStarts().get(row); entry < end; entry++)
+              sum = type.add(sum, type.multiply(matrix.value(type, entry), x.load(matrix.columns().get(entry))));
+            y.store(row, sum);
+          }
+        });
+  }
+
+  @Override
+  public List<DeviceArray<?>> arrays() {
+    return List.of(chunkStarts);
+  }
+}

@@ -1,0 +1,174 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F32Array;
+import dev.weft.F64Array;
+import dev.weft.I32Array;
+import dev.weft.Scope;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/**
+ * A sparse matrix of f32 or f64 on a device, in compressed sparse row form.
+ *
+ * <p>Any thread may use it. Like an array, it is freed by {@link #close}, by the {@link Scope} that
+ * it was made in, or at last by the garbage collector.
+ *
+ * @param <T> the type of an element
+ */
+public final class CsrMatrix<T> implements AutoCloseable {
+  private final Device device;
+  private final int columns;
+  private final Product product;
+  final CsrArrays<T> arrays;
+
+  /** Whether its kernels are the ones whose threads work together in blocks. */
+  final boolean cooperative;
+
+  private CsrMatrix(int columns, int[] rowStarts, CsrArrays<T> arrays, boolean cooperative) {
+    this.columns = columns;
+    this.arrays = arrays;
+    this.cooperative = cooperative;
+    device = arrays.values().device();
+    product = cooperative ? TiledProduct.plan(device, rowStarts) : ChunkedProduct.plan(device, rowStarts);
+  }
+
+  /**
+   * A copy of a host matrix, with its values rounded to {@code type}.
+   *
+   * @throws IllegalArgumentException if the matrix is complex, or the type is not f32 or f64
+   */
+  public static <T> CsrMatrix<T> of(Device device, DType<T> type, HostMatrix matrix) {
+    return of(device, type, matrix, device.capabilities().hardwareLanes());
+  }
+
+  static <T> CsrMatrix<T> of(Device device, DType<T> type, HostMatrix matrix, boolean cooperative) {
+    checkType(type);
+    if (matrix.isComplex())
+      throw new IllegalArgumentException("The matrix is complex, but " + type + " holds only real values");
+    try (var _ = Scope.open()) {
+      DeviceArray<?> values = type.equals(DType.F64) ? F64Array.of(device, matrix.values) : F32Array.of(device, toFloats(matrix.values));
+      CsrArrays<T> arrays = new CsrArrays<>(I32Array.of(device, matrix.rowStarts), I32Array.of(device, matrix.columnIndices), values.reinterpret(type));
+      return new CsrMatrix<>(matrix.columns(), matrix.rowStarts, arrays, cooperative).keep();
+    }
+  }
+
+  /**
+   * A copy of a matrix that is on a device already. It waits for the device, to check the indices.
+   *
+   * @param rowStarts where each row's entries start, followed by the number of entries
+   * @param columnIndices the column of each entry, counted from 0 and ascending within a row
+   * @throws IllegalArgumentException if the arrays are not such a matrix on one device
+   */
+  public static <T> CsrMatrix<T> of(int rows, int columns, I32Array rowStarts, I32Array columnIndices, DeviceArray<T> values) {
+    Limits.checkShape(rows, columns);
+    checkType(values.type());
+    Device device = values.device();
+    Vectors.check("rowStarts", rowStarts, device, DType.I32, rows + 1L);
+    Vectors.check("columnIndices", columnIndices, device, DType.I32, values.length());
+    int[] starts = rowStarts.toArray();
+    checkRowStarts(starts, values.length());
+    try (var _ = Scope.open()) {
+      CsrArrays<T> arrays = new CsrArrays<>(I32Array.of(device, starts), columnIndices.copy(), values.copy());
+      OptionalInt bad = Vectors.findFirst(device, rows, row -> !arrays.hasValidColumns(row, columns));
+      if (bad.isPresent())
+        throw new IllegalArgumentException("The columns of row " + bad.getAsInt() + " must ascend without repeats, from 0 to " + (columns - 1));
+      return new CsrMatrix<>(columns, starts, arrays, device.capabilities().hardwareLanes()).keep();
+    }
+  }
+
+  /** The device that it is on. */
+  public Device device() {
+    return device;
+  }
+
+  /** The type of the elements. */
+  public DType<T> type() {
+    return arrays.values().type();
+  }
+
+  /** The number of rows. */
+  public int rows() {
+    return (int) arrays.rowStarts().length() - 1;
+  }
+
+  /** The number of columns. */
+  public int columns() {
+    return columns;
+  }
+
+  /** The number of stored entries, zeros included. */
+  public long entries() {
+    return arrays.values().length();
+  }
+
+  /**
+   * Sets y to this matrix times x, without waiting for the device. The vectors may be views, and
+   * may overlap. The result repeats exactly on one device.
+   *
+   * @throws IllegalArgumentException if a vector has the wrong length, type or device
+   */
+  public void multiply(DeviceArray<T> x, DeviceArray<T> y) {
+    Vectors.check("x", x, device, type(), columns);
+    Vectors.check("y", y, device, type(), rows());
+    if (!Vectors.mayOverlap(x, y)) {
+      multiplyUnchecked(x, y);
+      return;
+    }
+    try (DeviceArray<T> copy = x.copy()) {
+      multiplyUnchecked(copy, y);
+    }
+  }
+
+  /** Lets the matrix outlive the scope that holds it, by handing it to the one around that. */
+  public CsrMatrix<T> keep() {
+    owned().forEach(DeviceArray::keep);
+    return this;
+  }
+
+  /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
+  @Override
+  public void close() {
+    owned().forEach(DeviceArray::close);
+  }
+
+  /** The shape, the type, the number of entries and the device. */
+  @Override
+  public String toString() {
+    return rows() + " x " + columns + " " + type() + " matrix with " + entries() + " entries on " + device;
+  }
+
+  /** The product in the type of the vectors, which may be wider than the matrix's. */
+  <V> void multiplyUnchecked(DeviceArray<V> x, DeviceArray<V> y) {
+    product.multiply(arrays, x, y);
+  }
+
+  private Stream<DeviceArray<?>> owned() {
+    return Stream.concat(arrays.all().stream(), product.arrays().stream());
+  }
+
+  private static void checkType(DType<?> type) {
+    if (!type.equals(DType.F32) && !type.equals(DType.F64))
+      throw new IllegalArgumentException("A sparse matrix holds f32 or f64, not " + type);
+  }
+
+  private static void checkRowStarts(int[] starts, long entries) {
+    int rows = starts.length - 1;
+    if (entries > Limits.MAX_SIZE)
+      throw new IllegalArgumentException("A matrix has at most " + Limits.MAX_SIZE + " entries, not " + entries);
+    if (starts[0] != 0 || starts[rows] != entries)
+      throw new IllegalArgumentException("rowStarts must run from 0 to " + entries + ", not from " + starts[0] + " to " + starts[rows]);
+    for (int row = 0; row < rows; row++) {
+      if (starts[row + 1] < starts[row])
+        throw new IllegalArgumentException("In rowStarts, row " + row + " ends before it starts");
+    }
+  }
+
+  private static float[] toFloats(double[] values) {
+    float[] floats = new float[values.length];
+    for (int i = 0; i < floats.length; i++) floats[i] = (float) values[i];
+    return floats;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.weft.sparse;
+
+import dev.weft.sparse.MatrixMarket.Field;
+import dev.weft.sparse.MatrixMarket.Format;
+import dev.weft.sparse.MatrixMarket.Symmetry;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * The banner and the size line of a Matrix Market file.
+ *
+ * @param lines the number of entries that the file lists
+ */
+record Header(Format format, Field field, Symmetry symmetry, int rows, int columns, long lines) {
+  private static final String BANNER = "%%MatrixMarket";
+
+  /** Empty rows take memory but no room in the file, so a few bytes could ask for gigabytes. */
+  private static final int MAX_EMPTY_ROWS = 1 << 24;
+
+  Header {
+    if (field == Field.PATTERN && format == Format.ARRAY)
+      throw new IllegalArgumentException("An array file cannot be a pattern");
+    if (symmetry != Symmetry.GENERAL && rows != columns)
+      throw new IllegalArgumentException("A " + word(symmetry) + " matrix must be square, not " + rows + " x " + columns);
+  }
+
+  static Header ofArray(Field field, Symmetry symmetry, int rows, int columns) {
+    long lines =
+        switch (symmetry) {
+          case GENERAL -> (long) rows * columns;
+          case SYMMETRIC, HERMITIAN -> rows * (rows + 1L) / 2;
+          case SKEW_SYMMETRIC -> rows * (rows - 1L) / 2;
+        };
+    return new Header(Format.ARRAY, field, symmetry, rows, columns, lines);
+  }
+
+  static Header read(Tokens tokens) throws IOException {
+    if (!tokens.nextLine()) throw tokens.error("The file is empty");
+    if (!tokens.word("the banner").equalsIgnoreCase(BANNER))
+      throw tokens.unexpected("a Matrix Market file, which starts with " + BANNER);
+    if (!tokens.word("the word matrix").equalsIgnoreCase("matrix"))
+      throw tokens.unexpected("the word matrix");
+    Format format = choice(tokens, Format.values());
+    Field field = choice(tokens, Field.values());
+    Symmetry symmetry = choice(tokens, Symmetry.values());
+    tokens.endLine();
+
+    if (!tokens.nextDataLine()) throw tokens.error("The file is truncated before its size line");
+    long rows = tokens.count("the number of rows");
+    long columns = tokens.count("the number of columns");
+    try {
+      Limits.checkShape(rows, columns);
+      Header header =
+          format == Format.ARRAY
+              ? ofArray(field, symmetry, (int) rows, (int) columns)
+              : new Header(format, field, symmetry, (int) rows, (int) columns, tokens.count("the number of entries"));
+      tokens.endLine();
+      header.checkLimits();
+      return header;
+    } catch (IllegalArgumentException e) {
+      throw tokens.error(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The first row that the file may list in a column. */
+  static int firstRow(Symmetry symmetry, int column) {
+    return switch (symmetry) {
+      case GENERAL -> 0;
+      case SYMMETRIC, HERMITIAN -> column;
+      case SKEW_SYMMETRIC -> column + 1;
+    };
+  }
+
+  String shape() {
+    return rows + " x " + columns;
+  }
+
+  /** Both lines, as a file has them. */
+  String text() {
+    return String.join(" ", BANNER, "matrix", word(format), word(field), word(symmetry))
+        + "\n" + rows + " " + columns + (format == Format.ARRAY ? "" : " " + lines) + "\n";
+  }
+
+  static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  private void checkLimits() {
+    double entries = symmetry == Symmetry.GENERAL ? (double) lines : 2.0 * (double) lines;
+    String subject = "A " + word(symmetry) + " matrix of " + shape() + " with " + lines + " entries";
+    Limits.checkEntries(subject, entries, Triplets.bytesPerEntry(field == Field.COMPLEX));
+    if (Math.max(rows, columns) - entries > MAX_EMPTY_ROWS)
+      throw new IllegalArgumentException(subject + " is past the limit of " + MAX_EMPTY_ROWS + " more rows or columns than entries");
+  }
+
+  private static <E extends Enum<E>> E choice(Tokens tokens, E[] choices) throws IOException {
+    List<String> words = Stream.of(choices).map(Header::word).toList();
+    String expected = String.join(" or ", words);
+    int index = words.indexOf(tokens.word(expected).toLowerCase(Locale.ROOT));
+    if (index < 0) throw tokens.unexpected(expected);
+    return choices[index];
+  }
+}

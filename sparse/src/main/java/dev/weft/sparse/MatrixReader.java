@@ -1,0 +1,89 @@
+package dev.weft.sparse;
+
+import dev.weft.sparse.MatrixMarket.Field;
+import dev.weft.sparse.MatrixMarket.Format;
+import dev.weft.sparse.MatrixMarket.Symmetry;
+import java.io.IOException;
+
+/** Reads the entries of a Matrix Market file. Memory grows with what the file really holds. */
+final class MatrixReader {
+  private final Tokens tokens;
+  private final Header header;
+  private final Triplets triplets;
+  private long linesRead;
+
+  /** The side of the diagonal that a file with a symmetry lists: 1 below, -1 above, 0 unknown. */
+  private int triangle;
+
+  private MatrixReader(Tokens tokens, Header header) {
+    this.tokens = tokens;
+    this.header = header;
+    triplets = new Triplets(header.rows(), header.columns(), header.field() == Field.COMPLEX);
+  }
+
+  static HostMatrix read(Tokens tokens, Header header) throws IOException {
+    MatrixReader reader = new MatrixReader(tokens, header);
+    if (header.format() == Format.ARRAY) reader.readArray();
+    else reader.readCoordinates();
+    if (tokens.nextDataLine())
+      throw tokens.error("There are more entries than the " + header.lines() + " in the header");
+    return reader.triplets.compress();
+  }
+
+  private void readCoordinates() throws IOException {
+    while (linesRead < header.lines()) {
+      nextEntry();
+      int row = index("the row index", header.rows());
+      readValue(row, index("the column index", header.columns()));
+    }
+  }
+
+  private void readArray() throws IOException {
+    for (int column = 0; column < header.columns(); column++) {
+      if (header.symmetry() == Symmetry.SKEW_SYMMETRIC) triplets.add(column, column, 0, 0);
+      for (int row = Header.firstRow(header.symmetry(), column); row < header.rows(); row++) {
+        nextEntry();
+        readValue(row, column);
+      }
+    }
+  }
+
+  private void nextEntry() throws IOException {
+    if (!tokens.nextDataLine())
+      throw tokens.error("The file is truncated after " + linesRead + " of " + header.lines() + " entries");
+    linesRead++;
+  }
+
+  private int index(String name, int extent) throws MatrixMarketException {
+    long index = tokens.count(name);
+    if (index < 1 || index > extent)
+      throw tokens.error("Index out of range: " + name + " is " + index + ", not from 1 to " + extent);
+    return (int) index - 1;
+  }
+
+  private void readValue(int row, int column) throws MatrixMarketException {
+    Field field = header.field();
+    double real = field == Field.PATTERN ? 1 : tokens.number("a value");
+    if (field == Field.INTEGER && real % 1 != 0) throw tokens.unexpected("an integer");
+    double imaginary = field == Field.COMPLEX ? tokens.number("an imaginary part") : 0;
+    tokens.endLine();
+    triplets.add(row, column, real, imaginary);
+    if (header.symmetry() != Symmetry.GENERAL) mirror(row, column, real, imaginary);
+  }
+
+  private void mirror(int row, int column, double real, double imaginary) throws MatrixMarketException {
+    Symmetry symmetry = header.symmetry();
+    boolean skew = symmetry == Symmetry.SKEW_SYMMETRIC;
+    int side = Integer.signum(row - column);
+    if (side == 0) {
+      if (skew && (real != 0 || imaginary != 0))
+        throw tokens.error("The diagonal of a skew-symmetric matrix must be zero");
+      return;
+    }
+    // Mirroring a file that lists both triangles would silently double its entries.
+    if (side == -triangle)
+      throw tokens.error("A " + Header.word(symmetry) + " file lists one triangle, but this one has entries in both. If it lists the whole matrix, call it general");
+    triangle = side;
+    triplets.add(/* row= */ column, /* column= */ row, skew ? -real : real, symmetry == Symmetry.SYMMETRIC ? imaginary : -imaginary);
+  }
+}

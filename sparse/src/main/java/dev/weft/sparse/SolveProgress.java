@@ -1,0 +1,13 @@
+package dev.weft.sparse;
+
+/** Hears now and then how a solve is going, on the thread that called it. */
+@FunctionalInterface
+public interface SolveProgress {
+  /**
+   * Reports the state. An exception ends the solve, and leaves the latest iterate in x.
+   *
+   * @param iteration the number of iterations so far
+   * @param residual the method's own estimate of the relative residual
+   */
+  void report(int iteration, double residual);
+}

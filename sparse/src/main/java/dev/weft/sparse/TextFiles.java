@@ -1,0 +1,52 @@
+package dev.weft.sparse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.zip.GZIPOutputStream;
+
+/** Text files that may be compressed, and that nobody sees half written. */
+final class TextFiles {
+  private static final int GZIP_BUFFER = 1 << 16;
+
+  interface Contents {
+    void writeTo(Writer out) throws IOException;
+  }
+
+  private TextFiles() {}
+
+  static boolean isGzip(Path file) {
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+  }
+
+  static void replace(Path file, Contents contents) throws IOException {
+    boolean exists = Files.exists(file);
+    // A rename would put a plain file in the place of a pipe, a device or a link.
+    if (exists && !Files.isRegularFile(file))
+      throw new FileSystemException(file.toString(), null, "Not a regular file");
+    Path target = exists ? file.toRealPath() : file;
+    Path temporary = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
+    try {
+      try (OutputStream bytes = Files.newOutputStream(temporary);
+          Writer out = new BufferedWriter(new OutputStreamWriter(isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
+        contents.writeTo(out);
+      }
+      Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException e) {
+      throw new NoSuchFileException(file.toString(), null, "Its folder does not exist");
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+  }
+}

@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Sparse matrices, their products and solvers, and Matrix Market files. */
+@NullMarked
+module dev.weft.sparse {
+  requires transitive dev.weft;
+
+  exports dev.weft.sparse;
+
+  opens dev.weft.sparse to
+      dev.weft;
+}
