@@ -1,0 +1,53 @@
+package dev.weft.sparse;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A public matrix, with what SciPy found for it. */
+record Reference(Map<String, String> cells) {
+  static Path folder() {
+    Path data = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
+    Path folder = data.resolve("matrices");
+    String missing = "There is no " + folder.toAbsolutePath() + ". Set WEFT_DATA to the test data";
+    if ("1".equals(System.getenv("WEFT_REQUIRE_ALL"))) assertTrue(Files.isDirectory(folder), missing);
+    assumeTrue(Files.isDirectory(folder), missing);
+    return folder;
+  }
+
+  static List<Reference> all() throws IOException {
+    List<String> lines = Files.readAllLines(folder().resolve("reference.tsv"));
+    String[] names = lines.getFirst().split("\t", -1);
+    List<Reference> all = new ArrayList<>();
+    for (String line : lines.subList(1, lines.size())) {
+      String[] values = line.split("\t", -1);
+      Map<String, String> cells = new HashMap<>();
+      for (int i = 0; i < names.length; i++) cells.put(names[i], values[i]);
+      all.add(new Reference(cells));
+    }
+    return all;
+  }
+
+  String file() {
+    return text("file");
+  }
+
+  String text(String column) {
+    return cells.get(column);
+  }
+
+  double number(String column) {
+    return Double.parseDouble(text(column));
+  }
+
+  HostMatrix read() throws IOException {
+    return MatrixMarket.read(folder().resolve(file()));
+  }
+}

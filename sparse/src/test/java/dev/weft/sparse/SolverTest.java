@@ -1,0 +1,233 @@
+package dev.weft.sparse;
+
+import static dev.weft.sparse.Fixtures.TYPES;
+import static dev.weft.sparse.Fixtures.assertRefused;
+import static dev.weft.sparse.Fixtures.dense;
+import static dev.weft.sparse.Fixtures.download;
+import static dev.weft.sparse.Fixtures.exactResidual;
+import static dev.weft.sparse.Fixtures.filled;
+import static dev.weft.sparse.Fixtures.rowSums;
+import static dev.weft.sparse.Fixtures.upload;
+import static dev.weft.sparse.SolveStatus.BREAKDOWN;
+import static dev.weft.sparse.SolveStatus.CONVERGED;
+import static dev.weft.sparse.SolveStatus.ITERATION_LIMIT;
+import static dev.weft.sparse.SolveStatus.NOT_FINITE;
+import static dev.weft.sparse.SolveStatus.STAGNATED;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F64Array;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.DoubleStream;
+
+class SolverTest {
+  private static final SolveOptions DEFAULTS = SolveOptions.defaults();
+  private static final SolveOptions PLAIN = DEFAULTS.withPreconditioner(Preconditioner.none());
+  private static final HostMatrix SMALL = dense(3, 3, 4, 1, 0, 1, 3, 1, 0, 1, 2);
+
+  @OnEveryDevice
+  void takesOneIterationForEachUnknown(Device device) {
+    for (DType<?> type : TYPES) {
+      for (SolveOptions options : List.of(DEFAULTS, PLAIN)) {
+        Outcome outcome = solve(device, type, SMALL, options.withTolerance(1e-5), 6, 10, 8);
+        outcome.assertEnded(CONVERGED, 3);
+        assertArrayEquals(new double[] {1, 2, 3}, outcome.x, 1e-4);
+        assertEquals(device, outcome.result.device());
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void solvesWithCooperativeKernels(Device device) {
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL, true);
+    Outcome outcome = solve(matrix, DEFAULTS, new double[] {6, 10, 8}, new double[3]);
+    outcome.assertEnded(CONVERGED, 3);
+    assertArrayEquals(new double[] {1, 2, 3}, outcome.x, 1e-12);
+  }
+
+  @OnFastDevices
+  void bothSchedulesAgreeOverManyParts(Device device) {
+    HostMatrix host = HostMatrix.poisson3d(27);
+    double[] b = rowSums(host);
+    SolveOptions options = DEFAULTS.withMaxIterations(5);
+    Outcome chunks = solve(CsrMatrix.of(device, DType.F64, host, false), options, b, new double[b.length]);
+    Outcome blocks = solve(CsrMatrix.of(device, DType.F64, host, true), options, b, new double[b.length]);
+    chunks.assertEnded(ITERATION_LIMIT, 5);
+    blocks.assertEnded(ITERATION_LIMIT, 5);
+    assertArrayEquals(chunks.x, blocks.x, 1e-12);
+    assertEquals(exactResidual(host, b, blocks.x), blocks.result.residual(), 1e-12);
+  }
+
+  @OnFastDevices
+  void iterationCountsMatchSciPy(Device device) throws IOException {
+    List<Reference> definite = Reference.all().stream().filter(reference -> reference.text("spd").equals("yes")).toList();
+    assertNotEquals(List.of(), definite);
+    for (Reference reference : definite) {
+      HostMatrix matrix = reference.read();
+      double[] b = rowSums(matrix);
+      Outcome outcome = solve(device, DType.F64, matrix, DEFAULTS, b);
+      String context = reference.file() + ": " + outcome.result;
+      boolean reachable = reference.number("cg_true_relres") <= 1e-8;
+      double iterations = reference.number("cg_iters");
+      assertEquals(reachable ? CONVERGED : STAGNATED, outcome.result.status(), context);
+      assertEquals(iterations, outcome.result.iterations(), 0.05 * iterations, context);
+      assertEquals(reachable, exactResidual(matrix, b, outcome.x) <= 1e-8, context);
+    }
+  }
+
+  @OnFastDevices
+  void otherPublicMatricesGetAnHonestStatus(Device device) throws IOException {
+    for (Reference reference : Reference.all()) {
+      if (!reference.text("spd").equals("no") || reference.number("stored") > 10_000) continue;
+      HostMatrix matrix = reference.read();
+      if (matrix.isComplex() || matrix.rows() != matrix.columns()) continue;
+      double[] b = rowSums(matrix);
+      Outcome outcome = solve(device, DType.F64, matrix, PLAIN.withMaxIterations(100), b);
+      double exact = exactResidual(matrix, b, outcome.x);
+      assertEquals(exact <= 1e-8, outcome.result.status() == CONVERGED, reference.file());
+      assertEquals(exact, outcome.result.residual(), 1e-6 * exact + 1e-14, reference.file());
+    }
+  }
+
+  @OnFastDevices
+  void singlePrecisionStagnatesNearItsRoundoff(Device device) {
+    HostMatrix matrix = HostMatrix.poisson2d(30);
+    double[] b = new Random(6).ints(900, -9, 10).asDoubleStream().toArray();
+    assertEquals(CONVERGED, solve(device, DType.F32, matrix, DEFAULTS.withTolerance(1e-5), b).result.status());
+    Outcome outcome = solve(device, DType.F32, matrix, DEFAULTS, b);
+    assertEquals(STAGNATED, outcome.result.status());
+    assertEquals(exactResidual(matrix, b, outcome.x), outcome.result.residual(), 1e-13);
+    assertTrue(outcome.result.residual() < 1e-5, outcome.result.toString());
+    assertEquals(STAGNATED, solve(device, DType.F64, matrix, DEFAULTS.withTolerance(0), b).result.status());
+  }
+
+  @OnEveryDevice
+  void theScaleOfBChangesNothing(Device device) {
+    SolveOptions options = DEFAULTS.withTolerance(1e-5);
+    for (DType<?> type : TYPES) {
+      Outcome plain = solve(device, type, SMALL, options, 6, 10, 8);
+      double huge = type.equals(DType.F64) ? 0x1p1020 : 0x1p124;
+      for (double scale : new double[] {huge, 0x1p20 / huge}) {
+        Outcome scaled = solve(device, type, SMALL, options, 6 * scale, 10 * scale, 8 * scale);
+        scaled.assertEnded(CONVERGED, 3);
+        assertArrayEquals(plain.x, DoubleStream.of(scaled.x).map(xi -> xi / scale).toArray());
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void restartsFromAGuessOfTheWrongScale(Device device) {
+    double[] b = {6e-40, 10e-40, 8e-40};
+    Outcome outcome = solve(CsrMatrix.of(device, DType.F64, SMALL), DEFAULTS, b, filled(3, 1));
+    assertEquals(CONVERGED, outcome.result.status());
+    assertTrue(exactResidual(SMALL, b, outcome.x) <= 1e-8);
+  }
+
+  @OnEveryDevice
+  void needsNoIterationForZeroOrAnExactGuess(Device device) {
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL);
+    Outcome zero = solve(matrix, DEFAULTS, new double[3], filled(3, Double.NaN));
+    zero.assertEnded(CONVERGED, 0);
+    assertArrayEquals(new double[3], zero.x);
+    assertEquals(0, zero.result.residual());
+    solve(matrix, DEFAULTS, rowSums(SMALL), filled(3, 1)).assertEnded(CONVERGED, 0);
+    solve(device, DType.F64, dense(0, 0), DEFAULTS).assertEnded(CONVERGED, 0);
+  }
+
+  @OnEveryDevice
+  void tellsFailuresApart(Device device) {
+    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(0), 6, 10, 8).assertEnded(ITERATION_LIMIT, 0);
+    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(2), 6, 10, 8).assertEnded(ITERATION_LIMIT, 2);
+    solve(device, DType.F64, dense(2, 2, 1, 0, 0, -1), PLAIN, 1, 1).assertEnded(BREAKDOWN, 0);
+    solve(device, DType.F64, dense(2, 2, 1, 0, 0, 0), PLAIN, 1, 1).assertEnded(BREAKDOWN, 1);
+    solve(device, DType.F64, SMALL, DEFAULTS, 1, Double.NaN, 1).assertEnded(NOT_FINITE, 0);
+    solve(device, DType.F64, SMALL, DEFAULTS, 1, Double.POSITIVE_INFINITY, 1).assertEnded(NOT_FINITE, 0);
+    solve(device, DType.F64, dense(1, 1, Double.NaN), DEFAULTS, 1).assertEnded(NOT_FINITE, 0);
+    solve(device, DType.F64, dense(1, 1, 1e-10), DEFAULTS, 1e305).assertEnded(NOT_FINITE, 1);
+  }
+
+  @OnEveryDevice
+  void solvesNegativeDefiniteSystems(Device device) {
+    for (SolveOptions options : List.of(DEFAULTS, PLAIN))
+      solve(device, DType.F64, dense(2, 2, -2, 1, 1, -3), options, 1, 1).assertEnded(CONVERGED, 2);
+  }
+
+  @OnEveryDevice
+  void stepsAfterTheEndChangeNothing(Device device) {
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL);
+    var method = new ConjugateGradient<>(matrix, Preconditioner.jacobi(), new Sweep(device, 3, matrix.cooperative));
+    F64Array x = F64Array.zeros(device, 3);
+    method.r.fill(1.0);
+    method.start(0, Math.sqrt(3));
+    method.step(x, 1, 1);
+    CgState end = method.await();
+    double[] iterate = x.toArray();
+    assertEquals(CgState.REACHED_TARGET, end.phase());
+    method.step(x, 1, 1);
+    assertEquals(end, method.await());
+    assertArrayEquals(iterate, x.toArray());
+  }
+
+  @OnEveryDevice
+  void isReusableAndReportsProgress(Device device) {
+    List<Integer> reports = new ArrayList<>();
+    SolveOptions options = DEFAULTS.withProgress((iteration, _) -> reports.add(iteration));
+    try (Solver<Double> solver = Solver.cg(CsrMatrix.of(device, DType.F64, SMALL), options)) {
+      F64Array b = F64Array.of(device, new double[] {6, 10, 8});
+      assertEquals(NOT_FINITE, solver.solve(b, F64Array.of(device, filled(3, Double.NaN))).status());
+      SolveResult inPlace = solver.solve(b, b);
+      assertEquals(CONVERGED, inPlace.status());
+      assertArrayEquals(new double[] {1, 2, 3}, b.toArray(), 1e-12);
+      assertEquals(inPlace.iterations(), reports.getLast());
+    }
+  }
+
+  @OnEveryDevice
+  void refusesBadInput(Device device) {
+    assertRefused("square", () -> solve(device, DType.F64, dense(1, 2, 1, 1), DEFAULTS, 1));
+    assertRefused("zero in row 1", () -> solve(device, DType.F64, dense(2, 2, 1, 1, 1, 0), DEFAULTS, 1, 1));
+    assertRefused("right-hand side has 2", () -> solve(device, DType.F64, SMALL, DEFAULTS, 1, 1));
+    assertRefused("tolerance", () -> DEFAULTS.withTolerance(Double.NaN));
+    assertRefused("tolerance", () -> DEFAULTS.withTolerance(-1));
+    assertRefused("iteration limit", () -> DEFAULTS.withMaxIterations(-1));
+  }
+
+  private static Outcome solve(Device device, DType<?> type, HostMatrix host, SolveOptions options, double... b) {
+    try (CsrMatrix<?> matrix = CsrMatrix.of(device, type, host)) {
+      return solve(matrix, options, b, new double[host.columns()]);
+    }
+  }
+
+  private static <T> Outcome solve(CsrMatrix<T> matrix, SolveOptions options, double[] b, double[] guess) {
+    try (Solver<T> solver = Solver.cg(matrix, options)) {
+      DeviceArray<T> x = upload(matrix.device(), matrix.type(), guess);
+      SolveResult result = solver.solve(upload(matrix.device(), matrix.type(), b), x);
+      return new Outcome(result, download(x));
+    }
+  }
+
+  private static final class Outcome {
+    final SolveResult result;
+    final double[] x;
+
+    Outcome(SolveResult result, double[] x) {
+      this.result = result;
+      this.x = x;
+    }
+
+    void assertEnded(SolveStatus status, int iterations) {
+      assertEquals(status, result.status(), result.toString());
+      assertEquals(iterations, result.iterations(), result.toString());
+    }
+  }
+}
