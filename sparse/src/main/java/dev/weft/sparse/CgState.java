@@ -8,7 +8,14 @@ package dev.weft.sparse;
  * @param curvature p times A p
  * @param norm the norm of r, as the recurrence has it
  */
-record CgState(int phase, int iterations, double rho, double curvature, double alpha, double beta, double norm) {
+record CgState(
+    int phase,
+    int iterations,
+    double rho,
+    double curvature,
+    double alpha,
+    double beta,
+    double norm) {
   // A record on a device cannot hold an enum.
   static final int RUNNING = 0;
   static final int REACHED_TARGET = 1;
@@ -24,13 +31,15 @@ record CgState(int phase, int iterations, double rho, double curvature, double a
   }
 
   CgState withCurvature(double next) {
-    int nextPhase = Double.isFinite(rho / next) || next == 0 ? phaseAfter(curvature, next) : NOT_FINITE;
+    int nextPhase =
+        Double.isFinite(rho / next) || next == 0 ? phaseAfter(curvature, next) : NOT_FINITE;
     return new CgState(nextPhase, iterations, rho, next, rho / next, beta, norm);
   }
 
   CgState afterStep(double nextRho, double nextNorm, double target) {
     int nextPhase = nextNorm <= target ? REACHED_TARGET : phaseAfter(rho, nextRho);
-    return new CgState(nextPhase, iterations + 1, nextRho, curvature, alpha, nextRho / rho, nextNorm);
+    return new CgState(
+        nextPhase, iterations + 1, nextRho, curvature, alpha, nextRho / rho, nextNorm);
   }
 
   /** A definite form, positive or negative, never gives zero and never changes its sign. */

@@ -31,7 +31,8 @@ final class ConjugateGradient<T> {
     this.matrix = matrix;
     this.sweep = sweep;
     type = matrix.type();
-    inverseDiagonal = preconditioner.equals(Preconditioner.jacobi()) ? invertDiagonal(matrix) : null;
+    inverseDiagonal =
+        preconditioner.equals(Preconditioner.jacobi()) ? invertDiagonal(matrix) : null;
     state = DeviceArray.uninitialized(matrix.device(), DType.of(CgState.class), 1);
     r = vector(matrix);
     p = vector(matrix);
@@ -79,14 +80,18 @@ final class ConjugateGradient<T> {
           r.store(i, ri);
           return new Pair(product(ri, precondition(i, ri)), product(ri, ri));
         },
-        sums -> state.store(0, state.load(0).afterStep(sums.first(), Math.sqrt(sums.second()), target)));
-    matrix.device().forEach(
-        matrix.rows(),
-        i -> {
-          CgState now = state.load(0);
-          if (now.isRunning())
-            p.store(i, plus(precondition(i, r.load(i)), now.beta() * type.toDouble(p.load(i))));
-        });
+        sums ->
+            state.store(
+                0, state.load(0).afterStep(sums.first(), Math.sqrt(sums.second()), target)));
+    matrix
+        .device()
+        .forEach(
+            matrix.rows(),
+            i -> {
+              CgState now = state.load(0);
+              if (now.isRunning())
+                p.store(i, plus(precondition(i, r.load(i)), now.beta() * type.toDouble(p.load(i))));
+            });
   }
 
   /** Waits for the queued iterations. */
@@ -124,7 +129,9 @@ final class ConjugateGradient<T> {
             });
     if (zero.isPresent())
       throw new IllegalArgumentException(
-          "The Jacobi preconditioner divides by the diagonal, which is zero in row " + zero.getAsInt() + " (counted from 0)");
+          "The Jacobi preconditioner divides by the diagonal, which is zero in row "
+              + zero.getAsInt()
+              + " (counted from 0)");
     return inverse;
   }
 }

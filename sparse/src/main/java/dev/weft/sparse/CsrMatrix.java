@@ -32,7 +32,8 @@ public final class CsrMatrix<T> implements AutoCloseable {
     this.arrays = arrays;
     this.cooperative = cooperative;
     device = arrays.values().device();
-    product = cooperative ? TiledProduct.plan(device, rowStarts) : ChunkedProduct.plan(device, rowStarts);
+    product =
+        cooperative ? TiledProduct.plan(device, rowStarts) : ChunkedProduct.plan(device, rowStarts);
   }
 
   /**
@@ -47,10 +48,18 @@ public final class CsrMatrix<T> implements AutoCloseable {
   static <T> CsrMatrix<T> of(Device device, DType<T> type, HostMatrix matrix, boolean cooperative) {
     checkType(type);
     if (matrix.isComplex())
-      throw new IllegalArgumentException("The matrix is complex, but " + type + " holds only real values");
+      throw new IllegalArgumentException(
+          "The matrix is complex, but " + type + " holds only real values");
     try (var _ = Scope.open()) {
-      DeviceArray<?> values = type.equals(DType.F64) ? F64Array.of(device, matrix.values) : F32Array.of(device, toFloats(matrix.values));
-      CsrArrays<T> arrays = new CsrArrays<>(I32Array.of(device, matrix.rowStarts), I32Array.of(device, matrix.columnIndices), values.reinterpret(type));
+      DeviceArray<?> values =
+          type.equals(DType.F64)
+              ? F64Array.of(device, matrix.values)
+              : F32Array.of(device, toFloats(matrix.values));
+      CsrArrays<T> arrays =
+          new CsrArrays<>(
+              I32Array.of(device, matrix.rowStarts),
+              I32Array.of(device, matrix.columnIndices),
+              values.reinterpret(type));
       return new CsrMatrix<>(matrix.columns(), matrix.rowStarts, arrays, cooperative).keep();
     }
   }
@@ -62,7 +71,8 @@ public final class CsrMatrix<T> implements AutoCloseable {
    * @param columnIndices the column of each entry, counted from 0 and ascending within a row
    * @throws IllegalArgumentException if the arrays are not such a matrix on one device
    */
-  public static <T> CsrMatrix<T> of(int rows, int columns, I32Array rowStarts, I32Array columnIndices, DeviceArray<T> values) {
+  public static <T> CsrMatrix<T> of(
+      int rows, int columns, I32Array rowStarts, I32Array columnIndices, DeviceArray<T> values) {
     Limits.checkShape(rows, columns);
     checkType(values.type());
     Device device = values.device();
@@ -71,10 +81,16 @@ public final class CsrMatrix<T> implements AutoCloseable {
     int[] starts = rowStarts.toArray();
     checkRowStarts(starts, values.length());
     try (var _ = Scope.open()) {
-      CsrArrays<T> arrays = new CsrArrays<>(I32Array.of(device, starts), columnIndices.copy(), values.copy());
-      OptionalInt bad = Vectors.findFirst(device, rows, row -> !arrays.hasValidColumns(row, columns));
+      CsrArrays<T> arrays =
+          new CsrArrays<>(I32Array.of(device, starts), columnIndices.copy(), values.copy());
+      OptionalInt bad =
+          Vectors.findFirst(device, rows, row -> !arrays.hasValidColumns(row, columns));
       if (bad.isPresent())
-        throw new IllegalArgumentException("The columns of row " + bad.getAsInt() + " must ascend without repeats, from 0 to " + (columns - 1));
+        throw new IllegalArgumentException(
+            "The columns of row "
+                + bad.getAsInt()
+                + " must ascend without repeats, from 0 to "
+                + (columns - 1));
       return new CsrMatrix<>(columns, starts, arrays, device.capabilities().hardwareLanes()).keep();
     }
   }
@@ -137,7 +153,15 @@ public final class CsrMatrix<T> implements AutoCloseable {
   /** The shape, the type, the number of entries and the device. */
   @Override
   public String toString() {
-    return rows() + " x " + columns + " " + type() + " matrix with " + entries() + " entries on " + device;
+    return rows()
+        + " x "
+        + columns
+        + " "
+        + type()
+        + " matrix with "
+        + entries()
+        + " entries on "
+        + device;
   }
 
   /** The product in the type of the vectors, which may be wider than the matrix's. */
@@ -157,9 +181,16 @@ public final class CsrMatrix<T> implements AutoCloseable {
   private static void checkRowStarts(int[] starts, long entries) {
     int rows = starts.length - 1;
     if (entries > Limits.MAX_SIZE)
-      throw new IllegalArgumentException("A matrix has at most " + Limits.MAX_SIZE + " entries, not " + entries);
+      throw new IllegalArgumentException(
+          "A matrix has at most " + Limits.MAX_SIZE + " entries, not " + entries);
     if (starts[0] != 0 || starts[rows] != entries)
-      throw new IllegalArgumentException("rowStarts must run from 0 to " + entries + ", not from " + starts[0] + " to " + starts[rows]);
+      throw new IllegalArgumentException(
+          "rowStarts must run from 0 to "
+              + entries
+              + ", not from "
+              + starts[0]
+              + " to "
+              + starts[rows]);
     for (int row = 0; row < rows; row++) {
       if (starts[row + 1] < starts[row])
         throw new IllegalArgumentException("In rowStarts, row " + row + " ends before it starts");

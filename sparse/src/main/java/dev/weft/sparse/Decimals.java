@@ -6,7 +6,8 @@ import java.util.stream.DoubleStream;
 /** Numbers as C and Fortran print them. Java's own parser would also take 1f, and not 1D+2. */
 final class Decimals {
   private static final long EXACT_LIMIT = 1L << 53;
-  private static final double[] EXACT_POWERS = DoubleStream.iterate(1, power -> 10 * power).limit(23).toArray();
+  private static final double[] EXACT_POWERS =
+      DoubleStream.iterate(1, power -> 10 * power).limit(23).toArray();
 
   /** Past the exponent of any double, even after a line's worth of digits. */
   private static final int HUGE_EXPONENT = 1_000_000;
@@ -45,8 +46,11 @@ final class Decimals {
     int power = (end < to ? exponent(text, end, to) : 0) - (point < 0 ? 0 : digits - point);
     // With two exact operands, one operation rounds correctly.
     if (significand < EXACT_LIMIT && Math.abs(power) < EXACT_POWERS.length)
-      return power < 0 ? (double) significand / EXACT_POWERS[-power] : (double) significand * EXACT_POWERS[power];
-    double value = Double.parseDouble(new String(text, from, to - from).replace('D', 'e').replace('d', 'e'));
+      return power < 0
+          ? (double) significand / EXACT_POWERS[-power]
+          : (double) significand * EXACT_POWERS[power];
+    double value =
+        Double.parseDouble(new String(text, from, to - from).replace('D', 'e').replace('d', 'e'));
     if (Double.isInfinite(value)) throw new ArithmeticException();
     return value;
   }

@@ -23,7 +23,8 @@ record Header(Format format, Field field, Symmetry symmetry, int rows, int colum
     if (field == Field.PATTERN && format == Format.ARRAY)
       throw new IllegalArgumentException("An array file cannot be a pattern");
     if (symmetry != Symmetry.GENERAL && rows != columns)
-      throw new IllegalArgumentException("A " + word(symmetry) + " matrix must be square, not " + rows + " x " + columns);
+      throw new IllegalArgumentException(
+          "A " + word(symmetry) + " matrix must be square, not " + rows + " x " + columns);
   }
 
   static Header ofArray(Field field, Symmetry symmetry, int rows, int columns) {
@@ -55,7 +56,13 @@ record Header(Format format, Field field, Symmetry symmetry, int rows, int colum
       Header header =
           format == Format.ARRAY
               ? ofArray(field, symmetry, (int) rows, (int) columns)
-              : new Header(format, field, symmetry, (int) rows, (int) columns, tokens.count("the number of entries"));
+              : new Header(
+                  format,
+                  field,
+                  symmetry,
+                  (int) rows,
+                  (int) columns,
+                  tokens.count("the number of entries"));
       tokens.endLine();
       header.checkLimits();
       return header;
@@ -80,7 +87,12 @@ record Header(Format format, Field field, Symmetry symmetry, int rows, int colum
   /** Both lines, as a file has them. */
   String text() {
     return String.join(" ", BANNER, "matrix", word(format), word(field), word(symmetry))
-        + "\n" + rows + " " + columns + (format == Format.ARRAY ? "" : " " + lines) + "\n";
+        + "\n"
+        + rows
+        + " "
+        + columns
+        + (format == Format.ARRAY ? "" : " " + lines)
+        + "\n";
   }
 
   static String word(Enum<?> constant) {
@@ -89,10 +101,15 @@ record Header(Format format, Field field, Symmetry symmetry, int rows, int colum
 
   private void checkLimits() {
     double entries = symmetry == Symmetry.GENERAL ? (double) lines : 2.0 * (double) lines;
-    String subject = "A " + word(symmetry) + " matrix of " + shape() + " with " + lines + " entries";
+    String subject =
+        "A " + word(symmetry) + " matrix of " + shape() + " with " + lines + " entries";
     Limits.checkEntries(subject, entries, Triplets.bytesPerEntry(field == Field.COMPLEX));
     if (Math.max(rows, columns) - entries > MAX_EMPTY_ROWS)
-      throw new IllegalArgumentException(subject + " is past the limit of " + MAX_EMPTY_ROWS + " more rows or columns than entries");
+      throw new IllegalArgumentException(
+          subject
+              + " is past the limit of "
+              + MAX_EMPTY_ROWS
+              + " more rows or columns than entries");
   }
 
   private static <E extends Enum<E>> E choice(Tokens tokens, E[] choices) throws IOException {

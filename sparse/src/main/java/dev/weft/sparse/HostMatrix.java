@@ -17,7 +17,12 @@ public final class HostMatrix {
   final double[] values;
   final double @Nullable [] imaginary;
 
-  HostMatrix(int columns, int[] rowStarts, int[] columnIndices, double[] values, double @Nullable [] imaginary) {
+  HostMatrix(
+      int columns,
+      int[] rowStarts,
+      int[] columnIndices,
+      double[] values,
+      double @Nullable [] imaginary) {
     this.columns = columns;
     this.rowStarts = rowStarts;
     this.columnIndices = columnIndices;
@@ -30,12 +35,19 @@ public final class HostMatrix {
    *
    * @throws IllegalArgumentException if the lengths differ or an index is out of range
    */
-  public static HostMatrix ofTriplets(int rows, int columns, int[] rowIndices, int[] columnIndices, double[] values) {
+  public static HostMatrix ofTriplets(
+      int rows, int columns, int[] rowIndices, int[] columnIndices, double[] values) {
     return Triplets.wrap(rows, columns, rowIndices, columnIndices, values, null).compress();
   }
 
   /** Like {@link #ofTriplets}, for a complex matrix. */
-  public static HostMatrix ofComplexTriplets(int rows, int columns, int[] rowIndices, int[] columnIndices, double[] real, double[] imaginary) {
+  public static HostMatrix ofComplexTriplets(
+      int rows,
+      int columns,
+      int[] rowIndices,
+      int[] columnIndices,
+      double[] real,
+      double[] imaginary) {
     Objects.requireNonNull(imaginary, "imaginary");
     return Triplets.wrap(rows, columns, rowIndices, columnIndices, real, imaginary).compress();
   }
@@ -124,7 +136,13 @@ public final class HostMatrix {
   /** The shape and the number of entries. */
   @Override
   public String toString() {
-    return rows() + " x " + columns + (isComplex() ? " complex" : "") + " matrix with " + entries() + " entries";
+    return rows()
+        + " x "
+        + columns
+        + (isComplex() ? " complex" : "")
+        + " matrix with "
+        + entries()
+        + " entries";
   }
 
   /** The number of the entry at a place, or a negative number if there is none. */

@@ -18,11 +18,17 @@ final class Limits {
   /** Refuses at once what would otherwise end in an {@link OutOfMemoryError} after long work. */
   static void checkEntries(String subject, double entries, int bytesPerEntry) {
     if (entries > MAX_SIZE)
-      throw new IllegalArgumentException(subject + " is past the limit of " + MAX_SIZE + " entries");
-    long needed = (long) entries * bytesPerEntry;
+      throw new IllegalArgumentException(
+          subject + " is past the limit of " + MAX_SIZE + " entries");
+    long needed = (long) (entries * bytesPerEntry);
     long heap = Runtime.getRuntime().maxMemory();
     if (needed > heap)
       throw new IllegalArgumentException(
-          subject + " needs " + needed / MEGABYTE + " MB, but Java's heap has " + heap / MEGABYTE + " MB. Raise it with -Xmx");
+          subject
+              + " needs "
+              + needed / MEGABYTE
+              + " MB, but Java's heap has "
+              + heap / MEGABYTE
+              + " MB. Raise it with -Xmx");
   }
 }

@@ -83,7 +83,9 @@ public final class MatrixMarket {
    * @throws IllegalArgumentException if there is no such variant, or the matrix's values do not
    *     have that field or symmetry
    */
-  public static void write(Path file, HostMatrix matrix, Format format, Field field, Symmetry symmetry) throws IOException {
+  public static void write(
+      Path file, HostMatrix matrix, Format format, Field field, Symmetry symmetry)
+      throws IOException {
     MatrixWriter.write(file, matrix, format, field, symmetry);
   }
 

@@ -22,12 +22,20 @@ final class MatrixReader {
   }
 
   static HostMatrix read(Tokens tokens, Header header) throws IOException {
-    MatrixReader reader = new MatrixReader(tokens, header);
-    if (header.format() == Format.ARRAY) reader.readArray();
-    else reader.readCoordinates();
+    try {
+      return new MatrixReader(tokens, header).readAll();
+    } catch (OutOfMemoryError e) {
+      // Only the reader's own large arrays were lost, so the caller can go on.
+      throw tokens.error("The matrix does not fit Java's heap. Raise it with -Xmx");
+    }
+  }
+
+  private HostMatrix readAll() throws IOException {
+    if (header.format() == Format.ARRAY) readArray();
+    else readCoordinates();
     if (tokens.nextDataLine())
       throw tokens.error("There are more entries than the " + header.lines() + " in the header");
-    return reader.triplets.compress();
+    return triplets.compress();
   }
 
   private void readCoordinates() throws IOException {
@@ -50,14 +58,16 @@ final class MatrixReader {
 
   private void nextEntry() throws IOException {
     if (!tokens.nextDataLine())
-      throw tokens.error("The file is truncated after " + linesRead + " of " + header.lines() + " entries");
+      throw tokens.error(
+          "The file is truncated after " + linesRead + " of " + header.lines() + " entries");
     linesRead++;
   }
 
   private int index(String name, int extent) throws MatrixMarketException {
     long index = tokens.count(name);
     if (index < 1 || index > extent)
-      throw tokens.error("Index out of range: " + name + " is " + index + ", not from 1 to " + extent);
+      throw tokens.error(
+          "Index out of range: " + name + " is " + index + ", not from 1 to " + extent);
     return (int) index - 1;
   }
 
@@ -71,7 +81,8 @@ final class MatrixReader {
     if (header.symmetry() != Symmetry.GENERAL) mirror(row, column, real, imaginary);
   }
 
-  private void mirror(int row, int column, double real, double imaginary) throws MatrixMarketException {
+  private void mirror(int row, int column, double real, double imaginary)
+      throws MatrixMarketException {
     Symmetry symmetry = header.symmetry();
     boolean skew = symmetry == Symmetry.SKEW_SYMMETRIC;
     int side = Integer.signum(row - column);
@@ -82,8 +93,15 @@ final class MatrixReader {
     }
     // Mirroring a file that lists both triangles would silently double its entries.
     if (side == -triangle)
-      throw tokens.error("A " + Header.word(symmetry) + " file lists one triangle, but this one has entries in both. If it lists the whole matrix, call it general");
+      throw tokens.error(
+          "A "
+              + Header.word(symmetry)
+              + " file lists one triangle, but this one has entries in both. If it lists the whole matrix, call it general");
     triangle = side;
-    triplets.add(/* row= */ column, /* column= */ row, skew ? -real : real, symmetry == Symmetry.SYMMETRIC ? imaginary : -imaginary);
+    triplets.add(
+        /* row= */ column,
+        /* column= */ row,
+        skew ? -real : real,
+        symmetry == Symmetry.SYMMETRIC ? imaginary : -imaginary);
   }
 }

@@ -18,13 +18,25 @@ final class MatrixWriter {
     this.header = header;
   }
 
-  static void write(Path file, HostMatrix matrix, Format format, Field field, Symmetry symmetry) throws IOException {
+  static void write(Path file, HostMatrix matrix, Format format, Field field, Symmetry symmetry)
+      throws IOException {
     Header header =
         format == Format.ARRAY
             ? Header.ofArray(field, symmetry, matrix.rows(), matrix.columns())
-            : new Header(format, field, symmetry, matrix.rows(), matrix.columns(), countListed(matrix, symmetry));
+            : new Header(
+                format,
+                field,
+                symmetry,
+                matrix.rows(),
+                matrix.columns(),
+                countListed(matrix, symmetry));
     if (header.lines() > Limits.MAX_SIZE)
-      throw new IllegalArgumentException("An array file of " + header.shape() + " is past the limit of " + Limits.MAX_SIZE + " entries");
+      throw new IllegalArgumentException(
+          "An array file of "
+              + header.shape()
+              + " is past the limit of "
+              + Limits.MAX_SIZE
+              + " entries");
     MatrixWriter writer = new MatrixWriter(matrix, header);
     writer.checkEntries();
     TextFiles.replace(file, format == Format.ARRAY ? writer::writeArray : writer::writeCoordinates);
@@ -55,9 +67,11 @@ final class MatrixWriter {
       for (int entry = matrix.rowStarts[row]; entry < matrix.rowStarts[row + 1]; entry++) {
         int column = matrix.columnIndices[entry];
         boolean real = imaginary(entry) == 0;
-        if ((field == Field.REAL && !real) || (field == Field.INTEGER && !(real && real(entry) % 1 == 0)))
+        if ((field == Field.REAL && !real)
+            || (field == Field.INTEGER && !(real && real(entry) % 1 == 0)))
           throw isNot(field, row, column);
-        if (header.symmetry() != Symmetry.GENERAL && !mirrors(entry, matrix.find(/* row= */ column, /* column= */ row)))
+        if (header.symmetry() != Symmetry.GENERAL
+            && !mirrors(entry, matrix.find(/* row= */ column, /* column= */ row)))
           throw isNot(header.symmetry(), row, column);
       }
     }
@@ -67,7 +81,9 @@ final class MatrixWriter {
     boolean skew = header.symmetry() == Symmetry.SKEW_SYMMETRIC;
     if (header.field() == Field.PATTERN) return opposite >= 0 && !(skew && opposite == entry);
     return same(real(opposite), skew ? -real(entry) : real(entry))
-        && same(imaginary(opposite), header.symmetry() == Symmetry.SYMMETRIC ? imaginary(entry) : -imaginary(entry));
+        && same(
+            imaginary(opposite),
+            header.symmetry() == Symmetry.SYMMETRIC ? imaginary(entry) : -imaginary(entry));
   }
 
   private void writeCoordinates(Writer out) throws IOException {
@@ -112,6 +128,7 @@ final class MatrixWriter {
   }
 
   private static IllegalArgumentException isNot(Enum<?> property, int row, int column) {
-    return new IllegalArgumentException("The matrix is not " + Header.word(property) + " at (" + row + ", " + column + ")");
+    return new IllegalArgumentException(
+        "The matrix is not " + Header.word(property) + " at (" + row + ", " + column + ")");
   }
 }

@@ -11,7 +11,8 @@ final class Poisson {
       throw new IllegalArgumentException("A Poisson grid has at least 1 point a side, not " + n);
     double points = Math.pow(n, dimensions);
     double entries = points + 2 * dimensions * (points - points / n);
-    Limits.checkEntries("The " + dimensions + "-d Poisson matrix of side " + n, entries, BYTES_PER_ENTRY);
+    Limits.checkEntries(
+        "The " + dimensions + "-d Poisson matrix of side " + n, entries, BYTES_PER_ENTRY);
 
     int rows = (int) points;
     int[] strides = {1, n, n * n};

@@ -20,11 +20,19 @@ record Residual(double relative, double scaledNorm, double unit) {
   private static final int MAX_EXPONENT_GAP = 512;
 
   /** Measures it for a b that is not zero, and leaves the scaled copy in {@code r}. */
-  static <T> Residual measure(CsrMatrix<T> matrix, Sweep sweep, DeviceArray<T> b, DeviceArray<T> x, DeviceArray<T> r, F64Array scaledX, F64Array difference) {
+  static <T> Residual measure(
+      CsrMatrix<T> matrix,
+      Sweep sweep,
+      DeviceArray<T> b,
+      DeviceArray<T> x,
+      DeviceArray<T> r,
+      F64Array scaledX,
+      F64Array difference) {
     DType<T> type = matrix.type();
     Pair largest = largest(sweep, b, x);
     int bExponent = Math.getExponent(largest.first());
-    int exponent = Math.clamp(Math.getExponent(largest.second()), bExponent, bExponent + MAX_EXPONENT_GAP);
+    int exponent =
+        Math.clamp(Math.getExponent(largest.second()), bExponent, bExponent + MAX_EXPONENT_GAP);
     double scale = Math.scalb(1.0, -exponent);
     matrix.device().forEach(matrix.rows(), i -> scaledX.set(i, scale * type.toDouble(x.load(i))));
     matrix.multiplyUnchecked(scaledX, difference);
@@ -48,7 +56,8 @@ record Residual(double relative, double scaledNorm, double unit) {
               return new Pair(ri * ri, bi * bi);
             });
     double norm = Math.sqrt(squares.first());
-    double relative = Math.scalb(norm / Math.sqrt(squares.second()), exponent + rExponent - bExponent);
+    double relative =
+        Math.scalb(norm / Math.sqrt(squares.second()), exponent + rExponent - bExponent);
     // An empty column of the matrix hides its element of x from the product.
     if (!Double.isFinite(largest.second())) relative = Double.NaN;
     return new Residual(relative, norm, Math.scalb(1.0, exponent + rExponent));
@@ -57,7 +66,8 @@ record Residual(double relative, double scaledNorm, double unit) {
   /** The largest magnitude in each of two vectors. */
   static <T> Pair largest(Sweep sweep, DeviceArray<T> b, DeviceArray<T> x) {
     DType<T> type = b.type();
-    return sweep.max(i -> new Pair(Math.abs(type.toDouble(b.load(i))), Math.abs(type.toDouble(x.load(i)))));
+    return sweep.max(
+        i -> new Pair(Math.abs(type.toDouble(b.load(i))), Math.abs(type.toDouble(x.load(i)))));
   }
 
   /** The relative error of one rounding. */

@@ -5,6 +5,7 @@ import dev.weft.F64Array;
 import dev.weft.Scope;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An iterative solver of A x = b for one matrix, which keeps its workspace between solves.
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
  * @param <T> the type of an element
  */
 public final class Solver<T> implements AutoCloseable {
-  /** The iterations between the host's looks at a device, where each look empties its queue. */
+  /** The iterations between the host's looks at a GPU, where each look empties its queue. */
   private static final int ITERATIONS_PER_LOOK = 16;
 
   /** A restart that does not shrink the true residual by this factor is the last. */
@@ -56,7 +57,8 @@ public final class Solver<T> implements AutoCloseable {
    */
   public static <T> Solver<T> cg(CsrMatrix<T> matrix, SolveOptions options) {
     if (matrix.rows() != matrix.columns())
-      throw new IllegalArgumentException("A solver needs a square matrix, not one of " + matrix.rows() + " x " + matrix.columns());
+      throw new IllegalArgumentException(
+          "A solver needs a square matrix, not one of " + matrix.rows() + " x " + matrix.columns());
     try (var _ = Scope.open()) {
       return new Solver<>(matrix, options).keep();
     }
@@ -100,27 +102,32 @@ public final class Solver<T> implements AutoCloseable {
     double previous = Double.POSITIVE_INFINITY;
     while (true) {
       Residual residual = Residual.measure(matrix, sweep, b, x, method.r, wideInput, wideOutput);
-      SolveStatus status;
-      if (residual.relative() <= options.tolerance()) status = SolveStatus.CONVERGED;
-      else if (phase == CgState.NOT_FINITE || !Double.isFinite(residual.relative())) status = SolveStatus.NOT_FINITE;
-      else if (phase == CgState.BROKE_DOWN) status = SolveStatus.BREAKDOWN;
-      else if (phase == CgState.REACHED_TARGET && hasStagnated(residual, previous, x)) status = SolveStatus.STAGNATED;
-      else if (iterations == options.maxIterations()) status = SolveStatus.ITERATION_LIMIT;
-      else {
-        CgState end = run(x, residual, iterations);
-        previous = iterations == 0 ? Double.POSITIVE_INFINITY : residual.relative();
-        iterations = end.iterations();
-        phase = end.phase();
-        continue;
-      }
-      return new SolveResult(status, iterations, residual.relative(), matrix.device());
+      SolveStatus status = verdict(residual, previous, phase, iterations, x);
+      if (status != null) return new SolveResult(status, iterations, residual.relative(), matrix.device());
+      if (iterations > 0) previous = residual.relative();
+      CgState end = run(x, residual, iterations);
+      iterations = end.iterations();
+      phase = end.phase();
     }
+  }
+
+  /** How the solve ends, or null if it goes on. */
+  private @Nullable SolveStatus verdict(Residual residual, double previous, int phase, int iterations, DeviceArray<T> x) {
+    if (residual.relative() <= options.tolerance()) return SolveStatus.CONVERGED;
+    if (phase == CgState.NOT_FINITE || !Double.isFinite(residual.relative())) return SolveStatus.NOT_FINITE;
+    if (phase == CgState.BROKE_DOWN) return SolveStatus.BREAKDOWN;
+    if (phase == CgState.REACHED_TARGET && hasStagnated(residual, previous, x)) return SolveStatus.STAGNATED;
+    return iterations == options.maxIterations() ? SolveStatus.ITERATION_LIMIT : null;
   }
 
   private CgState run(DeviceArray<T> x, Residual start, int iterations) {
     // One run gains at most the type's precision. A restart aims well past the gain it must show.
-    double reduction = Math.clamp(options.tolerance() / start.relative(), Residual.roundoff(matrix.type()), iterations == 0 ? 1 : 0.5 / MIN_RESTART_GAIN);
-    int perLook = matrix.device().capabilities().hostMemory() ? 1 : ITERATIONS_PER_LOOK;
+    double reduction =
+        Math.clamp(
+            options.tolerance() / start.relative(),
+            Residual.roundoff(matrix.type()),
+            iterations == 0 ? 1 : 0.5 / MIN_RESTART_GAIN);
+    int perLook = matrix.cooperative ? ITERATIONS_PER_LOOK : 1;
     method.start(iterations, start.scaledNorm());
     CgState state;
     do {
@@ -136,14 +143,21 @@ public final class Solver<T> implements AutoCloseable {
   private boolean hasStagnated(Residual residual, double previous, DeviceArray<T> x) {
     if (residual.relative() * MIN_RESTART_GAIN > previous) return true;
     double level = residual.roundingLevel(matrix, sweep, x);
-    return Double.isFinite(level) && level > options.tolerance() && residual.relative() < ROUNDING_MARGIN * level;
+    return Double.isFinite(level)
+        && level > options.tolerance()
+        && residual.relative() < ROUNDING_MARGIN * level;
   }
 
   private Stream<DeviceArray<?>> owned() {
-    return Stream.of(sweep.arrays(), method.arrays(), List.<DeviceArray<?>>of(wideInput, wideOutput)).flatMap(List::stream).distinct();
+    return Stream.of(
+            sweep.arrays(), method.arrays(), List.<DeviceArray<?>>of(wideInput, wideOutput))
+        .flatMap(List::stream)
+        .distinct();
   }
 
   private static F64Array reuseOrWiden(DeviceArray<?> spare) {
-    return spare instanceof F64Array wide ? wide : F64Array.uninitialized(spare.device(), spare.length());
+    return spare instanceof F64Array wide
+        ? wide
+        : F64Array.uninitialized(spare.device(), spare.length());
   }
 }

@@ -96,7 +96,8 @@ final class Sweep {
     else reduceInChunks(condition, term, operator, sink);
   }
 
-  private void reduceInBlocks(Condition condition, Term term, Fn2<Pair, Pair, Pair> operator, Sink sink) {
+  private void reduceInBlocks(
+      Condition condition, Term term, Fn2<Pair, Pair, Pair> operator, Sink sink) {
     device.launch(
         Grid.of(parts, BLOCK_SIZE),
         t -> {
@@ -113,22 +114,26 @@ final class Sweep {
         });
   }
 
-  private void reduceInChunks(Condition condition, Term term, Fn2<Pair, Pair, Pair> operator, Sink sink) {
+  private void reduceInChunks(
+      Condition condition, Term term, Fn2<Pair, Pair, Pair> operator, Sink sink) {
     device.forEach(
         parts,
         part -> {
           int from = part * CHUNK_SIZE;
           if (condition.holds())
-            partials.store(part, fold(from, Math.min(from + CHUNK_SIZE, length), 1, term, operator));
+            partials.store(
+                part, fold(from, Math.min(from + CHUNK_SIZE, length), 1, term, operator));
         });
     device.forEach(
         1,
         _ -> {
-          if (condition.holds()) sink.accept(fold(0, parts, 1, part -> partials.load(part), operator));
+          if (condition.holds())
+            sink.accept(fold(0, parts, 1, part -> partials.load(part), operator));
         });
   }
 
-  private static Pair foldBlock(KernelThread t, int count, Term term, Fn2<Pair, Pair, Pair> operator) {
+  private static Pair foldBlock(
+      KernelThread t, int count, Term term, Fn2<Pair, Pair, Pair> operator) {
     Pair own = fold(t.index(), count, t.blockCount() * BLOCK_SIZE, term, operator);
     return t.reduce(DType.of(Pair.class), own, operator);
   }
@@ -141,7 +146,10 @@ final class Sweep {
 
   /** At most as many blocks as the device runs at once. */
   private static int blocks(Device device, int length) {
-    int threads = device.capabilities().multiprocessors() * device.capabilities().threadsPerMultiprocessor();
-    return Math.min(Math.ceilDiv(length, BLOCK_SIZE * MIN_INDICES_PER_THREAD), Math.ceilDiv(threads, BLOCK_SIZE));
+    int threads =
+        device.capabilities().multiprocessors() * device.capabilities().threadsPerMultiprocessor();
+    return Math.min(
+        Math.ceilDiv(length, BLOCK_SIZE * MIN_INDICES_PER_THREAD),
+        Math.ceilDiv(threads, BLOCK_SIZE));
   }
 }

@@ -39,7 +39,10 @@ final class TextFiles {
     Path temporary = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
     try {
       try (OutputStream bytes = Files.newOutputStream(temporary);
-          Writer out = new BufferedWriter(new OutputStreamWriter(isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
+          Writer out =
+              new BufferedWriter(
+                  new OutputStreamWriter(
+                      isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
         contents.writeTo(out);
       }
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);

@@ -24,12 +24,16 @@ import org.jspecify.annotations.Nullable;
  * memory, so loads are coalesced and blocks have equal work, whatever the lengths of the rows.
  */
 @Unchecked
-record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int pieces) implements Product {
+record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int pieces)
+    implements Product {
   private static final int ENTRIES_PER_THREAD = TILE_SIZE / BLOCK_SIZE;
 
   static TiledProduct plan(Device device, int[] rowStarts) {
     Tiling tiling = new Tiling(rowStarts);
-    return new TiledProduct(upload(device, DType.of(Tile.class), tiling.tiles()), upload(device, DType.of(LongRow.class), tiling.longRows()), tiling.pieces());
+    return new TiledProduct(
+        upload(device, DType.of(Tile.class), tiling.tiles()),
+        upload(device, DType.of(LongRow.class), tiling.longRows()),
+        tiling.pieces());
   }
 
   @Override
@@ -50,24 +54,32 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
     return List.of(tiles, longRows);
   }
 
-  private <V> void multiplyTiles(CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> y, @Nullable DeviceArray<V> pieceSums) {
-    y.device().launch(
-        Grid.of(tiles.length(), BLOCK_SIZE),
-        t -> {
-          Tile tile = tiles.load(t.block());
-          DeviceArray<V> products = t.shared(y.type(), TILE_SIZE);
-          if (pieceSums != null && tile.rows() == 0) {
-            storeProducts(t, tile, matrix, x, products);
-            V sum = stridedSum(products, t.indexInBlock(), tile.entries(), BLOCK_SIZE);
-            sum = t.reduce(y.type(), sum, y.type()::add);
-            if (t.indexInBlock() == 0) pieceSums.store(tile.target(), sum);
-          } else {
-            multiplyRows(t, tile, matrix, x, products, y);
-          }
-        });
+  private <V> void multiplyTiles(
+      CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> y, @Nullable DeviceArray<V> pieceSums) {
+    y.device()
+        .launch(
+            Grid.of(tiles.length(), BLOCK_SIZE),
+            t -> {
+              Tile tile = tiles.load(t.block());
+              DeviceArray<V> products = t.shared(y.type(), TILE_SIZE);
+              if (pieceSums != null && tile.rows() == 0) {
+                storeProducts(t, tile, matrix, x, products);
+                V sum = stridedSum(products, t.indexInBlock(), tile.entries(), BLOCK_SIZE);
+                sum = t.reduce(y.type(), sum, y.type()::add);
+                if (t.indexInBlock() == 0) pieceSums.store(tile.target(), sum);
+              } else {
+                multiplyRows(t, tile, matrix, x, products, y);
+              }
+            });
   }
 
-  private static <V> void multiplyRows(KernelThread t, Tile tile, CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> products, DeviceArray<V> y) {
+  private static <V> void multiplyRows(
+      KernelThread t,
+      Tile tile,
+      CsrArrays<?> matrix,
+      DeviceArray<V> x,
+      DeviceArray<V> products,
+      DeviceArray<V> y) {
     DType<V> type = y.type();
     int laneBits = Tiling.laneBits(tile.rows());
     int width = 1 << laneBits;
@@ -87,13 +99,15 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
   }
 
   /** Threads past the tile's end repeat its last entry, so that no load waits behind a branch. */
-  private static <V> void storeProducts(KernelThread t, Tile tile, CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> products) {
+  private static <V> void storeProducts(
+      KernelThread t, Tile tile, CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> products) {
     DType<V> type = x.type();
     int[] columns = new int[ENTRIES_PER_THREAD];
     DeviceArray<V> values = Kernels.local(type, ENTRIES_PER_THREAD);
     for (int k = 0; k < ENTRIES_PER_THREAD; k++) {
       Kernels.unroll();
-      int entry = tile.firstEntry() + Math.min(k * BLOCK_SIZE + t.indexInBlock(), tile.entries() - 1);
+      int entry =
+          tile.firstEntry() + Math.min(k * BLOCK_SIZE + t.indexInBlock(), tile.entries() - 1);
       columns[k] = matrix.columns().get(entry);
       values.store(k, matrix.value(type, entry));
     }
@@ -105,14 +119,17 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
   }
 
   private <V> void sumLongRows(DeviceArray<V> pieceSums, DeviceArray<V> y) {
-    y.device().launch(
-        Grid.of(longRows.length(), MAX_LANES),
-        t -> {
-          LongRow row = longRows.load(t.block());
-          V sum = stridedSum(pieceSums, row.firstPiece() + t.indexInBlock(), row.endPiece(), MAX_LANES);
-          sum = t.lanes(MAX_LANES).reduce(y.type(), sum, y.type()::add);
-          if (t.indexInBlock() == 0) y.store(row.row(), sum);
-        });
+    y.device()
+        .launch(
+            Grid.of(longRows.length(), MAX_LANES),
+            t -> {
+              LongRow row = longRows.load(t.block());
+              V sum =
+                  stridedSum(
+                      pieceSums, row.firstPiece() + t.indexInBlock(), row.endPiece(), MAX_LANES);
+              sum = t.lanes(MAX_LANES).reduce(y.type(), sum, y.type()::add);
+              if (t.indexInBlock() == 0) y.store(row.row(), sum);
+            });
   }
 
   private static <V> V stridedSum(DeviceArray<V> terms, int from, int to, int step) {

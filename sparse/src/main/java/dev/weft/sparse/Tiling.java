@@ -13,7 +13,9 @@ final class Tiling {
   /** The widest group of lanes that every device has. */
   static final int MAX_LANES = 32;
 
-  /** The most terms that one lane adds, so that a long row does not hold up a block of short ones. */
+  /**
+   * The most terms that one lane adds, so that a long row does not hold up a block of short ones.
+   */
   private static final int MAX_TERMS_PER_LANE = 64;
 
   /**
@@ -35,13 +37,16 @@ final class Tiling {
   Tiling(int[] rowStarts) {
     this.rowStarts = rowStarts;
     int row = 0;
-    while (row < rowStarts.length - 1) row += length(row) > TILE_SIZE ? addPieces(row) : addRows(row);
+    while (row < rowStarts.length - 1)
+      row += length(row) > TILE_SIZE ? addPieces(row) : addRows(row);
   }
 
   /** The lanes that share each row of a tile, as a power of two. */
   static int laneBits(int rows) {
     int rowBits = Integer.SIZE - Integer.numberOfLeadingZeros(rows - 1);
-    return Math.min(Integer.numberOfTrailingZeros(BLOCK_SIZE) - rowBits, Integer.numberOfTrailingZeros(MAX_LANES));
+    return Math.min(
+        Integer.numberOfTrailingZeros(BLOCK_SIZE) - rowBits,
+        Integer.numberOfTrailingZeros(MAX_LANES));
   }
 
   /** The components of each {@link Tile}. */
@@ -65,9 +70,14 @@ final class Tiling {
     int rows = 1;
     for (; rows < maxRows; rows++) {
       longest = Math.max(longest, length(first + rows));
-      if (rowStarts[first + rows + 1] - rowStarts[first] > TILE_SIZE || longest > MAX_TERMS_PER_LANE << laneBits(rows + 1)) break;
+      if (rowStarts[first + rows + 1] - rowStarts[first] > TILE_SIZE
+          || longest > MAX_TERMS_PER_LANE << laneBits(rows + 1)) break;
     }
-    tiles.add(first).add(rows).add(rowStarts[first]).add(rowStarts[first + rows] - rowStarts[first]);
+    tiles
+        .add(first)
+        .add(rows)
+        .add(rowStarts[first])
+        .add(rowStarts[first + rows] - rowStarts[first]);
     return rows;
   }
 

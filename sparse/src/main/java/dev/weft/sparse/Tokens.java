@@ -12,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 
-/** A text file as lines of words and numbers, read in bounded memory and without a string a line. */
+/**
+ * A text file as lines of words and numbers, read in bounded memory and without a string a line.
+ */
 final class Tokens implements Closeable {
   static final int MAX_LINE = 1 << 16;
 
@@ -38,7 +40,8 @@ final class Tokens implements Closeable {
   static Tokens open(Path file) throws IOException {
     InputStream bytes = Files.newInputStream(file);
     try {
-      return new Tokens(file, TextFiles.isGzip(file) ? new GZIPInputStream(bytes, MAX_LINE) : bytes);
+      return new Tokens(
+          file, TextFiles.isGzip(file) ? new GZIPInputStream(bytes, MAX_LINE) : bytes);
     } catch (IOException e) {
       bytes.close();
       throw unreadable(file, 1, e);
@@ -141,7 +144,8 @@ final class Tokens implements Closeable {
     int length = 0;
     while (isBuffered(length) && !isLineBreak(buffer[nextLineStart + length])) {
       if (++length > MAX_LINE)
-        throw new MatrixMarketException(file, line + 1, "The line is longer than " + MAX_LINE + " characters");
+        throw new MatrixMarketException(
+            file, line + 1, "The line is longer than " + MAX_LINE + " characters");
     }
     line++;
     position = nextLineStart;
@@ -170,7 +174,10 @@ final class Tokens implements Closeable {
   }
 
   private static MatrixMarketException unreadable(Path file, long line, IOException cause) {
-    String reason = cause instanceof EOFException ? "The gzip data is truncated" : "Cannot read the file: " + cause.getMessage();
+    String reason =
+        cause instanceof EOFException
+            ? "The gzip data is truncated"
+            : "Cannot read the file: " + cause.getMessage();
     MatrixMarketException error = new MatrixMarketException(file, line, reason);
     error.initCause(cause);
     return error;

@@ -23,7 +23,13 @@ final class Triplets {
   }
 
   /** Checks a caller's arrays, and reads them in place. */
-  static Triplets wrap(int rows, int columns, int[] rowIndices, int[] columnIndices, double[] values, double @Nullable [] imaginary) {
+  static Triplets wrap(
+      int rows,
+      int columns,
+      int[] rowIndices,
+      int[] columnIndices,
+      double[] values,
+      double @Nullable [] imaginary) {
     Triplets triplets = new Triplets(rows, columns, imaginary != null);
     int size = values.length;
     checkLength("row indices", rowIndices.length, size);
@@ -35,7 +41,16 @@ final class Triplets {
       int column = columnIndices[i];
       if (row < 0 || row >= rows || column < 0 || column >= columns)
         throw new IllegalArgumentException(
-            "Triplet " + i + " at (" + row + ", " + column + ") is outside a matrix of " + rows + " x " + columns);
+            "Triplet "
+                + i
+                + " at ("
+                + row
+                + ", "
+                + column
+                + ") is outside a matrix of "
+                + rows
+                + " x "
+                + columns);
     }
     triplets.rowIndices = rowIndices;
     triplets.columnIndices = columnIndices;
@@ -79,11 +94,13 @@ final class Triplets {
         // A sum that started from zero would lose the sign of -0.0.
         stored[entry] = repeated ? stored[entry] + values[triplet] : values[triplet];
         if (imaginary != null)
-          storedImaginary[entry] = repeated ? storedImaginary[entry] + imaginary[triplet] : imaginary[triplet];
+          storedImaginary[entry] =
+              repeated ? storedImaginary[entry] + imaginary[triplet] : imaginary[triplet];
       }
       rowStarts[row + 1] = entry + 1;
     }
-    return new HostMatrix(columns, rowStarts, storedColumns, stored, imaginary == null ? null : storedImaginary);
+    return new HostMatrix(
+        columns, rowStarts, storedColumns, stored, imaginary == null ? null : storedImaginary);
   }
 
   /** A stable counting sort, which also fills in where each row starts. */
@@ -122,6 +139,7 @@ final class Triplets {
 
   private static void checkLength(String name, int length, int values) {
     if (length != values)
-      throw new IllegalArgumentException("There are " + length + " " + name + " for " + values + " values");
+      throw new IllegalArgumentException(
+          "There are " + length + " " + name + " for " + values + " values");
   }
 }

@@ -3,8 +3,8 @@ package dev.weft.sparse;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.I32Array;
 import dev.weft.Fn;
+import dev.weft.I32Array;
 import dev.weft.Unchecked;
 import java.util.OptionalInt;
 
@@ -15,11 +15,14 @@ final class Vectors {
 
   static void check(String name, DeviceArray<?> array, Device device, DType<?> type, long length) {
     if (!array.device().equals(device))
-      throw new IllegalArgumentException(name + " is on " + array.device() + ", but the matrix is on " + device);
+      throw new IllegalArgumentException(
+          name + " is on " + array.device() + ", but the matrix is on " + device);
     if (!array.type().equals(type))
-      throw new IllegalArgumentException(name + " holds " + array.type() + ", but the matrix needs " + type);
+      throw new IllegalArgumentException(
+          name + " holds " + array.type() + ", but the matrix needs " + type);
     if (array.length() != length)
-      throw new IllegalArgumentException(name + " has " + array.length() + " elements, but the matrix needs " + length);
+      throw new IllegalArgumentException(
+          name + " has " + array.length() + " elements, but the matrix needs " + length);
   }
 
   /** Whether the ranges of memory that two arrays span have a byte in common. */

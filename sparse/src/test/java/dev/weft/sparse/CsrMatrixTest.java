@@ -32,7 +32,8 @@ class CsrMatrixTest {
 
   @OnEveryDevice
   void rowsAroundTheTileSize(Device device) {
-    assertExactProducts(device, withRowLengths(0, TILE_SIZE + 1, 0, 0, 2 * TILE_SIZE, TILE_SIZE, 1));
+    assertExactProducts(
+        device, withRowLengths(0, TILE_SIZE + 1, 0, 0, 2 * TILE_SIZE, TILE_SIZE, 1));
   }
 
   @OnEveryDevice
@@ -45,7 +46,8 @@ class CsrMatrixTest {
   @OnFastDevices
   void everyWidthOfLaneGroup(Device device) {
     for (int length : new int[] {1, 7, 8, 9, 17, 40, 100, 200, 700})
-      assertExactProducts(device, withRowLengths(IntStream.generate(() -> length).limit(300).toArray()));
+      assertExactProducts(
+          device, withRowLengths(IntStream.generate(() -> length).limit(300).toArray()));
   }
 
   @OnFastDevices
@@ -70,7 +72,8 @@ class CsrMatrixTest {
         assertArrayEquals(y, multiply(device, DType.F64, matrix, x, cooperative));
         for (int row = 0; row < y.length; row++) {
           double size = 0;
-          for (int entry = starts[row]; entry < starts[row + 1]; entry++) size += Math.abs(values[entry]);
+          for (int entry = starts[row]; entry < starts[row + 1]; entry++)
+            size += Math.abs(values[entry]);
           assertEquals(expected[row], y[row], 1e-14 * size, reference.file());
         }
       }
@@ -80,7 +83,13 @@ class CsrMatrixTest {
   @OnEveryDevice
   void aNaNStaysInItsRows(Device device) {
     for (boolean cooperative : new boolean[] {false, true}) {
-      double[] y = multiply(device, DType.F64, dense(3, 2, 2, 0, 0, 1, 0, 0), new double[] {1, Double.NaN}, cooperative);
+      double[] y =
+          multiply(
+              device,
+              DType.F64,
+              dense(3, 2, 2, 0, 0, 1, 0, 0),
+              new double[] {1, Double.NaN},
+              cooperative);
       assertArrayEquals(new double[] {2, Double.NaN, 0}, y);
     }
   }
@@ -99,7 +108,9 @@ class CsrMatrixTest {
   @OnEveryDevice
   void copiesDeviceArrays(Device device) {
     I32Array columns = ints(device, 0, 2, 1);
-    CsrMatrix<Double> matrix = CsrMatrix.of(2, 3, ints(device, 0, 2, 3), columns, F64Array.of(device, new double[] {1, 2, 3}));
+    CsrMatrix<Double> matrix =
+        CsrMatrix.of(
+            2, 3, ints(device, 0, 2, 3), columns, F64Array.of(device, new double[] {1, 2, 3}));
     columns.fill(-1);
     F64Array y = F64Array.zeros(device, 2);
     matrix.multiply(F64Array.of(device, new double[] {1, 10, 100}), y);
@@ -111,17 +122,21 @@ class CsrMatrixTest {
     F64Array values = F64Array.zeros(device, 2);
     I32Array starts = ints(device, 0, 0, 2);
     I32Array columns = ints(device, 0, 1);
-    assertRefused("5 elements, but the matrix needs 6", () -> CsrMatrix.of(5, 2, ints(device, 0, 0, 0, 1, 2), columns, values));
+    assertRefused(
+        "5 elements, but the matrix needs 6",
+        () -> CsrMatrix.of(5, 2, ints(device, 0, 0, 0, 1, 2), columns, values));
     assertRefused("from 0 to 2", () -> CsrMatrix.of(2, 2, ints(device, 0, 1, 3), columns, values));
     assertRefused("ends before", () -> CsrMatrix.of(2, 2, ints(device, 0, 9, 2), columns, values));
     assertRefused("columnIndices has 1", () -> CsrMatrix.of(2, 2, starts, ints(device, 0), values));
     for (int[] bad : new int[][] {{-1, 0}, {0, 2}, {1, 0}, {1, 1}})
-      assertRefused("columns of row 1", () -> CsrMatrix.of(2, 2, starts, ints(device, bad), values));
+      assertRefused(
+          "columns of row 1", () -> CsrMatrix.of(2, 2, starts, ints(device, bad), values));
   }
 
   @OnEveryDevice
   void refusesWrongTypesAndLengths(Device device) {
-    HostMatrix complex = HostMatrix.ofComplexTriplets(1, 1, new int[1], new int[1], new double[1], new double[1]);
+    HostMatrix complex =
+        HostMatrix.ofComplexTriplets(1, 1, new int[1], new int[1], new double[1], new double[1]);
     assertRefused("complex", () -> CsrMatrix.of(device, DType.F64, complex));
     assertRefused("f32 or f64", () -> CsrMatrix.of(device, DType.I32, dense(1, 1)));
     CsrMatrix<Float> matrix = CsrMatrix.of(device, DType.F32, dense(2, 3));
@@ -150,7 +165,10 @@ class CsrMatrixTest {
   /** Small positive integers, whose sums are exact in any order and show any missing term. */
   private static HostMatrix withRowLengths(int... lengths) {
     int columns = IntStream.of(lengths).max().orElseThrow() + 3;
-    int[] rows = IntStream.range(0, lengths.length).flatMap(row -> IntStream.range(0, lengths[row]).map(_ -> row)).toArray();
+    int[] rows =
+        IntStream.range(0, lengths.length)
+            .flatMap(row -> IntStream.range(0, lengths[row]).map(_ -> row))
+            .toArray();
     int[] places = IntStream.range(0, rows.length).map(entry -> entry % columns).toArray();
     return HostMatrix.ofTriplets(lengths.length, columns, rows, places, smallIntegers(rows.length));
   }
@@ -167,7 +185,8 @@ class CsrMatrixTest {
     }
   }
 
-  private static <T> double[] multiply(Device device, DType<T> type, HostMatrix host, double[] x, boolean cooperative) {
+  private static <T> double[] multiply(
+      Device device, DType<T> type, HostMatrix host, double[] x, boolean cooperative) {
     try (CsrMatrix<T> matrix = CsrMatrix.of(device, type, host, cooperative)) {
       DeviceArray<T> y = upload(device, type, filled(host.rows(), Double.NaN));
       matrix.multiply(upload(device, type, x), y);

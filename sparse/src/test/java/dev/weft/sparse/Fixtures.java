@@ -25,7 +25,9 @@ final class Fixtures {
   /** A matrix with an entry for each element that is not zero. */
   static HostMatrix dense(int rows, int columns, double... elements) {
     int[] places = IntStream.range(0, elements.length).filter(i -> elements[i] != 0).toArray();
-    return HostMatrix.ofTriplets(rows, columns,
+    return HostMatrix.ofTriplets(
+        rows,
+        columns,
         IntStream.of(places).map(i -> i / columns).toArray(),
         IntStream.of(places).map(i -> i % columns).toArray(),
         IntStream.of(places).mapToDouble(i -> elements[i]).toArray());
@@ -71,7 +73,10 @@ final class Fixtures {
       BigDecimal element = new BigDecimal(b[row]);
       norm = norm.add(element.pow(2));
       for (int entry = matrix.rowStarts[row]; entry < matrix.rowStarts[row + 1]; entry++)
-        element = element.subtract(new BigDecimal(matrix.values[entry]).multiply(new BigDecimal(x[matrix.columnIndices[entry]])));
+        element =
+            element.subtract(
+                new BigDecimal(matrix.values[entry])
+                    .multiply(new BigDecimal(x[matrix.columnIndices[entry]])));
       residual = residual.add(element.pow(2));
     }
     return Math.sqrt(residual.divide(norm, MathContext.DECIMAL64).doubleValue());

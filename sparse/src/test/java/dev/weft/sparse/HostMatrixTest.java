@@ -13,7 +13,9 @@ import org.junit.jupiter.api.Test;
 class HostMatrixTest {
   @Test
   void sumsDuplicatesAndKeepsZeros() {
-    HostMatrix matrix = HostMatrix.ofTriplets(2, 2, new int[] {1, 1, 0, 1}, new int[] {1, 0, 1, 0}, new double[] {0, 1, 2, 6});
+    HostMatrix matrix =
+        HostMatrix.ofTriplets(
+            2, 2, new int[] {1, 1, 0, 1}, new int[] {1, 0, 1, 0}, new double[] {0, 1, 2, 6});
     assertArrayEquals(new int[] {0, 1, 3}, matrix.rowStarts());
     assertArrayEquals(new int[] {1, 0, 1}, matrix.columnIndices());
     assertArrayEquals(new double[] {0, 2, 7, 0}, matrix.toDense());
@@ -38,7 +40,8 @@ class HostMatrixTest {
     HostMatrix matrix = HostMatrix.ofComplexTriplets(17, 41, rows, columns, real, imaginary);
     assertArrayEquals(denseReal, matrix.toDense());
     assertEquals(Arrays.stream(denseReal).filter(value -> value != 0).count(), matrix.entries());
-    for (int i = 0; i < denseReal.length; i++) assertEquals(denseImaginary[i], matrix.getImaginary(i / 41, i % 41));
+    for (int i = 0; i < denseReal.length; i++)
+      assertEquals(denseImaginary[i], matrix.getImaginary(i / 41, i % 41));
   }
 
   @Test
@@ -63,8 +66,11 @@ class HostMatrixTest {
     assertRefused("at least 1", () -> HostMatrix.poisson2d(0));
     assertRefused("past the limit", () -> HostMatrix.poisson3d(700));
     assertRefused("past the limit", () -> HostMatrix.poisson3d(Integer.MAX_VALUE));
-    assertRefused("outside", () -> HostMatrix.ofTriplets(2, 2, new int[] {2}, new int[1], new double[1]));
-    assertRefused("2 row indices for 1", () -> HostMatrix.ofTriplets(2, 2, new int[2], new int[1], new double[1]));
+    assertRefused(
+        "outside", () -> HostMatrix.ofTriplets(2, 2, new int[] {2}, new int[1], new double[1]));
+    assertRefused(
+        "2 row indices for 1",
+        () -> HostMatrix.ofTriplets(2, 2, new int[2], new int[1], new double[1]));
     assertRefused("-1 x 2", () -> Fixtures.dense(-1, 2));
     assertRefused("past the limit", () -> Fixtures.dense(50_000, 50_000).toDense());
   }
@@ -73,7 +79,10 @@ class HostMatrixTest {
     double[] elements = new double[points * points];
     for (int a = 0; a < points; a++) {
       for (int b = 0; b < points; b++) {
-        int distance = IntStream.of(a % n - b % n, a / n % n - b / n % n, a / n / n - b / n / n).map(Math::abs).sum();
+        int distance =
+            IntStream.of(a % n - b % n, a / n % n - b / n % n, a / n / n - b / n / n)
+                .map(Math::abs)
+                .sum();
         if (distance <= 1) elements[a * points + b] = distance == 0 ? diagonal : -1;
       }
     }

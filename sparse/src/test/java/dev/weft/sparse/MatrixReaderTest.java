@@ -41,7 +41,10 @@ class MatrixReaderTest {
       assertEquals(expected.number("rows"), matrix.rows(), file);
       assertEquals(expected.number("cols"), matrix.columns(), file);
       assertEquals(expected.number("stored"), (double) matrix.entries(), file);
-      assertEquals(expected.number("nonzero"), (double) DoubleStream.of(sizes).filter(size -> size != 0).count(), file);
+      assertEquals(
+          expected.number("nonzero"),
+          (double) DoubleStream.of(sizes).filter(size -> size != 0).count(),
+          file);
       double frobenius = Math.sqrt(DoubleStream.of(sizes).map(size -> size * size).sum());
       assertEquals(expected.number("frobenius"), frobenius, 1e-13 * frobenius, file);
       double tolerance = 1e-13 * expected.number("sum_abs");
@@ -63,7 +66,8 @@ class MatrixReaderTest {
     "coordinate pattern symmetric;2 2 2;2 1;2 2, 0 1 1 1, 0 0 0 0",
     "coordinate real general;1 2 3;1 2 1;1 1 5;1 2 6, 5 7, 0 0"
   })
-  void placesTheEntriesOfEachVariant(String text, String real, String imaginary) throws IOException {
+  void placesTheEntriesOfEachVariant(String text, String real, String imaginary)
+      throws IOException {
     HostMatrix matrix = MatrixMarket.read(file(BANNER + text.replace(';', '\n')));
     assertArrayEquals(numbers(real), matrix.toDense(), 0);
     double[] parts = new double[matrix.rows() * matrix.columns()];
@@ -73,21 +77,33 @@ class MatrixReaderTest {
 
   @Test
   void readsFilesAsEditorsSaveThem() throws IOException {
-    String text = "\uFEFF%%MATRIXMARKET Matrix  Coordinate REAL general \n% é\n\n 3\t1 2\n\n1 1 1.5D+2 % first\n%\n3 1 -.25d0\n\n";
+    String text =
+        "\uFEFF%%MATRIXMARKET Matrix  Coordinate REAL general \n% é\n\n 3\t1 2\n\n1 1 1.5D+2 % first\n%\n3 1 -.25d0\n\n";
     for (String lineBreak : List.of("\n", "\r\n", "\r"))
-      assertArrayEquals(new double[] {150, 0, -0.25}, MatrixMarket.readVector(file(text.replace("\n", lineBreak))));
+      assertArrayEquals(
+          new double[] {150, 0, -0.25},
+          MatrixMarket.readVector(file(text.replace("\n", lineBreak))));
   }
 
   @Test
   void countsLinesAcrossBuffers() throws IOException {
-    assertFails(100_003, "found 'x'", file(BANNER + "array real general\r\n100001 1\r\n" + "1\r\n".repeat(100_000) + "x"));
+    assertFails(
+        100_003,
+        "found 'x'",
+        file(BANNER + "array real general\r\n100001 1\r\n" + "1\r\n".repeat(100_000) + "x"));
   }
 
   @Test
   void roundsNumbersAsJavaDoes() throws IOException {
     Random random = new Random(2);
     String[] numbers = new String[20_000];
-    Arrays.setAll(numbers, i -> String.format(Locale.ROOT, "%." + random.nextInt(20) + (i % 2 == 0 ? "e" : "f"), random.nextGaussian() * Math.pow(10, random.nextInt(-30, 30))));
+    Arrays.setAll(
+        numbers,
+        i ->
+            String.format(
+                Locale.ROOT,
+                "%." + random.nextInt(20) + (i % 2 == 0 ? "e" : "f"),
+                random.nextGaussian() * Math.pow(10, random.nextInt(-30, 30))));
     Path file = file(BANNER + "array real general\n1 20000\n" + String.join("\n", numbers));
     assertArrayEquals(numbers(String.join(" ", numbers)), MatrixMarket.readVector(file));
   }
@@ -140,16 +156,21 @@ class MatrixReaderTest {
     byte[] whole = Files.readAllBytes(file);
     for (int length = 0; length < whole.length; length++) {
       Files.write(file, Arrays.copyOf(whole, length));
-      String message = assertThrows(MatrixMarketException.class, () -> MatrixMarket.read(file)).getMessage();
+      String message =
+          assertThrows(MatrixMarketException.class, () -> MatrixMarket.read(file)).getMessage();
       assertTrue(message.contains("truncated"), message);
     }
   }
 
   @ParameterizedTest
-  @CsvSource({"array real general;2 2;1;2;3;4, matrix of 2 x 2", "array complex general;1 1;1 2, is complex"})
+  @CsvSource({
+    "array real general;2 2;1;2;3;4, matrix of 2 x 2",
+    "array complex general;1 1;1 2, is complex"
+  })
   void aVectorIsRealAndHasOneRowOrColumn(String text, String cause) throws IOException {
     Path file = file(BANNER + text.replace(';', '\n'));
-    String message = assertThrows(MatrixMarketException.class, () -> MatrixMarket.readVector(file)).getMessage();
+    String message =
+        assertThrows(MatrixMarketException.class, () -> MatrixMarket.readVector(file)).getMessage();
     assertTrue(message.contains(cause), message);
   }
 
@@ -162,7 +183,8 @@ class MatrixReaderTest {
   }
 
   private static void assertFails(int line, String cause, Path file) {
-    MatrixMarketException error = assertThrows(MatrixMarketException.class, () -> MatrixMarket.read(file));
+    MatrixMarketException error =
+        assertThrows(MatrixMarketException.class, () -> MatrixMarket.read(file));
     String message = error.getMessage();
     assertTrue(message.startsWith(file + ":" + line + ": ") && message.contains(cause), message);
     assertEquals(1, message.lines().count());

@@ -30,11 +30,15 @@ class MatrixWriterTest {
     Path file = folder.resolve("a.mtx");
     HostMatrix skew = dense(2, 2, 0, -3, 3, 0);
     MatrixMarket.write(file, skew);
-    assertEquals("%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -3.0\n2 1 3.0\n", Files.readString(file));
+    assertEquals(
+        "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 -3.0\n2 1 3.0\n",
+        Files.readString(file));
     MatrixMarket.write(file, skew, Format.ARRAY, Field.INTEGER, Symmetry.SKEW_SYMMETRIC);
-    assertEquals("%%MatrixMarket matrix array integer skew-symmetric\n2 2\n3\n", Files.readString(file));
+    assertEquals(
+        "%%MatrixMarket matrix array integer skew-symmetric\n2 2\n3\n", Files.readString(file));
     MatrixMarket.write(file, skew, Format.COORDINATE, Field.PATTERN, Symmetry.SYMMETRIC);
-    assertEquals("%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n", Files.readString(file));
+    assertEquals(
+        "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n", Files.readString(file));
   }
 
   @Test
@@ -42,7 +46,12 @@ class MatrixWriterTest {
     Path file = folder.resolve("a.mtx");
     for (Reference reference : Reference.all()) {
       HostMatrix matrix = reference.read();
-      MatrixMarket.write(file, matrix, Format.valueOf(constant(reference.text("format"))), Field.valueOf(constant(reference.text("field"))), Symmetry.valueOf(constant(reference.text("symmetry"))));
+      MatrixMarket.write(
+          file,
+          matrix,
+          Format.valueOf(constant(reference.text("format"))),
+          Field.valueOf(constant(reference.text("field"))),
+          Symmetry.valueOf(constant(reference.text("symmetry"))));
       assertSameMatrix(matrix, MatrixMarket.read(file));
     }
   }
@@ -51,7 +60,8 @@ class MatrixWriterTest {
   void valuesKeepTheirBits() throws IOException {
     double[] values =
         DoubleStream.concat(
-                DoubleStream.of(-0.0, Double.MIN_VALUE, Double.MAX_VALUE, Double.NaN, Double.NEGATIVE_INFINITY),
+                DoubleStream.of(
+                    -0.0, Double.MIN_VALUE, Double.MAX_VALUE, Double.NaN, Double.NEGATIVE_INFINITY),
                 new Random(3).longs(5000).mapToDouble(Double::longBitsToDouble))
             .toArray();
     Path file = folder.resolve("x.mtx.gz");
@@ -63,12 +73,22 @@ class MatrixWriterTest {
   void refusesAVariantThatWouldChangeTheMatrix() {
     Path file = folder.resolve("a.mtx");
     HostMatrix upper = dense(2, 2, 1, 0.5, 0, 1);
-    HostMatrix complex = HostMatrix.ofComplexTriplets(1, 1, new int[1], new int[1], new double[1], new double[] {1});
-    assertRefused("not symmetric at (0, 1)", () -> MatrixMarket.write(file, upper, Format.COORDINATE, Field.REAL, Symmetry.SYMMETRIC));
-    assertRefused("not integer at (0, 1)", () -> MatrixMarket.write(file, upper, Format.ARRAY, Field.INTEGER, Symmetry.GENERAL));
-    assertRefused("not real", () -> MatrixMarket.write(file, complex, Format.ARRAY, Field.REAL, Symmetry.GENERAL));
-    assertRefused("not hermitian", () -> MatrixMarket.write(file, complex, Format.ARRAY, Field.COMPLEX, Symmetry.HERMITIAN));
-    assertThrows(NoSuchFileException.class, () -> MatrixMarket.write(folder.resolve("no/a.mtx"), upper));
+    HostMatrix complex =
+        HostMatrix.ofComplexTriplets(1, 1, new int[1], new int[1], new double[1], new double[] {1});
+    assertRefused(
+        "not symmetric at (0, 1)",
+        () -> MatrixMarket.write(file, upper, Format.COORDINATE, Field.REAL, Symmetry.SYMMETRIC));
+    assertRefused(
+        "not integer at (0, 1)",
+        () -> MatrixMarket.write(file, upper, Format.ARRAY, Field.INTEGER, Symmetry.GENERAL));
+    assertRefused(
+        "not real",
+        () -> MatrixMarket.write(file, complex, Format.ARRAY, Field.REAL, Symmetry.GENERAL));
+    assertRefused(
+        "not hermitian",
+        () -> MatrixMarket.write(file, complex, Format.ARRAY, Field.COMPLEX, Symmetry.HERMITIAN));
+    assertThrows(
+        NoSuchFileException.class, () -> MatrixMarket.write(folder.resolve("no/a.mtx"), upper));
   }
 
   @Test

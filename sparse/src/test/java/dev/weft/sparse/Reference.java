@@ -17,7 +17,8 @@ record Reference(Map<String, String> cells) {
     Path data = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
     Path folder = data.resolve("matrices");
     String missing = "There is no " + folder.toAbsolutePath() + ". Set WEFT_DATA to the test data";
-    if ("1".equals(System.getenv("WEFT_REQUIRE_ALL"))) assertTrue(Files.isDirectory(folder), missing);
+    if ("1".equals(System.getenv("WEFT_REQUIRE_ALL")))
+      assertTrue(Files.isDirectory(folder), missing);
     assumeTrue(Files.isDirectory(folder), missing);
     return folder;
   }

@@ -50,7 +50,7 @@ class SolverTest {
   @OnEveryDevice
   void solvesWithCooperativeKernels(Device device) {
     CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL, true);
-    Outcome outcome = solve(matrix, DEFAULTS, new double[] {6, 10, 8}, new double[3]);
+    Outcome outcome = solve(matrix, DEFAULTS.withMaxIterations(5), new double[] {6, 10, 8}, new double[3]);
     outcome.assertEnded(CONVERGED, 3);
     assertArrayEquals(new double[] {1, 2, 3}, outcome.x, 1e-12);
   }
@@ -60,8 +60,10 @@ class SolverTest {
     HostMatrix host = HostMatrix.poisson3d(27);
     double[] b = rowSums(host);
     SolveOptions options = DEFAULTS.withMaxIterations(5);
-    Outcome chunks = solve(CsrMatrix.of(device, DType.F64, host, false), options, b, new double[b.length]);
-    Outcome blocks = solve(CsrMatrix.of(device, DType.F64, host, true), options, b, new double[b.length]);
+    Outcome chunks =
+        solve(CsrMatrix.of(device, DType.F64, host, false), options, b, new double[b.length]);
+    Outcome blocks =
+        solve(CsrMatrix.of(device, DType.F64, host, true), options, b, new double[b.length]);
     chunks.assertEnded(ITERATION_LIMIT, 5);
     blocks.assertEnded(ITERATION_LIMIT, 5);
     assertArrayEquals(chunks.x, blocks.x, 1e-12);
@@ -70,7 +72,8 @@ class SolverTest {
 
   @OnFastDevices
   void iterationCountsMatchSciPy(Device device) throws IOException {
-    List<Reference> definite = Reference.all().stream().filter(reference -> reference.text("spd").equals("yes")).toList();
+    List<Reference> definite =
+        Reference.all().stream().filter(reference -> reference.text("spd").equals("yes")).toList();
     assertNotEquals(List.of(), definite);
     for (Reference reference : definite) {
       HostMatrix matrix = reference.read();
@@ -103,12 +106,15 @@ class SolverTest {
   void singlePrecisionStagnatesNearItsRoundoff(Device device) {
     HostMatrix matrix = HostMatrix.poisson2d(30);
     double[] b = new Random(6).ints(900, -9, 10).asDoubleStream().toArray();
-    assertEquals(CONVERGED, solve(device, DType.F32, matrix, DEFAULTS.withTolerance(1e-5), b).result.status());
+    assertEquals(
+        CONVERGED,
+        solve(device, DType.F32, matrix, DEFAULTS.withTolerance(1e-5), b).result.status());
     Outcome outcome = solve(device, DType.F32, matrix, DEFAULTS, b);
     assertEquals(STAGNATED, outcome.result.status());
     assertEquals(exactResidual(matrix, b, outcome.x), outcome.result.residual(), 1e-13);
     assertTrue(outcome.result.residual() < 1e-5, outcome.result.toString());
-    assertEquals(STAGNATED, solve(device, DType.F64, matrix, DEFAULTS.withTolerance(0), b).result.status());
+    assertEquals(
+        STAGNATED, solve(device, DType.F64, matrix, DEFAULTS.withTolerance(0), b).result.status());
   }
 
   @OnEveryDevice
@@ -146,12 +152,15 @@ class SolverTest {
 
   @OnEveryDevice
   void tellsFailuresApart(Device device) {
-    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(0), 6, 10, 8).assertEnded(ITERATION_LIMIT, 0);
-    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(2), 6, 10, 8).assertEnded(ITERATION_LIMIT, 2);
+    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(0), 6, 10, 8)
+        .assertEnded(ITERATION_LIMIT, 0);
+    solve(device, DType.F64, SMALL, DEFAULTS.withMaxIterations(2), 6, 10, 8)
+        .assertEnded(ITERATION_LIMIT, 2);
     solve(device, DType.F64, dense(2, 2, 1, 0, 0, -1), PLAIN, 1, 1).assertEnded(BREAKDOWN, 0);
     solve(device, DType.F64, dense(2, 2, 1, 0, 0, 0), PLAIN, 1, 1).assertEnded(BREAKDOWN, 1);
     solve(device, DType.F64, SMALL, DEFAULTS, 1, Double.NaN, 1).assertEnded(NOT_FINITE, 0);
-    solve(device, DType.F64, SMALL, DEFAULTS, 1, Double.POSITIVE_INFINITY, 1).assertEnded(NOT_FINITE, 0);
+    solve(device, DType.F64, SMALL, DEFAULTS, 1, Double.POSITIVE_INFINITY, 1)
+        .assertEnded(NOT_FINITE, 0);
     solve(device, DType.F64, dense(1, 1, Double.NaN), DEFAULTS, 1).assertEnded(NOT_FINITE, 0);
     solve(device, DType.F64, dense(1, 1, 1e-10), DEFAULTS, 1e305).assertEnded(NOT_FINITE, 1);
   }
@@ -165,7 +174,9 @@ class SolverTest {
   @OnEveryDevice
   void stepsAfterTheEndChangeNothing(Device device) {
     CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL);
-    var method = new ConjugateGradient<>(matrix, Preconditioner.jacobi(), new Sweep(device, 3, matrix.cooperative));
+    var method =
+        new ConjugateGradient<>(
+            matrix, Preconditioner.jacobi(), new Sweep(device, 3, matrix.cooperative));
     F64Array x = F64Array.zeros(device, 3);
     method.r.fill(1.0);
     method.start(0, Math.sqrt(3));
@@ -184,7 +195,8 @@ class SolverTest {
     SolveOptions options = DEFAULTS.withProgress((iteration, _) -> reports.add(iteration));
     try (Solver<Double> solver = Solver.cg(CsrMatrix.of(device, DType.F64, SMALL), options)) {
       F64Array b = F64Array.of(device, new double[] {6, 10, 8});
-      assertEquals(NOT_FINITE, solver.solve(b, F64Array.of(device, filled(3, Double.NaN))).status());
+      assertEquals(
+          NOT_FINITE, solver.solve(b, F64Array.of(device, filled(3, Double.NaN))).status());
       SolveResult inPlace = solver.solve(b, b);
       assertEquals(CONVERGED, inPlace.status());
       assertArrayEquals(new double[] {1, 2, 3}, b.toArray(), 1e-12);
@@ -195,20 +207,23 @@ class SolverTest {
   @OnEveryDevice
   void refusesBadInput(Device device) {
     assertRefused("square", () -> solve(device, DType.F64, dense(1, 2, 1, 1), DEFAULTS, 1));
-    assertRefused("zero in row 1", () -> solve(device, DType.F64, dense(2, 2, 1, 1, 1, 0), DEFAULTS, 1, 1));
+    assertRefused(
+        "zero in row 1", () -> solve(device, DType.F64, dense(2, 2, 1, 1, 1, 0), DEFAULTS, 1, 1));
     assertRefused("right-hand side has 2", () -> solve(device, DType.F64, SMALL, DEFAULTS, 1, 1));
     assertRefused("tolerance", () -> DEFAULTS.withTolerance(Double.NaN));
     assertRefused("tolerance", () -> DEFAULTS.withTolerance(-1));
     assertRefused("iteration limit", () -> DEFAULTS.withMaxIterations(-1));
   }
 
-  private static Outcome solve(Device device, DType<?> type, HostMatrix host, SolveOptions options, double... b) {
+  private static Outcome solve(
+      Device device, DType<?> type, HostMatrix host, SolveOptions options, double... b) {
     try (CsrMatrix<?> matrix = CsrMatrix.of(device, type, host)) {
       return solve(matrix, options, b, new double[host.columns()]);
     }
   }
 
-  private static <T> Outcome solve(CsrMatrix<T> matrix, SolveOptions options, double[] b, double[] guess) {
+  private static <T> Outcome solve(
+      CsrMatrix<T> matrix, SolveOptions options, double[] b, double[] guess) {
     try (Solver<T> solver = Solver.cg(matrix, options)) {
       DeviceArray<T> x = upload(matrix.device(), matrix.type(), guess);
       SolveResult result = solver.solve(upload(matrix.device(), matrix.type(), b), x);
