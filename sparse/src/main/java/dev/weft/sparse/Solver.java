@@ -103,7 +103,8 @@ public final class Solver<T> implements AutoCloseable {
     while (true) {
       Residual residual = Residual.measure(matrix, sweep, b, x, method.r, wideInput, wideOutput);
       SolveStatus status = verdict(residual, previous, phase, iterations, x);
-      if (status != null) return new SolveResult(status, iterations, residual.relative(), matrix.device());
+      if (status != null)
+        return new SolveResult(status, iterations, residual.relative(), matrix.device());
       if (iterations > 0) previous = residual.relative();
       CgState end = run(x, residual, iterations);
       iterations = end.iterations();
@@ -112,11 +113,14 @@ public final class Solver<T> implements AutoCloseable {
   }
 
   /** How the solve ends, or null if it goes on. */
-  private @Nullable SolveStatus verdict(Residual residual, double previous, int phase, int iterations, DeviceArray<T> x) {
+  private @Nullable SolveStatus verdict(
+      Residual residual, double previous, int phase, int iterations, DeviceArray<T> x) {
     if (residual.relative() <= options.tolerance()) return SolveStatus.CONVERGED;
-    if (phase == CgState.NOT_FINITE || !Double.isFinite(residual.relative())) return SolveStatus.NOT_FINITE;
+    if (phase == CgState.NOT_FINITE || !Double.isFinite(residual.relative()))
+      return SolveStatus.NOT_FINITE;
     if (phase == CgState.BROKE_DOWN) return SolveStatus.BREAKDOWN;
-    if (phase == CgState.REACHED_TARGET && hasStagnated(residual, previous, x)) return SolveStatus.STAGNATED;
+    if (phase == CgState.REACHED_TARGET && hasStagnated(residual, previous, x))
+      return SolveStatus.STAGNATED;
     return iterations == options.maxIterations() ? SolveStatus.ITERATION_LIMIT : null;
   }
 

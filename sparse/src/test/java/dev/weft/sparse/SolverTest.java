@@ -50,7 +50,8 @@ class SolverTest {
   @OnEveryDevice
   void solvesWithCooperativeKernels(Device device) {
     CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL, true);
-    Outcome outcome = solve(matrix, DEFAULTS.withMaxIterations(5), new double[] {6, 10, 8}, new double[3]);
+    Outcome outcome =
+        solve(matrix, DEFAULTS.withMaxIterations(5), new double[] {6, 10, 8}, new double[3]);
     outcome.assertEnded(CONVERGED, 3);
     assertArrayEquals(new double[] {1, 2, 3}, outcome.x, 1e-12);
   }
