@@ -18,12 +18,17 @@
   <modules>
     <module>core</module>
     <module>sparse</module>
+    <module>bench</module>
+    <module>cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <junit.version>6.1.3</junit.version>
+    <maven.test.skip>false</maven.test.skip>
+    <errorprone.module.options/>
   </properties>
 
   <dependencies>
@@ -43,6 +48,26 @@
 
   <build>
     <finalName>${project.artifactId}</finalName>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <version>3.4.2</version>
+          <executions>
+            <execution>
+              <id>tests</id>
+              <goals>
+                <goal>test-jar</goal>
+              </goals>
+              <configuration>
+                <!-- Other modules depend on it, even in a build that compiles no tests. -->
+                <skip>false</skip>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -61,15 +86,33 @@
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>
       </plugin>
+      <!-- The launcher takes the libraries from here, so that it runs without Maven. -->
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <version>3.4.2</version>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.9.0</version>
+        <configuration>
+          <excludeGroupIds>dev.weft</excludeGroupIds>
+        </configuration>
         <executions>
           <execution>
-            <id>tests</id>
+            <id>libraries</id>
             <goals>
-              <goal>test-jar</goal>
+              <goal>copy-dependencies</goal>
             </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${maven.multiModuleProjectDirectory}/target/lib</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>test-libraries</id>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <outputDirectory>${maven.multiModuleProjectDirectory}/target/test-lib</outputDirectory>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -130,7 +173,7 @@
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft ${errorprone.module.options}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
