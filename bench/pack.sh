@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Packs Weft's jars, tests and libraries for a host that has this checkout but no Maven.
+# usage: pack.sh DIR      writes DIR/weft.tar.gz; on the host: tar -xf weft.tar.gz in the checkout's root
+set -euo pipefail
+out=${1:?usage: pack.sh DIR}
+source "$(dirname "$0")/../weft"
+prepare
+lock
+if ! is_fresh || [[ ! -d $builds/$sources/test ]]; then
+  has_maven || fail "Packing needs Maven (mvn). Install it"
+  build_quietly -DskipTests
+  publish_tests
+fi
+mkdir -p "$out"
+tar -czf "$out/weft.tar.gz" -C "$root" target/builds/latest "target/builds/$sources"

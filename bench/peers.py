@@ -1,0 +1,156 @@
+#!/usr/bin/env python3
+"""Times the peers of `./weft bench` on one NVIDIA GPU: the one that WEFT_DEVICE names, else the first.
+
+usage: peers.py [workload ...]      (default: all)
+Prints one tab-separated row per measurement: workload, peer, microseconds, note.
+A peer that is missing or fails gets a row that says so. Other lines start with #.
+"""
+import os
+import statistics
+import sys
+import time
+
+GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+import cupy as cp
+
+cp.cuda.Device(GPU).use()
+
+try:
+    import warp as wp
+
+    wp.config.quiet = True
+    wp.init()
+    wp.set_device(f"cuda:{GPU}")
+except Exception as error:  # Warp is optional: it is not on every GPU host.
+    print(f"# no Warp: {error!r:.200}")
+    wp = None
+
+
+def wait(result):
+    if hasattr(result, "block_until_ready"):  # JAX enqueues from a thread of its own.
+        result.block_until_ready()
+    cp.cuda.runtime.deviceSynchronize()
+
+
+def measure(workload, peer, make, calls=10, note=""):
+    """Median over 7 batches of the wall time per call; `make` does the untimed set-up."""
+    try:
+        run = make()
+        for _ in range(2):
+            wait(run())
+        batches = []
+        for _ in range(7):
+            start = time.perf_counter()
+            for _ in range(calls):
+                result = run()
+            wait(result)
+            batches.append((time.perf_counter() - start) / calls * 1e6)
+        print(f"{workload}\t{peer}\t{statistics.median(batches):.2f}\t{note}", flush=True)
+    except Exception as error:
+        print(f"{workload}\t{peer}\tfailed\t{error!r:.200}", flush=True)
+
+
+def rand(*shape):
+    import torch
+
+    return torch.rand(*shape, device=f"cuda:{GPU}")
+
+
+if wp:
+
+    @wp.kernel
+    def wp_bump(x: wp.array(dtype=float)):
+        x[wp.tid()] += 1.0
+
+    @wp.kernel
+    def wp_nbody(p: wp.array(dtype=wp.vec3), out: wp.array(dtype=wp.vec3)):
+        me = p[wp.tid()]
+        force = wp.vec3()
+        for j in range(p.shape[0]):
+            d = p[j] - me
+            r = 1.0 / wp.sqrt(wp.dot(d, d) + 1e-4)
+            force += d * (r * r * r)
+        out[wp.tid()] = force
+
+
+def launch():
+    def with_torch():
+        x = rand(256)
+        return lambda: x.add_(1)
+
+    def with_jax():
+        import jax
+
+        x = jax.device_put(jax.numpy.zeros(256), jax.devices("gpu")[GPU])
+        bump = jax.jit(lambda v: v + 1)
+        return lambda: bump(x)
+
+    c = cp.zeros(256, cp.float32)
+    raw = cp.RawKernel('extern "C" __global__ void k(float* x){x[threadIdx.x]+=1;}', "k")
+    measure("launch", "torch", with_torch, 2000)
+    measure("launch", "cupy RawKernel", lambda: lambda: raw((1,), (256,), (c,)), 2000)
+    measure("launch", "jax.jit", with_jax, 2000)
+    if wp:
+        w = wp.zeros(256)
+        measure("launch", "warp", lambda: lambda: wp.launch(wp_bump, 256, [w]), 2000)
+
+
+def saxpy():
+    def with_torch():
+        x, y = rand(1 << 28), rand(1 << 28)
+        return lambda: y.add_(x, alpha=2)
+
+    measure("saxpy", "torch", with_torch, note="3 GiB moved")
+
+
+def nbody():
+    n = 65536
+    p = cp.random.rand(n, 3, dtype=cp.float32)
+    out = cp.empty_like(p)
+    raw = cp.RawKernel(
+        """extern "C" __global__ void k(const float3* __restrict__ p, float3* out, int n) {
+          int i = blockIdx.x * blockDim.x + threadIdx.x; float3 me = p[i], f = {0, 0, 0};
+          for (int j = 0; j < n; j++) {
+            float x = p[j].x - me.x, y = p[j].y - me.y, z = p[j].z - me.z;
+            float r = rsqrtf(x * x + y * y + z * z + 1e-4f), s = r * r * r;
+            f.x += x * s; f.y += y * s; f.z += z * s; }
+          out[i] = f; }""",
+        "k",
+    )
+    measure("nbody", "CUDA C++", lambda: lambda: raw((n // 256,), (256,), (p, out, cp.int32(n))), 2, note="rsqrt")
+    if wp:
+        a, b = wp.array(p.get(), dtype=wp.vec3), wp.zeros(n, dtype=wp.vec3)
+        measure("nbody", "warp", lambda: lambda: wp.launch(wp_nbody, n, [a, b]), 2, note="1/sqrt")
+
+
+def poisson(side, dims):
+    import cupyx.scipy.sparse as sparse
+
+    line = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side), format="csr")
+    a = line
+    for _ in range(dims - 1):
+        a = sparse.kron(a, sparse.eye(side), "csr") + sparse.kron(sparse.eye(a.shape[0]), line, "csr")
+    return a.tocsr()
+
+
+def spmv():
+    a = poisson(200, 3)
+    x = cp.random.rand(a.shape[0])
+    measure("spmv", "cuSPARSE via cupy", lambda: lambda: a @ x, note=f"nnz {a.nnz}")
+
+
+WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, spmv)}
+
+if __name__ == "__main__":
+    for workload in sys.argv[1:] or WORKLOADS:
+        try:
+            WORKLOADS[workload]()
+        except Exception as error:
+            print(f"{workload}\t-\tfailed\t{error!r:.200}", flush=True)
+        if "torch" in sys.modules:
+            sys.modules["torch"].cuda.empty_cache()
+        cp.get_default_memory_pool().free_all_blocks()
+    used = [name for name in ("cupy", "torch", "jax", "warp") if name in sys.modules]
+    print("# " + ", ".join(f"{name} {getattr(sys.modules[name], '__version__', '?')}" for name in used))

@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.weft</groupId>
+    <artifactId>weft-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>weft-bench</artifactId>
+  <description>Benchmarks of Weft beside its peers</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-sparse</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,47 @@
+package dev.weft.bench;
+
+import dev.weft.Device;
+import dev.weft.Scope;
+import java.util.Arrays;
+
+/**
+ * Weft's side of a workload.
+ *
+ * @param micros the wall time of a call, as the median of the batches
+ * @param setupMillis making the inputs, compiling, and the first call
+ */
+public record Measurement(String size, double micros, double setupMillis) {
+  private static final int BATCHES = 7;
+
+  /** On the CPU the kernels themselves wait for the JIT compiler. */
+  private static final long CPU_WARM_UP_NANOS = 1_000_000_000;
+
+  static Measurement of(Workload workload, Device device) {
+    try (var _ = Scope.open()) {
+      long start = System.nanoTime();
+      Trial trial = workload.prepare(device);
+      trial.call().run();
+      device.synchronize();
+      double setupMillis = (double) (System.nanoTime() - start) / 1e6;
+      trial.check().run();
+
+      long warm = System.nanoTime() + (Suite.isGpu(device) ? 0 : CPU_WARM_UP_NANOS);
+      for (int i = 0; i < workload.warmUpBatches() || System.nanoTime() - warm < 0; i++) {
+        microsPerCall(trial, device);
+      }
+      double[] batches = new double[BATCHES];
+      Arrays.setAll(batches, _ -> microsPerCall(trial, device));
+      Arrays.sort(batches);
+      return new Measurement(trial.size(), batches[BATCHES / 2], setupMillis);
+    } finally {
+      device.trim();
+    }
+  }
+
+  private static double microsPerCall(Trial trial, Device device) {
+    long start = System.nanoTime();
+    for (int i = 0; i < trial.callsPerBatch(); i++) trial.call().run();
+    device.synchronize();
+    return (double) (System.nanoTime() - start) / 1e3 / trial.callsPerBatch();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.weft.bench;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** One workload's times, Weft's and its peers'. */
+public record Row(String workload, Measurement weft, List<Peer> peers, Target target) {
+  /** The peer that the target refers to, if any ran. */
+  public Optional<Peer> fastestPeer() {
+    return peers.stream().min(Comparator.comparingDouble(Peer::micros));
+  }
+
+  /** Weft's time divided by the fastest peer's. */
+  public Optional<Double> ratio() {
+    return fastestPeer().map(peer -> weft.micros() / peer.micros());
+  }
+
+  /** Whether the target is met, unless that takes a peer and none ran. */
+  public Optional<Boolean> met() {
+    return switch (target) {
+      case Target.Ratio(double limit) -> ratio().map(ratio -> ratio <= limit);
+      case Target.Time(double micros) -> Optional.of(weft.micros() <= micros);
+    };
+  }
+}

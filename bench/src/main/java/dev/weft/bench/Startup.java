@@ -1,0 +1,64 @@
+package dev.weft.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weft.Device;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * From starting a JVM with default options to its first result. The set-up fills the disk cache.
+ */
+final class Startup implements Workload {
+  @Override
+  public String name() {
+    return "startup";
+  }
+
+  @Override
+  public Target target() {
+    return new Target.Time(1e6);
+  }
+
+  @Override
+  public Trial prepare(Device device) {
+    ProcessBuilder program =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-Dweft.device=" + device.name(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                FirstResult.class.getName())
+            .redirectError(ProcessBuilder.Redirect.INHERIT);
+    List<String> results = new ArrayList<>();
+    return new Trial(
+        "a new JVM",
+        1,
+        () -> results.add(output(program)),
+        () -> {
+          if (!results.equals(List.of("[2.0, 4.0, 6.0]")))
+            throw new WrongResultException("the program printed " + results);
+        });
+  }
+
+  /** Waits for the exit too, so that one run's shutdown cannot slow the next one's start. */
+  private static String output(ProcessBuilder program) {
+    try {
+      Process process = program.start();
+      try (BufferedReader out = process.inputReader(UTF_8)) {
+        String line = out.readLine();
+        if (process.onExit().join().exitValue() != 0)
+          throw new WrongResultException("the program exited with " + process.exitValue());
+        return Objects.requireNonNullElse(line, "");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Benchmarks of Weft beside its peers. */
+@NullMarked
+module dev.weft.bench {
+  requires transitive dev.weft;
+  requires dev.weft.sparse;
+
+  exports dev.weft.bench;
+
+  opens dev.weft.bench to
+      dev.weft;
+}

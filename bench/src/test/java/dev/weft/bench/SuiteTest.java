@@ -1,0 +1,58 @@
+package dev.weft.bench;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.weft.Device;
+import dev.weft.Scope;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+class SuiteTest {
+  private static final Device CPU = Device.of("cpu");
+
+  @ParameterizedTest
+  @FieldSource("dev.weft.bench.Suite#ALL")
+  void aCheckFailsBeforeTheWorkAndPassesAfterIt(Workload workload) {
+    try (var _ = Scope.open()) {
+      Trial trial = workload.prepare(CPU);
+      assertThrows(WrongResultException.class, trial.check()::run);
+      trial.call().run();
+      trial.check().run();
+    }
+  }
+
+  @Test
+  void aWrongResultGetsNoTime() {
+    Workload wrong =
+        new Workload() {
+          @Override
+          public String name() {
+            return "wrong";
+          }
+
+          @Override
+          public Target target() {
+            return new Target.Ratio(1);
+          }
+
+          @Override
+          public Trial prepare(Device device) {
+            return new Trial(
+                "",
+                1,
+                device::synchronize,
+                () -> WrongResultException.requireClose(3, Double.NaN, 1, 1));
+          }
+        };
+
+    Report report = new Suite(List.of(wrong)).run(CPU, Path.of("peers.py"), _ -> {});
+
+    assertEquals(List.of(), report.rows());
+    assertEquals(
+        List.of("wrong gave a wrong result: element 3 is NaN, not 1.0"), report.failures());
+  }
+}
