@@ -1,0 +1,42 @@
+package dev.weft.cli;
+
+import dev.weft.Device;
+import dev.weft.bench.Report;
+import dev.weft.bench.Suite;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "bench", description = "Time Weft beside its peers, with ratios and targets.")
+final class BenchCommand implements Subcommand {
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      completionCandidates = Names.class,
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+  List<String> workloads = new ArrayList<>();
+
+  @Mixin final JsonOption json = new JsonOption();
+
+  static final class Names implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Suite.names().iterator();
+    }
+  }
+
+  @Override
+  public int execute(Output output) {
+    Suite suite = BadInputException.ifRefused("", () -> Suite.of(workloads));
+    Device device = Environment.bestDevice();
+    Report report;
+    try (Progress progress = output.progress()) {
+      report = suite.run(device, Environment.inCheckout("bench/peers.py"), progress::show);
+    }
+    output.result(BenchFormats.json(device, report), BenchFormats.table(device, report));
+    report.failures().forEach(output::warn);
+    return report.failures().isEmpty() ? Exit.DONE : Exit.FAILED;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weft.cli;
+
+import com.google.gson.JsonObject;
+import dev.weft.Device;
+import dev.weft.bench.Peer;
+import dev.weft.bench.Report;
+import dev.weft.bench.Row;
+import dev.weft.bench.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The forms in which a report of benchmarks is printed. */
+final class BenchFormats {
+  private static final String COLUMNS = "%-9s %-14s %10s %12s  %-18s %10s %6s %7s  %s";
+  private static final String NONE = "-";
+
+  private BenchFormats() {}
+
+  static String table(Device device, Report report) {
+    List<String> lines = new ArrayList<>();
+    lines.add(device.name() + ": " + device.model());
+    lines.add(
+        COLUMNS.formatted(
+            "workload",
+            "size",
+            "set-up ms",
+            "Weft us",
+            "fastest peer",
+            "peer us",
+            "ratio",
+            "target",
+            "met"));
+    report.rows().forEach(row -> lines.add(line(row)));
+    lines.addAll(report.notes());
+    return String.join("\n", lines);
+  }
+
+  static JsonObject json(Device device, Report report) {
+    return Json.object(
+        "device", device.name(),
+        "model", device.model(),
+        "workloads", report.rows().stream().map(BenchFormats::object).toList(),
+        "failures", report.failures(),
+        "notes", report.notes());
+  }
+
+  private static String line(Row row) {
+    String target =
+        switch (row.target()) {
+          case Target.Ratio(double limit) -> decimal(limit);
+          case Target.Time(double micros) -> decimal(micros / 1e6) + " s";
+        };
+    return COLUMNS.formatted(
+        row.workload(),
+        row.weft().size(),
+        Math.round(row.weft().setupMillis()),
+        decimal(row.weft().micros()),
+        row.fastestPeer().map(Peer::name).orElse(NONE),
+        row.fastestPeer().map(peer -> decimal(peer.micros())).orElse(NONE),
+        row.ratio().map(ratio -> String.format(Locale.ROOT, "%.3f", ratio)).orElse(NONE),
+        target,
+        row.met().map(met -> met ? "yes" : "no").orElse(NONE));
+  }
+
+  private static JsonObject object(Row row) {
+    JsonObject target =
+        switch (row.target()) {
+          case Target.Ratio(double limit) -> Json.object("ratio", limit);
+          case Target.Time(double micros) -> Json.object("us", micros);
+        };
+    List<JsonObject> peers =
+        row.peers().stream().map(p -> Json.object("name", p.name(), "us", p.micros())).toList();
+    return Json.object(
+        "workload", row.workload(),
+        "size", row.weft().size(),
+        "setup_ms", row.weft().setupMillis(),
+        "weft_us", row.weft().micros(),
+        "peers", peers,
+        "ratio", row.ratio(),
+        "target", target,
+        "met", row.met());
+  }
+
+  private static String decimal(double value) {
+    return String.format(Locale.ROOT, "%.2f", value);
+  }
+}

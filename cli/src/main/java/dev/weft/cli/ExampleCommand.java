@@ -1,0 +1,54 @@
+package dev.weft.cli;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "example", description = "Run a program in examples/, or list them.")
+final class ExampleCommand implements Subcommand {
+  @Parameters(index = "0", arity = "0..1", paramLabel = "NAME", description = "Such as saxpy.")
+  @Nullable String name;
+
+  @Parameters(index = "1..*", paramLabel = "ARGS", description = "Passed to it as they are.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  public int execute(Output output) throws Throwable {
+    SortedMap<String, Path> examples = examples();
+    if (name == null) {
+      examples.keySet().forEach(output.out()::println);
+      return Exit.DONE;
+    }
+    Path file = examples.get(withoutExtension(name));
+    if (file == null) {
+      throw new BadInputException(
+          "There is no example named '%s'. The names are %s"
+              .formatted(name, String.join(", ", examples.keySet())));
+    }
+    SourceProgram.compile(file).run(arguments);
+    return Exit.DONE;
+  }
+
+  static SortedMap<String, Path> examples() {
+    SortedMap<String, Path> examples = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Path folder = Environment.inCheckout("examples");
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.java")) {
+      for (Path file : files) examples.put(withoutExtension(file.getFileName().toString()), file);
+    } catch (IOException e) {
+      throw BadInputException.cannot("read", folder, e);
+    }
+    return examples;
+  }
+
+  private static String withoutExtension(String name) {
+    return name.replaceFirst("\\.java$", "");
+  }
+}

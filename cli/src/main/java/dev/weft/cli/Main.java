@@ -1,0 +1,75 @@
+package dev.weft.cli;
+
+import java.io.PrintWriter;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point. The launcher script handles {@code weft test} itself. */
+@Command(
+    name = "weft",
+    description = "GPU computing for Java.",
+    subcommands = {
+      SolveCommand.class,
+      DevicesCommand.class,
+      RunCommand.class,
+      ExampleCommand.class,
+      BenchCommand.class
+    })
+final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  static void main(String[] arguments) {
+    int code =
+        execute(
+            new PrintWriter(System.out, true, System.out.charset()),
+            new PrintWriter(System.err, true, System.err.charset()),
+            arguments);
+    // After success, the threads that a user's program started may still be at work.
+    if (code != Exit.DONE) System.exit(code);
+  }
+
+  static int execute(PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine weft =
+        new CommandLine(new Main())
+            .setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true);
+    weft.getCommandSpec()
+        .usageMessage()
+        .footer("%n'weft test [CLASS...]' runs the linters and the tests.");
+    weft.getSubcommands().get("run").setStopAtPositional(true);
+    weft.getSubcommands().get("example").setStopAtPositional(true);
+
+    boolean json = List.of(arguments).contains(Output.JSON);
+    try {
+      ParseResult parsed = weft.parseArgs(arguments);
+      if (CommandLine.printHelpIfRequested(parsed)) return Exit.DONE;
+      if (!parsed.hasSubcommand()) {
+        throw new BadInputException(
+            "Name a command: " + String.join(", ", weft.getSubcommands().keySet()) + " or test");
+      }
+      json = parsed.subcommand().hasMatchedOption(Output.JSON);
+      Subcommand command = (Subcommand) parsed.subcommand().commandSpec().userObject();
+      return command.execute(new Output(out, err, json));
+    } catch (ParameterException e) {
+      String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
+      var cause = new BadInputException(e.getMessage() + " (see '" + help + "')");
+      return Failures.report(cause, new Output(out, err, json));
+    } catch (Throwable e) {
+      return Failures.report(e, new Output(out, err, json));
+    }
+  }
+}

@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The {@code weft} command. */
+@NullMarked
+module dev.weft.cli {
+  requires com.google.gson;
+  requires dev.weft;
+  requires dev.weft.bench;
+  requires dev.weft.sparse;
+  requires info.picocli;
+  requires jdk.compiler;
+
+  opens dev.weft.cli to
+      info.picocli;
+}

@@ -1,0 +1,184 @@
+package dev.weft.cli;
+
+import static dev.weft.cli.Result.weft;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.gson.JsonObject;
+import dev.weft.Device;
+import dev.weft.sparse.MatrixMarket;
+import dev.weft.testing.OnFastDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SolveTest {
+  private static final String COORDINATE = "%%MatrixMarket matrix coordinate real general\n";
+  private static final String ARRAY = "%%MatrixMarket matrix array real general\n";
+
+  @TempDir Path folder;
+
+  @OnFastDevices
+  void theDefaultSolutionIsOnes(Device device) throws IOException {
+    Path x = folder.resolve("x.mtx");
+
+    Result result = weft("solve", "poisson3d:6", "--device", device, "--out", x, "--json");
+
+    JsonObject json = result.assertCode(0).json();
+    assertEquals("", result.err());
+    assertEquals(
+        List.of("device", "status", "iterations", "residual", "seconds"),
+        List.copyOf(json.keySet()));
+    assertEquals(device.name(), json.get("device").getAsString());
+    assertEquals("converged", json.get("status").getAsString());
+    double[] solution = MatrixMarket.readVector(x);
+    assertEquals(216, solution.length);
+    for (double value : solution) assertEquals(1, value, 1e-7);
+  }
+
+  @Test
+  void takesARightHandSide() throws IOException {
+    Path a = file("a.mtx", COORDINATE + "2 2 4\n1 1 4\n1 2 1\n2 1 1\n2 2 3\n");
+    Path b = file("b.mtx", ARRAY + "2 1\n1\n2\n");
+    Path x = folder.resolve("x.mtx.gz");
+
+    String text = weft("solve", a, "--rhs", b, "--method", "cg", "--out", x).assertCode(0).out();
+
+    assertTrue(text.contains("status      converged"), text);
+    assertArrayEquals(new double[] {1 / 11.0, 7 / 11.0}, MatrixMarket.readVector(x), 1e-12);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--precond, jacobi, 0, converged, 1",
+    "--precond, none, 0, converged, 3",
+    "--tol, 2, 0, converged, 0",
+    "--max-iterations, 0, 1, iteration_limit, 0"
+  })
+  void optionsReachTheSolver(String option, String value, int code, String status, int iterations)
+      throws IOException {
+    Path diagonal = file("a.mtx", COORDINATE + "3 3 3\n1 1 1\n2 2 2\n3 3 3\n");
+
+    JsonObject json = weft("solve", diagonal, option, value, "--json").assertCode(code).json();
+
+    assertEquals(status, json.get("status").getAsString());
+    assertEquals(iterations, json.get("iterations").getAsInt());
+  }
+
+  @Test
+  void aResidualThatIsNotFiniteIsAString() throws IOException {
+    Path b = file("b.mtx", ARRAY + "1 1\nnan\n");
+
+    JsonObject json = weft("solve", "poisson2d:1", "--rhs", b, "--json").assertCode(1).json();
+
+    assertEquals("not_finite", json.get("status").getAsString());
+    assertTrue(json.getAsJsonPrimitive("residual").isString());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2 2 2;1 1 1, a.mtx:",
+    "2 2 2;1 1 1;3 2 1, a.mtx:4",
+    "2 2 9000000000;1 1 1, a.mtx:",
+    "2000000 2000000 1900000000;1 1 1, a.mtx:",
+    "2 3 1;1 1 1, not square",
+    "2 2 2;1 2 1;2 1 1, diagonal"
+  })
+  void aBadMatrixIsBadInput(String lines, String cause) throws IOException {
+    assertRefused(cause, file("a.mtx", COORDINATE + lines.replace(';', '\n') + "\n"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--tol, tiny",
+    "--tol, -1",
+    "--tol, NaN",
+    "--max-iterations, -1",
+    "--max-iterations, 1.5",
+    "--method, lu",
+    "--precond, ilu",
+    "--device, tpu",
+    "--device, cuda:999"
+  })
+  void aBadOptionIsNamed(String option, String value) {
+    assertRefused(option, "poisson2d:3", option, value);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "poisson2d:",
+    "poisson2d:0",
+    "poisson3d:-4",
+    "poisson3d:ten",
+    "poisson3d:100000",
+    "absent.mtx"
+  })
+  void aBadMatrixNameIsNamed(String name) {
+    assertRefused(name, name);
+  }
+
+  @Test
+  void unsuitableFilesAreBadInput() throws IOException {
+    assertRefused(folder.toString(), folder);
+    assertRefused("complex", file("c.mtx", ARRAY.replace("real", "complex") + "1 1\n1 1\n"));
+    assertRefused("length 2", "poisson2d:3", "--rhs", file("b.mtx", ARRAY + "2 1\n1\n2\n"));
+    assertRefused("No such file", "poisson2d:3", "--rhs", folder.resolve("absent.mtx"));
+  }
+
+  @Test
+  void theOutputIsCheckedFirstAndLeftAloneOnBadInput() throws IOException {
+    assertRefused("Cannot write", "absent.mtx", "--out", folder.resolve("absent/x.mtx"));
+    assertRefused("Cannot write", "absent.mtx", "--out", folder);
+
+    Path old = file("old.mtx", "kept");
+    assertRefused("Cannot read", "absent.mtx", "--out", old);
+    assertRefused("Cannot read", "absent.mtx", "--out", folder.resolve("new.mtx"));
+    assertEquals("kept", Files.readString(old));
+    assertTrue(Files.notExists(folder.resolve("new.mtx")));
+  }
+
+  @OnFastDevices
+  void bcsstk16TakesSciPysIterations(Device device) {
+    JsonObject json =
+        weft("solve", matrix("bcsstk16"), "--device", device, "--json").assertCode(0).json();
+
+    assertEquals(197, json.get("iterations").getAsDouble(), 0.05 * 197);
+    assertTrue(json.get("residual").getAsDouble() <= 1e-8);
+  }
+
+  @OnFastDevices
+  void nos7Stagnates(Device device) {
+    JsonObject json =
+        weft("solve", matrix("nos7"), "--device", device, "--json").assertCode(1).json();
+
+    assertEquals("stagnated", json.get("status").getAsString());
+    assertTrue(json.get("residual").getAsDouble() > 1e-8);
+  }
+
+  private static void assertRefused(String cause, Object... arguments) {
+    List<Object> line = new ArrayList<>(List.of("solve", "--json"));
+    line.addAll(List.of(arguments));
+    Result result = weft(line.toArray());
+    result.assertBadInput(cause);
+    assertTrue(result.json().get("error").getAsString().contains(cause));
+  }
+
+  private static Path matrix(String name) {
+    Path data = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
+    if (!"1".equals(System.getenv("WEFT_REQUIRE_ALL")))
+      assumeTrue(Files.isDirectory(data), "There is no data in " + data + ". Set WEFT_DATA");
+    return data.resolve("matrices/" + name + ".mtx.gz");
+  }
+
+  private Path file(String name, String text) throws IOException {
+    return Files.writeString(folder.resolve(name), text);
+  }
+}
