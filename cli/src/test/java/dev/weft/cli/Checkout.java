@@ -59,9 +59,10 @@ final class Checkout {
             cat > /dev/null
             [[ ! -e cli/src/main/java/Broken.java ]] || exit 1
             mkdir -p cli/target && cp ../program.jar cli/target/weft-cli.jar
+            cp ../program.jar cli/target/weft-cli-tests.jar
             """);
     writeJar(folder.resolve("program.jar"));
-    for (String tool : TOOLS) link(tool);
+    for (String tool : TOOLS) provide(tool);
   }
 
   /** A command in the folder around the checkout, with only the mock Maven on its path. */
@@ -100,10 +101,10 @@ final class Checkout {
     return home;
   }
 
-  private void link(String tool) throws IOException {
+  private void provide(String tool) throws IOException {
     for (String place : System.getenv("PATH").split(File.pathSeparator, -1)) {
       if (Files.isExecutable(Path.of(place, tool))) {
-        Files.createSymbolicLink(folder.resolve("bin").resolve(tool), Path.of(place, tool));
+        script(folder.resolve("bin/" + tool), "#!/bin/sh\nexec '" + Path.of(place, tool) + "' \"$@\"\n");
         return;
       }
     }
