@@ -104,7 +104,9 @@ final class Checkout {
   private void provide(String tool) throws IOException {
     for (String place : System.getenv("PATH").split(File.pathSeparator, -1)) {
       if (Files.isExecutable(Path.of(place, tool))) {
-        script(folder.resolve("bin/" + tool), "#!/bin/sh\nexec '" + Path.of(place, tool) + "' \"$@\"\n");
+        script(
+            folder.resolve("bin/" + tool),
+            "#!/bin/sh\nexec '" + Path.of(place, tool) + "' \"$@\"\n");
         return;
       }
     }
