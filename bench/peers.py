@@ -15,6 +15,11 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 import cupy as cp
 
+try:
+    import torch  # Before any CUDA library is loaded, since it brings its own.
+except ImportError as error:
+    print(f"# no PyTorch: {error!r:.200}")
+
 cp.cuda.Device(GPU).use()
 
 try:
@@ -53,8 +58,6 @@ def measure(workload, peer, make, calls=10, note=""):
 
 
 def rand(*shape):
-    import torch
-
     return torch.rand(*shape, device=f"cuda:{GPU}")
 
 
@@ -150,7 +153,7 @@ if __name__ == "__main__":
         except Exception as error:
             print(f"{workload}\t-\tfailed\t{error!r:.200}", flush=True)
         if "torch" in sys.modules:
-            sys.modules["torch"].cuda.empty_cache()
+            torch.cuda.empty_cache()
         cp.get_default_memory_pool().free_all_blocks()
     used = [name for name in ("cupy", "torch", "jax", "warp") if name in sys.modules]
     print("# " + ", ".join(f"{name} {getattr(sys.modules[name], '__version__', '?')}" for name in used))

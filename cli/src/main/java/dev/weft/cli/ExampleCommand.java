@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "example", description = "Run a program in examples/, or list them.")
-final class ExampleCommand implements Subcommand {
+final class ExampleCommand implements Subcommand.PassesArguments {
   @Parameters(index = "0", arity = "0..1", paramLabel = "NAME", description = "Such as saxpy.")
   @Nullable String name;
 

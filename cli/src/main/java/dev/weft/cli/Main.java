@@ -50,8 +50,10 @@ final class Main {
     weft.getCommandSpec()
         .usageMessage()
         .footer("%n'weft test [CLASS...]' runs the linters and the tests.");
-    weft.getSubcommands().get("run").setStopAtPositional(true);
-    weft.getSubcommands().get("example").setStopAtPositional(true);
+    for (CommandLine command : weft.getSubcommands().values()) {
+      if (command.getCommand() instanceof Subcommand.PassesArguments)
+        command.setStopAtPositional(true);
+    }
 
     boolean json = List.of(arguments).contains(Output.JSON);
     try {

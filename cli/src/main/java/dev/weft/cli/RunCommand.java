@@ -7,7 +7,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Run a single-file program, with Weft on the class path.")
-final class RunCommand implements Subcommand {
+final class RunCommand implements Subcommand.PassesArguments {
   @Parameters(index = "0", paramLabel = "FILE.java", description = "The program.")
   Path file = Path.of("");
 

@@ -4,4 +4,7 @@ package dev.weft.cli;
 interface Subcommand {
   /** Gives an {@link Exit} code, or throws what {@link Failures} turns into one. */
   int execute(Output output) throws Throwable;
+
+  /** One that hands all after its first parameter to a program, options too. */
+  interface PassesArguments extends Subcommand {}
 }
