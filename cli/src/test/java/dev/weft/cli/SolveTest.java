@@ -10,6 +10,7 @@ import com.google.gson.JsonObject;
 import dev.weft.Device;
 import dev.weft.sparse.MatrixMarket;
 import dev.weft.testing.OnFastDevices;
+import dev.weft.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -173,8 +174,7 @@ class SolveTest {
 
   private static Path matrix(String name) {
     Path data = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
-    if (!"1".equals(System.getenv("WEFT_REQUIRE_ALL")))
-      assumeTrue(Files.isDirectory(data), "There is no data in " + data + ". Set WEFT_DATA");
+    assumeTrue(Tools.has(Files.isDirectory(data), data.toString()), "No data. Set WEFT_DATA");
     return data.resolve("matrices/" + name + ".mtx.gz");
   }
 
