@@ -23,6 +23,7 @@ public record Measurement(String size, double micros, double setupMillis) {
       trial.call().run();
       device.synchronize();
       double setupMillis = (double) (System.nanoTime() - start) / 1e6;
+      trial.settle().run();
       trial.check().run();
 
       long warm = System.nanoTime() + (Suite.isGpu(device) ? 0 : CPU_WARM_UP_NANOS);
@@ -42,6 +43,8 @@ public record Measurement(String size, double micros, double setupMillis) {
     long start = System.nanoTime();
     for (int i = 0; i < trial.callsPerBatch(); i++) trial.call().run();
     device.synchronize();
-    return (double) (System.nanoTime() - start) / 1e3 / trial.callsPerBatch();
+    long nanos = System.nanoTime() - start;
+    trial.settle().run();
+    return (double) nanos / 1e3 / trial.callsPerBatch();
   }
 }

@@ -3,13 +3,11 @@ package dev.weft.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.Device;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * From starting a JVM with default options to its first result. The set-up fills the disk cache.
@@ -36,29 +34,33 @@ final class Startup implements Workload {
                 System.getProperty("java.class.path"),
                 FirstResult.class.getName())
             .redirectError(ProcessBuilder.Redirect.INHERIT);
-    List<String> results = new ArrayList<>();
+    List<Run> runs = new ArrayList<>();
     return new Trial(
         "a new JVM",
         1,
-        () -> results.add(output(program)),
+        () -> runs.add(Run.untilFirstLine(program)),
         () -> {
+          List<String> results = runs.stream().map(Run::firstLine).toList();
           if (!results.equals(List.of("[2.0, 4.0, 6.0]")))
             throw new WrongResultException("the program printed " + results);
-        });
+        },
+        () -> runs.getLast().awaitExit());
   }
 
-  /** Waits for the exit too, so that one run's shutdown cannot slow the next one's start. */
-  private static String output(ProcessBuilder program) {
-    try {
-      Process process = program.start();
-      try (BufferedReader out = process.inputReader(UTF_8)) {
-        String line = out.readLine();
-        if (process.onExit().join().exitValue() != 0)
-          throw new WrongResultException("the program exited with " + process.exitValue());
-        return Objects.requireNonNullElse(line, "");
+  private record Run(Process process, String firstLine) {
+    static Run untilFirstLine(ProcessBuilder program) {
+      try {
+        Process process = program.start();
+        return new Run(process, String.valueOf(process.inputReader(UTF_8).readLine()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    }
+
+    /** So that one run's shutdown cannot slow the next one's start. */
+    void awaitExit() {
+      int code = process.onExit().join().exitValue();
+      if (code != 0) throw new WrongResultException("the program exited with " + code);
     }
   }
 }

@@ -7,5 +7,10 @@ package dev.weft.bench;
  * @param callsPerBatch how many calls are enqueued between two waits
  * @param call enqueues the work once
  * @param check compares the result of the first call with a reference
+ * @param settle runs after each batch, untimed
  */
-record Trial(String size, int callsPerBatch, Runnable call, Runnable check) {}
+record Trial(String size, int callsPerBatch, Runnable call, Runnable check, Runnable settle) {
+  Trial(String size, int callsPerBatch, Runnable call, Runnable check) {
+    this(size, callsPerBatch, call, check, () -> {});
+  }
+}

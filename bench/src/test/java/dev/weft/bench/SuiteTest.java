@@ -21,6 +21,7 @@ class SuiteTest {
       Trial trial = workload.prepare(CPU);
       assertThrows(WrongResultException.class, trial.check()::run);
       trial.call().run();
+      trial.settle().run();
       trial.check().run();
     }
   }
