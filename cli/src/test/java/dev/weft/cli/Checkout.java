@@ -54,7 +54,7 @@ final class Checkout {
             folder.resolve("bin/mvn"),
             """
             #!/usr/bin/env bash
-            echo "$*" >> ../builds
+            (IFS="|"; echo "$*") >> ../builds
             echo "Maven's output"
             cat > /dev/null
             [[ ! -e cli/src/main/java/Broken.java ]] || exit 1

@@ -86,7 +86,7 @@ class LauncherTest {
 
     checkout.weft("test", "A", "B#c").assertBadInput("No test has such a name");
 
-    assertTrue(checkout.builds().getLast().contains("-Plint -Dtest=A,B#c"));
+    assertTrue(checkout.builds().getLast().contains("|-Plint|-Dtest=A,B#c|"));
     assertTrue(Files.notExists(compiled));
   }
 
