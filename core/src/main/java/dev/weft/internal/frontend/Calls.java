@@ -180,10 +180,12 @@ final class Calls {
       if (!(arguments.get(i) instanceof Sym.Choice choice)) continue;
       List<Sym> decided = new ArrayList<>(arguments);
       int position = i;
-      return cx.forEachOption(choice, option -> {
-        decided.set(position, option);
-        return fold(owner, name, type, decided);
-      });
+      return cx.forEachOption(
+          choice,
+          option -> {
+            decided.set(position, option);
+            return fold(owner, name, type, decided);
+          });
     }
     if (!arguments.stream().allMatch(Calls::isConstant)) {
       throw cx.error(

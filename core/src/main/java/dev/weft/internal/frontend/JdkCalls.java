@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,7 +147,7 @@ final class JdkCalls {
         return cx.calls.fold(owner, name, type, arguments);
       if (type.returnType().equals(ConstantDescs.CD_String))
         return cx.messages.call(Calls.reflect(owner, name, type), arguments);
-if (first instanceof Sym.Choice) return cx.calls.fold(owner, name, type, arguments);
+      if (first instanceof Sym.Choice) return cx.calls.fold(owner, name, type, arguments);
     }
     throw cx.error(
         "A kernel cannot call " + owner.getSimpleName() + "." + name + " on text that it computes",
