@@ -113,6 +113,24 @@ class CooperationTest {
   }
 
   @OnEveryDevice
+  void recordsAndFloatsMatchByTheirBits(Device device) {
+    I64Array out = I64Array.zeros(device, 4, 2);
+    device.launch(
+        Grid.of(1, 4),
+        t -> {
+          int i = t.index();
+          out.set(
+              i,
+              0,
+              t.lanes(4)
+                  .match(
+                      DType.of(Affine.class), new Affine(i == 3 ? 1L << 32 : 0, (short) -(i % 2))));
+          out.set(i, 1, t.lanes(4).match(i % 2 == 0 ? Float.NaN : i == 1 ? 0f : -0f));
+        });
+    assertArrayEquals(new long[] {5, 5, 2, 2, 5, 5, 8, 8}, out.toArray());
+  }
+
+  @OnEveryDevice
   void groupsOfOneWaveCanTakeDifferentPaths(Device device) {
     I32Array out = I32Array.zeros(device, 64);
     device.launch(

@@ -189,7 +189,9 @@ class LanguageTest {
         });
     assertAsJvm(
         device,
-        x -> (Turn.values()[x % 2].compareTo(Turn.LEFT) > 0 ? 1 : 0) + new Pair<>(Turn.RIGHT, x).hashCode());
+        x ->
+            (Turn.values()[x % 2].compareTo(Turn.LEFT) > 0 ? 1 : 0)
+                + new Pair<>(Turn.RIGHT, x).hashCode());
   }
 
   @OnEveryDevice

@@ -84,6 +84,12 @@ final class Capture {
 
   Sym staticField(Field field) {
     if (!Modifier.isFinal(field.getModifiers())) {
+      // In jshell every top-level variable is such a field, so there it counts as captured.
+      if (field.getDeclaringClass().getName().startsWith("REPL.$JShell$"))
+        return once(
+            field,
+            "variable",
+            () -> readField(new Host(field, "jshell", Stability.CLASS), field, field.getName()));
       throw error(
           "The static field "
               + describe(field)

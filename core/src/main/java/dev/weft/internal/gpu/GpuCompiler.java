@@ -52,7 +52,7 @@ public final class GpuCompiler {
   }
 
   /** Without a compiler, it takes what any version of one has left in the cache. */
-  byte[] compile(String name, String text) {
+  public byte[] compile(String name, String text) {
     Vendor vendor = target.vendor();
     String file = name + vendor.dialect().extension();
     Settings.get("dump")
