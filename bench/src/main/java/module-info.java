@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Benchmarks of Weft beside its peers. */
 @NullMarked
 module dev.weft.bench {
+  requires static org.jspecify;
   requires transitive dev.weft;
   requires dev.weft.sparse;
 

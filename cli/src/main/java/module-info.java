@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** The {@code weft} command. */
 @NullMarked
 module dev.weft.cli {
+  requires static org.jspecify;
   requires com.google.gson;
   requires dev.weft;
   requires dev.weft.bench;

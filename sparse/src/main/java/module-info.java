@@ -3,6 +3,7 @@ import org.jspecify.annotations.NullMarked;
 /** Sparse matrices, their products and solvers, and Matrix Market files. */
 @NullMarked
 module dev.weft.sparse {
+  requires static org.jspecify;
   requires transitive dev.weft;
 
   exports dev.weft.sparse;
