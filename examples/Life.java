@@ -21,15 +21,17 @@ static void step(I8Array from, I8Array to, int side) {
 static byte[] glider(int side, int corner) {
   byte[] cells = new byte[side * side];
   for (int[] cell : new int[][] {{0, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}}) {
-    cells[(corner + cell[0]) * side + corner + cell[1]] = 1;
+    cells[(corner + cell[0]) % side * side + (corner + cell[1]) % side] = 1;
   }
   return cells;
 }
 
-void main() {
+void main(String[] arguments) {
   Device device = Device.best();
   int side = 64;
-  int generations = 100;
+  int distance = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 25;
+  // A glider moves one cell along the diagonal in four generations.
+  int generations = 4 * distance;
   try (var _ = Scope.open()) {
     I8Array even = I8Array.of(device, glider(side, 0)).reshape(side, side);
     I8Array odd = I8Array.zeros(device, side, side);
@@ -38,8 +40,6 @@ void main() {
       step(odd, even, side);
     }
 
-    // A glider moves one cell along the diagonal in four generations.
-    int distance = generations / 4;
     if (!Arrays.equals(even.toArray(), glider(side, distance)))
       throw new AssertionError("The glider is lost");
     IO.println("On %s, a glider moved %d cells".formatted(device, distance));

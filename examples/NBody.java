@@ -26,9 +26,9 @@ static Vec3 forceOn(int body, RecordArray<Vec3> positions) {
   return force;
 }
 
-void main() {
+void main(String[] arguments) {
   Device device = Device.best();
-  int n = 2048;
+  int n = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 2048;
   CounterRandom random = CounterRandom.of(1);
   try (var _ = Scope.open()) {
     RecordArray<Vec3> positions = RecordArray.zeros(device, Vec3.class, n);

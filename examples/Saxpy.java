@@ -1,9 +1,9 @@
 import dev.weft.*;
 
 /** Computes y = a x + y: the smallest useful kernel. */
-void main() {
+void main(String[] arguments) {
   Device device = Device.best();
-  int n = 1_000_000;
+  int n = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 1_000_000;
   float a = 2;
   try (var _ = Scope.open()) {
     F32Array x = F32Array.zeros(device, n);

@@ -9,6 +9,7 @@ module dev.weft.cli {
   requires dev.weft.bench;
   requires dev.weft.sparse;
   requires info.picocli;
+  requires java.management;
   requires jdk.compiler;
 
   opens dev.weft.cli to

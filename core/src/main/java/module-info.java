@@ -2,9 +2,16 @@ import org.jspecify.annotations.NullMarked;
 
 /** Devices, arrays and kernels: plain Java that runs on GPUs and the CPU. */
 @NullMarked
+@SuppressWarnings("module") // The command line is compiled after this module.
 module dev.weft {
   requires static org.jspecify;
   requires jdk.management;
 
   exports dev.weft;
+  exports dev.weft.internal.gpu to
+      dev.weft.cli;
+  exports dev.weft.internal.ir to
+      dev.weft.cli;
+  exports dev.weft.internal.runtime to
+      dev.weft.cli;
 }

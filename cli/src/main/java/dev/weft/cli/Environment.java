@@ -1,6 +1,8 @@
 package dev.weft.cli;
 
 import dev.weft.Device;
+import dev.weft.internal.runtime.Settings;
+import java.io.InputStream;
 import java.nio.file.Path;
 
 /** What commands take from outside their arguments. */
@@ -16,6 +18,17 @@ final class Environment {
 
   static Device bestDevice() {
     return BadInputException.ifRefused(DEVICE, Device::best);
+  }
+
+  /** Standard input, or nothing if it is a terminal, which only the launcher can tell. */
+  static InputStream redirectedInput() {
+    return Boolean.getBoolean("weft.redirected") ? System.in : InputStream.nullInputStream();
+  }
+
+  /** Refuses a bad {@code WEFT_DISABLE} or {@code WEFT_SIM_SEED}. A simulator reads both. */
+  static void checkSettings() {
+    if (Settings.get("disable").isPresent() || Settings.get("sim_seed").isPresent())
+      BadInputException.ifRefused("", () -> Device.of("sim:wave32"));
   }
 
   /** Refuses a bad {@code WEFT_DEVICE}, and loads no driver if there is none. */

@@ -18,6 +18,8 @@ import picocli.CommandLine.ScopeType;
       DevicesCommand.class,
       RunCommand.class,
       ExampleCommand.class,
+      CheckCommand.class,
+      CompileCommand.class,
       BenchCommand.class
     })
 final class Main {
@@ -64,6 +66,7 @@ final class Main {
             "Name a command: " + String.join(", ", weft.getSubcommands().keySet()) + " or test");
       }
       json = parsed.subcommand().hasMatchedOption(Output.JSON);
+      Environment.checkSettings();
       Subcommand command = (Subcommand) parsed.subcommand().commandSpec().userObject();
       return command.execute(new Output(out, err, json));
     } catch (ParameterException e) {

@@ -15,23 +15,33 @@ import org.jspecify.annotations.Nullable;
 
 /** A compiled single-file program, which starts as the {@code java} command would start it. */
 record SourceProgram(Class<?> mainClass, Method main) {
-  /** The main class is the first top-level one with a {@code main} method. */
   static SourceProgram compile(Path file) throws ClassNotFoundException {
+    return find(file, classesOf(file));
+  }
+
+  static SourceCompiler.Classes classesOf(Path file) {
     if (!file.toString().endsWith(".java"))
       throw new BadInputException(file + " is not a .java file");
-    SourceCompiler.Classes classes;
     try {
-      classes = SourceCompiler.compile(file);
+      return SourceCompiler.compile(file);
     } catch (IOException e) {
       throw BadInputException.cannot("read", file, e);
     }
+  }
+
+  /** The main class is the first top-level one with a {@code main} method. */
+  static SourceProgram find(Path file, SourceCompiler.Classes classes)
+      throws ClassNotFoundException {
     ClassLoader loader = new MemoryClassLoader(classes.files());
     for (String name : classes.topLevel()) {
-      Class<?> type = loader.loadClass(name);
-      Optional<Method> main = mainMethod(type);
-      if (main.isPresent()) return new SourceProgram(type, main.get());
+      Optional<SourceProgram> program = of(loader.loadClass(name));
+      if (program.isPresent()) return program.get();
     }
     throw new BadInputException(file + " has no main method");
+  }
+
+  static Optional<SourceProgram> of(Class<?> type) {
+    return mainMethod(type).map(main -> new SourceProgram(type, main));
   }
 
   /** Runs it in this process, and throws what it throws. */

@@ -138,6 +138,12 @@ class LauncherTest {
   }
 
   @Test
+  void badSimulatorSettingsAreBadInput() throws Exception {
+    checkout.weftWith("WEFT_DISABLE", "wings", "devices").assertBadInput("WEFT_DISABLE", "wings");
+    checkout.weftWith("WEFT_SIM_SEED", "x", "devices").assertBadInput("WEFT_SIM_SEED", "'x'");
+  }
+
+  @Test
   void runningOutOfHeapNamesTheRemedy() throws Exception {
     Result result =
         checkout.weftWith("WEFT_JAVA_OPTS", "-Xmx32m -Xss1m", "solve", "poisson3d:200", "--json");

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MainTest {
   @ParameterizedTest
-  @ValueSource(strings = {"solve", "devices", "run", "example", "bench"})
+  @ValueSource(strings = {"solve", "devices", "run", "example", "check", "compile", "bench"})
   void everyCommandHasHelp(String command) {
     assertTrue(weft("--help").assertCode(0).out().contains(command));
     assertTrue(weft(command, "--help").assertCode(0).out().startsWith("Usage: weft " + command));
@@ -31,6 +31,8 @@ class MainTest {
     "solve, MATRIX",
     "devices --verbose, --verbose",
     "run, FILE.java",
+    "check, FILE.java",
+    "compile --out code, --target",
     "bench fft, saxpy"
   })
   void badUsageIsOneLineAndWithJsonOneObject(String line, String word) {

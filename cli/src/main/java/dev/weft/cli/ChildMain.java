@@ -1,0 +1,41 @@
+package dev.weft.cli;
+
+import dev.weft.Device;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The entry point of the JVMs that {@link ChildProgram} starts. */
+final class ChildMain {
+  private ChildMain() {}
+
+  /** Takes the file for a failure, the main class, and the program's arguments. */
+  static void main(String[] arguments) {
+    Path failureFile = Path.of(arguments[0]);
+    Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> keepFirst(thrown, failureFile));
+    try {
+      Device device = Environment.bestDevice();
+      // Kernels that poll run in the background, and a program may exit without waiting.
+      Runtime.getRuntime().addShutdownHook(new Thread(device::synchronize));
+      SourceProgram.of(Class.forName(arguments[1], false, ClassLoader.getSystemClassLoader()))
+          .orElseThrow()
+          .run(List.of(arguments).subList(2, arguments.length));
+      // Only the thread that launched a kernel is told of its exception.
+      device.synchronize();
+    } catch (Throwable thrown) {
+      keepFirst(thrown, failureFile);
+      System.exit(Exit.FAILED);
+    }
+  }
+
+  private static synchronized void keepFirst(Throwable thrown, Path file) {
+    if (Files.exists(file)) return;
+    try {
+      Files.writeString(file, ChildFailure.of(thrown).toJson());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
