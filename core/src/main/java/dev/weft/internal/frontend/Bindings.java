@@ -1,5 +1,6 @@
 package dev.weft.internal.frontend;
 
+import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.lang.Body;
 import java.util.Arrays;
 import java.util.Objects;
@@ -7,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What one launch captured: its words, and the objects that they were read from. */
 public final class Bindings {
-  private @Nullable Object[] objects = new Object[16];
-  private long[] words = new long[24];
+  private @Nullable Object[] objects = new Object[12];
+  private long[] words = new long[LaunchWords.FIRST_CAPTURED + 7];
 
   public Bindings(Body body) {
     objects[0] = body;

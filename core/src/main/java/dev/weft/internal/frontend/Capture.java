@@ -60,6 +60,34 @@ final class Capture {
     long read(Object holder) throws IllegalAccessException;
   }
 
+  /** Reads a reference. The answer is its class, or the object itself if that is a constant. */
+  private static final class ReferenceProbe implements Probe {
+    private final int from;
+    private final int to;
+    private final Reader reader;
+
+    /** A class that is known not to be one of constants, which saves asking at each launch. */
+    private @Nullable Class<?> ordinary;
+
+    ReferenceProbe(int from, int to, Reader reader) {
+      this.from = from;
+      this.to = to;
+      this.reader = reader;
+    }
+
+    @Override
+    public Object read(Bindings bindings) throws IllegalAccessException {
+      Object value = reader.read(bindings.object(from));
+      bindings.setObject(to, value);
+      if (value == null) return NULL;
+      Class<?> type = value.getClass();
+      if (type == ordinary) return type;
+      if (ClassInfo.of(type).specialized) return type == Class.class ? List.of(value) : value;
+      ordinary = type;
+      return type;
+    }
+  }
+
   Capture(Bindings bindings) {
     this.bindings = bindings;
     root = new Host(bindings.object(0), "body", Stability.CLASS);
@@ -246,15 +274,7 @@ final class Capture {
   private Sym reference(Host holder, String name, Reader reader) {
     int from = slot(holder);
     int to = slotCount++;
-    Object answer =
-        ask(
-            b -> {
-              Object value = reader.read(b.object(from));
-              b.setObject(to, value);
-              if (value == null) return NULL;
-              if (value instanceof Class) return List.of(value);
-              return ClassInfo.of(value.getClass()).specialized ? value : value.getClass();
-            });
+    Object answer = ask(new ReferenceProbe(from, to, reader));
     if (answer == NULL) return Sym.NULL;
     if (!(answer instanceof Class)) return constant(bindings.object(to), name, Stability.IDENTITY);
     Host host = new Host(bindings.object(to), name, Stability.CLASS);

@@ -1,6 +1,8 @@
 package dev.weft.internal.frontend;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -12,33 +14,58 @@ import org.jspecify.annotations.Nullable;
  * far. All variants of a kernel therefore form one decision tree, and a lookup is a single walk.
  */
 public final class ShapeTree<T> {
-  private final Branch<T> root = new Branch<>();
+  private volatile @Nullable Branch<T> root;
 
+  /** A probe and where its answers lead, or a leaf. Most probes only ever give one answer. */
   private static final class Branch<T> {
-    final Map<Object, Branch<T>> children = new ConcurrentHashMap<>(2);
-    volatile @Nullable Probe probe;
-    volatile @Nullable T leaf;
+    final Probe.@Nullable Answered usual;
+    final @Nullable Branch<T> next;
+    final T leaf;
+    volatile @Nullable Map<Object, Branch<T>> others;
+
+    Branch(Probe.@Nullable Answered usual, @Nullable Branch<T> next, T leaf) {
+      this.usual = usual;
+      this.next = next;
+      this.leaf = leaf;
+    }
+
+    @Nullable Branch<T> follow(Probe.Answered usual, Object answer) {
+      if (Objects.equals(answer, usual.answer())) return next;
+      Map<Object, Branch<T>> known = others;
+      return known == null ? null : known.get(answer);
+    }
   }
 
   public @Nullable T find(Bindings bindings) {
     Branch<T> at = root;
     try {
-      for (Probe probe; (probe = at.probe) != null; ) {
-        at = at.children.get(probe.read(bindings));
-        if (at == null) return null;
-      }
+      while (at != null && at.usual != null)
+        at = at.follow(at.usual, at.usual.probe().read(bindings));
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
-    return at.leaf;
+    return at == null ? null : at.leaf;
   }
 
   public synchronized void add(Translation translation, T leaf) {
+    List<Probe.Answered> steps = translation.shape;
     Branch<T> at = root;
-    for (Probe.Answered step : translation.shape) {
-      if (at.probe == null) at.probe = step.probe();
-      at = at.children.computeIfAbsent(step.answer(), _ -> new Branch<>());
+    if (at == null) root = chain(steps, leaf);
+    for (int i = 0; at != null && at.usual != null; i++) {
+      Branch<T> next = at.follow(at.usual, steps.get(i).answer());
+      if (next == null) {
+        Map<Object, Branch<T>> others =
+            Objects.requireNonNullElseGet(at.others, ConcurrentHashMap::new);
+        others.put(steps.get(i).answer(), chain(steps.subList(i + 1, steps.size()), leaf));
+        at.others = others;
+      }
+      at = next;
     }
-    at.leaf = leaf;
+  }
+
+  private Branch<T> chain(List<Probe.Answered> steps, T leaf) {
+    Branch<T> chain = new Branch<>(null, null, leaf);
+    for (Probe.Answered step : steps.reversed()) chain = new Branch<>(step, chain, leaf);
+    return chain;
   }
 }

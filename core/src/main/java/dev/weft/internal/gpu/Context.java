@@ -7,9 +7,15 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One device of a driver. */
 final class Context {
+  private record Entry(long thread, Context context) {}
+
+  /** The latest call of {@link #enter}, on any device. */
+  private static volatile @Nullable Entry latest;
+
   final Driver driver;
   final int ordinal;
   private final long device;
@@ -29,7 +35,21 @@ final class Context {
    */
   Driver enter() {
     driver.call(driver.has(Call.SET_CONTEXT) ? Call.SET_CONTEXT : Call.SET_DEVICE, handle);
+    if (!isEntered()) latest = new Entry(Thread.currentThread().threadId(), this);
     return driver;
+  }
+
+  /** Skips {@link #enter} where it is likely to change nothing. A refused launch has no effect. */
+  void launch(Call call, long... arguments) {
+    if (!isEntered() || Thread.currentThread().isVirtual() || driver.status(call, arguments) != 0)
+      enter().call(call, arguments);
+  }
+
+  private boolean isEntered() {
+    Entry entry = latest;
+    return entry != null
+        && entry.context == this
+        && entry.thread == Thread.currentThread().threadId();
   }
 
   int attribute(DriverConstant attribute) {

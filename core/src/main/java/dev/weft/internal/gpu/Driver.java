@@ -2,20 +2,26 @@ package dev.weft.internal.gpu;
 
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.runtime.Backend;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
 /** A vendor's driver, loaded and initialised. */
 public final class Driver {
   final Vendor vendor;
-  private final NativeLibrary library;
+  private final Map<Call, MemorySegment> functions = new EnumMap<>(Call.class);
   private final int deviceCount;
 
   private Driver(Vendor vendor, NativeLibrary library) {
     this.vendor = vendor;
-    this.library = library;
+    for (Call call : Call.values()) {
+      String symbol = call.symbol(vendor);
+      if (symbol != null) functions.put(call, library.function(symbol));
+    }
     int status = status(Call.INIT, 0);
     boolean none = status == constant(DriverConstant.NO_DEVICE);
     if (!none) check(Call.INIT, status);
@@ -58,7 +64,7 @@ public final class Driver {
 
   int status(Call call, long... arguments) {
     assert arguments.length == call.signature.length() : call;
-    return library.call(Objects.requireNonNull(call.symbol(vendor)), arguments);
+    return NativeLibrary.call(Objects.requireNonNull(functions.get(call)), arguments);
   }
 
   void call(Call call, long... arguments) {

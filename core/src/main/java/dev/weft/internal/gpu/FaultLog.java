@@ -11,6 +11,7 @@ import dev.weft.internal.runtime.Launch;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,7 @@ final class FaultLog {
 
   private final MemorySegment records;
   private final @Nullable FaultSink[] sinks = new FaultSink[SIZE];
-  private long lastSerial;
+  private final AtomicLong lastSerial = new AtomicLong();
   private long retired;
 
   /** The point in the queue after the ring's previous half. */
@@ -42,28 +43,27 @@ final class FaultLog {
 
   /** Gives the launch its record. The caller holds the queue's lock until it has launched. */
   void register(Launch launch, Backend.WorkQueue queue) {
-    long previous = lastSerial();
+    long previous = lastSerial.getPlain();
     if (previous % (SIZE / 2) == 0) {
       if (halfway != null) halfway.await();
       retire(previous - SIZE / 2);
       halfway = queue.mark();
     }
-    synchronized (this) {
-      sinks[slot(++lastSerial)] = launch.faults();
-    }
+    sinks[slot(previous + 1)] = launch.faults();
+    lastSerial.setRelease(previous + 1);
     long[] words = launch.words();
     words[LaunchWords.SERIAL] = previous + 1;
     words[LaunchWords.FAULT_CLAIM] = claim;
     words[LaunchWords.FAULT_RECORD] = records.address() + (long) slot(previous + 1) * RECORD_BYTES;
   }
 
-  synchronized long lastSerial() {
-    return lastSerial;
+  long lastSerial() {
+    return lastSerial.get();
   }
 
   /** Reports the faults so far, also of launches that are still running. */
   synchronized void collect() {
-    for (long serial = retired + 1; serial <= lastSerial; serial++) check(serial);
+    for (long serial = retired + 1, last = lastSerial(); serial <= last; serial++) check(serial);
   }
 
   /** Forgets the launches up to one that is known to have ended. */

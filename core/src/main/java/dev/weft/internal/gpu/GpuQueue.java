@@ -48,36 +48,32 @@ final class GpuQueue implements Backend.WorkQueue {
     long rows = kernel.rows(blocks);
     long columns = Math.ceilDiv(blocks, rows);
     if (kernel.form().resident())
-      context
-          .enter()
-          .call(
-              Call.LAUNCH_RESIDENT,
-              kernel.function(),
-              columns,
-              rows,
-              1,
-              kernel.blockSize(),
-              1,
-              1,
-              kernel.sharedBytes(),
-              stream,
-              table.address());
+      context.launch(
+          Call.LAUNCH_RESIDENT,
+          kernel.function(),
+          columns,
+          rows,
+          1,
+          kernel.blockSize(),
+          1,
+          1,
+          kernel.sharedBytes(),
+          stream,
+          table.address());
     else
-      context
-          .enter()
-          .call(
-              Call.LAUNCH,
-              kernel.function(),
-              columns,
-              rows,
-              1,
-              kernel.blockSize(),
-              1,
-              1,
-              kernel.sharedBytes(),
-              stream,
-              table.address(),
-              0);
+      context.launch(
+          Call.LAUNCH,
+          kernel.function(),
+          columns,
+          rows,
+          1,
+          kernel.blockSize(),
+          1,
+          1,
+          kernel.sharedBytes(),
+          stream,
+          table.address(),
+          0);
   }
 
   @Override

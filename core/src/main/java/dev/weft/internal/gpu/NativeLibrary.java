@@ -18,9 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -43,7 +41,6 @@ final class NativeLibrary {
 
   private final String file;
   private final SymbolLookup symbols;
-  private final Map<String, MemorySegment> found = new ConcurrentHashMap<>();
 
   private NativeLibrary(String file, SymbolLookup symbols) {
     this.file = file;
@@ -87,16 +84,17 @@ final class NativeLibrary {
     return symbols.find(symbol).isPresent();
   }
 
+  MemorySegment function(String symbol) {
+    return symbols
+        .find(symbol)
+        .orElseThrow(() -> new IllegalStateException(file + " is too old to have " + symbol));
+  }
+
   int call(String symbol, long... arguments) {
-    MemorySegment function = found.get(symbol);
-    if (function == null) {
-      function =
-          symbols
-              .find(symbol)
-              .orElseThrow(
-                  () -> new IllegalStateException("The GPU library is too old to have " + symbol));
-      found.put(symbol, function);
-    }
+    return call(function(symbol), arguments);
+  }
+
+  static int call(MemorySegment function, long... arguments) {
     long[] a =
         arguments.length == MAX_ARGUMENTS ? arguments : Arrays.copyOf(arguments, MAX_ARGUMENTS);
     try {

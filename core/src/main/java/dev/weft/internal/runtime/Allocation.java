@@ -68,7 +68,10 @@ public final class Allocation implements AutoCloseable {
 
   void retain() {
     checkOpen();
-    if (holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) throw closedError();
+    for (int count = holders.get(); count > 0; count = holders.get()) {
+      if (holders.compareAndSet(count, count + 1)) return;
+    }
+    throw closedError();
   }
 
   void release() {

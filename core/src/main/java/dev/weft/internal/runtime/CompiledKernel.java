@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel translated for one shape of captures, and its code for each pattern of overlap. */
 final class CompiledKernel {
@@ -31,6 +32,9 @@ final class CompiledKernel {
 
   private final Backend backend;
   private final Map<Set<Buffer>, Backend.Executable> executables = new ConcurrentHashMap<>();
+
+  /** The usual entry of those, at hand without a lookup. */
+  private volatile Backend.@Nullable Executable disjoint;
 
   CompiledKernel(Translation translation, Backend backend) {
     this.backend = backend;
@@ -72,9 +76,11 @@ final class CompiledKernel {
         }
       }
     }
-    Backend.Executable known = executables.get(overlapping);
-    return known != null
-        ? known
-        : executables.computeIfAbsent(overlapping, key -> backend.compile(kernel, key));
+    Backend.Executable known = overlapping.isEmpty() ? disjoint : executables.get(overlapping);
+    if (known != null) return known;
+    Backend.Executable compiled =
+        executables.computeIfAbsent(overlapping, key -> backend.compile(kernel, key));
+    if (overlapping.isEmpty()) disjoint = compiled;
+    return compiled;
   }
 }

@@ -117,13 +117,19 @@ public final class Launcher {
   }
 
   private CompiledKernel compiled(Form form, Body body, Bindings bindings) {
-    ShapeTree<CompiledKernel> shapes =
-        kernels.get(body.kernel().getClass()).computeIfAbsent(form, _ -> new ShapeTree<>());
-    CompiledKernel compiled = shapes.find(bindings);
-    if (compiled != null) return compiled;
+    Map<Form, ShapeTree<CompiledKernel>> forms = kernels.get(body.kernel().getClass());
+    ShapeTree<CompiledKernel> shapes = forms.get(form);
+    CompiledKernel known = shapes == null ? null : shapes.find(bindings);
+    return known != null
+        ? known
+        : translate(form, body, bindings, forms.computeIfAbsent(form, _ -> new ShapeTree<>()));
+  }
+
+  private CompiledKernel translate(
+      Form form, Body body, Bindings bindings, ShapeTree<CompiledKernel> shapes) {
     Translation translation =
         Translation.of(bindings, form, device.info().machine(), DeadCode::remove);
-    compiled = new CompiledKernel(translation, device.backend);
+    CompiledKernel compiled = new CompiledKernel(translation, device.backend);
     observers.forEach(observer -> observer.accept(form, body));
     translations.incrementAndGet();
     shapes.add(translation, compiled);

@@ -6,9 +6,9 @@ import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Message;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The temporary memory of one launch: copies of Java arrays, counters, and the printing log. */
@@ -17,8 +17,10 @@ final class Loans implements AutoCloseable {
   private final Kernel kernel;
   private final Bindings bindings;
   private final List<Use> uses;
-  private final List<Allocation> borrowed = new ArrayList<>();
-  private final List<Copy> copies = new ArrayList<>();
+
+  // Most launches borrow nothing, and should not pay for lists.
+  private List<Allocation> borrowed = List.of();
+  private List<Copy> copies = List.of();
   private @Nullable Allocation log;
   private boolean waits;
 
@@ -49,7 +51,7 @@ final class Loans implements AutoCloseable {
     if (copy == null) {
       MemorySegment contents = JavaArrays.segment(array);
       copy = new Copy(array, borrow(contents.byteSize()));
-      copies.add(copy);
+      copies = plus(copies, copy);
       Transfers.upload(contents, copy.allocation, 0);
     }
     copy.written |= written;
@@ -109,8 +111,12 @@ final class Loans implements AutoCloseable {
   }
 
   private Allocation borrow(long bytes) {
-    borrowed.add(device.borrow(bytes, false));
+    borrowed = plus(borrowed, device.borrow(bytes, false));
     return borrowed.getLast();
+  }
+
+  private static <T> List<T> plus(List<T> list, T element) {
+    return Stream.concat(list.stream(), Stream.of(element)).toList();
   }
 
   private void bind(Allocation allocation, int word, boolean written) {
@@ -120,6 +126,6 @@ final class Loans implements AutoCloseable {
 
   @Override
   public void close() {
-    borrowed.forEach(Allocation::close);
+    if (!borrowed.isEmpty()) borrowed.forEach(Allocation::close);
   }
 }

@@ -36,15 +36,17 @@ public final class OrderedStream {
     try {
       checkOpen();
       for (; held < uses.size(); held++) uses.get(held).allocation().retain();
-      for (Use use : uses) {
-        for (Region.Stamp earlier : use.allocation().region.conflicts(this, use.writes()))
-          follow(earlier);
+      for (int i = 0; i < held; i++) {
+        Use use = uses.get(i);
+        if (!use.allocation().region.isOnlyIn(this))
+          use.allocation().region.conflicts(this, use.writes()).forEach(this::follow);
         if (use.writes()) use.allocation().forgetKnownFault();
       }
       operation.work().accept(queue);
       // Counted only now, so that a marker taken after reading the count is sure to cover it.
       Region.Stamp stamp = new Region.Stamp(this, submitted.incrementAndGet());
-      for (Use use : uses) use.allocation().region.note(stamp, use.writes());
+      for (int i = 0; i < held; i++)
+        uses.get(i).allocation().region.note(stamp, uses.get(i).writes());
     } finally {
       inUse.unlockRead(lock);
       for (int i = 0; i < held; i++) uses.get(i).allocation().release();

@@ -19,6 +19,7 @@ final class Region {
 
   final long address;
   final long bytes;
+  private volatile @Nullable OrderedStream soleStream;
   private @Nullable Stamp write;
   private final List<Stamp> reads = new ArrayList<>(1);
 
@@ -27,7 +28,14 @@ final class Region {
     this.bytes = bytes;
   }
 
+  /** Whether all its work is in one stream, as is usual. It takes no lock. */
+  boolean isOnlyIn(OrderedStream stream) {
+    return soleStream == stream;
+  }
+
   synchronized void note(Stamp stamp, boolean writes) {
+    OrderedStream sole = writes || soleStream == stamp.stream ? stamp.stream : null;
+    if (soleStream != sole) soleStream = sole;
     if (writes) {
       write = stamp;
       reads.clear();

@@ -61,7 +61,9 @@ template <int width> struct Lanes {
   }
   WEFT u64 ballot(bool x) { return (waveBallot(x) >> first()) & all(); }
   WEFT bool laneCount() { return ballot(true) == all(); }
-  template <class T> WEFT T shuffle(T x, u32 from) { return fromLane(x, first() + (from & (width - 1))); }
+  template <class T> WEFT T shuffle(T x, u32 from) {
+    return width == 1 ? x : fromLane(x, first() + (from & (width - 1)));
+  }
   template <class T> WEFT T shuffleXor(T x, u32 bits) { return shuffle(x, rank() ^ bits); }
   template <class T> WEFT T shuffleUp(T x, u32 by) { return shuffle(x, rank() >= by ? rank() - by : rank()); }
 };
