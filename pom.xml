@@ -44,6 +44,13 @@
       <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Core's test jar reads AMD code objects with it, and Maven passes no test dependency on. -->
+    <dependency>
+      <groupId>org.msgpack</groupId>
+      <artifactId>msgpack-core</artifactId>
+      <version>0.9.10</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,10 +1,16 @@
 package dev.weft;
 
+import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
 
 /** What tests need from behind the public API. */
 public final class Internals {
   private Internals() {}
+
+  /** A device that {@link Device#of} does not know. */
+  public static Device device(Backend backend) {
+    return new Device(backend);
+  }
 
   public static DeviceRuntime runtime(Device device) {
     return device.runtime;

@@ -1,14 +1,20 @@
 package dev.weft.testing;
 
+import static org.junit.jupiter.api.Assertions.assertAll;
+
 import dev.weft.Device;
 import dev.weft.Internals;
 import dev.weft.internal.cpp.CppSource;
-import dev.weft.internal.gpu.CodeCache;
-import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
+import dev.weft.internal.gpu.KernelBatch;
+import dev.weft.internal.ir.Feature;
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.lang.Body;
+import dev.weft.internal.runtime.DeviceInfo;
 import dev.weft.internal.runtime.Settings;
-import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,52 +23,66 @@ import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
 /**
- * Compiles every kernel that the tests launch on {@code cpu} with the vendors' real compilers, once
- * the tests have ended. Generated kernels are left out, unless {@code WEFT_CROSS_COMPILE} is {@code
- * all}; {@code none} turns it off.
+ * Compiles the kernels that the tests launch with the vendors' real compilers, once the tests have
+ * ended. A target gets those of {@code cpu} and of the simulator with its wave size.
+ *
+ * <ul>
+ *   <li>{@code WEFT_CROSS_TARGETS} lists other targets.
+ *   <li>{@code WEFT_CROSS_COMPILE} is {@code all} to include generated kernels, or {@code none}.
+ *   <li>{@code WEFT_CROSS_BATCHES} is a folder that keeps the batches for other compilers.
+ * </ul>
  */
 final class CrossCompilation implements AutoCloseable {
   private static final int BATCH = 40;
-  private static final List<GpuTarget> TARGETS =
-      Stream.of(
-              Settings.get("cross_targets")
-                  .orElse("sm_80,sm_90,gfx90a,gfx942,gfx1100,gfx1201")
-                  .split(","))
-          .map(GpuTarget::named)
-          .toList();
+  private static final String TARGETS = "sm_80,sm_90,gfx90a,gfx942,gfx1100,gfx1201";
 
-  private final Map<GpuTarget, Set<CppSource>> sources = new ConcurrentHashMap<>();
+  private final String mode = Settings.get("cross_compile").orElse("");
+  private final Map<GpuTarget, Set<CppSource>> sources = new LinkedHashMap<>();
 
   CrossCompilation() {
-    String mode = Settings.get("cross_compile").orElse("");
-    List<GpuTarget> targets =
-        TARGETS.stream()
-            .filter(target -> !mode.equals("none") && Tools.hasCompiler(target.vendor()))
-            .toList();
-    Internals.runtime(Device.of("cpu"))
-        .launcher()
-        .observe(
-            (form, body) -> {
-              if (!mode.equals("all")
-                  && !body.kernel().getClass().getClassLoader().equals(getClass().getClassLoader()))
-                return;
-              for (GpuTarget target : targets)
-                sources
-                    .computeIfAbsent(
-                        target, _ -> Collections.synchronizedSet(new LinkedHashSet<>()))
-                    .add(target.source(form, body));
-            });
+    if (mode.equals("none")) return;
+    Stream.of(Settings.get("cross_targets").orElse(TARGETS).split(","))
+        .map(GpuTarget::named)
+        .filter(target -> Tools.hasCompiler(target.vendor()))
+        .forEach(this::observeFor);
+  }
+
+  private void observeFor(GpuTarget target) {
+    Set<CppSource> kernels = ConcurrentHashMap.newKeySet();
+    sources.put(target, kernels);
+    for (String device : List.of("cpu", "sim:wave" + target.machine().waveSize()))
+      Internals.runtime(Device.of(device))
+          .launcher()
+          .observe((form, body) -> collect(target, form, body, kernels));
+  }
+
+  private void collect(GpuTarget target, Form form, Body body, Set<CppSource> kernels) {
+    boolean generated =
+        !body.kernel().getClass().getClassLoader().equals(getClass().getClassLoader());
+    if (generated && !mode.equals("all")) return;
+    CppSource source = target.source(form, body);
+    boolean refused =
+        source.sharedBytes() > DeviceInfo.SMALL_SHARED_BYTES
+            && !target.machine().has(Feature.LARGE_SHARED_MEMORY);
+    if (!refused) kernels.add(source);
   }
 
   @Override
   public void close() {
-    sources.forEach(
-        (target, kernels) -> {
-          GpuCompiler compiler = new GpuCompiler(target, CodeCache.standard());
-          kernels.stream().gather(Gatherers.windowFixed(BATCH)).toList().parallelStream()
-              .forEach(batch -> compiler.compile(CppSource.batch(batch)));
-          System.out.println(
-              "Compiled " + kernels.size() + " kernels for " + target.architecture());
-        });
+    assertAll(
+        "Cross-compilation", sources.keySet().stream().map(target -> () -> compileFor(target)));
+  }
+
+  private void compileFor(GpuTarget target) {
+    // Sorted, so that the next run makes the same batches and finds them in the cache.
+    List<KernelBatch> batches =
+        sources.get(target).stream()
+            .sorted(Comparator.comparing(CppSource::function))
+            .gather(Gatherers.windowFixed(BATCH))
+            .map(kernels -> KernelBatch.of(target, kernels))
+            .toList();
+    Settings.get("cross_batches")
+        .ifPresent(folder -> batches.forEach(batch -> batch.save(Path.of(folder))));
+    if (!batches.isEmpty()) KernelBatch.verifyAll(batches);
   }
 }

@@ -1,5 +1,7 @@
 package dev.weft.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.Vendor;
 import dev.weft.internal.runtime.Settings;
@@ -18,7 +20,20 @@ public final class Tools {
     return present;
   }
 
+  /** Skips the test, or fails it as {@link #has} does, unless the tool is present. */
+  public static void assume(boolean present, String what) {
+    assumeTrue(has(present, what), what + " is missing");
+  }
+
   public static boolean hasCompiler(Vendor vendor) {
-    return has(GpuCompiler.isInstalled(vendor), "The compiler for " + vendor.id());
+    return has(GpuCompiler.isInstalled(vendor), compilerFor(vendor));
+  }
+
+  public static void assumeCompiler(Vendor vendor) {
+    assume(GpuCompiler.isInstalled(vendor), compilerFor(vendor));
+  }
+
+  private static String compilerFor(Vendor vendor) {
+    return "The compiler for " + vendor.id();
   }
 }

@@ -1,0 +1,36 @@
+package dev.weft.internal.gpu;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.internal.ir.CompileError;
+import dev.weft.testing.Tools;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class GpuCompilerTest {
+  @TempDir Path cache;
+
+  @ParameterizedTest
+  @CsvSource({"gfx950, libhiprtc.so.6, gfx942", "sm_70, NVRTC 13, sm_90"})
+  void aTargetThatTheReleaseLacksNeverReachesIt(String name, String release, String known) {
+    GpuTarget target = GpuTarget.named(name);
+    Tools.assume(
+        RuntimeCompiler.of(target.vendor())
+            .filter(installed -> installed.version().startsWith(release))
+            .isPresent(),
+        release);
+    GpuCompiler compiler = new GpuCompiler(target, new CodeCache(cache));
+    String message =
+        assertThrows(IllegalArgumentException.class, compiler::checkTarget).getMessage();
+    assertTrue(message.contains("cannot compile for " + name) && message.contains(known), message);
+    assertEquals(
+        message,
+        assertThrows(CompileError.class, () -> compiler.compile(SampleKernel.source(target)))
+            .getMessage());
+    new GpuCompiler(GpuTarget.named(known), new CodeCache(cache)).checkTarget();
+  }
+}

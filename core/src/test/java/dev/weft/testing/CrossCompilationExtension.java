@@ -1,0 +1,15 @@
+package dev.weft.testing;
+
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Starts {@link CrossCompilation} before any test, since a device shows each kernel only once. */
+public final class CrossCompilationExtension implements BeforeAllCallback {
+  @Override
+  public void beforeAll(ExtensionContext context) {
+    context
+        .getRoot()
+        .getStore(ExtensionContext.Namespace.GLOBAL)
+        .computeIfAbsent(CrossCompilation.class);
+  }
+}
