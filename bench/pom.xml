@@ -21,5 +21,13 @@
       <artifactId>weft-sparse</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Compiles the kernels that the tests launch for every GPU. -->
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -27,10 +27,7 @@ public final class TestDevices implements InvocationInterceptor {
   public void interceptTestTemplateMethod(
       Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
       throws Throwable {
-    context
-        .getRoot()
-        .getStore(ExtensionContext.Namespace.GLOBAL)
-        .computeIfAbsent(CrossCompilation.class);
+    
     try (var _ = Scope.open();
         AutoCloseable _ = ((Device) call.getArguments().getFirst())::synchronize) {
       test.proceed();
