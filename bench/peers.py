@@ -7,7 +7,9 @@ A peer that is missing or fails gets a row that says so. Other lines start with 
 """
 import os
 import statistics
+import subprocess
 import sys
+import tempfile
 import time
 
 GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
@@ -144,7 +146,17 @@ def spmv():
     measure("spmv", "cuSPARSE via cupy", lambda: lambda: a @ x, note=f"nnz {a.nnz}")
 
 
-WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, spmv)}
+def semaphore():
+    """libcu++ needs nvcc. The program times itself, and prints a row for each run."""
+    with tempfile.TemporaryDirectory() as folder:
+        program = os.path.join(folder, "semaphore")
+        source = os.path.join(os.path.dirname(os.path.abspath(__file__)), "semaphore.cu")
+        subprocess.run(["nvcc", "-O3", "-arch=native", "-o", program, source], check=True, stdout=sys.stderr)
+        rows = subprocess.run([program], check=True, capture_output=True, text=True).stdout.splitlines()
+    print(min(rows, key=lambda row: float(row.split("\t")[2])), flush=True)
+
+
+WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, spmv, semaphore)}
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

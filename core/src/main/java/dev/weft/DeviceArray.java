@@ -220,6 +220,13 @@ public abstract class DeviceArray<T> implements AutoCloseable {
     ArrayKernels.fill(this, value);
   }
 
+  /**
+   * Lets kernels in different streams use this array and its views at the same time, and the host
+   * too if it is pinned. They no longer wait for each other over it, and must order their accesses
+   * with semaphores or ordered methods. It waits for the work on the array so far.
+   */
+  public abstract DeviceArray<T> allowConcurrentUse();
+
   /** Lets the array outlive the scope that holds it, by handing it to the one around that. */
   public abstract DeviceArray<T> keep();
 

@@ -156,4 +156,20 @@ public final class I32Array extends TypedArray<Integer, I32Array> {
   public int atomicXor(long index, int value) {
     return (int) ordered(Op.ATOMIC_XOR, Element.I32, Order.OPAQUE, index, value, 0);
   }
+
+  /** Waits until an element differs from {@code old}, and gives it, with acquire order. */
+  public int atomicWait(long index, int old) {
+    Backoff backoff = new Backoff();
+    for (int seen = getAcquire(index); ; seen = getAcquire(index)) {
+      if (seen != old) return seen;
+      backoff.pause(this);
+    }
+  }
+
+  /**
+   * Writes an element with release order, and wakes all threads that {@link #atomicWait} for it.
+   */
+  public void setAndNotify(long index, int value) {
+    setRelease(index, value);
+  }
 }

@@ -155,4 +155,20 @@ public final class I64Array extends TypedArray<Long, I64Array> {
   public long atomicXor(long index, long value) {
     return ordered(Op.ATOMIC_XOR, Element.I64, Order.OPAQUE, index, value, 0);
   }
+
+  /** Waits until an element differs from {@code old}, and gives it, with acquire order. */
+  public long atomicWait(long index, long old) {
+    Backoff backoff = new Backoff();
+    for (long seen = getAcquire(index); ; seen = getAcquire(index)) {
+      if (seen != old) return seen;
+      backoff.pause(this);
+    }
+  }
+
+  /**
+   * Writes an element with release order, and wakes all threads that {@link #atomicWait} for it.
+   */
+  public void setAndNotify(long index, long value) {
+    setRelease(index, value);
+  }
 }

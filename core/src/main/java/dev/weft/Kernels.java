@@ -22,7 +22,7 @@ public final class Kernels {
 
   /** Says that this thread is polling for another, and lets it rest for a moment. */
   public static void spinWait() {
-    Intrinsics.spinWait();
+    Intrinsics.spinWait(20);
   }
 
   /** Keeps accesses before it from being reordered with those after it, within a scope. */

@@ -65,6 +65,12 @@ abstract class TypedArray<T, A extends DeviceArray<T>> extends DeviceArray<T> {
   }
 
   @Override
+  public A allowConcurrentUse() {
+    handle().allocation().allowConcurrentUse();
+    return self(this);
+  }
+
+  @Override
   public A keep() {
     handle().keep();
     return self(this);

@@ -1,7 +1,9 @@
 package dev.weft;
 
+import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
+import java.util.function.Supplier;
 
 /** What tests need from behind the public API. */
 public final class Internals {
@@ -14,6 +16,20 @@ public final class Internals {
 
   public static DeviceRuntime runtime(Device device) {
     return device.runtime;
+  }
+
+  /** A new device with capabilities switched off. */
+  public static Device without(String capabilities, Supplier<Backend> backend) {
+    System.setProperty("weft.disable", capabilities);
+    try {
+      return new Device(backend.get());
+    } finally {
+      System.clearProperty("weft.disable");
+    }
+  }
+
+  public static Body body(IndexKernel kernel) {
+    return new Bodies.Line(kernel);
   }
 
   /** How many kernels {@code work} makes the device compile. */

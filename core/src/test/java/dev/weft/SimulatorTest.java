@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.internal.sim.SimBackend;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -227,11 +228,10 @@ class SimulatorTest {
   void waitsThatCannotEnd() {
     I32Array lock = I32Array.zeros(device(), 1);
     assertFinds(
-        "is in the same wave",
+        "deadlock: thread 1 of block 0 spins",
         Grid.of(1, 2),
         _ -> {
           while (lock.getAndSet(0, 1) != 0) {}
-          lock.setRelease(0, 0);
         });
     I32Array arrived = I32Array.zeros(device(), 2);
     assertFinds(
@@ -259,6 +259,27 @@ class SimulatorTest {
         t -> {
           if (t.block() > 0) t.gridBarrier();
         });
+  }
+
+  private static void takeTurns(Device device) {
+    I32Array lock = I32Array.zeros(device, 1);
+    device.launch(
+        Grid.of(1, 2),
+        _ -> {
+          while (lock.getAndSet(0, 1) != 0) {}
+          lock.setRelease(0, 0);
+        });
+    device.synchronize();
+  }
+
+  @Test
+  void aLockWithinAWaveDeadlocksUnlessTheKernelIsResumable() {
+    takeTurns(device());
+    Device plain =
+        Internals.without(
+            "resumableKernels", () -> new SimBackend(waveSize, KernelCheckException::new));
+    String message = assertThrows(KernelCheckException.class, () -> takeTurns(plain)).getMessage();
+    assertTrue(message.contains("thread 0 of block 0 is in the same wave"), message);
   }
 
   @Test

@@ -27,7 +27,7 @@ class CheckTest {
       void barrier() { device.launch(Grid.of(1, 128), t -> { if (t.index() < 5) t.barrier(); }); }
       void unwritten(I32Array x, I32Array y) { device.forEach(64, i -> x.set(i, y.get(i))); }
       @Unchecked void index(I32Array x) { device.forEach(65, i -> x.set(i, 1)); }
-      void spin(I32Array x) { device.launch(Grid.of(1, 32), t -> { while (x.getAcquire(9) != t.index()) {} x.setRelease(9, t.index() + 1); }); }
+      void spin(I32Array x) { device.launch(Grid.of(1, 32), t -> { while (x.getAcquire(9) != 2 * t.index()) {} x.setRelease(9, t.index() + 1); }); }
       void caught(Runnable bug) { try { bug.run(); device.synchronize(); } catch (RuntimeException _) {} }
       void main() { %s }
       """;

@@ -139,7 +139,8 @@ final class Expressions {
               "Lanes<" + i.constantOperand(0) + ">::" + op.methodName(),
               i.operands().subList(1, i.operands().size()));
       case FENCE -> reach(Reach.values()[i.constantOperand(0)]) + "::fence()";
-      case SPIN_WAIT -> "spinWait()";
+      case SPIN_WAIT, HIDE -> call(op.methodName(), i.operands());
+      case CLOCK -> "clockTicks()";
       case FAULT_SEEN -> "faults.seen()";
       default -> call("java::" + op.methodName(), i.operands());
     };
@@ -187,9 +188,12 @@ final class Expressions {
     if (access.order() == Order.PLAIN)
       return i.op() == Op.LOAD ? place : place + " = " + list(rest);
     String suffix =
-        i.op() != Op.LOAD && i.op() != Op.STORE
-            ? ""
-            : access.order() == Order.OPAQUE ? "Opaque" : i.op() == Op.LOAD ? "Acquire" : "Release";
+        switch (access.order()) {
+          case ACQUIRE -> "Acquire";
+          case RELEASE -> "Release";
+          case ACQUIRE_RELEASE -> i.op() == Op.ATOMIC_ADD ? "AcquireRelease" : "";
+          default -> i.op() == Op.LOAD || i.op() == Op.STORE ? "Opaque" : "";
+        };
     return reach(access.reach())
         + "::"
         + i.op().methodName()

@@ -31,7 +31,8 @@ public final class CpuBackend extends HostBackend {
             Crew.SIZE,
             DeviceInfo.MAX_BLOCK_SIZE,
             true,
-            false);
+            false,
+            1);
   }
 
   @Override

@@ -171,6 +171,8 @@ final class ValueWriter {
       case SIGNAL -> {
         if (i.op() == Op.FAULT_SEEN)
           code.aload(0).invokevirtual(WORKER, "faultSeen", MethodTypeDesc.of(CD_boolean));
+        else if (i.op() == Op.CLOCK)
+          code.invokestatic(describe(System.class), "nanoTime", MethodTypeDesc.of(CD_long));
         else if (i.op() == Op.FENCE)
           code.invokestatic(describe(VarHandle.class), "fullFence", ConstantDescs.MTD_void);
         else code.invokestatic(describe(Thread.class), "onSpinWait", ConstantDescs.MTD_void);

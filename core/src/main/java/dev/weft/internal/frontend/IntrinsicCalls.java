@@ -83,7 +83,8 @@ final class IntrinsicCalls {
               Constant.of(0L));
       case "control" -> Buffers.pointer(cx.buffers.control, Constant.of(0L));
       case "fence" -> signal(Op.FENCE, Constant.of(known(a.get(0), Reach.class).ordinal()));
-      case "spinWait" -> signal(Op.SPIN_WAIT);
+      case "spinWait" -> signal(Op.SPIN_WAIT, cx.scalar(a.get(0)));
+      case "inKernel" -> Sym.of(true);
       case "unroll" -> {
         Objects.requireNonNull(cx.frame().caller).unroll =
             cx.constant(a.get(0), "An unroll factor");

@@ -1,6 +1,7 @@
 package dev.weft.internal.frontend;
 
 import dev.weft.internal.ir.Constant;
+import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.SpecialFunctions;
 import dev.weft.internal.ir.Type;
@@ -114,7 +115,14 @@ final class JdkCalls {
       Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
     switch (owner.getName() + "." + name) {
       case "java.lang.Object.<init>", "java.lang.Record.<init>" -> {}
-      case "java.lang.Thread.onSpinWait" -> cx.out.emit(Op.SPIN_WAIT, Type.VOID);
+      case "java.lang.Thread.onSpinWait" -> cx.out.emit(Op.SPIN_WAIT, Type.VOID, Constant.of(0));
+      case "java.lang.System.nanoTime" -> {
+        return Sym.of(
+            cx.out.apply(
+                Op.MUL,
+                cx.out.emit(Op.CLOCK, Type.I64),
+                new Value.Argument(Type.I64, LaunchWords.TICK_NANOS, "tickNanos")));
+      }
       case "java.lang.Object.getClass" -> {
         return cx.forEachOption(
             arguments.getFirst(), option -> cx.capture.literal(Sym.classOf(option)));

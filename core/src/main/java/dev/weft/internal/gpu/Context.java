@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One device of a driver. */
 final class Context {
+  private static final int USUAL_CLOCK_KILOHERTZ = 100_000;
+
   private record Entry(long thread, Context context) {}
 
   /** The latest call of {@link #enter}, on any device. */
@@ -39,10 +41,14 @@ final class Context {
     return driver;
   }
 
-  /** Skips {@link #enter} where it is likely to change nothing. A refused launch has no effect. */
+  /**
+   * Skips {@link #enter} where it is likely to change nothing. CUDA refuses a launch in the wrong
+   * context, with no effect, so it can be tried again.
+   */
   void launch(Call call, long... arguments) {
-    if (!isEntered() || Thread.currentThread().isVirtual() || driver.status(call, arguments) != 0)
-      enter().call(call, arguments);
+    boolean likelyCurrent =
+        driver.has(Call.SET_CONTEXT) && isEntered() && !Thread.currentThread().isVirtual();
+    if (!likelyCurrent || driver.status(call, arguments) != 0) enter().call(call, arguments);
   }
 
   private boolean isEntered() {
@@ -54,6 +60,15 @@ final class Context {
 
   int attribute(DriverConstant attribute) {
     return (int) driver.get(Call.DEVICE_ATTRIBUTE, driver.constant(attribute), device);
+  }
+
+  /**
+   * CUDA's clock counts nanoseconds. HIP may not know its rate, which is then taken as the usual.
+   */
+  long tickNanos() {
+    if (DriverConstant.CLOCK_KILOHERTZ.expression(driver.vendor) == null) return 1;
+    int kilohertz = attribute(DriverConstant.CLOCK_KILOHERTZ);
+    return Math.max(1, 1_000_000 / (kilohertz > 0 ? kilohertz : USUAL_CLOCK_KILOHERTZ));
   }
 
   String model() {

@@ -51,7 +51,8 @@ final class GpuBackend implements Backend {
             context.attribute(DriverConstant.MULTIPROCESSORS),
             context.attribute(DriverConstant.THREADS_PER_MULTIPROCESSOR),
             false,
-            false);
+            false,
+            context.tickNanos());
     compiler = new GpuCompiler(target, CodeCache.standard());
   }
 

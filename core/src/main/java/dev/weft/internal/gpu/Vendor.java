@@ -32,7 +32,7 @@ public enum Vendor {
   Set<Feature> features() {
     return this == CUDA
         ? EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS))
-        : EnumSet.of(Feature.HARDWARE_LANES);
+        : EnumSet.of(Feature.HARDWARE_LANES, Feature.RESUMABLE_KERNELS);
   }
 
   /** Where to look before asking the loader. */

@@ -4,6 +4,10 @@ package dev.weft.internal.ir;
 public enum Feature {
   /** Barriers and lane operations are cheap. */
   HARDWARE_LANES("hardwareLanes"),
+  /** Each lane of a wave makes progress of its own. */
+  INDEPENDENT_LANES("independentLanes"),
+  /** Without those, kernels that poll are rewritten. It is off only to show what that prevents. */
+  RESUMABLE_KERNELS("resumableKernels"),
   /** One instruction finds the lanes that hold the same value. */
   LANE_MATCH("laneMatch"),
   /** A barrier can count the threads that reach it. */

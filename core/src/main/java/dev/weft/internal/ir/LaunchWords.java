@@ -29,7 +29,10 @@ public final class LaunchWords {
   /** The address where that thread then writes the serial, the message's number and its values. */
   public static final int FAULT_RECORD = 8;
 
-  public static final int FIRST_CAPTURED = 9;
+  /** The length of a tick of the device's clock. */
+  public static final int TICK_NANOS = 9;
+
+  public static final int FIRST_CAPTURED = 10;
 
   /** The size of the counters: the grid barrier's comes first, then the next ticket. */
   public static final int CONTROL_BYTES = 16;

@@ -121,7 +121,12 @@ public enum Op {
 
   /** (ordinal of the {@link Reach}, which is 0 for the block). */
   FENCE(SIGNAL),
+  /** (nanoseconds): a pause of about that long, or less. */
   SPIN_WAIT(SIGNAL),
+  /** The device's clock, in ticks. */
+  CLOCK(SIGNAL),
+  /** (value): the same value, about which a compiler can know nothing. */
+  HIDE(SIGNAL),
   /** Whether some thread of this launch has faulted. */
   FAULT_SEEN(SIGNAL),
   /** A point where a polling thread lets others run. */

@@ -25,7 +25,8 @@ public final class JvmBackend extends HostBackend {
           RESIDENT_BLOCKS,
           DeviceInfo.MAX_BLOCK_SIZE,
           true,
-          true);
+          true,
+          1);
 
   @Override
   public DeviceInfo info() {

@@ -121,7 +121,11 @@ public final class Intrinsics {
     VarHandle.fullFence();
   }
 
-  public static void spinWait() {
+  public static boolean inKernel() {
+    return JvmThread.CURRENT.isBound();
+  }
+
+  public static void spinWait(int nanos) {
     if (JvmThread.CURRENT.isBound()) thread().poll();
     else Thread.onSpinWait();
   }

@@ -2,6 +2,7 @@ package dev.weft.internal.passes;
 
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
@@ -44,12 +45,17 @@ public final class GridSchedule {
   }
 
   public static Kernel apply(Kernel kernel, Machine machine, boolean mayInterleave) {
-    Kernel guarded = Polling.guard(kernel, false);
-    if (kernel.form().cooperative()) return DeadCode.remove(BlockPrologue.apply(guarded, machine));
-    GridSchedule schedule = new GridSchedule(guarded);
-    return DeadCode.remove(
-        kernel.withBody(
-            schedule.out.region(() -> schedule.forEach(mayInterleave && interleaves(kernel)))));
+    boolean resumes =
+        !machine.has(Feature.INDEPENDENT_LANES)
+            && machine.has(Feature.RESUMABLE_KERNELS)
+            && Polling.mayWaitWithinBlock(kernel.body());
+    GridSchedule schedule = new GridSchedule(Polling.guard(kernel, resumes));
+    Kernel laidOut =
+        kernel.form().cooperative()
+            ? BlockPrologue.apply(schedule.kernel, machine)
+            : kernel.withBody(
+                schedule.out.region(() -> schedule.forEach(mayInterleave && interleaves(kernel))));
+    return DeadCode.remove(Lockstep.apply(DeadCode.remove(laidOut), machine));
   }
 
   public static int blockSize(Form form) {

@@ -50,6 +50,23 @@ public final class Polling {
     return loops;
   }
 
+  /** Whether any loop polls, other than a grid barrier's, which waits only for other blocks. */
+  static boolean mayWaitWithinBlock(List<Node> body) {
+    Set<Label> polling = loops(body);
+    return Regions.any(
+        body,
+        node ->
+            node instanceof Node.Loop loop
+                && polling.contains(loop.label())
+                && Regions.any(
+                    loop.body(),
+                    inner ->
+                        isSpin(inner)
+                            || (readsOthers(inner)
+                                && ((Instruction) inner).access().buffer().argument()
+                                    != LaunchWords.CONTROL)));
+  }
+
   /**
    * Makes each polling loop give up once the launch has faulted, since the thread that it waits for
    * may be gone.

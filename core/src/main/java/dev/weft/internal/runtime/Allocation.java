@@ -13,6 +13,9 @@ public final class Allocation implements AutoCloseable {
   final long bytes;
   final boolean pinned;
 
+  /** Whether its users order themselves, so that streams do not wait for each other over it. */
+  volatile boolean concurrent;
+
   /** The fault of a kernel that wrote here. */
   volatile @Nullable Fault fault;
 
@@ -35,6 +38,13 @@ public final class Allocation implements AutoCloseable {
 
   public boolean isPinned() {
     return pinned;
+  }
+
+  /** Waits for the work on it so far, and leaves later work unordered. */
+  public void allowConcurrentUse() {
+    checkOpen();
+    if (!concurrent) region.awaitHost(true);
+    concurrent = true;
   }
 
   long address() {

@@ -8,6 +8,7 @@ import dev.weft.internal.passes.BlockPrologue;
  * What a device is and can do.
  *
  * @param hostMemory whether the host can address all of its memory
+ * @param tickNanos the length of a tick of its clock
  * @param runsLambda whether it calls the kernel's Java code itself, and so sees Java's heap
  */
 public record DeviceInfo(
@@ -19,7 +20,8 @@ public record DeviceInfo(
     int multiprocessors,
     int threadsPerMultiprocessor,
     boolean hostMemory,
-    boolean runsLambda) {
+    boolean runsLambda,
+    long tickNanos) {
   /** Every device takes blocks of this many threads. */
   public static final int MAX_BLOCK_SIZE = 1024;
 

@@ -79,6 +79,7 @@ public final class Launcher {
       bindings.setWord(
           LaunchWords.COUNT,
           form.resident() ? Math.min(count, executable.residentBlocks()) : count);
+      bindings.setWord(LaunchWords.TICK_NANOS, device.info().tickNanos());
       bindings.setWord(LaunchWords.ROWS, rows);
       bindings.setWord(LaunchWords.COLUMNS, columns);
       Launch launch =

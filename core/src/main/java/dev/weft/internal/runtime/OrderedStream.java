@@ -38,15 +38,18 @@ public final class OrderedStream {
       for (; held < uses.size(); held++) uses.get(held).allocation().retain();
       for (int i = 0; i < held; i++) {
         Use use = uses.get(i);
-        if (!use.allocation().region.isOnlyIn(this))
+        if (!use.allocation().concurrent && !use.allocation().region.isOnlyIn(this))
           use.allocation().region.conflicts(this, use.writes()).forEach(this::follow);
         if (use.writes()) use.allocation().forgetKnownFault();
       }
       operation.work().accept(queue);
       // Counted only now, so that a marker taken after reading the count is sure to cover it.
       Region.Stamp stamp = new Region.Stamp(this, submitted.incrementAndGet());
-      for (int i = 0; i < held; i++)
-        uses.get(i).allocation().region.note(stamp, uses.get(i).writes());
+      for (int i = 0; i < held; i++) {
+        // Unordered work hides no earlier work, so it is noted as reads are.
+        Allocation used = uses.get(i).allocation();
+        used.region.note(stamp, uses.get(i).writes() && !used.concurrent);
+      }
     } finally {
       inUse.unlockRead(lock);
       for (int i = 0; i < held; i++) uses.get(i).allocation().release();

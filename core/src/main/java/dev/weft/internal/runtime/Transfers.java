@@ -75,6 +75,7 @@ public final class Transfers {
       return;
     }
     target.checkOpen();
+    if (target.concurrent) target.region.awaitHost(true);
     long bytes = source.byteSize();
     try (Staging staging = new Staging(target.device, bytes)) {
       for (long at = 0; at < bytes; at += CHUNK) {
@@ -93,6 +94,7 @@ public final class Transfers {
       return;
     }
     source.checkOpen();
+    if (source.concurrent) source.region.awaitHost(true);
     try (Staging staging = new Staging(source.device, bytes)) {
       for (long at = 0; at < bytes + CHUNK; at += CHUNK) {
         if (at < bytes)
@@ -153,7 +155,8 @@ public final class Transfers {
       Allocation allocation, boolean writes, Consumer<MemorySegment> action) {
     allocation.retain();
     try {
-      allocation.region.awaitHost(writes);
+      if (!allocation.concurrent || !allocation.pinned)
+        allocation.region.awaitHost(writes || allocation.concurrent);
       action.accept(allocation.segment());
     } finally {
       allocation.release();

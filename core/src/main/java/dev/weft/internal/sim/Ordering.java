@@ -126,7 +126,8 @@ final class Ordering {
     ThreadView view = block.thread(thread);
     Knowledge near = released.byBlock.get(block.index);
     Knowledge far = access.reach() == Reach.BLOCK ? null : released.wide;
-    if (access.order() == Order.OPAQUE) view.pending = union(union(view.pending, near), far);
+    if (access.order() == Order.OPAQUE || access.order() == Order.RELEASE)
+      view.pending = union(union(view.pending, near), far);
     else view.acquired = union(union(view.acquired, near), far);
   }
 
@@ -134,18 +135,13 @@ final class Ordering {
   void write(BlockView block, int thread, Object place, Access access, boolean alsoReads) {
     if (!alsoReads) places.remove(place);
     ThreadView view = block.threads[thread];
-    Knowledge own =
-        access.order() != Order.OPAQUE
-            ? snapshot(block, thread)
-            : view == null ? null : view.fenced;
+    boolean releases = access.order() == Order.RELEASE || access.order() == Order.ACQUIRE_RELEASE;
+    Knowledge own = releases ? snapshot(block, thread) : view == null ? null : view.fenced;
     if (own == null) return;
     Released released = places.computeIfAbsent(place, _ -> new Released());
     released.byBlock.merge(block.index, own, this::union);
     if (access.reach() != Reach.BLOCK)
-      released.wide =
-          union(
-              released.wide,
-              access.order() != Order.OPAQUE ? own : block.thread(thread).fencedWide);
+      released.wide = union(released.wide, releases ? own : block.thread(thread).fencedWide);
   }
 
   /** Whether an access happened before what a thread does now. */

@@ -30,7 +30,11 @@ public final class SimBackend extends HostBackend {
   /** {@code finding} makes the exception that reports a bug. */
   public SimBackend(int waveSize, Function<String, RuntimeException> finding) {
     findings = new Findings(finding);
-    Machine machine = new Machine(waveSize, Features.enabled(Set.of(Feature.HARDWARE_LANES)), true);
+    Machine machine =
+        new Machine(
+            waveSize,
+            Features.enabled(Set.of(Feature.HARDWARE_LANES, Feature.RESUMABLE_KERNELS)),
+            true);
     info =
         new DeviceInfo(
             "sim:wave" + waveSize,
@@ -41,7 +45,8 @@ public final class SimBackend extends HostBackend {
             RESIDENT_BLOCKS,
             DeviceInfo.MAX_BLOCK_SIZE,
             false,
-            false);
+            false,
+            1);
   }
 
   private static long parseSeed(String text) {

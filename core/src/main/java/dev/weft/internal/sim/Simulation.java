@@ -32,6 +32,9 @@ final class Simulation {
   /** Counts whatever could end another wave's wait: changed memory, and waves that end. */
   long progress;
 
+  /** Counts the plain stores that changed memory outside a thread's own. */
+  long results;
+
   /** Whether a thread has faulted, after which groups may be incomplete. */
   boolean faulted;
 

@@ -86,8 +86,12 @@ final class WatchedMemory {
     long result =
         Accesses.apply(op, access.element(), access.order(), segment, address, first, second);
     if (op != Op.LOAD
-        && before != Accesses.apply(Op.LOAD, access.element(), Order.PLAIN, segment, address, 0, 0))
+        && before
+            != Accesses.apply(Op.LOAD, access.element(), Order.PLAIN, segment, address, 0, 0)) {
       simulation.progress++;
+      if (access.order() == Order.PLAIN && buffer.space() != Buffer.Space.LOCAL)
+        simulation.results++;
+    }
     if (op == Op.ATOMIC_ADD && buffer.argument() == LaunchWords.OUTPUT)
       printed.add(
           new Printed(

@@ -5,6 +5,7 @@ import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Order;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.lang.Collectives;
@@ -20,7 +21,10 @@ final class Wave {
   private static final int IDLE_REPEATS = 50;
 
   /** The same for a polling loop that does change something, such as a counter of its tries. */
-  private static final int BUSY_POLLS = 200_000;
+  private static final int BUSY_POLLS = 10_000_000;
+
+  /** How many of those a repeat counts for if no thread has stored a result since the last. */
+  private static final int FRUITLESS_POLL = 50;
 
   final SimBlock block;
   final int first;
@@ -51,6 +55,9 @@ final class Wave {
   private int idleRepeats;
   private Script.@Nullable Step lastRepeat;
   private Script.@Nullable Step overdue;
+  private long resultsSeen;
+  private @Nullable Instruction lastPoll;
+  private long lastPollers;
 
   Wave(Simulation simulation, SimBlock block, int first) {
     this.simulation = simulation;
@@ -169,11 +176,21 @@ final class Wave {
     }
     // Leaving the loop that it idled in is progress of a kind.
     if (!sameLanes && repeat == lastRepeat) idleRepeats = 0;
-    polls[loop] = sameLanes && repeat.polls ? polls[loop] + 1 : 0;
+    polls[loop] =
+        sameLanes && repeat.polls
+            ? polls[loop] + (resultsSeen == simulation.results ? FRUITLESS_POLL : 1)
+            : 0;
+    resultsSeen = simulation.results;
     if (polls[loop] > BUSY_POLLS) overdue = repeat;
     else if (repeat == overdue) overdue = null;
     polled[loop] = active;
     changed[loop] = false;
+  }
+
+  /** A wait that watches the clock ends by itself. */
+  private void noteClock() {
+    simulation.progress++;
+    Arrays.fill(polls, 0);
   }
 
   boolean isStuck() {
@@ -190,7 +207,8 @@ final class Wave {
   }
 
   Findings.Found deadlock() {
-    long spinning = polled[stuckLoop().parking];
+    Instruction poll = stuckLoop().polls ? lastPoll : null;
+    long spinning = poll != null ? lastPollers : polled[stuckLoop().parking];
     String held =
         !holdsLanesBack()
             ? ""
@@ -198,7 +216,7 @@ final class Wave {
                 + describe(Long.numberOfTrailingZeros(alive & ~spinning))
                 + " is in the same wave, and cannot run until the loop ends";
     return new Findings.Found(
-        stuckLoop().line,
+        poll != null ? poll.line() : stuckLoop().line,
         "deadlock: "
             + describe(Long.numberOfTrailingZeros(spinning))
             + " spins here, and no thread that can run will end its wait"
@@ -225,6 +243,13 @@ final class Wave {
       laneOperation(instruction, result, b, c);
     } else {
       long[] d = operand(step, 3);
+      if (op == Op.CLOCK) noteClock();
+      if (instruction.accessesMemory()
+          && instruction.access().order() != Order.PLAIN
+          && op != Op.STORE) {
+        lastPoll = instruction;
+        lastPollers = active;
+      }
       for (long lanes = active; lanes != 0; lanes &= lanes - 1) {
         int lane = Long.numberOfTrailingZeros(lanes);
         result[lane] =
@@ -236,7 +261,7 @@ final class Wave {
                     a[lane] + b[lane] * instruction.access().element().bytes(),
                     c[lane],
                     d[lane])
-                : signal(instruction, lane);
+                : op == Op.HIDE ? a[lane] : signal(instruction, lane);
       }
     }
   }
@@ -256,6 +281,7 @@ final class Wave {
       case THREAD_INDEX -> first + lane;
       case BLOCK_INDEX -> block.index;
       case BLOCK_COUNT -> simulation.blockCount;
+      case CLOCK -> System.nanoTime();
       case FAULT_SEEN -> simulation.faulted ? 1 : 0;
       default -> 0;
     };
@@ -263,11 +289,11 @@ final class Wave {
 
   private void laneOperation(Instruction instruction, long[] result, long[] values, long[] ranks) {
     int groupWidth = instruction.constantOperand(0);
-    long[] present = new long[width];
+    long[] present = new long[simulation.waveSize];
     for (int lane = 0; lane < width; lane++)
       present[lane] = (active >>> lane & 1) != 0 ? values[lane] : 0;
     for (int start = 0; start < width; start += groupWidth) {
-      long group = -1L >>> (Long.SIZE - groupWidth) << start;
+      long group = all & (-1L >>> (Long.SIZE - groupWidth) << start);
       if ((active & group) == 0) continue;
       checkWhole(instruction, group, "a group of " + groupWidth + " lanes reached this operation");
       if (instruction.op() == Op.LANE_BARRIER)

@@ -52,7 +52,16 @@ WEFT float log(float x) { return lg2(x) * 0.6931471806f; }
 // A thread that has ended counts as arrived, and not as present.
 WEFT void barrier() { __syncthreads(); }
 WEFT bool countedBarrier() { return __syncthreads_count(1) == blockDim.x; }
-WEFT void spinWait() { __nanosleep(20); }
+WEFT void spinWait(u32 nanos) { __nanosleep(nanos); }
+WEFT u32 hide(u32 x) {
+  asm volatile("" : "+r"(x));
+  return x;
+}
+WEFT u64 clockTicks() {
+  u64 ticks;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ticks));
+  return ticks;
+}
 
 template <int width> struct Lanes {
   WEFT u32 first() { return threadIdx.x & 31 & -width; }
@@ -66,6 +75,16 @@ template <int width> struct Lanes {
   template <class T> WEFT T shuffleUp(T x, u32 by) { return __shfl_up_sync(mask(), x, by, width); }
 };
 
+#define WEFT_UPDATE(name, T, ptx, reg) \
+  WEFT T name(T* p, T x) { \
+    asm volatile("atom." ptx " %0, [%1], %0;" : "+" reg(x) : "l"(p) : "memory"); \
+    return x; \
+  }
+#define WEFT_SWAP(name, T, ptx, reg) \
+  WEFT T name(T* p, T x, T y) { \
+    asm volatile("atom." ptx " %0, [%1], %0, %2;" : "+" reg(x) : "l"(p), reg(y) : "memory"); \
+    return x; \
+  }
 #define WEFT_ORDERED(T, Signed, Real, bits, reg, scope, suffix) \
   WEFT T loadOpaque(const T* p) { \
     T x; \
@@ -83,14 +102,9 @@ template <int width> struct Lanes {
   WEFT void storeRelease(T* p, T x) { \
     asm volatile("st.release." scope bits " [%0], %1;" :: "l"(p), reg(x) : "memory"); \
   } \
-  WEFT T exchange(T* p, T x) { \
-    asm volatile("atom.acq_rel." scope ".exch" bits " %0, [%1], %0;" : "+" reg(x) : "l"(p) : "memory"); \
-    return x; \
-  } \
-  WEFT T compareAndExchange(T* p, T x, T y) { \
-    asm volatile("atom.acq_rel." scope ".cas" bits " %0, [%1], %0, %2;" : "+" reg(x) : "l"(p), reg(y) : "memory"); \
-    return x; \
-  } \
+  WEFT_UPDATE(exchange, T, "acq_rel." scope ".exch" bits, reg) \
+  WEFT_SWAP(compareAndExchange, T, "acq_rel." scope ".cas" bits, reg) \
+  WEFT_SWAP(compareAndExchangeAcquire, T, "acquire." scope ".cas" bits, reg) \
   WEFT T relaxedSwap(T* p, T x, T y) { return ::atomicCAS##suffix(p, x, y); } \
   WEFT T atomicAdd(T* p, T x) { return ::atomicAdd##suffix(p, x); } \
   WEFT Real atomicAdd(Real* p, Real x) { return ::atomicAdd##suffix(p, x); } \
@@ -102,6 +116,8 @@ template <int width> struct Lanes {
 #define WEFT_REACH(name, scope, suffix) \
   namespace name { \
   WEFT void fence() { asm volatile("fence.sc." scope ";" ::: "memory"); } \
+  WEFT_UPDATE(atomicAddRelease, u32, "release." scope ".add.u32", "r") \
+  WEFT_UPDATE(atomicAddAcquireRelease, u32, "acq_rel." scope ".add.u32", "r") \
   WEFT_ORDERED(u32, i32, float, ".b32", "r", scope, suffix) \
   WEFT_ORDERED(u64, i64, double, ".b64", "l", scope, suffix) \
   }

@@ -40,7 +40,13 @@ WEFT float cos(float x) { return __builtin_amdgcn_cosf(turns(x)); }
 }
 
 WEFT void barrier() { __syncthreads(); }
-WEFT void spinWait() { __builtin_amdgcn_s_sleep(1); }
+// The whole wave sleeps, the lane that is waited for perhaps among it, so pauses stay short.
+WEFT void spinWait(u32 nanos) { nanos < 256 ? __builtin_amdgcn_s_sleep(1) : __builtin_amdgcn_s_sleep(4); }
+WEFT u64 clockTicks() { return wall_clock64(); }
+WEFT u32 hide(u32 x) {
+  asm volatile("" : "+v"(x));
+  return x;
+}
 
 #if WEFT_WAVE_SIZE == 64
 WEFT u64 waveBallot(bool x) { return __builtin_amdgcn_ballot_w64(x); }
@@ -68,20 +74,22 @@ template <int width> struct Lanes {
   template <class T> WEFT T shuffleUp(T x, u32 by) { return shuffle(x, rank() >= by ? rank() - by : rank()); }
 };
 
+#define WEFT_SWAP(name, T, ifSet, ifNot, scope) \
+  WEFT T name(T* p, T x, T y) { \
+    __hip_atomic_compare_exchange_strong(p, &x, y, ifSet, ifNot, scope); \
+    return x; \
+  }
 #define WEFT_ORDERED(T, Signed, Real, scope) \
   WEFT T loadOpaque(const T* p) { return __hip_atomic_load(p, __ATOMIC_RELAXED, scope); } \
   WEFT T loadAcquire(const T* p) { return __hip_atomic_load(p, __ATOMIC_ACQUIRE, scope); } \
   WEFT void storeOpaque(T* p, T x) { __hip_atomic_store(p, x, __ATOMIC_RELAXED, scope); } \
   WEFT void storeRelease(T* p, T x) { __hip_atomic_store(p, x, __ATOMIC_RELEASE, scope); } \
   WEFT T exchange(T* p, T x) { return __hip_atomic_exchange(p, x, __ATOMIC_ACQ_REL, scope); } \
-  WEFT T compareAndExchange(T* p, T x, T y) { \
-    __hip_atomic_compare_exchange_strong(p, &x, y, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE, scope); \
-    return x; \
-  } \
-  WEFT T relaxedSwap(T* p, T x, T y) { \
-    __hip_atomic_compare_exchange_strong(p, &x, y, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope); \
-    return x; \
-  } \
+  WEFT_SWAP(compareAndExchange, T, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE, scope) \
+  WEFT_SWAP(compareAndExchangeAcquire, T, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE, scope) \
+  WEFT_SWAP(relaxedSwap, T, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope) \
+  WEFT T atomicAddRelease(T* p, T x) { return __hip_atomic_fetch_add(p, x, __ATOMIC_RELEASE, scope); } \
+  WEFT T atomicAddAcquireRelease(T* p, T x) { return __hip_atomic_fetch_add(p, x, __ATOMIC_ACQ_REL, scope); } \
   WEFT T atomicAdd(T* p, T x) { return __hip_atomic_fetch_add(p, x, __ATOMIC_RELAXED, scope); } \
   WEFT Real atomicAdd(Real* p, Real x) { return __hip_atomic_fetch_add(p, x, __ATOMIC_RELAXED, scope); } \
   WEFT T atomicMin(T* p, T x) { return __hip_atomic_fetch_min((Signed*) p, (Signed) x, __ATOMIC_RELAXED, scope); } \

@@ -12,6 +12,7 @@ import dev.weft.DeviceStream;
 import dev.weft.F64Array;
 import dev.weft.Grid;
 import dev.weft.I32Array;
+import dev.weft.I64Array;
 import dev.weft.Internals;
 import dev.weft.NativeKernel;
 import dev.weft.internal.cpp.CppSource;
@@ -71,6 +72,15 @@ class HipLaunchTest {
     KernelLayout loaded = CodeObjectNote.kernels(hip.lastImage()).getFirst();
     assertEquals(KernelLayout.of(source.symbol(), target, source), loaded);
     assertEquals(waveSize, loaded.waveSize());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 40", "1, 10"})
+  void theClockAdvancesEvenIfItsRateReadsZero(int ordinal, long tickNanos) {
+    open(ordinal);
+    I64Array x = I64Array.zeros(device, 1);
+    HipDouble.Launch launch = hip.record(() -> device.forEach(1, i -> x.set(i, System.nanoTime())));
+    assertEquals(tickNanos, launch.arguments().get(parameter(LaunchWords.TICK_NANOS)));
   }
 
   @Test

@@ -21,10 +21,10 @@ namespace {
 
 struct Gpu {
   const char *name, *architecture;
-  int waveSize, multiprocessors, hostAtomics;
+  int waveSize, multiprocessors, hostAtomics, clockKilohertz;
 };
-const Gpu gpus[] = {{"Double MI", "gfx90a:sramecc+:xnack-", 64, 104, 1},
-                    {"Double RX", "gfx1100", 32, 48, 0}};
+const Gpu gpus[] = {{"Double MI", "gfx90a:sramecc+:xnack-", 64, 104, 1, 25000},
+                    {"Double RX", "gfx1100", 32, 48, 0, 0}};
 constexpr int gpuCount = std::size(gpus);
 constexpr int threadsPerMultiprocessor = 2048;
 constexpr int sharedBytesPerBlock = 64 << 10;
@@ -252,6 +252,7 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
       {hipDeviceAttributeWarpSize, gpus[device].waveSize},
       {hipDeviceAttributeMultiprocessorCount, gpus[device].multiprocessors},
       {hipDeviceAttributeHostNativeAtomicSupported, gpus[device].hostAtomics},
+      {hipDeviceAttributeWallClockRate, gpus[device].clockKilohertz},
       {hipDeviceAttributeMaxThreadsPerMultiProcessor, threadsPerMultiprocessor},
       {hipDeviceAttributeMaxSharedMemoryPerBlock, sharedBytesPerBlock}};
   REQUIRE(known.count(attribute), hipErrorInvalidValue);

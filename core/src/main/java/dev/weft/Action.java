@@ -1,0 +1,10 @@
+package dev.weft;
+
+import java.io.Serializable;
+
+/** Code without arguments that a kernel can capture. It is serializable so that it can be found. */
+@FunctionalInterface
+public interface Action extends Serializable {
+  /** Does it. */
+  void run();
+}
