@@ -1,5 +1,7 @@
 package dev.weft.bench;
 
+import static dev.weft.bench.WrongResultException.requireClose;
+
 import dev.weft.Device;
 import dev.weft.DeviceSemaphore;
 import dev.weft.Grid;
@@ -29,21 +31,29 @@ final class Semaphores implements Workload {
     int sections = blocks * BLOCK_SIZE * ROUNDS;
     SemaphoreArray locks = SemaphoreArray.binary(device, MemoryScope.DEVICE, LOCKS, 1);
     I32Array counts = I32Array.zeros(device, LOCKS);
-    Runnable contend = () -> device.launch(Grid.of(blocks, BLOCK_SIZE), t -> {
-      for (int round = 0; round < ROUNDS; round++) {
-        int slot = slot(t.index() * ROUNDS + round);
-        DeviceSemaphore lock = locks.get(slot);
-        lock.acquire();
-        counts.set(slot, counts.get(slot) + 1);
-        lock.release();
-      }
-    });
-    return new Trial(sections + " sections", 1, contend, () -> {
-      int[] expected = new int[LOCKS];
-      for (int section = 0; section < sections; section++) expected[slot(section)]++;
-      int[] actual = counts.toArray();
-      for (int i = 0; i < LOCKS; i++) requireClose(i, actual[i], expected[i], 0);
-    });
+    Runnable contend =
+        () ->
+            device.launch(
+                Grid.of(blocks, BLOCK_SIZE),
+                t -> {
+                  for (int round = 0; round < ROUNDS; round++) {
+                    int slot = slot(t.index() * ROUNDS + round);
+                    DeviceSemaphore lock = locks.get(slot);
+                    lock.acquire();
+                    counts.set(slot, counts.get(slot) + 1);
+                    lock.release();
+                  }
+                });
+    return new Trial(
+        sections + " sections",
+        1,
+        contend,
+        () -> {
+          int[] expected = new int[LOCKS];
+          for (int section = 0; section < sections; section++) expected[slot(section)]++;
+          int[] actual = counts.toArray();
+          for (int i = 0; i < LOCKS; i++) requireClose(i, actual[i], expected[i], 0);
+        });
   }
 
   private static int slot(int section) {

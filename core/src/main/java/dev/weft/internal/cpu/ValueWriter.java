@@ -168,20 +168,26 @@ final class ValueWriter {
                   WORKER,
                   i.op() == Op.TICKET ? "blockIndex" : i.op().methodName(),
                   descriptor(i.type()));
-      case SIGNAL -> {
-        if (i.op() == Op.FAULT_SEEN)
-          code.aload(0).invokevirtual(WORKER, "faultSeen", MethodTypeDesc.of(CD_boolean));
-        else if (i.op() == Op.CLOCK)
-          code.invokestatic(describe(System.class), "nanoTime", MethodTypeDesc.of(CD_long));
-        else if (i.op() == Op.FENCE)
-          code.invokestatic(describe(VarHandle.class), "fullFence", ConstantDescs.MTD_void);
-        else code.invokestatic(describe(Thread.class), "onSpinWait", ConstantDescs.MTD_void);
-      }
+      case SIGNAL -> signal(i.op());
       default -> {
         if (i.op() == Op.SELECT)
           choose(otherwise -> branch(i.operand(0), false, otherwise), i.operand(1), i.operand(2));
         else arithmetic(i);
       }
+    }
+  }
+
+  private void signal(Op op) {
+    switch (op) {
+      case FAULT_SEEN ->
+          code.aload(0).invokevirtual(WORKER, "faultSeen", MethodTypeDesc.of(CD_boolean));
+      case CLOCK ->
+          code.invokestatic(describe(System.class), "nanoTime", MethodTypeDesc.of(CD_long));
+      case FENCE ->
+          code.invokestatic(describe(VarHandle.class), "fullFence", ConstantDescs.MTD_void);
+      case SPIN_WAIT ->
+          code.invokestatic(describe(Thread.class), "onSpinWait", ConstantDescs.MTD_void);
+      default -> throw new IllegalArgumentException(op + " is not for the CPU");
     }
   }
 
