@@ -9,8 +9,8 @@ import java.util.concurrent.locks.LockSupport;
 /** The pauses of one wait, which grow as it goes on. */
 @Transparent
 final class Backoff {
-  private static final int FIRST_NANOS = 32;
-  private static final int LAST_KERNEL_NANOS = 512;
+  private static final int FIRST_NANOS = 64;
+  private static final int LAST_KERNEL_NANOS = 1024;
   private static final int LAST_HOST_NANOS = 500_000;
 
   /** The host spins while its pauses are shorter than a thread can sleep. */

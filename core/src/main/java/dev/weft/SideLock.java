@@ -11,7 +11,7 @@ import dev.weft.internal.lang.Transparent;
 @Transparent
 final class SideLock {
   /** Each word has a cache line to itself, as a GPU may write a whole line back. */
-  private static final long LINE = 32;
+  private static final long LINE = SyncWords.LINE_WORDS;
 
   private static final long TURN = 2 * LINE;
   private static final long HOST_MUTEX = 3 * LINE;

@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 @Transparent
 final class SyncWords {
+  /** Up to this many words get a cache line each, or all pollers would queue for a few lines. */
+  private static final long MAX_SPREAD = 1 << 15;
+
+  static final long LINE_WORDS = 32;
+
   final I32Array words;
 
   /** Present where the host takes part and has no atomics in common with the device. */
@@ -28,11 +33,12 @@ final class SyncWords {
   /** Words that all hold {@code initial}, once this returns. */
   static SyncWords allocate(Device device, MemoryScope scope, long count, int initial) {
     boolean system = scope == MemoryScope.SYSTEM;
-    I32Array words =
-        system ? I32Array.pinned(device, count) : I32Array.uninitialized(device, count);
-    int[] values = new int[words.javaLength()];
+    long spacing = count <= MAX_SPREAD ? LINE_WORDS : 1;
+    I32Array all = system ? I32Array.pinned(device, count, spacing) : I32Array.uninitialized(device, count, spacing);
+    int[] values = new int[all.javaLength()];
     Arrays.fill(values, initial);
-    words.copyFrom(values);
+    all.copyFrom(values);
+    I32Array words = all.select(1, 0);
     return new SyncWords(
         words.withScope(scope).allowConcurrentUse(),
         system && !device.capabilities().hostAtomics() ? new SideLock(device) : null);

@@ -121,7 +121,7 @@ final class Buffers {
             if (op != Op.LOAD)
               throw cx.error(
                   "A kernel cannot assign to the constant table " + buffer.name(),
-                  "Capture the array through a local variable of a method that is passed it, or use a device array");
+                  "Assign it to a local variable before the launch, and capture that");
             if (index instanceof Constant known
                 && known.bits() >= 0
                 && (known.bits() + 1) * element.bytes() <= buffer.bytes()) {

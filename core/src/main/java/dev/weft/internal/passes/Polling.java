@@ -51,7 +51,7 @@ public final class Polling {
   }
 
   /** Whether any loop polls, other than a grid barrier's, which waits only for other blocks. */
-  static boolean mayWaitWithinBlock(List<Node> body) {
+  public static boolean mayWaitWithinBlock(List<Node> body) {
     Set<Label> polling = loops(body);
     return Regions.any(
         body,

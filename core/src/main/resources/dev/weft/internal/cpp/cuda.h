@@ -52,6 +52,11 @@ WEFT float log(float x) { return lg2(x) * 0.6931471806f; }
 // A thread that has ended counts as arrived, and not as present.
 WEFT void barrier() { __syncthreads(); }
 WEFT bool countedBarrier() { return __syncthreads_count(1) == blockDim.x; }
+// For a barrier, ptxas gathers the warp at the top of the basic block, which can be ahead of a
+// release that some of its lanes are waiting for. It does not if the warp has just been gathered.
+WEFT void barrierAfterWaiting() { __syncwarp(), barrier(); }
+WEFT bool countedBarrierAfterWaiting() { return __syncwarp(), countedBarrier(); }
+
 WEFT void spinWait(u32 nanos) { __nanosleep(nanos); }
 WEFT u32 hide(u32 x) {
   asm volatile("" : "+r"(x));

@@ -40,6 +40,7 @@ WEFT float cos(float x) { return __builtin_amdgcn_cosf(turns(x)); }
 }
 
 WEFT void barrier() { __syncthreads(); }
+WEFT void barrierAfterWaiting() { __syncthreads(); }
 // The whole wave sleeps, the lane that is waited for perhaps among it, so pauses stay short.
 WEFT void spinWait(u32 nanos) { nanos < 256 ? __builtin_amdgcn_s_sleep(1) : __builtin_amdgcn_s_sleep(4); }
 WEFT u64 clockTicks() { return wall_clock64(); }
