@@ -11,7 +11,7 @@ import dev.weft.internal.lang.Transparent;
 /**
  * One thread of a cooperative launch.
  *
- * <p>Barriers and reductions are collective: every thread of the block must make the same call. If
+ * <p>Barriers, reductions and scans are collective: every thread of the block must make the same call. If
  * some have returned instead, the others throw {@link IllegalStateException}.
  *
  * <p>A shared array belongs to the block, starts with arbitrary contents, and needs a length that
@@ -187,6 +187,51 @@ public final class KernelThread {
     }
     T total = type.read(partials, 0);
     for (int i = 1; i < waves; i++) total = operator.apply(total, type.read(partials, i));
+    return total;
+  }
+
+  /**
+   * Combines the values of the block's threads up to and including this one. The operator must be
+   * associative. Like a barrier, it waits for the block.
+   */
+  public <T> T inclusiveScan(DType<T> type, T value, Fn2<T, T, T> operator) {
+    T inWave = wave().inclusiveScan(type, value, operator);
+    Memory totals = shareWaveTotals(type, inWave);
+    return indexInBlock() < wave().width()
+        ? inWave
+        : operator.apply(earlierWaves(type, totals, operator), inWave);
+  }
+
+  /**
+   * Combines the values of the block's threads before this one. The first thread gets {@code
+   * identity}. See {@link #inclusiveScan}.
+   */
+  public <T> T exclusiveScan(DType<T> type, T value, T identity, Fn2<T, T, T> operator) {
+    Lanes wave = wave();
+    T through = wave.inclusiveScan(type, value, operator);
+    T inWave = wave.shuffleUp(type, through, 1);
+    Memory totals = shareWaveTotals(type, through);
+    if (indexInBlock() < wave.width()) return wave.rank() == 0 ? identity : inWave;
+    T earlier = earlierWaves(type, totals, operator);
+    return wave.rank() == 0 ? earlier : operator.apply(earlier, inWave);
+  }
+
+  /** Gives the block the value of each wave's last lane. */
+  private <T> Memory shareWaveTotals(DType<T> type, T value) {
+    Lanes wave = wave();
+    Memory totals = Intrinsics.sharedScratch(type.bytesFor(blockSize() / wave.width()));
+    // The last reduction or scan may still be reading the scratch.
+    barrier();
+    if (wave.rank() == wave.width() - 1) type.write(totals, indexInBlock() / wave.width(), value);
+    barrier();
+    return totals;
+  }
+
+  /** The total of the waves before this one, which is not the first. */
+  private <T> T earlierWaves(DType<T> type, Memory totals, Fn2<T, T, T> operator) {
+    T total = type.read(totals, 0);
+    for (int i = 1; i < indexInBlock() / wave().width(); i++)
+      total = operator.apply(total, type.read(totals, i));
     return total;
   }
 

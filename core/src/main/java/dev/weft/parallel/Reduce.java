@@ -1,0 +1,170 @@
+package dev.weft.parallel;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Fn2;
+import dev.weft.I64Array;
+import dev.weft.Unchecked;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Reductions of a whole sequence, of segments and of runs of equal keys.
+ *
+ * <p>Outputs must not overlap inputs. Every method throws {@link IllegalArgumentException} if
+ * types, lengths or devices do not match.
+ */
+@Unchecked
+public final class Reduce {
+  private static final long NO_INDEX = -1;
+
+  private Reduce() {}
+
+  /** Combines all elements into the one element of {@code result}. Of none, it is the identity. */
+  public static <T> void all(Input<T> input, Monoid<T> monoid, DeviceArray<T> result) {
+    Operands.requireType("monoid", monoid.type(), input.type());
+    Operands.requireArray("result", result, input.type(), 1);
+    Operands.requireApart(List.of(input), result);
+    Schedule.of(result.device())
+        .reduce(
+            monoid.accumulation(), input.length(), input::get, (_, all) -> result.store(0, all));
+  }
+
+  /**
+   * Finds the first NaN, or else the first least element by {@code <}. See {@link #bestWithIndex}.
+   *
+   * @throws IllegalArgumentException if the elements are records
+   */
+  public static <T> void minWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
+    DType<T> type = input.type();
+    requireNumbers(type);
+    bestWithIndex(input, (a, b) -> type.lessThan(a, b) || onlyFirstIsNaN(type, a, b), value, index);
+  }
+
+  /**
+   * Finds the first NaN, or else the first greatest element. See {@link #bestWithIndex}.
+   *
+   * @throws IllegalArgumentException if the elements are records
+   */
+  public static <T> void maxWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
+    DType<T> type = input.type();
+    requireNumbers(type);
+    bestWithIndex(input, (a, b) -> type.lessThan(b, a) || onlyFirstIsNaN(type, a, b), value, index);
+  }
+
+  /**
+   * Finds the first element that no other is better than, and stores it and its index in arrays of
+   * one element. For an empty input the index is -1, and the value is left as it is.
+   *
+   * @param better whether its first argument beats its second: a strict weak order, like {@code <}
+   */
+  public static <T> void bestWithIndex(
+      Input<T> input, Fn2<T, T, Boolean> better, DeviceArray<T> value, I64Array index) {
+    Objects.requireNonNull(better);
+    Operands.requireArray("value", value, input.type(), 1);
+    Operands.requireLength("index", index.length(), 1);
+    Operands.requireApart(List.of(input), value, index);
+    if (input.length() == 0) {
+      index.fill(NO_INDEX);
+      return;
+    }
+    Schedule.of(value.device())
+        .reduce(
+            Accumulation.in(candidates(input, better)),
+            input.length(),
+            i -> new Tagged<>(i, input.get(i)),
+            (_, best) -> {
+              value.store(0, best.value());
+              index.set(0, best.tag());
+            });
+  }
+
+  /**
+   * Combines the elements from {@code offsets[s]} up to {@code offsets[s + 1]} into {@code
+   * results[s]}. An empty segment gives the identity.
+   *
+   * @param offsets i32 or i64, one more than there are results. They are clamped to the input. If
+   *     they decrease the results are unspecified, but no other memory is touched
+   */
+  public static <T> void segmented(
+      Input<T> input, Input<?> offsets, Monoid<T> monoid, DeviceArray<T> results) {
+    Operands.requireType("monoid", monoid.type(), input.type());
+    Segments.check(offsets);
+    Operands.requireArray("results", results, input.type(), offsets.length() - 1);
+    Operands.requireApart(List.of(input, offsets), results);
+    Device device = results.device();
+    results.fill(monoid.identity());
+    try (Segments<?> segments = Segments.allocate(device, offsets, input.length())) {
+      Runs.Sink<T> sink =
+          (_, lastIndex, total) -> {
+            long segment = segments.holding(lastIndex);
+            if (segment >= 0) results.store(segment, total);
+          };
+      segments.markRuns().reduce(device, input, monoid, sink);
+    }
+  }
+
+  /**
+   * Combines the values of each run of neighbouring keys that are equal by {@code equals}, and
+   * stores the runs' keys and results in order. Runs that do not fit are counted but not stored.
+   *
+   * @param results as long as {@code runKeys}
+   * @param count one element, which gets the number of runs
+   */
+  public static <K, T> void byKey(
+      Input<K> keys,
+      Input<T> values,
+      Monoid<T> monoid,
+      DeviceArray<K> runKeys,
+      DeviceArray<T> results,
+      I64Array count) {
+    Operands.requireLength("values", values.length(), keys.length());
+    Operands.requireType("monoid", monoid.type(), values.type());
+    Operands.requireType("runs' keys", runKeys.type(), keys.type());
+    Operands.requireArray("runs' results", results, values.type(), runKeys.length());
+    Operands.requireLength("count", count.length(), 1);
+    Operands.requireApart(List.of(keys, values), runKeys, results, count);
+    if (keys.length() == 0) count.fill(0L);
+    Runs.Sink<T> sink =
+        (run, lastIndex, total) -> {
+          if (run < results.length()) {
+            runKeys.store(run, keys.get(lastIndex));
+            results.store(run, total);
+          }
+          if (lastIndex == keys.length() - 1) count.set(0, run + 1);
+        };
+    Runs.ofEqual(keys).reduce(count.device(), values, monoid, sink);
+  }
+
+  /** Stores the key and the length of each run of equal neighbours. See {@link #byKey}. */
+  public static <K> void runLengths(
+      Input<K> keys, DeviceArray<K> runKeys, I64Array lengths, I64Array count) {
+    Input<Long> ones = Input.of(DType.I64, keys.length(), _ -> 1L);
+    byKey(keys, ones, Monoid.sum(DType.I64), runKeys, lengths, count);
+  }
+
+  /** Elements with their indices. One without an index loses to all, so any value can fill it. */
+  private static <T> Algebra<Tagged<T>> candidates(Input<T> input, Fn2<T, T, Boolean> better) {
+    return new TaggedAlgebra<>(
+        new PlainAlgebra<>(input.type(), () -> input.get(0), (a, _) -> a),
+        NO_INDEX,
+        (a, b) -> {
+          boolean later =
+              a.tag() == NO_INDEX || (b.tag() != NO_INDEX && better.apply(b.value(), a.value()));
+          return new Tagged<>(later ? b.tag() : a.tag(), later ? b.value() : a.value());
+        });
+  }
+
+  private static void requireNumbers(DType<?> type) {
+    if (!type.isFloatingPoint() && !type.accumulator().equals(DType.I64))
+      throw new IllegalArgumentException(
+          "Records of " + type + " have no order. Pass one to bestWithIndex");
+  }
+
+  private static <T> boolean onlyFirstIsNaN(DType<T> type, T a, T b) {
+    return type.isFloatingPoint()
+        && Double.isNaN(type.toDouble(a))
+        && !Double.isNaN(type.toDouble(b));
+  }
+}

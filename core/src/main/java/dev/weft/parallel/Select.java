@@ -1,0 +1,86 @@
+package dev.weft.parallel;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Fn;
+import dev.weft.I64Array;
+import dev.weft.IndexFn;
+import dev.weft.Unchecked;
+import dev.weft.parallel.Schedule.PrefixSink;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Selections that keep the order of the elements.
+ *
+ * <p>The one element of {@code count} gets the number of chosen elements. Those that do not fit the
+ * output are counted but not stored, and the rest of a longer output is left as it is. Outputs must
+ * not overlap inputs. Every method throws {@link IllegalArgumentException} if types, lengths or
+ * devices do not match.
+ */
+@Unchecked
+public final class Select {
+  private static final Accumulation<Long, Long> COUNTING =
+      Accumulation.in(PlainAlgebra.sum(DType.I64));
+
+  private Select() {}
+
+  /** Copies the elements that pass a test. */
+  public static <T> void where(
+      Input<T> input, Fn<T, Boolean> test, DeviceArray<T> output, I64Array count) {
+    Objects.requireNonNull(test);
+    whereIndex(input, i -> test.apply(input.get(i)), output, count);
+  }
+
+  /** Copies the elements whose indices pass a test, such as one that reads an array of flags. */
+  public static <T> void whereIndex(
+      Input<T> input, IndexFn<Boolean> test, DeviceArray<T> output, I64Array count) {
+    check(input, output, count);
+    IndexFn<Long> ones = onesWhere(test);
+    if (input.length() == 0) count.fill(0L);
+    PrefixSink<Long> sink =
+        (i, chosen, before, through) -> {
+          if (chosen != 0 && before < output.length()) output.store(before, input.get(i));
+          if (i == input.length() - 1) count.set(0, through);
+        };
+    Schedule.of(count.device()).scan(COUNTING, input.length(), ones, sink);
+  }
+
+  /** Copies the first of each run of neighbours that are equal by {@code equals}. */
+  public static <T> void unique(Input<T> input, DeviceArray<T> output, I64Array count) {
+    whereIndex(input, Runs.ofEqual(input)::isFirst, output, count);
+  }
+
+  /**
+   * Copies the elements that pass a test, and after them the others. Both parts keep their order.
+   *
+   * @param output as long as the input
+   */
+  public static <T> void partition(
+      Input<T> input, Fn<T, Boolean> test, DeviceArray<T> output, I64Array count) {
+    Objects.requireNonNull(test);
+    check(input, output, count);
+    Operands.requireLength("output", output.length(), input.length());
+    IndexFn<Long> ones = onesWhere(i -> test.apply(input.get(i)));
+    Schedule schedule = Schedule.of(count.device());
+    schedule.reduce(COUNTING, input.length(), ones, (_, total) -> count.set(0, total));
+    PrefixSink<Long> sink =
+        (i, chosen, before, _) -> {
+          long place = chosen != 0 ? before : count.get(0) + i - before;
+          // A test that reads the output can change its mind between the two passes.
+          if (place < output.length()) output.store(place, input.get(i));
+        };
+    schedule.scan(COUNTING, input.length(), ones, sink);
+  }
+
+  private static IndexFn<Long> onesWhere(IndexFn<Boolean> test) {
+    Objects.requireNonNull(test);
+    return i -> test.apply(i) ? 1L : 0L;
+  }
+
+  private static <T> void check(Input<T> input, DeviceArray<T> output, I64Array count) {
+    Operands.requireType("output", output.type(), input.type());
+    Operands.requireLength("count", count.length(), 1);
+    Operands.requireApart(List.of(input), output, count);
+  }
+}

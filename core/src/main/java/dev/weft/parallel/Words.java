@@ -1,0 +1,25 @@
+package dev.weft.parallel;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.Unchecked;
+
+/** Keeps values of any type in arrays of 32-bit words. */
+@Unchecked
+final class Words {
+  private Words() {}
+
+  static int count(DType<?> type) {
+    return (type.bytes() + Integer.BYTES - 1) / Integer.BYTES;
+  }
+
+  /** A view of the one value that starts at a word. */
+  static <T> DeviceArray<T> at(I32Array words, long first, DType<T> type) {
+    return words
+        .slice(first, first + count(type))
+        .reinterpret(DType.I8)
+        .slice(0, type.bytes())
+        .reinterpret(type);
+  }
+}
