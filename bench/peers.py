@@ -34,8 +34,9 @@ except Exception as error:  # Warp is optional: it is not on every GPU host.
 
 
 def wait(result):
-    if hasattr(result, "block_until_ready"):  # JAX enqueues from a thread of its own.
-        result.block_until_ready()
+    for part in result if isinstance(result, tuple) else (result,):
+        if hasattr(part, "block_until_ready"):  # JAX enqueues from a thread of its own.
+            part.block_until_ready()
     cp.cuda.runtime.deviceSynchronize()
 
 
@@ -128,6 +129,46 @@ def nbody():
         measure("nbody", "warp", lambda: lambda: wp.launch(wp_nbody, n, [a, b]), 2, note="1/sqrt")
 
 
+def on_all(workload, x, with_torch, with_cupy, with_jax, calls=10):
+    """Times one function of the CuPy array `x` in each library, all on the same memory."""
+
+    def torch_call():
+        tensor = torch.from_dlpack(x)
+        return lambda: with_torch(tensor)
+
+    def jax_call():
+        import jax
+
+        array = jax.numpy.from_dlpack(x)
+        jitted = jax.jit(lambda v: with_jax(jax, v))
+        return lambda: jitted(array)
+
+    measure(workload, "torch", torch_call, calls)
+    if with_cupy:
+        measure(workload, "cupy", lambda: lambda: with_cupy(x), calls)
+    measure(workload, "jax.jit", jax_call, calls)
+
+
+def floats(*shape):
+    return cp.random.rand(*shape, dtype=cp.float32)
+
+
+def total():
+    on_all("sum", floats(1 << 28), lambda x: x.sum(), cp.sum, lambda jax, x: x.sum())
+
+
+def scan():
+    on_all("scan", floats(1 << 27), lambda x: x.cumsum(0), cp.cumsum, lambda jax, x: x.cumsum())
+
+
+def sort():
+    on_all("sort", floats(1 << 26), lambda x: x.sort(), cp.sort, lambda jax, x: jax.numpy.sort(x), 3)
+
+
+def topk():
+    on_all("topk", floats(4096, 16384), lambda x: x.topk(32), None, lambda jax, x: tuple(jax.lax.top_k(x, 32)), 3)
+
+
 def poisson(side, dims):
     import cupyx.scipy.sparse as sparse
 
@@ -144,7 +185,7 @@ def spmv():
     measure("spmv", "cuSPARSE via cupy", lambda: lambda: a @ x, note=f"nnz {a.nnz}")
 
 
-WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, spmv)}
+WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spmv)} | {"sum": total}
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

@@ -18,6 +18,9 @@ record TileSchedule(Device device) implements Schedule {
   /** One block must be able to load while another looks back. */
   private static final int SCANNING_BLOCKS_PER_MULTIPROCESSOR = 2;
 
+  /** For values of one word. Wider ones would not fit the registers that this leaves. */
+  private static final int REDUCING_BLOCKS_PER_MULTIPROCESSOR = 3;
+
   @Override
   public long parts(Algebra<?> algebra, long length) {
     return Math.max(1, Math.ceilDiv(length, TileShare.tileSize(algebra)));
@@ -27,8 +30,9 @@ record TileSchedule(Device device) implements Schedule {
   public <A, C> void reduceParts(
       Accumulation<A, C> how, long length, IndexFn<A> source, TotalSink<A> sink) {
     Algebra<A> algebra = how.near();
+    Grid grid = Grid.of(parts(algebra, length), BLOCK_SIZE);
     device.launch(
-        Grid.of(parts(algebra, length), BLOCK_SIZE),
+        algebra.words() == 1 ? grid.withBlocksPerMultiprocessor(REDUCING_BLOCKS_PER_MULTIPROCESSOR) : grid,
         t -> {
           Lanes wave = t.wave();
           TileShare<A> share = TileShare.load(t, algebra, t.block(), length, source);
