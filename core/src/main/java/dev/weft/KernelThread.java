@@ -11,8 +11,8 @@ import dev.weft.internal.lang.Transparent;
 /**
  * One thread of a cooperative launch.
  *
- * <p>Barriers, reductions and scans are collective: every thread of the block must make the same call. If
- * some have returned instead, the others throw {@link IllegalStateException}.
+ * <p>Barriers, reductions and scans are collective: every thread of the block must make the same
+ * call. If some have returned instead, the others throw {@link IllegalStateException}.
  *
  * <p>A shared array belongs to the block, starts with arbitrary contents, and needs a length that
  * is known when the kernel is compiled. Each place in the code makes one array, even inside a loop.

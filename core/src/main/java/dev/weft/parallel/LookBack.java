@@ -44,7 +44,8 @@ record LookBack<C>(Algebra<C> algebra, I64Array board) {
     for (int w = 0; w < algebra.words(); w++) {
       Kernels.unroll();
       board.setOpaque(
-          tile * algebra.words() + w, (kind << Integer.SIZE) | Integer.toUnsignedLong(words.get(w)));
+          tile * algebra.words() + w,
+          (kind << Integer.SIZE) | Integer.toUnsignedLong(words.get(w)));
     }
   }
 

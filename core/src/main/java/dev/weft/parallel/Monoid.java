@@ -38,8 +38,7 @@ public final class Monoid<T> {
    */
   @SuppressWarnings("unchecked") // Every floating-point type but f64 computes with Float.
   public static <T> Monoid<T> sum(DType<T> type) {
-    if (!type.isFloatingPoint() || type.equals(DType.F64))
-      return of(type, type.zero(), type::add);
+    if (!type.isFloatingPoint() || type.equals(DType.F64)) return of(type, type.zero(), type::add);
     Accumulation<Float, Double> widened =
         new Accumulation<>(
             PlainAlgebra.sum(DType.F32),

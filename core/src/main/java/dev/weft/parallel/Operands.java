@@ -41,15 +41,13 @@ final class Operands {
     DeviceArray<?> array = input.array();
     if (array == null) return;
     requireSameDevice(array, output);
-    if (array.address() != output.address()) requireApart(array, output);
+    boolean same = array.address() == output.address() && array.isContiguous() == output.isContiguous();
+    if (!same) requireApart(array, output);
   }
 
   private static void requireApart(DeviceArray<?> a, DeviceArray<?> b) {
     requireSameDevice(a, b);
-    // Views with gaps can interleave without sharing an element.
-    if (a.isContiguous()
-        && b.isContiguous()
-        && Math.max(a.address(), b.address()) < Math.min(end(a), end(b)))
+    if (Math.max(a.address(), b.address()) < Math.min(solidEnd(a), solidEnd(b)))
       throw new IllegalArgumentException(
           "The arrays " + a + " and " + b + " overlap. Give the result an array of its own");
   }
@@ -60,7 +58,9 @@ final class Operands {
           "The arrays must be on one device, but are on " + a.device() + " and " + b.device());
   }
 
-  private static long end(DeviceArray<?> array) {
-    return array.address() + array.length() * array.type().bytes();
+  /** Views with gaps can interleave without sharing an element, so only their first counts. */
+  private static long solidEnd(DeviceArray<?> array) {
+    long elements = array.isContiguous() ? array.length() : Math.min(array.length(), 1);
+    return array.address() + elements * array.type().bytes();
   }
 }

@@ -13,11 +13,12 @@ import java.io.Serializable;
  * @param neutral gives the identity
  */
 @Unchecked
-record PlainAlgebra<T>(DType<T> type, Constant<T> neutral, Fn2<T, T, T> operator) implements Algebra<T> {
+record PlainAlgebra<T>(DType<T> type, Constant<T> neutral, Fn2<T, T, T> operator)
+    implements Algebra<T> {
   /** A value that is computed in the kernel. */
   interface Constant<T> extends Serializable {
- T get();
- }
+    T get();
+  }
 
   static <T> PlainAlgebra<T> sum(DType<T> type) {
     return new PlainAlgebra<>(type, type::zero, type::add);
@@ -25,8 +26,8 @@ record PlainAlgebra<T>(DType<T> type, Constant<T> neutral, Fn2<T, T, T> operator
 
   @Override
   public T identity() {
- return neutral.get();
- }
+    return neutral.get();
+  }
 
   @Override
   public T combine(T earlier, T later) {

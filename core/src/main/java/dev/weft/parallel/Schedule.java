@@ -28,7 +28,8 @@ interface Schedule {
   /** The parts that {@link #reduceParts} cuts a sequence into. An empty one has one. */
   long parts(Algebra<?> algebra, long length);
 
-  <A, C> void reduceParts(Accumulation<A, C> how, long length, IndexFn<A> source, TotalSink<A> sink);
+  <A, C> void reduceParts(
+      Accumulation<A, C> how, long length, IndexFn<A> source, TotalSink<A> sink);
 
   /** An element is read for the last time before the sink gets it, so the sink may overwrite it. */
   <A, C> void scan(Accumulation<A, C> how, long length, IndexFn<A> source, PrefixSink<A> sink);

@@ -32,7 +32,9 @@ record TileSchedule(Device device) implements Schedule {
     Algebra<A> algebra = how.near();
     Grid grid = Grid.of(parts(algebra, length), BLOCK_SIZE);
     device.launch(
-        algebra.words() == 1 ? grid.withBlocksPerMultiprocessor(REDUCING_BLOCKS_PER_MULTIPROCESSOR) : grid,
+        algebra.words() == 1
+            ? grid.withBlocksPerMultiprocessor(REDUCING_BLOCKS_PER_MULTIPROCESSOR)
+            : grid,
         t -> {
           Lanes wave = t.wave();
           TileShare<A> share = TileShare.load(t, algebra, t.block(), length, source);
@@ -117,8 +119,7 @@ record TileSchedule(Device device) implements Schedule {
   }
 
   /** The base comes in last, so that a large float sum does not swallow small terms one by one. */
-  private static <A> void emit(
-      TileShare<A> share, A base, I32Array rowStarts, PrefixSink<A> sink) {
+  private static <A> void emit(TileShare<A> share, A base, I32Array rowStarts, PrefixSink<A> sink) {
     Algebra<A> algebra = share.algebra();
     for (int row = 0; row < share.rows(); row++) {
       Kernels.unroll();

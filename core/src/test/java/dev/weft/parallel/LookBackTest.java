@@ -10,7 +10,9 @@ import dev.weft.I64Array;
 import dev.weft.testing.OnEveryDevice;
 import java.util.Random;
 
-/** Tiles of one wave and one value, so that the simulators can afford more than a window of them. */
+/**
+ * Tiles of one wave and one value, so that the simulators can afford more than a window of them.
+ */
 class LookBackTest {
   private static final int TILES = 200;
 

@@ -36,6 +36,7 @@ class OperandsTest {
       refuses("output is 7", () -> Scan.exclusive(input, SUM, y.slice(0, 7)));
       refuses("output is 7", () -> Select.partition(input, v -> v > 0, y.slice(0, 7), count));
       refuses("overlap", () -> Scan.inclusive(Input.of(x.slice(0, 7)), SUM, x.slice(1, 8)));
+      refuses("overlap", () -> Scan.inclusive(Input.of(x.reshape(2, 4).transpose()), SUM, x));
       refuses("overlap", () -> Select.unique(input, x, count));
       refuses("overlap", () -> Scan.inclusiveByKey(input, Input.of(y), SUM, x));
       refuses("one device", () -> Scan.inclusive(input, SUM, F32Array.zeros(Device.of("jvm"), 8)));
@@ -46,7 +47,8 @@ class OperandsTest {
   }
 
   private static void refuses(String reason, Executable call) {
-    String message = String.valueOf(assertThrows(IllegalArgumentException.class, call).getMessage());
+    String message =
+        String.valueOf(assertThrows(IllegalArgumentException.class, call).getMessage());
     assertTrue(message.contains(reason), message);
   }
 }

@@ -115,7 +115,8 @@ class ReduceTest {
     Input<Affine> input = Input.of(RecordArray.of(device, maps));
     RecordArray<Affine> results = Sequences.blankMaps(device, 4);
     int[] tooWide = {Integer.MIN_VALUE, 40, Integer.MAX_VALUE};
-    Reduce.segmented(input, Input.of(I32Array.of(device, tooWide)), COMPOSITION, results.slice(0, 2));
+    Reduce.segmented(
+        input, Input.of(I32Array.of(device, tooWide)), COMPOSITION, results.slice(0, 2));
     assertArrayEquals(
         Sequences.composeSegments(maps, new int[] {0, 40, 100}), results.slice(0, 2).toArray());
 
@@ -143,7 +144,8 @@ class ReduceTest {
           results,
           count);
       assertEquals(runs, count.get(0));
-      assertArrayEquals(Arrays.stream(offsets, 0, runs).map(i -> keys[i]).toArray(), runKeys.toArray());
+      assertArrayEquals(
+          Arrays.stream(offsets, 0, runs).map(i -> keys[i]).toArray(), runKeys.toArray());
       assertArrayEquals(Sequences.composeSegments(maps, offsets), results.toArray());
     }
   }

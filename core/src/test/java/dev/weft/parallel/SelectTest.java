@@ -44,7 +44,8 @@ class SelectTest {
     I64Array count = I64Array.of(device, new long[] {-1});
     for (int n : Sequences.lengths(17_001)) {
       int[] keys = Sequences.keys(n);
-      Affine[] maps = IntStream.of(keys).mapToObj(k -> new Affine(1, (short) k)).toArray(Affine[]::new);
+      Affine[] maps =
+          IntStream.of(keys).mapToObj(k -> new Affine(1, (short) k)).toArray(Affine[]::new);
       int[] offsets = Sequences.runOffsets(keys);
       int runs = offsets.length - 1;
       RecordArray<Affine> output = Sequences.blankMaps(device, runs);
@@ -60,7 +61,8 @@ class SelectTest {
     long n = (1L << 31) + 12_345;
     I64Array output = I64Array.zeros(device, 3);
     I64Array count = I64Array.zeros(device, 1);
-    Select.whereIndex(Input.of(DType.I64, n, i -> i), i -> (i & ((1 << 30) - 1)) == 7, output, count);
+    Select.whereIndex(
+        Input.of(DType.I64, n, i -> i), i -> (i & ((1 << 30) - 1)) == 7, output, count);
     assertEquals(3, count.get(0));
     assertArrayEquals(new long[] {7, (1L << 30) + 7, (1L << 31) + 7}, output.toArray());
   }
