@@ -16,10 +16,9 @@ final class Words {
 
   /** A view of the one value that starts at a word. */
   static <T> DeviceArray<T> at(I32Array words, long first, DType<T> type) {
-    return words
-        .slice(first, first + count(type))
-        .reinterpret(DType.I8)
-        .slice(0, type.bytes())
-        .reinterpret(type);
+    I32Array slot = words.slice(first, first + count(type));
+    return type.bytes() % Integer.BYTES == 0
+        ? slot.reinterpret(type)
+        : slot.reinterpret(DType.I8).slice(0, type.bytes()).reinterpret(type);
   }
 }

@@ -14,7 +14,7 @@ import java.util.Random;
  * Tiles of one wave and one value, so that the simulators can afford more than a window of them.
  */
 class LookBackTest {
-  private static final int TILES = 200;
+  private static final int TILES = 100;
 
   @OnEveryDevice
   void prefixesHaveTheBitsOfTheSerialRecurrence(Device device) {

@@ -25,7 +25,7 @@ class ReduceTest {
   @OnEveryDevice
   void keepsTheOrderOfOperands(Device device) {
     RecordArray<Affine> result = Sequences.blankMaps(device, 1);
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       Affine[] maps = Sequences.maps(n);
       Reduce.all(Input.of(RecordArray.of(device, maps)), COMPOSITION, result);
       assertEquals(Sequences.compose(maps, 0, n), result.get(0));
@@ -96,7 +96,7 @@ class ReduceTest {
 
   @OnEveryDevice
   void reducesSegments(Device device) {
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       Affine[] maps = Sequences.maps(n);
       int[] offsets = Sequences.offsets(n);
       RecordArray<Affine> results = Sequences.blankMaps(device, offsets.length - 1);
@@ -129,7 +129,7 @@ class ReduceTest {
   @OnEveryDevice
   void reducesRunsOfEqualKeys(Device device) {
     I64Array count = I64Array.of(device, new long[] {-1});
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       Affine[] maps = Sequences.maps(n);
       int[] keys = Sequences.keys(n);
       int[] offsets = Sequences.runOffsets(keys);

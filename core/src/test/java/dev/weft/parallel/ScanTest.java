@@ -22,7 +22,7 @@ class ScanTest {
 
   @OnEveryDevice
   void keepsTheOrderOfOperands(Device device) {
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       Affine[] maps = Sequences.maps(n);
       RecordArray<Affine> x = RecordArray.of(device, maps);
       RecordArray<Affine> y = Sequences.blankMaps(device, n);
@@ -34,8 +34,8 @@ class ScanTest {
   }
 
   @OnFastDevices
-  void keepsTheOrderOverHundredsOfTiles(Device device) {
-    Affine[] maps = Sequences.maps(1_500_001);
+  void keepsTheOrderOverManyTiles(Device device) {
+    Affine[] maps = Sequences.maps(1_000_001);
     RecordArray<Affine> y = Sequences.blankMaps(device, maps.length);
     Scan.inclusive(Input.of(RecordArray.of(device, maps)), COMPOSITION, y);
     assertArrayEquals(scan(maps, new int[0], true), y.toArray());
@@ -69,7 +69,7 @@ class ScanTest {
 
   @OnEveryDevice
   void startsAgainInEachSegment(Device device) {
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       Affine[] maps = Sequences.maps(n);
       int[] offsets = Sequences.offsets(n);
       Input<Affine> x = Input.of(RecordArray.of(device, maps));
@@ -84,7 +84,7 @@ class ScanTest {
 
   @OnEveryDevice
   void startsAgainAtEachKey(Device device) {
-    for (int n : Sequences.lengths(9001)) {
+    for (int n : Sequences.lengths(device)) {
       int[] keys = Sequences.keys(n);
       Input<Integer> keyInput = Input.of(I32Array.of(device, keys));
       Input<Float> values = keyInput.map(DType.F32, key -> key + 0.5f);

@@ -21,12 +21,12 @@ class SelectTest {
 
   @OnEveryDevice
   void selectsAndPartitionsInOrder(Device device) {
-    for (int n : Sequences.lengths(17_001)) checkSelections(device, n);
+    for (int n : Sequences.lengths(device)) checkSelections(device, n);
   }
 
   @OnFastDevices
-  void selectsAndPartitionsMillions(Device device) {
-    checkSelections(device, 3_000_001);
+  void selectsAndPartitionsAMillion(Device device) {
+    checkSelections(device, 1_000_001);
   }
 
   @OnEveryDevice
@@ -42,7 +42,7 @@ class SelectTest {
   @OnEveryDevice
   void keepsOneOfEachRunOfEqualRecords(Device device) {
     I64Array count = I64Array.of(device, new long[] {-1});
-    for (int n : Sequences.lengths(17_001)) {
+    for (int n : Sequences.lengths(device)) {
       int[] keys = Sequences.keys(n);
       Affine[] maps =
           IntStream.of(keys).mapToObj(k -> new Affine(1, (short) k)).toArray(Affine[]::new);

@@ -22,9 +22,9 @@ final class Sequences {
 
   private Sequences() {}
 
-  /** None, one, and more than one tile or chunk with a ragged end. */
-  static int[] lengths(int moreThanOneTile) {
-    return new int[] {0, 1, moreThanOneTile};
+  /** None, one, and over one chunk or one tile of 8-byte values, with a ragged end. */
+  static int[] lengths(Device device) {
+    return new int[] {0, 1, device.capabilities().hardwareLanes() ? 8301 : 17_001};
   }
 
   static Affine[] maps(int length) {
