@@ -41,7 +41,8 @@ final class Operands {
     DeviceArray<?> array = input.array();
     if (array == null) return;
     requireSameDevice(array, output);
-    boolean same = array.address() == output.address() && array.isContiguous() == output.isContiguous();
+    boolean same =
+        array.address() == output.address() && array.isContiguous() == output.isContiguous();
     if (!same) requireApart(array, output);
   }
 
