@@ -1,0 +1,114 @@
+package dev.weft.parallel;
+
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
+
+/**
+ * Maps the bits of a key to its ordinal: an unsigned number of the key's size that grows in the
+ * order of the sort. Keys move as integers, so a NaN keeps its bits. Keys of up to 32 bits use
+ * {@code int} arithmetic, which takes half the instructions on a GPU.
+ *
+ * @param flip all ones to descend, else zero; a launch argument, so both directions share a kernel
+ */
+@Unchecked
+record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
+  static final int DIGIT_BITS = 8;
+  static final int RADIX = 1 << DIGIT_BITS;
+
+  static KeyOrder<?> of(DType<?> type, SortDirection direction) {
+    int flip =
+        switch (direction) {
+          case ASCENDING -> 0;
+          case DESCENDING -> -1;
+        };
+    SortArguments.requireNumbers("Keys", type);
+    return switch (type.bytes()) {
+      case Byte.BYTES -> new KeyOrder<>(type, DType.I8, flip);
+      case Short.BYTES -> new KeyOrder<>(type, DType.I16, flip);
+      case Integer.BYTES -> new KeyOrder<>(type, DType.I32, flip);
+      default -> new KeyOrder<>(type, DType.I64, flip);
+    };
+  }
+
+  DeviceArray<B> bitsOf(DeviceArray<?> keys) {
+    return keys.reinterpret(bitsType);
+  }
+
+  /** The number of digits in a key. */
+  int digits() {
+    return bitsType.bytes();
+  }
+
+  /** Subtracting the fraction's mask takes -infinity to 0, and wraps negative NaNs to the top. */
+  long ordinal(B key) {
+    long bits = bitsType.toLong(key);
+    if (isWide()) {
+      if (!keyType.isFloatingPoint()) return bits ^ Long.MIN_VALUE ^ flip;
+      long ordinal = (bits ^ ((bits >> 63) | Long.MIN_VALUE)) - fractionMask();
+      return (less(infinityOrdinal(), ordinal) ? -1 : ordinal) ^ flip;
+    }
+    int word = (int) bits;
+    int sign = (int) signBit();
+    int mask = 2 * sign - 1;
+    int ordinal = word ^ sign;
+    if (keyType.isFloatingPoint()) {
+      ordinal = ((word ^ ((word >> 31) | sign)) - (int) fractionMask()) & mask;
+      if (less(infinityOrdinal(), ordinal)) ordinal = -1;
+    }
+    return ((ordinal ^ flip) & mask) & 0xFFFF_FFFFL;
+  }
+
+  /** The key whose every digit is the greatest, to fill up a tile. */
+  B last() {
+    if (flip == 0) return bitsType.fromLong(signBit() - 1);
+    return bitsType.fromLong(keyType.isFloatingPoint() ? signBit() | infinity() : signBit());
+  }
+
+  /** Compares two ordinals. */
+  boolean less(long a, long b) {
+    return isWide()
+        ? (a ^ Long.MIN_VALUE) < (b ^ Long.MIN_VALUE)
+        : ((int) a ^ Integer.MIN_VALUE) < ((int) b ^ Integer.MIN_VALUE);
+  }
+
+  /** Whether two ordinals agree in this digit and all higher ones. */
+  boolean agreeFrom(int place, long a, long b) {
+    int shift = place * DIGIT_BITS;
+    return isWide() ? (a ^ b) >>> shift == 0 : (int) (a ^ b) >>> shift == 0;
+  }
+
+  /** One digit of an ordinal. Place 0 is the least significant. */
+  int digitOf(long ordinal, int place) {
+    int shift = place * DIGIT_BITS;
+    return (isWide() ? (int) (ordinal >>> shift) : (int) ordinal >>> shift) & (RADIX - 1);
+  }
+
+  int digit(B key, int place) {
+    return digitOf(ordinal(key), place);
+  }
+
+  boolean isWide() {
+    return bitsType.bytes() == Long.BYTES;
+  }
+
+  private long signBit() {
+    return 1L << (bitsType.bytes() * Byte.SIZE - 1);
+  }
+
+  private long infinity() {
+    return signBit() - 1 - fractionMask();
+  }
+
+  private long infinityOrdinal() {
+    return 2 * infinity() + 1;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A kernel folds the comparison of two types.
+  private long fractionMask() {
+    if (keyType == DType.F16) return (1 << 10) - 1;
+    if (keyType == DType.BF16) return (1 << 7) - 1;
+    return isWide() ? (1L << 52) - 1 : (1 << 23) - 1;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.weft.parallel;
+
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.I16Array;
+import dev.weft.I32Array;
+import dev.weft.I64Array;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Lanes;
+import dev.weft.Unchecked;
+
+import static dev.weft.parallel.DigitCounts.LANES;
+import static dev.weft.parallel.KeyOrder.DIGIT_BITS;
+import static dev.weft.parallel.KeyOrder.RADIX;
+import java.util.function.Consumer;
+
+/** A stable move of pairs into the order of one digit: by a block, or by a single thread. */
+@Unchecked
+record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, V> to) {
+  /** Finds where a tile's keys go. The thread with a digit's number makes both calls for it. */
+  interface Placement {
+    /** Learns the tile's number of keys with this digit, as early as it is known. */
+    default void announce(int digit, int count) {}
+
+    /** The position of the first of those keys. */
+    long locate(int digit, int count);
+  }
+
+  /** Runs a pass for each digit. It reads {@code source} before it writes {@code target}. */
+  static <B, V> void forEachDigit(
+      KeyOrder<B> order,
+      Pairs<B, V> source,
+      Pairs<B, V> target,
+      Consumer<RadixPass<B, V>> run) {
+    try (Pairs<B, V> spare = target.allocateAlike()) {
+      Pairs<B, V> from = source;
+      if (order.digits() == 1) {
+        spare.copyFrom(source);
+        from = spare;
+      }
+      for (int place = 0; place < order.digits(); place++) {
+        Pairs<B, V> to = (order.digits() - place) % 2 == 0 ? spare : target;
+        run.accept(new RadixPass<>(order, place, from, to));
+        from = to;
+      }
+    }
+  }
+
+  int digitAt(long index) {
+    return order.digit(from.keys().load(index), place);
+  }
+
+  /** Adds the digits of a range to {@code counts}. */
+  void countRange(long start, long end, long[] counts) {
+    for (long i = start; i < end; i++) counts[digitAt(i)]++;
+  }
+
+  /** Moves a range, given the next position for each digit. Nothing lands past {@code limit}. */
+  void moveRange(long start, long end, long[] positions, long limit) {
+    for (long i = start; i < end; i++) {
+      B key = from.keys().load(i);
+      long position = positions[order.digit(key, place)]++;
+      if (position < limit) to.put(position, key, from, i);
+    }
+  }
+
+  /**
+   * Moves the tile of {@code items} keys a thread that starts at {@code first}. The keys are
+   * grouped by digit in shared memory, so that neighbouring threads store to neighbouring places.
+   * The last tile is filled up with keys that land at or past {@code end}, and are dropped there.
+   */
+  void moveTile(KernelThread t, int items, long first, long end, Placement placement) {
+    int tileSize = items * t.blockSize();
+    int groups = t.blockSize() / LANES;
+    int thread = t.indexInBlock();
+    Lanes lanes = t.lanes(LANES);
+    int count = (int) Math.min(tileSize, end - first);
+    int firstItem = StripedTile.firstItem(t, items);
+    DeviceArray<B> keys = StripedTile.load(t, order, from.keys(), first, items, count);
+
+    // Each group of lanes has a counter for each digit, which then becomes its next slot.
+    I32Array counters = t.sharedI32(groups * RADIX);
+    int own = thread / LANES * RADIX;
+    for (int k = 0; k < RADIX / LANES; k++) {
+      Kernels.unroll();
+      counters.set(own + k * LANES + lanes.rank(), 0);
+    }
+    lanes.barrier();
+    for (int k = 0; k < items; k++) {
+      Kernels.unroll();
+      counters.atomicAdd(own + order.digit(keys.load(k), place), 1);
+    }
+    t.barrier();
+
+    int total = 0;
+    if (thread < RADIX) {
+      for (int group = 0; group < groups; group++) {
+        Kernels.unroll();
+        total += counters.get(group * RADIX + thread);
+      }
+      placement.announce(thread, total);
+    }
+    int firstSlot = DigitCounts.before(t, DType.I32, total);
+    if (thread < RADIX) {
+      int slot = firstSlot;
+      for (int group = 0; group < groups; group++) {
+        Kernels.unroll();
+        int inGroup = counters.get(group * RADIX + thread);
+        counters.set(group * RADIX + thread, slot);
+        slot += inGroup;
+      }
+    }
+    t.barrier();
+
+    DeviceArray<B> grouped = t.shared(order.bitsType(), tileSize);
+    // Values may be of any size, so only their places go through shared memory.
+    I16Array origins = from.values() == null ? null : t.sharedI16(tileSize);
+    for (int k = 0; k < items; k++) {
+      Kernels.unroll();
+      int slot = claimSlot(lanes, counters, own, order.digit(keys.load(k), place));
+      grouped.store(slot, keys.load(k));
+      if (origins != null) origins.set(slot, (short) Math.min(firstItem + k * LANES, count - 1));
+    }
+    I64Array shifts = t.sharedI64(RADIX);
+    if (thread < RADIX) shifts.set(thread, placement.locate(thread, total) - firstSlot);
+    t.barrier();
+
+    for (int k = 0; k < items; k++) {
+      Kernels.unroll();
+      int slot = k * t.blockSize() + thread;
+      B key = grouped.load(slot);
+      long position = shifts.get(order.digit(key, place)) + slot;
+      if (position < end)
+        to.put(position, key, from, origins == null ? 0 : first + origins.get(slot));
+    }
+  }
+
+  /** Lanes with the same digit take consecutive slots. Ballots beat a match of many values. */
+  private static int claimSlot(Lanes lanes, I32Array counters, int own, int digit) {
+    int peers = -1;
+    for (int bit = 0; bit < DIGIT_BITS; bit++) {
+      Kernels.unroll();
+      boolean set = (digit & (1 << bit)) != 0;
+      int votes = (int) lanes.ballot(set);
+      peers &= set ? votes : ~votes;
+    }
+    int leader = LANES - 1 - Integer.numberOfLeadingZeros(peers);
+    int earlier = Integer.bitCount(peers & ((1 << lanes.rank()) - 1));
+    int slot = 0;
+    if (lanes.rank() == leader) slot = counters.atomicAdd(own + digit, earlier + 1);
+    return lanes.shuffle(slot, leader) + earlier;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.weft.parallel;
+
+
+import dev.weft.DeviceArray;
+import org.jspecify.annotations.Nullable;
+
+import static dev.weft.parallel.SortArguments.requireIndices;
+import static dev.weft.parallel.SortArguments.requireSameDevice;
+import static dev.weft.parallel.SortArguments.requireSameShape;
+import static dev.weft.parallel.SortArguments.requireSameType;
+import dev.weft.parallel.SegmentedSort.Ranges;
+
+/**
+ * Stable radix sorts: equal keys keep their order, in either {@link SortDirection}.
+ *
+ * {@snippet :
+ * Sort.pairs(distances, ids, SortDirection.ASCENDING);
+ * }
+ *
+ * <p>Keys are integers or floats of any size, and keep their bits. Values may be of any type.
+ * Arrays may be any views, and count as their elements in row-major order. Keys must not overlap
+ * values. No method waits for the device. Each takes one more copy of the keys and values while it
+ * runs, and throws {@link IllegalArgumentException} if the keys are records or if the arrays differ
+ * in shape or device.
+ */
+public final class Sort {
+  private Sort() {}
+
+  /** Sorts keys in place. */
+  public static <K> void keys(DeviceArray<K> keys, SortDirection direction) {
+    keys(keys, keys, direction);
+  }
+
+  /** Sorts keys into {@code sorted}, which may overlap them. */
+  public static <K> void keys(DeviceArray<K> keys, DeviceArray<K> sorted, SortDirection direction) {
+    requireAlike(keys, sorted);
+    whole(KeyOrder.of(keys.type(), direction), keys, null, sorted, null);
+  }
+
+  /** Sorts keys in place, and moves each value with its key. */
+  public static <K, V> void pairs(
+      DeviceArray<K> keys, DeviceArray<V> values, SortDirection direction) {
+    pairs(keys, values, keys, values, direction);
+  }
+
+  /** Sorts keys with their values into two arrays, which may overlap the inputs. */
+  public static <K, V> void pairs(
+      DeviceArray<K> keys,
+      DeviceArray<V> values,
+      DeviceArray<K> sortedKeys,
+      DeviceArray<V> sortedValues,
+      SortDirection direction) {
+    requireSameShape(keys, values);
+    requireAlike(keys, sortedKeys);
+    requireAlike(values, sortedValues);
+    whole(KeyOrder.of(keys.type(), direction), keys, values, sortedKeys, sortedValues);
+  }
+
+  /**
+   * Sorts each segment of the keys in place, and leaves keys outside all segments alone.
+   *
+   * @param offsets i32 or i64, one more than there are segments: segment {@code s} runs from {@code
+   *     offsets[s]} up to {@code offsets[s + 1]}. They are clamped to the keys. If they decrease,
+   *     the contents of segments that overlap are unspecified, and no other memory is touched.
+   */
+  public static <K> void segmentedKeys(
+      DeviceArray<K> keys, DeviceArray<?> offsets, SortDirection direction) {
+    segmented(KeyOrder.of(keys.type(), direction), keys, null, offsets);
+  }
+
+  /** Like {@link #segmentedKeys}, and moves each value with its key. */
+  public static <K, V> void segmentedPairs(
+      DeviceArray<K> keys, DeviceArray<V> values, DeviceArray<?> offsets, SortDirection direction) {
+    requireSameShape(keys, values);
+    segmented(KeyOrder.of(keys.type(), direction), keys, values, offsets);
+  }
+
+  static <B, V> void whole(KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target) {
+    if (source.length() == 0) return;
+    if (source.device().capabilities().hardwareLanes())
+      OnesweepSort.sort(order, source, target, OnesweepSort.PORTION_TILES);
+    else ChunkedSort.sort(order, source, target);
+  }
+
+  private static <B, V> void whole(
+      KeyOrder<B> order,
+      DeviceArray<?> keys,
+      @Nullable DeviceArray<V> values,
+      DeviceArray<?> sortedKeys,
+      @Nullable DeviceArray<V> sortedValues) {
+    whole(
+        order,
+        new Pairs<>(order.bitsOf(keys), values),
+        new Pairs<>(order.bitsOf(sortedKeys), sortedValues));
+  }
+
+  private static <B, V> void segmented(
+      KeyOrder<B> order, DeviceArray<?> keys, @Nullable DeviceArray<V> values, DeviceArray<?> offsets) {
+    requireSameDevice(keys, offsets);
+    requireIndices("offsets", offsets, 0);
+    if (offsets.length() == 0)
+      throw new IllegalArgumentException("There must be one more offset than there are segments");
+    SegmentedSort.sort(
+        order, new Pairs<>(order.bitsOf(keys), values), Ranges.between(offsets, keys.length()));
+  }
+
+  private static void requireAlike(DeviceArray<?> input, DeviceArray<?> output) {
+    requireSameType(input, output);
+    requireSameShape(input, output);
+  }
+}

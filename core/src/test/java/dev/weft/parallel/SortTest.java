@@ -1,0 +1,190 @@
+package dev.weft.parallel;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F32Array;
+import dev.weft.I32Array;
+import dev.weft.RecordArray;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+import static dev.weft.parallel.KeySample.bitsOf;
+import static dev.weft.parallel.SortDirection.ASCENDING;
+import static dev.weft.parallel.SortDirection.DESCENDING;
+
+class SortTest {
+  record Payload(long tag, byte low, double half) {
+    static Payload of(int index) {
+      return new Payload(~(long) index, (byte) index, index / 2.0);
+    }
+  }
+
+  @Test
+  void ordinalsFollowJavasOrderForEveryType() {
+    for (DType<?> type :
+        List.of(DType.I8, DType.I16, DType.I32, DType.I64, DType.F16, DType.BF16, DType.F32, DType.F64)) {
+      for (SortDirection direction : SortDirection.values())
+        checkOrdinals(KeyOrder.of(type, direction), KeySample.random(type, 400, 1), direction);
+    }
+  }
+
+  private static <B> void checkOrdinals(KeyOrder<B> order, KeySample sample, SortDirection direction) {
+    for (int place = 0; place < order.digits(); place++)
+      assertEquals(KeyOrder.RADIX - 1, order.digit(order.last(), place));
+    for (long a : sample.bits) {
+      for (long b : sample.bits) {
+        long first = order.ordinal(order.bitsType().fromLong(a));
+        long second = order.ordinal(order.bitsType().fromLong(b));
+        assertEquals(sample.compare(a, b, direction) < 0, order.less(first, second));
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void sortsFloatsAndKeepsTheirBits(Device device) {
+    checkKeys(device, KeySample.random(DType.F32, 0, 1), ASCENDING);
+    checkKeys(device, KeySample.random(DType.F32, 7000, 2), DESCENDING);
+  }
+
+  @OnEveryDevice
+  void movesRecordsWithByteKeys(Device device) {
+    KeySample sample = KeySample.random(DType.I8, 15_000, 3);
+    DeviceArray<?> keys = sample.upload(device);
+    RecordArray<Payload> values = RecordArray.of(device, payloads(IntStream.range(0, 15_000)));
+    Sort.pairs(keys, values, ASCENDING);
+    int[] order = sample.order(0, 15_000, ASCENDING);
+    assertArrayEquals(sample.at(order), bitsOf(keys));
+    assertArrayEquals(payloads(Arrays.stream(order)), values.toArray());
+  }
+
+  @OnFastDevices
+  void sortsAtTheEdgesOfTilesAndChunks(Device device) {
+    for (int length : new int[] {1, 2, 33, 6911, 6912, 6913, 16_384, 16_385, 100_000}) {
+      for (SortDirection direction : SortDirection.values())
+        checkKeys(device, KeySample.random(DType.F32, length, length), direction);
+    }
+  }
+
+  @OnFastDevices
+  void sortsWideAndHalfKeys(Device device) {
+    for (SortDirection direction : SortDirection.values()) {
+      checkKeys(device, KeySample.random(DType.F64, 40_000, 4), direction);
+      checkKeys(device, KeySample.random(DType.F16, 40_000, 5), direction);
+    }
+  }
+
+  @OnFastDevices
+  void sortsMillionsIntoAnotherArray(Device device) {
+    Random random = new Random(6);
+    float[] expected = new float[3_000_001];
+    for (int i = 0; i < expected.length; i++) expected[i] = (float) random.nextGaussian();
+    F32Array keys = F32Array.of(device, expected);
+    F32Array sorted = F32Array.uninitialized(device, expected.length);
+    Sort.keys(keys, sorted, ASCENDING);
+    assertArrayEquals(expected, keys.toArray());
+    Arrays.sort(expected);
+    assertArrayEquals(expected, sorted.toArray());
+  }
+
+  @OnEveryDevice
+  void carriesPositionsFromOneLaunchToTheNext(Device device) {
+    KeySample sample = KeySample.random(DType.I8, 21_000, 7);
+    DeviceArray<?> keys = sample.upload(device);
+    RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 21_000);
+    sortInPortionsOfThreeTiles(KeyOrder.of(DType.I8, DESCENDING), keys, values);
+    assertArrayEquals(sample.at(sample.order(0, 21_000, DESCENDING)), bitsOf(keys));
+  }
+
+  private static <B, V> void sortInPortionsOfThreeTiles(
+      KeyOrder<B> order, DeviceArray<?> keys, DeviceArray<V> values) {
+    Pairs<B, V> pairs = new Pairs<>(order.bitsOf(keys), values);
+    OnesweepSort.sort(order, pairs, pairs, 3);
+  }
+
+  @OnEveryDevice
+  void sortsSegmentsAndLeavesTheRest(Device device) {
+    int[] offsets = {3, 3, 4, 6, 37, 69, 102, 2300};
+    checkSegments(device, offsets, DESCENDING);
+  }
+
+  @OnEveryDevice
+  void clampsOffsetsToTheKeys(Device device) {
+    int[] wild = {Integer.MIN_VALUE, -5, 20, 2310, Integer.MAX_VALUE, 2400, -1};
+    KeySample sample = KeySample.random(DType.F32, 60, 8);
+    DeviceArray<?> keys = sample.upload(device);
+    Sort.segmentedPairs(keys, I32Array.zeros(device, 60), I32Array.of(device, wild), ASCENDING);
+    assertArrayEquals(sample.at(segmentOrder(sample, new int[] {0, 20, 60}, ASCENDING)), bitsOf(keys));
+  }
+
+  @OnFastDevices
+  void sortsThousandsOfSegments(Device device) {
+    Random random = new Random(9);
+    int[] offsets = new int[12_000];
+    for (int i = 1; i < offsets.length; i++)
+      offsets[i] = offsets[i - 1] + random.nextInt(i % 1000 == 0 ? 10_000 : 45);
+    checkSegments(device, offsets, ASCENDING);
+  }
+
+  @Test
+  void sortsAStridedViewOnly() {
+    try (I32Array all = I32Array.of(Device.of("jvm"), new int[] {5, 9, -1, 8, 3, 7})) {
+      Sort.keys(all.slice(0, 0, 6, 2), ASCENDING);
+      assertArrayEquals(new int[] {-1, 9, 3, 8, 5, 7}, all.toArray());
+    }
+  }
+
+  @OnFastDevices
+  void rejectsArraysThatDoNotFit(Device device) {
+    F32Array keys = F32Array.zeros(device, 4);
+    List<Runnable> calls =
+        List.of(
+            () -> Sort.keys(RecordArray.zeros(device, Payload.class, 4), ASCENDING),
+            () -> Sort.keys(keys, F32Array.zeros(device, 5), ASCENDING),
+            () -> Sort.keys(keys, DeviceArray.zeros(device, DType.F16, 4), ASCENDING),
+            () -> Sort.pairs(keys, I32Array.zeros(device, 3), ASCENDING),
+            () -> Sort.pairs(keys, I32Array.zeros(Device.of("jvm"), 4), ASCENDING),
+            () -> Sort.segmentedKeys(keys, keys, ASCENDING),
+            () -> Sort.segmentedKeys(keys, I32Array.zeros(device, 0), ASCENDING));
+    for (Runnable call : calls) assertThrows(IllegalArgumentException.class, call::run);
+  }
+
+  private static void checkKeys(Device device, KeySample sample, SortDirection direction) {
+    DeviceArray<?> keys = sample.upload(device);
+    Sort.keys(keys, direction);
+    assertArrayEquals(sample.at(sample.order(0, sample.bits.length, direction)), bitsOf(keys));
+  }
+
+  private static void checkSegments(Device device, int[] offsets, SortDirection direction) {
+    int length = offsets[offsets.length - 1] + 5;
+    KeySample sample = KeySample.random(DType.F32, length, length);
+    DeviceArray<?> keys = sample.upload(device);
+    I32Array values = I32Array.of(device, IntStream.range(0, length).toArray());
+    Sort.segmentedPairs(keys, values, I32Array.of(device, offsets), direction);
+    int[] order = segmentOrder(sample, offsets, direction);
+    assertArrayEquals(order, values.toArray());
+    assertArrayEquals(sample.at(order), bitsOf(keys));
+  }
+
+  private static int[] segmentOrder(KeySample sample, int[] offsets, SortDirection direction) {
+    int[] order = IntStream.range(0, sample.bits.length).toArray();
+    for (int s = 0; s + 1 < offsets.length; s++) {
+      int[] part = sample.order(offsets[s], offsets[s + 1], direction);
+      System.arraycopy(part, 0, order, offsets[s], part.length);
+    }
+    return order;
+  }
+
+  private static Payload[] payloads(IntStream indices) {
+    return indices.mapToObj(Payload::of).toArray(Payload[]::new);
+  }
+}

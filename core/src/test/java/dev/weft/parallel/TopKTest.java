@@ -1,0 +1,87 @@
+package dev.weft.parallel;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F32Array;
+import dev.weft.I32Array;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+import static dev.weft.parallel.SortDirection.ASCENDING;
+import static dev.weft.parallel.SortDirection.DESCENDING;
+
+class TopKTest {
+  @OnEveryDevice
+  void findsTheFirstOfShortRows(Device device) {
+    check(device, KeySample.random(DType.F32, 2 * 700, 1), 2, 32, ASCENDING);
+  }
+
+  @OnEveryDevice
+  void mergesTilesWhenTheLastHasFewerThanK(Device device) {
+    check(device, KeySample.random(DType.F32, 16_390, 2), 1, 20, ASCENDING);
+  }
+
+  @OnFastDevices
+  void agreesWithAStableSortForAnyK(Device device) {
+    int[][] cases = {
+      {3, 1, 1}, {50, 33, 33}, {9, 2048, 2048}, {7, 16_384, 32}, {3, 40_000, 1},
+      {2, 40_000, 2048}, {3, 5000, 2049}, {1, 70_000, 70_000}, {1, 200_000, 2000}
+    };
+    for (int[] c : cases) {
+      for (SortDirection direction : SortDirection.values())
+        check(device, KeySample.random(DType.F32, c[0] * c[1], c[2]), c[0], c[2], direction);
+    }
+  }
+
+  @OnFastDevices
+  void handlesSortedAndEqualKeys(Device device) {
+    long[] rising = IntStream.range(0, 40_000).asLongStream().toArray();
+    for (SortDirection direction : SortDirection.values()) {
+      check(device, new KeySample(DType.F32, rising), 2, 100, direction);
+      check(device, new KeySample(DType.F32, new long[40_000]), 2, 100, direction);
+    }
+  }
+
+  @OnFastDevices
+  void takesWideKeys(Device device) {
+    check(device, KeySample.random(DType.I64, 3 * 8000, 3), 3, 30, DESCENDING);
+  }
+
+  @OnFastDevices
+  void checksShapesAndAcceptsEmptyOnes(Device device) {
+    F32Array keys = F32Array.zeros(device, 2, 4);
+    TopK.largest(keys, F32Array.zeros(device, 2, 0), I32Array.zeros(device, 2, 0));
+    for (long[] shape : new long[][] {{2, 5}, {3, 2}, {2}}) {
+      assertThrows(
+          IllegalArgumentException.class,
+          () -> TopK.largest(keys, F32Array.zeros(device, shape), I32Array.zeros(device, shape)));
+    }
+    F32Array best = F32Array.zeros(device, 2, 2);
+    assertThrows(IllegalArgumentException.class, () -> TopK.largest(keys, best, best));
+  }
+
+  private static void check(Device device, KeySample sample, int rows, int k, SortDirection direction) {
+    int width = sample.bits.length / rows;
+    I32Array columns = I32Array.uninitialized(device, rows, k);
+    long[] best = find(sample.upload(device).reshape(rows, width), columns, direction);
+    int[] expected =
+        IntStream.range(0, rows)
+            .flatMap(r -> Arrays.stream(sample.order(r * width, (r + 1) * width, direction), 0, k))
+            .toArray();
+    assertArrayEquals(Arrays.stream(expected).map(i -> i % width).toArray(), columns.toArray());
+    assertArrayEquals(sample.at(expected), best);
+  }
+
+  private static <K> long[] find(DeviceArray<K> keys, I32Array columns, SortDirection direction) {
+    DeviceArray<K> best = DeviceArray.uninitialized(keys.device(), keys.type(), columns.shape());
+    if (direction == DESCENDING) TopK.largest(keys, best, columns);
+    else TopK.smallest(keys, best, columns);
+    return KeySample.bitsOf(best);
+  }
+}
