@@ -1,15 +1,14 @@
 package dev.weft.parallel;
 
-
-import dev.weft.DeviceArray;
-import dev.weft.Fn2;
-import dev.weft.Fn;
-import dev.weft.Unchecked;
-
 import static dev.weft.parallel.SortArguments.requireIndices;
 import static dev.weft.parallel.SortArguments.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireSameShape;
 import static dev.weft.parallel.SortArguments.requireSameType;
+
+import dev.weft.DeviceArray;
+import dev.weft.Fn;
+import dev.weft.Fn2;
+import dev.weft.Unchecked;
 
 /**
  * Finds where keys belong in a sorted array. The lower bound is the number of elements that come
@@ -28,13 +27,19 @@ public final class BinarySearch {
    * @throws IllegalArgumentException if the keys are records, or the arrays do not fit together
    */
   public static <K> void lowerBounds(
-      DeviceArray<K> sorted, DeviceArray<K> keys, DeviceArray<?> positions, SortDirection direction) {
+      DeviceArray<K> sorted,
+      DeviceArray<K> keys,
+      DeviceArray<?> positions,
+      SortDirection direction) {
     bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, false);
   }
 
   /** Like {@link #lowerBounds}, for the upper bounds. */
   public static <K> void upperBounds(
-      DeviceArray<K> sorted, DeviceArray<K> keys, DeviceArray<?> positions, SortDirection direction) {
+      DeviceArray<K> sorted,
+      DeviceArray<K> keys,
+      DeviceArray<?> positions,
+      SortDirection direction) {
     bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, true);
   }
 
@@ -53,26 +58,31 @@ public final class BinarySearch {
   }
 
   private static <B, I> void bounds(
-      KeyOrder<B> order, DeviceArray<?> sorted, DeviceArray<?> keys, DeviceArray<I> positions, boolean upper) {
+      KeyOrder<B> order,
+      DeviceArray<?> sorted,
+      DeviceArray<?> keys,
+      DeviceArray<I> positions,
+      boolean upper) {
     requireSameDevice(sorted, keys);
     requireSameType(sorted, keys);
     requireSameShape(keys, positions);
     requireIndices("positions", positions, sorted.length());
     DeviceArray<B> sortedBits = order.bitsOf(sorted);
     DeviceArray<B> keyBits = order.bitsOf(keys);
-    keys.device().forEachLong(
-        keys.length(),
-        i -> {
-          long key = order.ordinal(keyBits.load(i));
-          long bound =
-              leadingCount(
-                  sortedBits,
-                  element -> {
-                    long ordinal = order.ordinal(element);
-                    return order.less(ordinal, key) || (upper && ordinal == key);
-                  });
-          positions.store(i, positions.type().fromLong(bound));
-        });
+    keys.device()
+        .forEachLong(
+            keys.length(),
+            i -> {
+              long key = order.ordinal(keyBits.load(i));
+              long bound =
+                  leadingCount(
+                      sortedBits,
+                      element -> {
+                        long ordinal = order.ordinal(element);
+                        return order.less(ordinal, key) || (upper && ordinal == key);
+                      });
+              positions.store(i, positions.type().fromLong(bound));
+            });
   }
 
   /** The length of the run at the start of the array for which a test holds. */

@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Fn2;

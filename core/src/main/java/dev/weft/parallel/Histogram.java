@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
@@ -61,7 +60,8 @@ public final class Histogram {
     DType<T> type = values.type();
     SortArguments.requireNumbers("Values", type);
     if (counts.length() > Integer.MAX_VALUE)
-      throw new IllegalArgumentException("There must be fewer than 2^31 bins, not " + counts.length());
+      throw new IllegalArgumentException(
+          "There must be fewer than 2^31 bins, not " + counts.length());
     int bins = (int) counts.length();
     if (!(lower < upper) || !Double.isFinite((upper - lower) * bins))
       throw new IllegalArgumentException(
@@ -76,24 +76,27 @@ public final class Histogram {
         counts);
   }
 
-  private static <T> void countByBlocks(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
+  private static <T> void countByBlocks(
+      DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
     int bins = (int) counts.length();
     long tiles = Math.ceilDiv(values.length(), BLOCK_SIZE * VALUES_PER_THREAD);
-    values.device().launch(
-        Striding.grid(values.device(), tiles, BLOCK_SIZE),
-        t -> {
-          I32Array own = t.sharedI32(PRIVATE_BINS);
-          for (int bin = t.indexInBlock(); bin < bins; bin += BLOCK_SIZE) own.set(bin, 0);
-          t.barrier();
-          for (long tile = t.block(); tile < tiles; tile += t.blockCount()) {
-            long first = tile * BLOCK_SIZE * VALUES_PER_THREAD + t.indexInBlock();
-            countStrided(values, binOf, first, own, bins);
-          }
-          t.barrier();
-          for (int bin = t.indexInBlock(); bin < bins; bin += BLOCK_SIZE) {
-            if (own.get(bin) != 0) counts.atomicAdd(bin, own.get(bin));
-          }
-        });
+    values
+        .device()
+        .launch(
+            Striding.grid(values.device(), tiles, BLOCK_SIZE),
+            t -> {
+              I32Array own = t.sharedI32(PRIVATE_BINS);
+              for (int bin = t.indexInBlock(); bin < bins; bin += BLOCK_SIZE) own.set(bin, 0);
+              t.barrier();
+              for (long tile = t.block(); tile < tiles; tile += t.blockCount()) {
+                long first = tile * BLOCK_SIZE * VALUES_PER_THREAD + t.indexInBlock();
+                countStrided(values, binOf, first, own, bins);
+              }
+              t.barrier();
+              for (int bin = t.indexInBlock(); bin < bins; bin += BLOCK_SIZE) {
+                if (own.get(bin) != 0) counts.atomicAdd(bin, own.get(bin));
+              }
+            });
   }
 
   /** All loads come first, so that they wait for memory together. */
@@ -111,22 +114,25 @@ public final class Histogram {
     }
   }
 
-  private static <T> void countByChunks(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
+  private static <T> void countByChunks(
+      DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
     int bins = (int) counts.length();
     long chunkLength = Striding.chunkLength(values.device(), values.length());
-    values.device().forEach(
-        Math.ceilDiv(values.length(), chunkLength),
-        chunk -> {
-          int[] own = new int[PRIVATE_BINS];
-          long start = chunk * chunkLength;
-          long end = Math.min(start + chunkLength, values.length());
-          for (long i = start; i < end; i++) {
-            int bin = binOf.apply(values.load(i));
-            if (bin >= 0 && bin < bins) own[bin]++;
-          }
-          for (int bin = 0; bin < bins; bin++) {
-            if (own[bin] != 0) counts.atomicAdd(bin, own[bin]);
-          }
-        });
+    values
+        .device()
+        .forEach(
+            Math.ceilDiv(values.length(), chunkLength),
+            chunk -> {
+              int[] own = new int[PRIVATE_BINS];
+              long start = chunk * chunkLength;
+              long end = Math.min(start + chunkLength, values.length());
+              for (long i = start; i < end; i++) {
+                int bin = binOf.apply(values.load(i));
+                if (bin >= 0 && bin < bins) own[bin]++;
+              }
+              for (int bin = 0; bin < bins; bin++) {
+                if (own[bin] != 0) counts.atomicAdd(bin, own[bin]);
+              }
+            });
   }
 }

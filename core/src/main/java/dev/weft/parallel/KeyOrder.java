@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
@@ -41,23 +40,27 @@ record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
     return bitsType.bytes();
   }
 
-  /** Subtracting the fraction's mask takes -infinity to 0, and wraps negative NaNs to the top. */
+  /**
+   * For a float, subtracting the fraction's mask takes -infinity to 0 and wraps negative NaNs to
+   * the top, where one minimum makes all NaNs equal. A multiply-add then gives the direction, and
+   * makes the last key all ones.
+   */
   long ordinal(B key) {
     long bits = bitsType.toLong(key);
+    long nan = 2 * infinity() + 2;
     if (isWide()) {
       if (!keyType.isFloatingPoint()) return bits ^ Long.MIN_VALUE ^ flip;
-      long ordinal = (bits ^ ((bits >> 63) | Long.MIN_VALUE)) - fractionMask();
-      return (less(infinityOrdinal(), ordinal) ? -1 : ordinal) ^ flip;
+      long rising = (bits ^ ((bits >> 63) | Long.MIN_VALUE)) - fractionMask();
+      return (less(rising, nan) ? rising : nan) * (flip | 1) + (~nan | flip);
     }
     int word = (int) bits;
     int sign = (int) signBit();
     int mask = 2 * sign - 1;
-    int ordinal = word ^ sign;
-    if (keyType.isFloatingPoint()) {
-      ordinal = ((word ^ ((word >> 31) | sign)) - (int) fractionMask()) & mask;
-      if (less(infinityOrdinal(), ordinal)) ordinal = -1;
-    }
-    return ((ordinal ^ flip) & mask) & 0xFFFF_FFFFL;
+    if (!keyType.isFloatingPoint()) return ((word ^ sign ^ flip) & mask) & 0xFFFF_FFFFL;
+    int rising = ((word ^ ((word >> 31) | sign)) - (int) fractionMask()) & mask;
+    int capped = Math.min(rising + Integer.MIN_VALUE, (int) nan + Integer.MIN_VALUE);
+    int ordinal = capped * (flip | 1) + ((~(int) nan | flip) + Integer.MIN_VALUE);
+    return (ordinal & mask) & 0xFFFF_FFFFL;
   }
 
   /** The key whose every digit is the greatest, to fill up a tile. */
@@ -99,10 +102,6 @@ record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
 
   private long infinity() {
     return signBit() - 1 - fractionMask();
-  }
-
-  private long infinityOrdinal() {
-    return 2 * infinity() + 1;
   }
 
   @SuppressWarnings("ReferenceEquality") // A kernel folds the comparison of two types.

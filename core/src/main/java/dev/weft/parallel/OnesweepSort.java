@@ -1,5 +1,6 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.KeyOrder.RADIX;
 
 import dev.weft.DType;
 import dev.weft.Device;
@@ -10,8 +11,6 @@ import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
-
-import static dev.weft.parallel.KeyOrder.RADIX;
 
 /**
  * The radix sort for devices with hardware lanes. One kernel counts all digits. After that a pass
@@ -53,7 +52,8 @@ final class OnesweepSort {
           pass -> {
             for (long portion = 0; portion < portions; portion++) {
               long firstTile = portion * portionTiles;
-              movePortion(pass, starts, portion, firstTile, Math.min(portionTiles, tiles - firstTile));
+              movePortion(
+                  pass, starts, portion, firstTile, Math.min(portionTiles, tiles - firstTile));
             }
           });
     }

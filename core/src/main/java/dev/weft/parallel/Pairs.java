@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;

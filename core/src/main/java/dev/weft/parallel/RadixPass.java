@@ -1,5 +1,7 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.DigitCounts.LANES;
+import static dev.weft.parallel.KeyOrder.RADIX;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
@@ -10,15 +12,13 @@ import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
-
-import static dev.weft.parallel.DigitCounts.LANES;
-import static dev.weft.parallel.KeyOrder.DIGIT_BITS;
-import static dev.weft.parallel.KeyOrder.RADIX;
 import java.util.function.Consumer;
 
 /** A stable move of pairs into the order of one digit: by a block, or by a single thread. */
 @Unchecked
 record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, V> to) {
+  private static final int NIBBLE_BITS = 4;
+
   /** Finds where a tile's keys go. The thread with a digit's number makes both calls for it. */
   interface Placement {
     /** Learns the tile's number of keys with this digit, as early as it is known. */
@@ -30,10 +30,7 @@ record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, 
 
   /** Runs a pass for each digit. It reads {@code source} before it writes {@code target}. */
   static <B, V> void forEachDigit(
-      KeyOrder<B> order,
-      Pairs<B, V> source,
-      Pairs<B, V> target,
-      Consumer<RadixPass<B, V>> run) {
+      KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target, Consumer<RadixPass<B, V>> run) {
     try (Pairs<B, V> spare = target.allocateAlike()) {
       Pairs<B, V> from = source;
       if (order.digits() == 1) {
@@ -119,7 +116,7 @@ record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, 
     I16Array origins = from.values() == null ? null : t.sharedI16(tileSize);
     for (int k = 0; k < items; k++) {
       Kernels.unroll();
-      int slot = claimSlot(lanes, counters, own, order.digit(keys.load(k), place));
+      int slot = claimSlot(lanes, counters, own + order.digit(keys.load(k), place));
       grouped.store(slot, keys.load(k));
       if (origins != null) origins.set(slot, (short) Math.min(firstItem + k * LANES, count - 1));
     }
@@ -137,19 +134,31 @@ record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, 
     }
   }
 
-  /** Lanes with the same digit take consecutive slots. Ballots beat a match of many values. */
-  private static int claimSlot(Lanes lanes, I32Array counters, int own, int digit) {
-    int peers = -1;
-    for (int bit = 0; bit < DIGIT_BITS; bit++) {
-      Kernels.unroll();
-      boolean set = (digit & (1 << bit)) != 0;
-      int votes = (int) lanes.ballot(set);
-      peers &= set ? votes : ~votes;
-    }
+  /** Lanes with the same counter take consecutive slots from it. */
+  private static int claimSlot(Lanes lanes, I32Array counters, int counter) {
+    int peers = matchLowByte(lanes, counter);
     int leader = LANES - 1 - Integer.numberOfLeadingZeros(peers);
     int earlier = Integer.bitCount(peers & ((1 << lanes.rank()) - 1));
     int slot = 0;
-    if (lanes.rank() == leader) slot = counters.atomicAdd(own + digit, earlier + 1);
+    if (lanes.rank() == leader) slot = counters.atomicAdd(counter, earlier + 1);
     return lanes.shuffle(slot, leader) + earlier;
+  }
+
+  /**
+   * The lanes whose low byte is the same, by a ballot for each bit, since {@link Lanes#match} is
+   * slow for many distinct values. Each lane works out who holds the nibble that its rank ends in,
+   * which takes one instruction a ballot, and then asks the lanes that stand for its own nibbles.
+   */
+  private static int matchLowByte(Lanes lanes, int value) {
+    int low = -1;
+    int high = -1;
+    for (int bit = 0; bit < NIBBLE_BITS; bit++) {
+      Kernels.unroll();
+      int invert = -((lanes.rank() >> bit) & 1);
+      // Tests for a clear bit compile to a third of the instructions of tests for a set one.
+      low &= (int) lanes.ballot((value & (1 << bit)) == 0) ^ invert;
+      high &= (int) lanes.ballot((value & (1 << (bit + NIBBLE_BITS))) == 0) ^ invert;
+    }
+    return lanes.shuffle(low, value) & lanes.shuffle(high, value >> NIBBLE_BITS);
   }
 }

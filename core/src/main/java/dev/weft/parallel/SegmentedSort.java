@@ -1,5 +1,7 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.DigitCounts.LANES;
+import static dev.weft.parallel.KeyOrder.RADIX;
 
 import dev.weft.DType;
 import dev.weft.Device;
@@ -9,9 +11,6 @@ import dev.weft.KernelThread;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import org.jspecify.annotations.Nullable;
-
-import static dev.weft.parallel.DigitCounts.LANES;
-import static dev.weft.parallel.KeyOrder.RADIX;
 
 /**
  * Sorts many ranges in place. A short one is sorted by comparisons. A longer one is sorted digit by
@@ -100,14 +99,16 @@ final class SegmentedSort {
 
   private static <B, V> void sortShortByInsertion(
       KeyOrder<B> order, Pairs<B, V> pairs, Ranges<?> ranges) {
-    pairs.device().forEachLong(
-        ranges.count(),
-        range -> {
-          long start = ranges.start(range);
-          long end = ranges.start(range + 1);
-          if (end - start > SHORT) return;
-          for (long i = start + 1; i < end; i++) insert(order, pairs, start, i);
-        });
+    pairs
+        .device()
+        .forEachLong(
+            ranges.count(),
+            range -> {
+              long start = ranges.start(range);
+              long end = ranges.start(range + 1);
+              if (end - start > SHORT) return;
+              for (long i = start + 1; i < end; i++) insert(order, pairs, start, i);
+            });
   }
 
   private static <B, V> void insert(KeyOrder<B> order, Pairs<B, V> pairs, long start, long index) {
@@ -139,7 +140,8 @@ final class SegmentedSort {
   }
 
   private static void moveByBlock(KernelThread t, RadixPass<?, ?> pass, long start, long end) {
-    Cursor cursor = new Cursor(start + DigitCounts.before(t, DType.I64, count(t, pass, start, end)));
+    Cursor cursor =
+        new Cursor(start + DigitCounts.before(t, DType.I64, count(t, pass, start, end)));
     for (long first = start; first < end; first += BLOCK_SIZE * KEYS_PER_THREAD) {
       pass.moveTile(t, KEYS_PER_THREAD, first, end, cursor);
       t.barrier();
@@ -178,21 +180,23 @@ final class SegmentedSort {
   }
 
   private static void moveByThreads(RadixPass<?, ?> pass, Ranges<?> ranges) {
-    pass.from().device().forEachLong(
-        ranges.count(),
-        range -> {
-          long start = ranges.start(range);
-          long end = ranges.start(range + 1);
-          if (end - start <= SHORT) return;
-          long[] positions = new long[RADIX];
-          pass.countRange(start, end, positions);
-          long next = start;
-          for (int digit = 0; digit < RADIX; digit++) {
-            long count = positions[digit];
-            positions[digit] = next;
-            next += count;
-          }
-          pass.moveRange(start, end, positions, end);
-        });
+    pass.from()
+        .device()
+        .forEachLong(
+            ranges.count(),
+            range -> {
+              long start = ranges.start(range);
+              long end = ranges.start(range + 1);
+              if (end - start <= SHORT) return;
+              long[] positions = new long[RADIX];
+              pass.countRange(start, end, positions);
+              long next = start;
+              for (int digit = 0; digit < RADIX; digit++) {
+                long count = positions[digit];
+                positions[digit] = next;
+                next += count;
+              }
+              pass.moveRange(start, end, positions, end);
+            });
   }
 }

@@ -1,14 +1,13 @@
 package dev.weft.parallel;
 
-
-import dev.weft.DeviceArray;
-import org.jspecify.annotations.Nullable;
-
 import static dev.weft.parallel.SortArguments.requireIndices;
 import static dev.weft.parallel.SortArguments.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireSameShape;
 import static dev.weft.parallel.SortArguments.requireSameType;
+
+import dev.weft.DeviceArray;
 import dev.weft.parallel.SegmentedSort.Ranges;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stable radix sorts: equal keys keep their order, in either {@link SortDirection}.
@@ -95,7 +94,10 @@ public final class Sort {
   }
 
   private static <B, V> void segmented(
-      KeyOrder<B> order, DeviceArray<?> keys, @Nullable DeviceArray<V> values, DeviceArray<?> offsets) {
+      KeyOrder<B> order,
+      DeviceArray<?> keys,
+      @Nullable DeviceArray<V> values,
+      DeviceArray<?> offsets) {
     requireSameDevice(keys, offsets);
     requireIndices("offsets", offsets, 0);
     if (offsets.length() == 0)

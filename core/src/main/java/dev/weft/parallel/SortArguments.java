@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import java.util.Arrays;
@@ -35,7 +34,8 @@ final class SortArguments {
   static void requireIndices(String role, DeviceArray<?> array, long greatest) {
     if (array.type().equals(DType.I64)) return;
     if (!array.type().equals(DType.I32))
-      throw new IllegalArgumentException("The " + role + " must be i32 or i64, not " + array.type());
+      throw new IllegalArgumentException(
+          "The " + role + " must be i32 or i64, not " + array.type());
     if (greatest > Integer.MAX_VALUE)
       throw new IllegalArgumentException("The " + role + " must be i64 to hold " + greatest);
   }

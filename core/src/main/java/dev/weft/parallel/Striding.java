@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.Capabilities;
 import dev.weft.Device;
 import dev.weft.Grid;

@@ -1,12 +1,11 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.DigitCounts.LANES;
 
 import dev.weft.DeviceArray;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
-
-import static dev.weft.parallel.DigitCounts.LANES;
 
 /**
  * A tile of keys in a block's registers. Each group of 32 lanes holds a run of them, and a lane

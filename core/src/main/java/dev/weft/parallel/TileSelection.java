@@ -1,5 +1,8 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.DigitCounts.LANES;
+import static dev.weft.parallel.KeyOrder.DIGIT_BITS;
+import static dev.weft.parallel.KeyOrder.RADIX;
 
 import dev.weft.Const;
 import dev.weft.DType;
@@ -12,10 +15,6 @@ import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
-
-import static dev.weft.parallel.DigitCounts.LANES;
-import static dev.weft.parallel.KeyOrder.DIGIT_BITS;
-import static dev.weft.parallel.KeyOrder.RADIX;
 
 /**
  * Keeps the k first keys of each tile of each row, with their columns, in the order in which they
@@ -115,7 +114,8 @@ record TileSelection<B, I>(
       }
       int digit = 0;
       int before = 0;
-      while (digit < RADIX - 1 && before + counts[digit] < threshold.ties) before += counts[digit++];
+      while (digit < RADIX - 1 && before + counts[digit] < threshold.ties)
+        before += counts[digit++];
       threshold = refine(threshold, place, digit, before);
     }
     int ties = threshold.ties;
@@ -175,7 +175,11 @@ record TileSelection<B, I>(
 
   /** Keys before the threshold are counted in the low half of an int, and ties in the high half. */
   private void listWinners(
-      KernelThread t, DeviceArray<Long> ordinals, int items, Threshold threshold, I16Array winners) {
+      KernelThread t,
+      DeviceArray<Long> ordinals,
+      int items,
+      Threshold threshold,
+      I16Array winners) {
     Lanes lanes = t.lanes(LANES);
     // A bit for each of this thread's keys.
     int better = 0;

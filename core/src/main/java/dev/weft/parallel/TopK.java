@@ -1,17 +1,16 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.SortArguments.requireIndices;
+import static dev.weft.parallel.SortArguments.requireSameDevice;
+import static dev.weft.parallel.SortArguments.requireSameShape;
+import static dev.weft.parallel.SortArguments.requireSameType;
 
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
-import java.util.Arrays;
-
-import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameDevice;
-import static dev.weft.parallel.SortArguments.requireSameShape;
-import static dev.weft.parallel.SortArguments.requireSameType;
 import dev.weft.parallel.SegmentedSort.Ranges;
+import java.util.Arrays;
 
 /**
  * The greatest or least keys of each row, in order, with their columns. The result is the start of
@@ -41,7 +40,8 @@ public final class TopK {
   }
 
   /** Finds the least keys of each row, the least first. */
-  public static <K> void smallest(DeviceArray<K> keys, DeviceArray<K> best, DeviceArray<?> columns) {
+  public static <K> void smallest(
+      DeviceArray<K> keys, DeviceArray<K> best, DeviceArray<?> columns) {
     first(KeyOrder.of(keys.type(), SortDirection.ASCENDING), keys, best, columns);
   }
 
@@ -88,7 +88,12 @@ public final class TopK {
   }
 
   private static <B, I> void sortAndCut(
-      KeyOrder<B> order, DeviceArray<B> input, long width, Pairs<B, I> output, DType<I> index, long k) {
+      KeyOrder<B> order,
+      DeviceArray<B> input,
+      long width,
+      Pairs<B, I> output,
+      DType<I> index,
+      long k) {
     long rows = output.length() / k;
     Device device = input.device();
     try (DeviceArray<B> keys = matrix(output, order.bitsType(), rows, width);
@@ -114,7 +119,8 @@ public final class TopK {
     }
   }
 
-  private static <T> DeviceArray<T> matrix(Pairs<?, ?> beside, DType<T> type, long rows, long width) {
+  private static <T> DeviceArray<T> matrix(
+      Pairs<?, ?> beside, DType<T> type, long rows, long width) {
     return DeviceArray.uninitialized(beside.device(), type, rows, width);
   }
 }

@@ -41,9 +41,14 @@ class BinarySearchTest {
     assertArrayEquals(new long[] {1, 4}, bounds.toArray());
   }
 
-  private static long[] countBelow(int limit, KeySample sorted, KeySample keys, SortDirection direction) {
+  private static long[] countBelow(
+      int limit, KeySample sorted, KeySample keys, SortDirection direction) {
     return Arrays.stream(keys.bits)
-        .map(key -> Arrays.stream(sorted.bits).filter(x -> keys.compare(x, key, direction) < limit).count())
+        .map(
+            key ->
+                Arrays.stream(sorted.bits)
+                    .filter(x -> keys.compare(x, key, direction) < limit)
+                    .count())
         .toArray();
   }
 }

@@ -22,7 +22,9 @@ class GroupSortTest {
         Grid.of(2, 64),
         t -> {
           Entry own = array.get(t.index());
-          array.set(t.index(), GroupSort.inLanes(t.lanes(16), array.type(), own, (a, b) -> a.key < b.key));
+          array.set(
+              t.index(),
+              GroupSort.inLanes(t.lanes(16), array.type(), own, (a, b) -> a.key < b.key));
         });
     assertArrayEquals(sortedInRuns(entries, 16), array.toArray());
   }
@@ -44,7 +46,9 @@ class GroupSortTest {
 
   private static Entry[] entries(int count) {
     Random random = new Random(count);
-    return IntStream.range(0, count).mapToObj(i -> new Entry(random.nextInt(20), i)).toArray(Entry[]::new);
+    return IntStream.range(0, count)
+        .mapToObj(i -> new Entry(random.nextInt(20), i))
+        .toArray(Entry[]::new);
   }
 
   private static Entry[] sortedInRuns(Entry[] entries, int run) {

@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
@@ -87,6 +86,8 @@ final class KeySample {
   private double decode(long word) {
     if (type.equals(DType.F16)) return Float.float16ToFloat((short) word);
     if (type.equals(DType.BF16)) return Float.intBitsToFloat((int) word << 16);
-    return type.equals(DType.F32) ? Float.intBitsToFloat((int) word) : Double.longBitsToDouble(word);
+    return type.equals(DType.F32)
+        ? Float.intBitsToFloat((int) word)
+        : Double.longBitsToDouble(word);
   }
 }

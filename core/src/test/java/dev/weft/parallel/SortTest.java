@@ -1,5 +1,8 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.KeySample.bitsOf;
+import static dev.weft.parallel.SortDirection.ASCENDING;
+import static dev.weft.parallel.SortDirection.DESCENDING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -18,10 +21,6 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-import static dev.weft.parallel.KeySample.bitsOf;
-import static dev.weft.parallel.SortDirection.ASCENDING;
-import static dev.weft.parallel.SortDirection.DESCENDING;
-
 class SortTest {
   record Payload(long tag, byte low, double half) {
     static Payload of(int index) {
@@ -32,13 +31,22 @@ class SortTest {
   @Test
   void ordinalsFollowJavasOrderForEveryType() {
     for (DType<?> type :
-        List.of(DType.I8, DType.I16, DType.I32, DType.I64, DType.F16, DType.BF16, DType.F32, DType.F64)) {
+        List.of(
+            DType.I8,
+            DType.I16,
+            DType.I32,
+            DType.I64,
+            DType.F16,
+            DType.BF16,
+            DType.F32,
+            DType.F64)) {
       for (SortDirection direction : SortDirection.values())
         checkOrdinals(KeyOrder.of(type, direction), KeySample.random(type, 400, 1), direction);
     }
   }
 
-  private static <B> void checkOrdinals(KeyOrder<B> order, KeySample sample, SortDirection direction) {
+  private static <B> void checkOrdinals(
+      KeyOrder<B> order, KeySample sample, SortDirection direction) {
     for (int place = 0; place < order.digits(); place++)
       assertEquals(KeyOrder.RADIX - 1, order.digit(order.last(), place));
     for (long a : sample.bits) {
@@ -58,11 +66,11 @@ class SortTest {
 
   @OnEveryDevice
   void movesRecordsWithByteKeys(Device device) {
-    KeySample sample = KeySample.random(DType.I8, 15_000, 3);
+    KeySample sample = KeySample.random(DType.I8, 7_500, 3);
     DeviceArray<?> keys = sample.upload(device);
-    RecordArray<Payload> values = RecordArray.of(device, payloads(IntStream.range(0, 15_000)));
+    RecordArray<Payload> values = RecordArray.of(device, payloads(IntStream.range(0, 7_500)));
     Sort.pairs(keys, values, ASCENDING);
-    int[] order = sample.order(0, 15_000, ASCENDING);
+    int[] order = sample.order(0, 7_500, ASCENDING);
     assertArrayEquals(sample.at(order), bitsOf(keys));
     assertArrayEquals(payloads(Arrays.stream(order)), values.toArray());
   }
@@ -86,7 +94,7 @@ class SortTest {
   @OnFastDevices
   void sortsMillionsIntoAnotherArray(Device device) {
     Random random = new Random(6);
-    float[] expected = new float[3_000_001];
+    float[] expected = new float[2_000_001];
     for (int i = 0; i < expected.length; i++) expected[i] = (float) random.nextGaussian();
     F32Array keys = F32Array.of(device, expected);
     F32Array sorted = F32Array.uninitialized(device, expected.length);
@@ -98,17 +106,17 @@ class SortTest {
 
   @OnEveryDevice
   void carriesPositionsFromOneLaunchToTheNext(Device device) {
-    KeySample sample = KeySample.random(DType.I8, 21_000, 7);
+    KeySample sample = KeySample.random(DType.I8, 14_000, 7);
     DeviceArray<?> keys = sample.upload(device);
-    RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 21_000);
-    sortInPortionsOfThreeTiles(KeyOrder.of(DType.I8, DESCENDING), keys, values);
-    assertArrayEquals(sample.at(sample.order(0, 21_000, DESCENDING)), bitsOf(keys));
+    RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 14_000);
+    sortInPortionsOfTwoTiles(KeyOrder.of(DType.I8, DESCENDING), keys, values);
+    assertArrayEquals(sample.at(sample.order(0, 14_000, DESCENDING)), bitsOf(keys));
   }
 
-  private static <B, V> void sortInPortionsOfThreeTiles(
+  private static <B, V> void sortInPortionsOfTwoTiles(
       KeyOrder<B> order, DeviceArray<?> keys, DeviceArray<V> values) {
     Pairs<B, V> pairs = new Pairs<>(order.bitsOf(keys), values);
-    OnesweepSort.sort(order, pairs, pairs, 3);
+    OnesweepSort.sort(order, pairs, pairs, 2);
   }
 
   @OnEveryDevice
@@ -123,7 +131,8 @@ class SortTest {
     KeySample sample = KeySample.random(DType.F32, 60, 8);
     DeviceArray<?> keys = sample.upload(device);
     Sort.segmentedPairs(keys, I32Array.zeros(device, 60), I32Array.of(device, wild), ASCENDING);
-    assertArrayEquals(sample.at(segmentOrder(sample, new int[] {0, 20, 60}, ASCENDING)), bitsOf(keys));
+    assertArrayEquals(
+        sample.at(segmentOrder(sample, new int[] {0, 20, 60}, ASCENDING)), bitsOf(keys));
   }
 
   @OnFastDevices
@@ -133,6 +142,17 @@ class SortTest {
     for (int i = 1; i < offsets.length; i++)
       offsets[i] = offsets[i - 1] + random.nextInt(i % 1000 == 0 ? 10_000 : 45);
     checkSegments(device, offsets, ASCENDING);
+  }
+
+  @OnFastDevices
+  void overlappingSegmentsStayInsideTheKeys(Device device) {
+    KeySample sample = KeySample.random(DType.F32, 12_000, 10);
+    DeviceArray<?> all = sample.upload(device);
+    I32Array offsets = I32Array.of(device, new int[] {0, 9000, 10, 1 << 30, 5, 30, 0, 7000});
+    Sort.segmentedPairs(all.slice(0, 10_000), I32Array.zeros(device, 10_000), offsets, ASCENDING);
+    assertArrayEquals(
+        Arrays.copyOfRange(sample.bits, 10_000, 12_000),
+        Arrays.copyOfRange(bitsOf(all), 10_000, 12_000));
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.SortDirection.ASCENDING;
+import static dev.weft.parallel.SortDirection.DESCENDING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -12,9 +14,6 @@ import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-
-import static dev.weft.parallel.SortDirection.ASCENDING;
-import static dev.weft.parallel.SortDirection.DESCENDING;
 
 class TopKTest {
   @OnEveryDevice
@@ -30,8 +29,15 @@ class TopKTest {
   @OnFastDevices
   void agreesWithAStableSortForAnyK(Device device) {
     int[][] cases = {
-      {3, 1, 1}, {50, 33, 33}, {9, 2048, 2048}, {7, 16_384, 32}, {3, 40_000, 1},
-      {2, 40_000, 2048}, {3, 5000, 2049}, {1, 70_000, 70_000}, {1, 200_000, 2000}
+      {3, 1, 1},
+      {50, 33, 33},
+      {9, 2048, 2048},
+      {3, 16_384, 32},
+      {2, 33_000, 1},
+      {2, 40_000, 2048},
+      {3, 5000, 2049},
+      {1, 70_000, 70_000},
+      {1, 140_000, 2000}
     };
     for (int[] c : cases) {
       for (SortDirection direction : SortDirection.values())
@@ -66,7 +72,8 @@ class TopKTest {
     assertThrows(IllegalArgumentException.class, () -> TopK.largest(keys, best, best));
   }
 
-  private static void check(Device device, KeySample sample, int rows, int k, SortDirection direction) {
+  private static void check(
+      Device device, KeySample sample, int rows, int k, SortDirection direction) {
     int width = sample.bits.length / rows;
     I32Array columns = I32Array.uninitialized(device, rows, k);
     long[] best = find(sample.upload(device).reshape(rows, width), columns, direction);

@@ -27,7 +27,7 @@ public final class TestDevices implements InvocationInterceptor {
   public void interceptTestTemplateMethod(
       Invocation<Void> test, ReflectiveInvocationContext<Method> call, ExtensionContext context)
       throws Throwable {
-    
+
     try (var _ = Scope.open();
         AutoCloseable _ = ((Device) call.getArguments().getFirst())::synchronize) {
       test.proceed();
