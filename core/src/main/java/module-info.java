@@ -8,6 +8,7 @@ module dev.weft {
   requires jdk.management;
 
   exports dev.weft;
+  exports dev.weft.parallel;
   exports dev.weft.internal.gpu to
       dev.weft.cli;
   exports dev.weft.internal.ir to
