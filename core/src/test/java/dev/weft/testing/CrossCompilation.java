@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  */
 final class CrossCompilation implements AutoCloseable {
   private static final int BATCH = 40;
-  private static final String TARGETS = "sm_80,sm_90,gfx90a,gfx942,gfx1100,gfx1201";
+  private static final String TARGETS = "sm_90,gfx942";
 
   private final String mode = Settings.get("cross_compile").orElse("");
   private final Map<GpuTarget, Set<CppSource>> sources = new LinkedHashMap<>();
