@@ -4,7 +4,10 @@ import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Specialized;
 import dev.weft.internal.lang.Transparent;
 
-/** Many {@linkplain DeviceSemaphore semaphores} of one kind. Up to 32,768 take 128 bytes each, which keeps contended ones apart, and more take 4 each. */
+/**
+ * Many {@linkplain DeviceSemaphore semaphores} of one kind. Up to 32,768 take 128 bytes each, which
+ * keeps contended ones apart, and more take 4 each.
+ */
 @Transparent
 public final class SemaphoreArray implements AutoCloseable {
   private final SyncWords permits;

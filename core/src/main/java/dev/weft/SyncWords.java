@@ -34,7 +34,10 @@ final class SyncWords {
   static SyncWords allocate(Device device, MemoryScope scope, long count, int initial) {
     boolean system = scope == MemoryScope.SYSTEM;
     long spacing = count <= MAX_SPREAD ? LINE_WORDS : 1;
-    I32Array all = system ? I32Array.pinned(device, count, spacing) : I32Array.uninitialized(device, count, spacing);
+    I32Array all =
+        system
+            ? I32Array.pinned(device, count, spacing)
+            : I32Array.uninitialized(device, count, spacing);
     int[] values = new int[all.javaLength()];
     Arrays.fill(values, initial);
     all.copyFrom(values);

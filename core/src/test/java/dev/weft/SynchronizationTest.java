@@ -36,14 +36,16 @@ class SynchronizationTest {
   void aCollectiveRightAfterAReleaseDoesNotHoldItBack(Device device) {
     DeviceSemaphore lock = DeviceSemaphore.binary(device, DEVICE, 1);
     I32Array counts = I32Array.zeros(device, 3);
-    device.launch(Grid.of(1, 96), t -> {
-      lock.withPermit(() -> counts.set(0, counts.get(0) + 1));
-      t.barrier();
-      lock.withPermit(() -> counts.set(1, counts.get(1) + counts.get(0)));
-      t.lanes(32).barrier();
-      lock.withPermit(() -> counts.set(1, counts.get(1) + 1));
-      counts.atomicAdd(2, t.lanes(32).sum(1));
-    });
+    device.launch(
+        Grid.of(1, 96),
+        t -> {
+          lock.withPermit(() -> counts.set(0, counts.get(0) + 1));
+          t.barrier();
+          lock.withPermit(() -> counts.set(1, counts.get(1) + counts.get(0)));
+          t.lanes(32).barrier();
+          lock.withPermit(() -> counts.set(1, counts.get(1) + 1));
+          counts.atomicAdd(2, t.lanes(32).sum(1));
+        });
     assertArrayEquals(new int[] {96, 96 * 97, 96 * 32}, counts.toArray());
   }
 

@@ -11,7 +11,17 @@ import java.util.function.Consumer;
 /** A choice of workloads, to be timed on Weft and then on the peers. */
 public final class Suite {
   private static final List<Workload> ALL =
-      List.of(new Launch(), new Saxpy(), new NBody(), new Spmv(), new Sum(), new PrefixSum(), new SortKeys(), new TopOfRows(), new Semaphores(), new Startup());
+      List.of(
+          new Launch(),
+          new Saxpy(),
+          new NBody(),
+          new Spmv(),
+          new Sum(),
+          new PrefixSum(),
+          new SortKeys(),
+          new TopOfRows(),
+          new Semaphores(),
+          new Startup());
 
   private final List<Workload> workloads;
 

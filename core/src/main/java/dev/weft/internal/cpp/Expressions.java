@@ -1,6 +1,5 @@
 package dev.weft.internal.cpp;
 
-import dev.weft.internal.passes.Polling;
 import dev.weft.internal.ir.Access;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Instruction;
@@ -12,6 +11,7 @@ import dev.weft.internal.ir.Regions;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.ir.Variable;
+import dev.weft.internal.passes.Polling;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,13 +27,13 @@ final class Expressions {
   private final Names names;
   private final Set<Value> inlined;
   private final Set<Value> used;
- private final boolean lanesWait;
+  private final boolean lanesWait;
 
   Expressions(Names names, List<Node> body) {
     this.names = names;
     inlined = Regions.expressions(body);
     used = Regions.useCounts(body).keySet();
- lanesWait = Polling.mayWaitWithinBlock(body);
+    lanesWait = Polling.mayWaitWithinBlock(body);
   }
 
   static String type(Type type) {
@@ -136,7 +136,8 @@ final class Expressions {
       case BLOCK_INDEX -> "blockIdx.x";
       case BLOCK_ROW -> "blockIdx.y";
       case BLOCK_COUNT -> "gridDim.x";
-      case BARRIER -> (isUsed(i) ? "countedBarrier" : "barrier") + (lanesWait ? "AfterWaiting()" : "()");
+      case BARRIER ->
+          (isUsed(i) ? "countedBarrier" : "barrier") + (lanesWait ? "AfterWaiting()" : "()");
       case LANE_BARRIER, LANE_COUNT, SHUFFLE, SHUFFLE_XOR, SHUFFLE_UP, BALLOT, MATCH ->
           call(
               "Lanes<" + i.constantOperand(0) + ">::" + op.methodName(),

@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime;
 
-import java.lang.reflect.Executable;
 import dev.weft.internal.frontend.Translation;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.CompileError;
