@@ -79,7 +79,7 @@ void replay(int[] ids, Visit[] visits) {
   for (int i :
       IntStream.range(0, ids.length)
           .boxed()
-          .sorted(Comparator.comparing(k -> visits[k].time()))
+          .sorted(Comparator.comparingInt(k -> visits[k].time()))
           .toList()) {
     LinkedHashSet<Integer> set = sets.get(ids[i] % SETS);
     if (!visits[i].equals(new Visit(++clocks[ids[i] % SETS], set.contains(ids[i]))))
