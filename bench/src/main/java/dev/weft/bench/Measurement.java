@@ -13,8 +13,8 @@ import java.util.Arrays;
 public record Measurement(String size, double micros, double setupMillis) {
   private static final int BATCHES = 7;
 
-  /** On the CPU the kernels themselves wait for the JIT compiler. */
-  private static final long CPU_WARM_UP_NANOS = 1_000_000_000;
+  /** The launching code waits for the JIT compiler, and on the CPU so do the kernels. */
+  private static final long WARM_UP_NANOS = 1_000_000_000;
 
   static Measurement of(Workload workload, Device device) {
     try (var _ = Scope.open()) {
@@ -26,7 +26,7 @@ public record Measurement(String size, double micros, double setupMillis) {
       trial.settle().run();
       trial.check().run();
 
-      long warm = System.nanoTime() + (Suite.isGpu(device) ? 0 : CPU_WARM_UP_NANOS);
+      long warm = System.nanoTime() + WARM_UP_NANOS;
       for (int i = 0; i < workload.warmUpBatches() || System.nanoTime() - warm < 0; i++) {
         microsPerCall(trial, device);
       }
