@@ -4,6 +4,7 @@ import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
 import java.util.List;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
  *
  * <p>There is one object for each device, and any thread may use it.
  */
+@Transparent
 public final class Device {
   final DeviceRuntime runtime;
   private final Capabilities capabilities;

@@ -83,6 +83,8 @@ class CompileErrorTest {
     assertRefused(
         device, "static final int[] TABLE = {1};", "TABLE[i] = 2;", "constant table TABLE");
     assertRefused(device, "", "out.toArray();", "runs on the host");
+    assertRefused(
+        device, "Device d = Device.of(\"cpu\");", "d.forEach(1, j -> {});", "runs on the host");
     assertRefused(device, "", "I32Array.zeros(null, 1);", "runs on the host");
     assertRefused(device, "", "out.set(i, (int) Math.random());", "CounterRandom");
     assertRefused(

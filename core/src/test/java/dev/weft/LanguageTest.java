@@ -6,8 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.testing.OnEveryDevice;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.RandomAccess;
 import java.util.function.BiFunction;
+import java.util.function.IntSupplier;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -223,6 +226,18 @@ class LanguageTest {
           return combine.apply(
               step.andThen(v -> v + 1).applyAsInt(3),
               (int) diagonal.apply(2f).plus(make.apply(1f, 2f)).y());
+        });
+  }
+
+  @OnEveryDevice
+  void lambdasOfIntersectionTypes(Device device) {
+    assertAsJvm(
+        device,
+        x -> {
+          Comparator<Integer> descending = Comparator.comparingInt(v -> -v);
+          Object marked = x % 2 == 0 ? (IntSupplier & RandomAccess) () -> x : (IntSupplier) () -> 1;
+          return (descending.compare(x, 9) < 0 ? 10L : 0L)
+              + (marked instanceof RandomAccess ? 1 : 0);
         });
   }
 

@@ -4,12 +4,14 @@ import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
+import java.io.Serializable;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
 import java.lang.constant.DirectMethodHandleDesc;
 import java.lang.constant.DynamicConstantDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.lang.invoke.LambdaMetafactory;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -35,7 +37,8 @@ final class DynamicCalls {
     return switch (factory) {
       case "LambdaMetafactory" -> {
         arguments.forEach(Heap::markStored);
-        Lambda lambda = new Lambda(owner, (DirectMethodHandleDesc) site.bootstrapArgs().get(1));
+        Lambda lambda =
+            new Lambda(owner, (DirectMethodHandleDesc) site.bootstrapArgs().get(1), markers());
         yield new Sym.Instance(
             new Sym.Shape(owner.resolve(site.typeSymbol().returnType()), lambda), arguments);
       }
@@ -49,6 +52,18 @@ final class DynamicCalls {
               "A kernel cannot use a call site that " + factory + " links",
               "Compile the class with javac");
     };
+  }
+
+  /** The other types of an intersection, such as {@code Comparator & Serializable}. */
+  private List<Class<?>> markers() {
+    List<Class<?>> markers = new ArrayList<>();
+    List<ConstantDesc> given = site.bootstrapArgs();
+    if (given.size() > 3 && ((Integer) given.get(3) & LambdaMetafactory.FLAG_SERIALIZABLE) != 0)
+      markers.add(Serializable.class);
+    for (ConstantDesc argument : given) {
+      if (argument instanceof ClassDesc marker) markers.add(owner.resolve(marker));
+    }
+    return markers;
   }
 
   private Sym concat(List<Sym> arguments) {

@@ -18,8 +18,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What a lambda or a method reference calls. Its captured values come first in the arguments. */
-record Lambda(ClassInfo context, DirectMethodHandleDesc target) {
+/**
+ * What a lambda or a method reference calls. Its captured values come first in the arguments.
+ *
+ * @param markers what a lambda that the kernel made implements besides its functional interface
+ */
+record Lambda(ClassInfo context, DirectMethodHandleDesc target, List<Class<?>> markers) {
 
   /** Reads a lambda that the host made, which only works for a serializable one. */
   static Lambda ofHost(Evaluation cx, Object lambda) {
@@ -43,8 +47,8 @@ record Lambda(ClassInfo context, DirectMethodHandleDesc target) {
               form.getImplMethodKind(), context.resolve(owner).isInterface());
       return new Lambda(
           context,
-          MethodHandleDesc.of(
-              kind, owner, form.getImplMethodName(), form.getImplMethodSignature()));
+          MethodHandleDesc.of(kind, owner, form.getImplMethodName(), form.getImplMethodSignature()),
+          List.of());
     } catch (ReflectiveOperationException _) {
       throw cx.error(
           "The bytecode of the hidden class " + type.getName() + " cannot be read",

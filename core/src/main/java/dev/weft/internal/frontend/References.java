@@ -133,7 +133,7 @@ final class References {
     if (reference instanceof Sym.Poison) return reference;
     return narrow(
         reference,
-        option -> option instanceof Sym.Null || type.isAssignableFrom(Sym.classOf(option)),
+        option -> option instanceof Sym.Null || isA(option, type),
         ClassCastException.class,
         "The kernel cast an object that is not a " + type.getName());
   }
@@ -149,10 +149,15 @@ final class References {
     return options.isEmpty() ? Sym.NULL : options.values().iterator().next();
   }
 
+  private static boolean isA(Sym object, Class<?> type) {
+    return type.isAssignableFrom(Sym.classOf(object))
+        || (object instanceof Sym.Instance instance
+            && instance.shape().detail() instanceof Lambda lambda
+            && lambda.markers().stream().anyMatch(type::isAssignableFrom));
+  }
+
   Value isInstance(Sym reference, Class<?> type) {
-    return holds(
-        reference,
-        option -> !(option instanceof Sym.Null) && type.isAssignableFrom(Sym.classOf(option)));
+    return holds(reference, option -> !(option instanceof Sym.Null) && isA(option, type));
   }
 
   /** Whether the object that a reference turns out to be passes a test that needs no code. */
