@@ -19,8 +19,8 @@ import dev.weft.internal.lang.Transparent;
  * }
  *
  * <p>Results are those of Java's operators, cast to the type. The 16-bit floating-point types
- * compute in {@code float} and round each result. A record type has no arithmetic, and those
- * methods throw {@link UnsupportedOperationException}.
+ * compute in {@code float} and round each result. Any other record type has no arithmetic, and
+ * those methods throw {@link UnsupportedOperationException}.
  */
 @Transparent
 @Specialized
@@ -49,6 +49,12 @@ public abstract class DType<T> {
 
   /** IEEE double precision. */
   public static final DType<Double> F64 = new DoubleType();
+
+  /** Complex numbers of two floats, in a {@link RecordArray}. They have no order. */
+  public static final DType<Complex64> COMPLEX64 = ComplexType.single();
+
+  /** Complex numbers of two doubles, in a {@link RecordArray}. They have no order. */
+  public static final DType<Complex128> COMPLEX128 = ComplexType.wide();
 
   private final String name;
   private final int bytes;
@@ -86,8 +92,14 @@ public abstract class DType<T> {
     return false;
   }
 
+  /** Whether it is one of the two complex types. */
+  public boolean isComplex() {
+    return false;
+  }
+
   /**
-   * The type in which sums are kept: i64 for integers, f64 for f64, and f32 for the other floats.
+   * The type in which sums are kept: i64 for integers, f32 for the 16-bit floats, and otherwise
+   * this.
    */
   public DType<?> accumulator() {
     return this;
@@ -121,6 +133,36 @@ public abstract class DType<T> {
   /** {@code a / b}. */
   public T divide(T a, T b) {
     throw noArithmetic();
+  }
+
+  /** {@code -value}. */
+  public T negate(T value) {
+    return isFloatingPoint() ? fromDouble(-toDouble(value)) : subtract(zero(), value);
+  }
+
+  /** The complex conjugate, which for a real number is itself. */
+  public T conjugate(T value) {
+    return value;
+  }
+
+  /** The real part. */
+  public final double real(T value) {
+    return toDouble(value);
+  }
+
+  /** The imaginary part, which for a real number is zero. */
+  public double imaginary(T value) {
+    return 0;
+  }
+
+  /** The distance from zero. */
+  public final double abs(T value) {
+    return isComplex() ? Math.hypot(real(value), imaginary(value)) : Math.abs(toDouble(value));
+  }
+
+  /** The number with these parts. A real type ignores the imaginary one. */
+  public T fromParts(double re, double im) {
+    return fromDouble(re);
   }
 
   /** As {@code Math.min}. */
@@ -158,8 +200,11 @@ public abstract class DType<T> {
     throw noArithmetic();
   }
 
-  /** A value of another type, cast to this one. */
+  /**
+   * A value of another type, cast to this one. A real type takes the real part of a complex one.
+   */
   public final <S> T convert(DType<S> from, S value) {
+    if (from.isComplex()) return fromParts(from.real(value), from.imaginary(value));
     return from.isFloatingPoint() ? fromDouble(from.toDouble(value)) : fromLong(from.toLong(value));
   }
 
@@ -183,6 +228,7 @@ public abstract class DType<T> {
   }
 
   private UnsupportedOperationException noArithmetic() {
-    return new UnsupportedOperationException("The type " + name + " has no arithmetic");
+    return new UnsupportedOperationException(
+        "The type " + name + (isComplex() ? " has no order" : " has no arithmetic"));
   }
 }

@@ -7,6 +7,7 @@ import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.runtime.Reachable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -142,10 +143,38 @@ public final class Device {
                   grid.form(),
                   kernel.sharedBytes(),
                   passed.size());
-      runtime.launcher().launchNative(code, grid.form(), grid.blocks(), passed);
+      runtime.launcher().launchNative(kernel.symbol(), code, grid.form(), grid.blocks(), passed);
     } catch (CompileError e) {
       throw new KernelCompileException(e);
     }
+  }
+
+  /** Makes a native call in order with the other work on its arrays, or records it. */
+  public void call(NativeCall call) {
+    Intrinsics.hostOnly();
+    Reachable.during(call, () -> runtime.submit(call.operation(runtime)));
+  }
+
+  /** Runs a routine on contiguous arrays of this device, so that a saved graph holds it by name. */
+  public void run(Routine routine, long[] parameters, DeviceArray<?>... arrays) {
+    Intrinsics.hostOnly();
+    List<I8Array> memory = Stream.of(arrays).map(DeviceArray::bytes).toList();
+    routine.run(parameters, memory);
+  }
+
+  /** Runs {@code body} for as long as the first element of {@code flag} is not zero. */
+  public void repeatWhile(I32Array flag, Runnable body) {
+    while (flag.get(0) != 0) body.run();
+  }
+
+  /** Runs {@code then} if the first element of {@code flag} is not zero. */
+  public void when(I32Array flag, Runnable then) {
+    when(flag, then, () -> {});
+  }
+
+  /** Runs one of the two, by whether the first element of {@code flag} is not zero. */
+  public void when(I32Array flag, Runnable then, Runnable otherwise) {
+    (flag.get(0) != 0 ? then : otherwise).run();
   }
 
   /** Waits for the work in all of this device's streams. */

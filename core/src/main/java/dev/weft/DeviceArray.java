@@ -7,6 +7,7 @@ import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.Handle;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * An array in a device's memory, with a shape of up to 8 axes in row-major order.
@@ -78,7 +79,7 @@ public abstract class DeviceArray<T> implements AutoCloseable {
 
   /** The device that it is on. */
   public final Device device() {
-    return (Device) handle().allocation().device().facade();
+    return (Device) handle().identity().device().facade();
   }
 
   /** The number of elements. */
@@ -115,7 +116,7 @@ public abstract class DeviceArray<T> implements AutoCloseable {
 
   /** The device's address of the first element, for other native code. */
   public final long address() {
-    handle().allocation().checkOpen();
+    handle().allocation().fix();
     return memory.address();
   }
 
@@ -230,9 +231,33 @@ public abstract class DeviceArray<T> implements AutoCloseable {
   /** Lets the array outlive the scope that holds it, by handing it to the one around that. */
   public abstract DeviceArray<T> keep();
 
+  /**
+   * Another hold on the same memory, which is in no scope. Closing one hold leaves the other open,
+   * and the memory is freed with the last.
+   */
+  public abstract DeviceArray<T> share();
+
+  /** Whether the bytes from its first element to its last meet those of {@code other}. */
+  public final boolean overlaps(DeviceArray<?> other) {
+    return device() == other.device()
+        && length() > 0
+        && other.length() > 0
+        && memory.address() < other.end()
+        && other.memory.address() < end();
+  }
+
+  /**
+   * Has {@code reader} run once, on the writer's thread, before Weft next writes to any part of
+   * this memory. That lets lazy work read it first. The reader is held weakly, so the caller must
+   * keep it reachable.
+   */
+  public final void beforeNextWrite(Runnable reader) {
+    handle().allocation().watch(Objects.requireNonNull(reader, "reader"));
+  }
+
   /** Whether it has been closed. */
   public final boolean isClosed() {
-    return handle().allocation().isClosed();
+    return handle().isClosed();
   }
 
   /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
@@ -245,6 +270,19 @@ public abstract class DeviceArray<T> implements AutoCloseable {
   @Override
   public final String toString() {
     return type + Arrays.toString(shape());
+  }
+
+  private long end() {
+    long last = 0;
+    for (int axis = 0; axis < rank(); axis++) last += (extent(axis) - 1) * stride(axis);
+    return memory.address() + (last + 1) * type.bytes();
+  }
+
+  /** A contiguous array as a line of bytes. */
+  final I8Array bytes() {
+    if (!isContiguous())
+      throw new IllegalArgumentException(this + " is not contiguous. Use a copy");
+    return (I8Array) DType.I8.array(memory, Layout.of(new long[] {length() * type.bytes()}), reach);
   }
 
   final Handle handle() {

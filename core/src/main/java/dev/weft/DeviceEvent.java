@@ -1,40 +1,57 @@
 package dev.weft;
 
 import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.Event;
 import java.time.Duration;
 
-/** A point in a stream, from {@link DeviceStream#mark}. */
+/**
+ * A point in a stream, from {@link DeviceStream#mark}. One that was marked in a graph stands for
+ * that point of the latest replay. Before the first, no stream waits for it, and the methods here
+ * throw {@link IllegalStateException}.
+ */
 public final class DeviceEvent {
   private final Device device;
-  private final Backend.Marker marker;
+  private final Event event;
 
-  DeviceEvent(Device device, Backend.Marker marker) {
+  DeviceEvent(Device device, Event event) {
     this.device = device;
-    this.marker = marker;
+    this.event = event;
   }
 
   /** Whether the work before it is done. It does not wait. */
   public boolean isDone() {
-    return marker.isReached();
+    return marker().isReached();
   }
 
   /** Waits for the work before it. */
   public void synchronize() {
-    marker.await();
+    marker().await();
     device.runtime.throwFaults();
   }
 
   /** Waits for both events, and gives the time between them on the device's clock. */
   public Duration since(DeviceEvent start) {
-    Backend.Marker earlier = start.markerOn(device);
+    Backend.Marker earlier = markerOf(start.on(device));
     earlier.await();
     synchronize();
-    return Duration.ofNanos(marker.nanosSince(earlier));
+    return Duration.ofNanos(marker().nanosSince(earlier));
   }
 
-  Backend.Marker markerOn(Device expected) {
+  private Backend.Marker marker() {
+    return markerOf(event);
+  }
+
+  private Backend.Marker markerOf(Event point) {
+    device.runtime.checkNotRecording();
+    Backend.Marker marker = point.latest();
+    if (marker == null)
+      throw new IllegalStateException("The event is in a graph, and no replay has reached it");
+    return marker;
+  }
+
+  Event on(Device expected) {
     if (expected != device)
       throw new IllegalArgumentException("The event belongs to " + device + ", not to " + expected);
-    return marker;
+    return event;
   }
 }

@@ -1,7 +1,9 @@
 package dev.weft;
 
 import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.runtime.Event;
 import dev.weft.internal.runtime.OrderedStream;
+import dev.weft.internal.runtime.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,14 +61,20 @@ public final class DeviceStream implements AutoCloseable {
     stream.synchronize();
   }
 
-  /** An event that happens when the work so far is done. */
+  /** An event that happens when the work so far is done. In a graph, each replay renews it. */
   public DeviceEvent mark() {
-    return new DeviceEvent(device, stream.mark());
+    Event event = new Event();
+    Recorder recorder = device.runtime.recorder();
+    if (recorder == null) event.set(stream.mark());
+    else recorder.mark(stream, event);
+    return new DeviceEvent(device, event);
   }
 
   /** Holds later work in this stream back until an event of the same device has happened. */
   public void waitFor(DeviceEvent event) {
-    stream.await(event.markerOn(device));
+    Recorder recorder = device.runtime.recorder();
+    if (recorder == null) stream.await(event.on(device));
+    else recorder.await(stream, event.on(device));
   }
 
   /** The vendor's own stream, for other native code, or 0 on the host. */
@@ -78,7 +86,7 @@ public final class DeviceStream implements AutoCloseable {
   @Override
   public void close() {
     if (stream != device.runtime.defaultStream()) stream.close();
-    synchronize();
+    if (device.runtime.recorder() == null) synchronize();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.weft;
 
-import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Transparent;
@@ -88,24 +87,8 @@ public final class Lanes {
 
     @Override
     public long apply(long word, boolean wide) {
-      mask &=
-          Intrinsics.has(Feature.LANE_MATCH)
-              ? Intrinsics.match(width, wide, word)
-              : matchByBallots(word, wide);
+      mask &= Intrinsics.match(width, wide, word);
       return word;
-    }
-
-    /** One round for each distinct value: that of the first lane not yet accounted for. */
-    private long matchByBallots(long word, boolean wide) {
-      long mine = 0;
-      for (long left = Intrinsics.ballot(width, true); left != 0; ) {
-        long candidate =
-            Intrinsics.shuffle(Op.SHUFFLE, width, wide, word, Long.numberOfTrailingZeros(left));
-        long same = Intrinsics.ballot(width, word == candidate);
-        if (word == candidate) mine = same;
-        left &= ~same & (left - 1);
-      }
-      return mine;
     }
   }
 

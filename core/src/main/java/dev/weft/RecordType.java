@@ -18,13 +18,15 @@ import java.util.stream.Stream;
 
 /** A record as a C struct. A kernel unrolls the loops over its components. */
 @Transparent
-final class RecordType<R extends Record> extends DType<R> {
+class RecordType<R extends Record> extends DType<R> {
   private static final int MAX_COMPONENTS = 128;
 
   private static final ClassValue<RecordType<?>> KNOWN =
       new ClassValue<>() {
         @Override
         protected RecordType<?> computeValue(Class<?> type) {
+          if (type == Complex64.class) return (RecordType<?>) COMPLEX64;
+          if (type == Complex128.class) return (RecordType<?>) COMPLEX128;
           return layOut(type.asSubclass(Record.class), new HashSet<>());
         }
       };
@@ -54,12 +56,20 @@ final class RecordType<R extends Record> extends DType<R> {
     this.components = components.toArray(Component[]::new);
   }
 
+  /** A type with the layout of {@code plain}, for a subclass that adds arithmetic. */
+  RecordType(String name, RecordType<R> plain) {
+    super(name, plain.bytes(), plain.alignment);
+    recordClass = plain.recordClass;
+    canonical = plain.canonical;
+    components = plain.components;
+  }
+
   @SuppressWarnings("unchecked") // Each entry is made for its own key.
   static <R extends Record> RecordType<R> forClass(Class<R> type) {
     return (RecordType<R>) KNOWN.get(type);
   }
 
-  private static <R extends Record> RecordType<R> layOut(Class<R> type, Set<Class<?>> enclosing) {
+  static <R extends Record> RecordType<R> layOut(Class<R> type, Set<Class<?>> enclosing) {
     RecordComponent[] declared = type.getRecordComponents();
     if (declared == null || declared.length == 0 || declared.length > MAX_COMPONENTS)
       throw new IllegalArgumentException(

@@ -7,6 +7,8 @@ import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
+import dev.weft.internal.runtime.Allocation;
+import dev.weft.internal.runtime.Handle;
 
 /** Gives each kind of array views of its own class. */
 @Transparent
@@ -72,8 +74,15 @@ abstract class TypedArray<T, A extends DeviceArray<T>> extends DeviceArray<T> {
 
   @Override
   public A keep() {
+    Allocation _ = handle().allocation();
     handle().keep();
     return self(this);
+  }
+
+  @Override
+  public A share() {
+    Intrinsics.hostOnly();
+    return self(type.array(Handle.share(memory), layout, reach));
   }
 
   private A view(long offset, Layout part) {

@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.lang.Accesses;
+import dev.weft.internal.passes.Guard;
 import dev.weft.internal.passes.Polling;
 import dev.weft.internal.passes.RangeSchedule;
 import dev.weft.internal.passes.Resumable;
@@ -45,7 +46,9 @@ final class CpuKernel implements HostBackend.HostExecutable {
     polls = !Polling.loops(kernel.body()).isEmpty();
     boolean loops = Regions.any(kernel.body(), node -> node instanceof Node.Loop);
     minPiece = loops ? 1 : Math.max(1, NODES_PER_PIECE / Regions.size(kernel.body()));
-    code = ProgramWriter.write(RangeSchedule.apply(Polling.guard(kernel, form.cooperative())));
+    code =
+        ProgramWriter.write(
+            RangeSchedule.apply(Polling.guard(Guard.apply(kernel), form.cooperative())));
     pauses =
         code.resumable().states().stream().map(this::pauseBefore).toArray(BlockRunner.Pause[]::new);
   }

@@ -88,7 +88,8 @@ final class Evaluation {
         indices,
         buffers.sharedBytes(),
         messages.all(),
-        body);
+        body,
+        false);
   }
 
   Frame frame() {

@@ -3,7 +3,6 @@ package dev.weft.internal.frontend;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Element;
-import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Order;
 import dev.weft.internal.ir.Reach;
@@ -52,7 +51,7 @@ final class IntrinsicCalls {
       case "blockSize" -> Sym.of(cx.form.blockSize());
       case "resident" -> Sym.of(cx.form.resident());
       case "waveSize" -> Sym.of(cx.machine.waveSize());
-      case "has" -> Sym.of(cx.machine.has(known(a.get(0), Feature.class)));
+
       case "barrier" -> Sym.of(out.toInt(out.emit(Op.BARRIER, Type.BOOL)));
       case "laneBarrier" -> signal(Op.LANE_BARRIER, width(a.get(0)));
       case "laneCount" -> Sym.of(out.toInt(out.emit(Op.LANE_COUNT, Type.BOOL, width(a.get(0)))));

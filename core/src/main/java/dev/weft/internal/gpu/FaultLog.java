@@ -1,15 +1,12 @@
 package dev.weft.internal.gpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.weft.internal.ir.LaunchWords;
-import dev.weft.internal.ir.Node;
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.runtime.FaultRecord;
 import dev.weft.internal.runtime.FaultSink;
 import dev.weft.internal.runtime.Launch;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class FaultLog {
   private static final int SIZE = 4096;
-  private static final int RECORD_BYTES = (2 + Node.Fault.MAX_OPERANDS) * Long.BYTES;
 
   /** The word in device memory that decides which thread faulted first. */
   final long claim;
@@ -35,10 +31,10 @@ final class FaultLog {
 
   FaultLog(Context context) {
     claim = context.allocate(Long.BYTES, false);
-    long address = context.allocate((long) SIZE * RECORD_BYTES, true);
+    long address = context.allocate((long) SIZE * FaultRecord.BYTES, true);
     if (claim == 0 || address == 0)
       throw new IllegalStateException("There is not enough memory for another stream");
-    records = Accesses.EVERYTHING.asSlice(address, (long) SIZE * RECORD_BYTES).fill((byte) 0);
+    records = Accesses.EVERYTHING.asSlice(address, (long) SIZE * FaultRecord.BYTES).fill((byte) 0);
   }
 
   /** Gives the launch its record. The caller holds the queue's lock until it has launched. */
@@ -52,9 +48,10 @@ final class FaultLog {
     sinks[slot(previous + 1)] = launch.faults();
     lastSerial.setRelease(previous + 1);
     long[] words = launch.words();
-    words[LaunchWords.SERIAL] = previous + 1;
+    words[LaunchWords.SERIAL] = (previous + 1) << LaunchWords.SERIAL_STEP_BITS;
     words[LaunchWords.FAULT_CLAIM] = claim;
-    words[LaunchWords.FAULT_RECORD] = records.address() + (long) slot(previous + 1) * RECORD_BYTES;
+    words[LaunchWords.FAULT_RECORD] =
+        records.address() + (long) slot(previous + 1) * FaultRecord.BYTES;
   }
 
   long lastSerial() {
@@ -75,15 +72,9 @@ final class FaultLog {
   }
 
   private void check(long serial) {
-    long at = (long) slot(serial) * RECORD_BYTES;
-    if (records.get(JAVA_LONG, at) != serial) return;
-    VarHandle.acquireFence();
-    long[] words =
-        records
-            .asSlice(at + 2 * Long.BYTES, Node.Fault.MAX_OPERANDS * Long.BYTES)
-            .toArray(JAVA_LONG);
-    Objects.requireNonNull(sinks[slot(serial)])
-        .report((int) records.get(JAVA_LONG, at + Long.BYTES), words);
+    long at = (long) slot(serial) * FaultRecord.BYTES;
+    if (FaultRecord.serial(records, at) == serial << LaunchWords.SERIAL_STEP_BITS)
+      FaultRecord.report(records, at, Objects.requireNonNull(sinks[slot(serial)]));
   }
 
   private static int slot(long serial) {

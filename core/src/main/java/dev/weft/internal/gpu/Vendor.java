@@ -32,7 +32,11 @@ public enum Vendor {
   Set<Feature> features() {
     return this == CUDA
         ? EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS))
-        : EnumSet.of(Feature.HARDWARE_LANES, Feature.RESUMABLE_KERNELS);
+        : EnumSet.of(
+            Feature.HARDWARE_LANES,
+            Feature.RESUMABLE_KERNELS,
+            Feature.NATIVE_GRAPHS,
+            Feature.PREDICATION);
   }
 
   /** Where to look before asking the loader. */

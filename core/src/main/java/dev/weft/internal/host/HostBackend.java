@@ -7,6 +7,7 @@ import dev.weft.internal.runtime.Features;
 import dev.weft.internal.runtime.Launch;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.Executable;
+import java.util.EnumSet;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A device in the host's memory. */
@@ -31,7 +32,10 @@ public abstract class HostBackend implements Backend {
 
   /** The host, with waves as wide as most GPUs'. */
   public static Machine machine() {
-    return new Machine(32, Features.allBut(Feature.HARDWARE_LANES), false);
+    return new Machine(
+        32,
+        Features.enabled(EnumSet.range(Feature.INDEPENDENT_LANES, Feature.HOST_ATOMICS)),
+        false);
   }
 
   @Override

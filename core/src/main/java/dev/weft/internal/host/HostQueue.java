@@ -42,6 +42,13 @@ public class HostQueue implements Backend.WorkQueue {
     run(false, () -> Accesses.EVERYTHING.asSlice(address, bytes).fill((byte) 0));
   }
 
+  /** It waits for the queue, so that what the call throws reaches its caller, as on a GPU. */
+  @Override
+  public void call(Backend.NativeWork work, long[] addresses) {
+    synchronize();
+    work.run(0, addresses);
+  }
+
   @Override
   public synchronized Backend.Marker mark() {
     CompletableFuture<Long> reached = tail.thenApply(_ -> System.nanoTime());

@@ -15,7 +15,15 @@ public enum Feature {
   /** A block can have more than 64 KiB of shared memory. */
   LARGE_SHARED_MEMORY("largeSharedMemory"),
   /** Atomic updates of pinned memory are atomic against the host's. */
-  HOST_ATOMICS("hostAtomics");
+  HOST_ATOMICS("hostAtomics"),
+  /** The driver can replay recorded work as one launch. */
+  NATIVE_GRAPHS("nativeGraphs"),
+  /** Its graphs can be trusted with copies, fills and resident grids. */
+  FULL_CAPTURE("fullCapture"),
+  /** Its graphs can loop and branch. */
+  CONDITIONAL_NODES("conditionalNodes"),
+  /** Asking the host costs more than a few kernels that do nothing. */
+  PREDICATION("predication");
 
   private final String id;
 

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param indices the indices of a {@code forEach}, slowest first, until a schedule defines them
  * @param messages what the kernel can throw or print
+ * @param guarded whether it must do nothing while the word at {@link LaunchWords#GUARD} is zero
  */
 public record Kernel(
     String name,
@@ -14,9 +15,14 @@ public record Kernel(
     List<Variable> indices,
     int sharedBytes,
     List<Message> messages,
-    List<Node> body) {
+    List<Node> body,
+    boolean guarded) {
   public Kernel withBody(List<Node> newBody) {
-    return new Kernel(name, form, indices, sharedBytes, messages, newBody);
+    return new Kernel(name, form, indices, sharedBytes, messages, newBody, guarded);
+  }
+
+  public Kernel withGuard() {
+    return new Kernel(name, form, indices, sharedBytes, messages, body, true);
   }
 
   public boolean canFault() {

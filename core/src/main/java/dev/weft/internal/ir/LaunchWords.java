@@ -32,7 +32,13 @@ public final class LaunchWords {
   /** The length of a tick of the device's clock. */
   public static final int TICK_NANOS = 9;
 
-  public static final int FIRST_CAPTURED = 10;
+  /** The address of the word that a guarded kernel looks at first. */
+  public static final int GUARD = 10;
+
+  public static final int FIRST_CAPTURED = 11;
+
+  /** How many low bits of a serial tell a graph's launches apart, which share one claim. */
+  public static final int SERIAL_STEP_BITS = 24;
 
   /** The size of the counters: the grid barrier's comes first, then the next ticket. */
   public static final int CONTROL_BYTES = 16;

@@ -1,6 +1,5 @@
 package dev.weft.internal.lang;
 
-import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Reach;
 import java.lang.invoke.VarHandle;
@@ -60,10 +59,6 @@ public final class Intrinsics {
 
   public static int waveSize() {
     return thread().machine().waveSize();
-  }
-
-  public static boolean has(Feature feature) {
-    return thread().machine().has(feature);
   }
 
   public static boolean barrier() {

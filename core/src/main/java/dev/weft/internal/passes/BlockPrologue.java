@@ -96,7 +96,8 @@ public final class BlockPrologue extends Rewriter {
         kernel.indices(),
         kernel.sharedBytes() + SHARED_BYTES,
         kernel.messages(),
-        body);
+        body,
+        kernel.guarded());
   }
 
   @Override

@@ -49,13 +49,14 @@ public final class GridSchedule {
         !machine.has(Feature.INDEPENDENT_LANES)
             && machine.has(Feature.RESUMABLE_KERNELS)
             && Polling.mayWaitWithinBlock(kernel.body());
-    GridSchedule schedule = new GridSchedule(Polling.guard(kernel, resumes));
+    GridSchedule schedule =
+        new GridSchedule(LaneMatch.apply(Polling.guard(kernel, resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
             ? BlockPrologue.apply(schedule.kernel, machine)
             : kernel.withBody(
                 schedule.out.region(() -> schedule.forEach(mayInterleave && interleaves(kernel))));
-    return DeadCode.remove(Lockstep.apply(DeadCode.remove(laidOut), machine));
+    return Guard.apply(DeadCode.remove(Lockstep.apply(DeadCode.remove(laidOut), machine)));
   }
 
   public static int blockSize(Form form) {

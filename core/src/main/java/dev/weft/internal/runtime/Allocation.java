@@ -2,12 +2,11 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.lang.Accesses;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A region while it is lent out. It goes back when it is closed and no call is using it. */
-public final class Allocation implements AutoCloseable {
+/** A region while it is lent out. It goes back when its last holder releases it. */
+public final class Allocation {
   final DeviceRuntime device;
   final Region region;
   final long bytes;
@@ -19,11 +18,15 @@ public final class Allocation implements AutoCloseable {
   /** The fault of a kernel that wrote here. */
   volatile @Nullable Fault fault;
 
+  volatile @Nullable Watchers watchers;
+
   private final @Nullable Pool pool;
   private final AtomicInteger holders = new AtomicInteger(1);
-  private final AtomicBoolean closed = new AtomicBoolean();
 
-  /** Memory without a pool is somebody else's, and is never freed. */
+  /** Whether only recorded work has used it, so that a graph may put it elsewhere. */
+  private volatile boolean movable;
+
+  /** Memory without a pool is somebody else's, and is never freed. The caller holds it. */
   Allocation(DeviceRuntime device, @Nullable Pool pool, Region region, long bytes, boolean pinned) {
     this.device = device;
     this.pool = pool;
@@ -36,18 +39,22 @@ public final class Allocation implements AutoCloseable {
     return device;
   }
 
-  public boolean isPinned() {
-    return pinned;
+  public long bytes() {
+    return bytes;
+  }
+
+  public boolean isConcurrent() {
+    return concurrent;
   }
 
   /** Waits for the work on it so far, and leaves later work unordered. */
   public void allowConcurrentUse() {
-    checkOpen();
+    fix();
     if (!concurrent) region.awaitHost(true);
     concurrent = true;
   }
 
-  long address() {
+  public long address() {
     return region.address;
   }
 
@@ -55,7 +62,7 @@ public final class Allocation implements AutoCloseable {
     return pinned || device.info().hostMemory();
   }
 
-  MemorySegment segment() {
+  public MemorySegment segment() {
     return isHostVisible()
         ? Accesses.EVERYTHING.asSlice(address(), bytes)
         : MemorySegment.ofAddress(address());
@@ -68,24 +75,61 @@ public final class Allocation implements AutoCloseable {
             && other.address() < address() + bytes);
   }
 
-  public boolean isClosed() {
-    return closed.get();
+  /** Whether all work on it is known to have ended. */
+  public boolean isIdle() {
+    return region.conflicts(null, true).isEmpty();
   }
 
-  public void checkOpen() {
-    if (isClosed()) throw closedError();
+  public void awaitIdle() {
+    region.awaitHost(true);
   }
 
-  void retain() {
-    checkOpen();
+  public boolean isHeld() {
+    return holders.get() > 0;
+  }
+
+  public boolean tryRetain() {
     for (int count = holders.get(); count > 0; count = holders.get()) {
-      if (holders.compareAndSet(count, count + 1)) return;
+      if (holders.compareAndSet(count, count + 1)) return true;
     }
-    throw closedError();
+    return false;
   }
 
-  void release() {
+  public void retain() {
+    if (!tryRetain()) throw closedError();
+  }
+
+  public void release() {
     if (holders.decrementAndGet() == 0 && pool != null) pool.giveBack(region);
+  }
+
+  void makeMovable() {
+    movable = true;
+  }
+
+  /**
+   * Says that its address or its contents matter from now on. If it was movable, the recording that
+   * made it gains a hold.
+   */
+  public void fix() {
+    if (movable && settle()) retain();
+  }
+
+  /** Ends the time in which it can be moved, and gives whether that had not ended. */
+  public synchronized boolean settle() {
+    boolean was = movable;
+    movable = false;
+    return was;
+  }
+
+  /** Has {@code reader} run once before the next write, unless it is collected first. */
+  public void watch(Runnable reader) {
+    Watchers.add(this, reader);
+  }
+
+  /** Must come before a write is submitted or recorded, outside any lock. */
+  public void beforeWrite() {
+    if (watchers != null) Watchers.tell(this);
   }
 
   /** New contents make an old fault irrelevant, once somebody has seen it. */
@@ -94,12 +138,7 @@ public final class Allocation implements AutoCloseable {
     if (last != null && last.isKnown()) fault = null;
   }
 
-  @Override
-  public void close() {
-    if (closed.compareAndSet(false, true)) release();
-  }
-
-  private static IllegalStateException closedError() {
+  static IllegalStateException closedError() {
     return new IllegalStateException(
         "The array has been closed, by close() or at the end of its Scope. Call keep() to let an array outlive its scope");
   }

@@ -4,12 +4,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The allocations that one thread made since a point. */
+/** The arrays and graphs that one thread made since a point. */
 public final class AllocationScope {
   private static final ThreadLocal<@Nullable AllocationScope> CURRENT = new ThreadLocal<>();
 
   private final @Nullable AllocationScope parent = current();
-  private final Set<Handle> handles = ConcurrentHashMap.newKeySet();
+  private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
   private AllocationScope() {}
@@ -28,12 +28,12 @@ public final class AllocationScope {
     return parent;
   }
 
-  void add(Handle handle) {
-    handles.add(handle);
+  void add(Hold hold) {
+    holds.add(hold);
   }
 
-  void remove(Handle handle) {
-    handles.remove(handle);
+  void remove(Hold hold) {
+    holds.remove(hold);
   }
 
   public void close() {
@@ -43,6 +43,6 @@ public final class AllocationScope {
           "A scope must be closed by the thread that opened it, and after the scopes inside it");
     closed = true;
     CURRENT.set(parent);
-    handles.forEach(Handle::close);
+    holds.forEach(Hold::close);
   }
 }

@@ -4,6 +4,8 @@ import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** All that a kind of device must provide. Any thread may call any method. */
 public interface Backend {
@@ -41,6 +43,21 @@ public interface Backend {
   /** Reports every fault that has happened and not been reported. */
   default void collectFaults() {}
 
+  /** Whether {@link #capture} works. */
+  default boolean captures() {
+    return false;
+  }
+
+  /** The driver's graph of what {@code work} gives to a queue, none of which runs yet. */
+  default NativeGraph capture(Consumer<GraphQueue> work) {
+    throw new UnsupportedOperationException(info().name() + " has no graphs of its own");
+  }
+
+  /** Somebody else's native code, told the vendor's stream and where its arrays are. */
+  interface NativeWork {
+    void run(long stream, long[] addresses);
+  }
+
   /** A compiled kernel. */
   interface Executable {
     /** How many of its blocks can run at the same time. */
@@ -54,6 +71,10 @@ public interface Backend {
     void copy(long to, long from, long bytes);
 
     void zero(long address, long bytes);
+
+    default void call(NativeWork work, long[] addresses) {
+      work.run(handle(), addresses);
+    }
 
     /** Says that the memory now holds nothing that may be read. */
     default void discard(long address, long bytes) {}
@@ -70,6 +91,28 @@ public interface Backend {
     long handle();
 
     /** Frees an idle queue. */
+    void close();
+  }
+
+  /** A queue that is being captured. Its launches must bring their own places for faults. */
+  interface GraphQueue extends WorkQueue {
+    /** Another branch of the graph. It must begin by awaiting a marker, and be awaited at last. */
+    WorkQueue newBranch();
+
+    /**
+     * Repeats the body while the int at {@code flag} is not zero and the long at {@code claim} is.
+     * This and the next need conditional nodes.
+     */
+    void repeatWhile(long flag, long claim, Consumer<GraphQueue> body);
+
+    void when(long flag, Consumer<GraphQueue> then, @Nullable Consumer<GraphQueue> otherwise);
+  }
+
+  /** A driver's graph. */
+  interface NativeGraph {
+    void launch(WorkQueue queue);
+
+    /** Frees it, once its launches have ended. */
     void close();
   }
 

@@ -3,13 +3,17 @@ package dev.weft.internal.runtime;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
 
 /** One host thread's dealings with one device. */
-final class Caller {
+public final class Caller {
   private static final int MAX_PENDING = 16;
 
   /** The stream that work goes to. */
   OrderedStream stream;
+
+  /** What takes the work instead, while a graph is recorded. */
+  @Nullable Recorder recorder;
 
   private final BlockingQueue<Fault> pending = new LinkedBlockingQueue<>(MAX_PENDING);
 

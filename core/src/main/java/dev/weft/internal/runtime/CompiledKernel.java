@@ -1,55 +1,63 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.frontend.Translation;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.ir.Effects;
+import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.LaunchWords;
+import dev.weft.internal.ir.Message;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Regions;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A kernel translated for one shape of captures, and its code for each pattern of overlap. */
-final class CompiledKernel {
-  final Kernel kernel;
+/** A kernel's IR, and its code for each pattern of overlap. */
+public final class CompiledKernel implements Code {
+  private final Kernel kernel;
 
-  /**
-   * The buffers that come from captured arrays, and for each its slot and whether it is written.
-   */
-  final List<Buffer> captured = new ArrayList<>();
+  /** The buffers that come from captured arrays, and for each whether it is written. */
+  final List<Buffer> captured;
 
-  final int[] slots;
   final boolean[] written;
   final boolean usesControl;
   final boolean prints;
 
+  private final int[] addressWords;
   private final Backend backend;
   private final Map<Set<Buffer>, Backend.Executable> executables = new ConcurrentHashMap<>();
 
   /** The usual entry of those, at hand without a lookup. */
   private volatile Backend.@Nullable Executable disjoint;
 
-  CompiledKernel(Translation translation, Backend backend) {
+  private @Nullable CompiledKernel guarded;
+
+  /** Its launches use the captured buffers, and then the counters, the log and the guard. */
+  public CompiledKernel(Kernel kernel, Backend backend) {
     this.backend = backend;
-    kernel = translation.kernel();
+    this.kernel = kernel;
     Effects effects = Effects.of(kernel.body());
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);
-    globals.stream().filter(buffer -> translation.slotOf(buffer) >= 0).forEach(captured::add);
-    slots = captured.stream().mapToInt(translation::slotOf).toArray();
-    written = new boolean[slots.length];
+    captured =
+        globals.stream().filter(buffer -> buffer.argument() >= LaunchWords.FIRST_CAPTURED).toList();
+    written = new boolean[captured.size()];
     for (int i = 0; i < written.length; i++)
       written[i] = effects.written().contains(captured.get(i));
     usesControl =
         Regions.has(kernel.body(), Op.TICKET)
             || globals.stream().anyMatch(buffer -> buffer.argument() == LaunchWords.CONTROL);
     prints = globals.stream().anyMatch(buffer -> buffer.argument() == LaunchWords.OUTPUT);
+    IntStream.Builder words = IntStream.builder();
+    captured.forEach(buffer -> words.add(buffer.argument()));
+    if (usesControl) words.add(LaunchWords.CONTROL);
+    if (prints) words.add(LaunchWords.OUTPUT);
+    if (kernel.guarded()) words.add(LaunchWords.GUARD);
+    addressWords = words.build().toArray();
     DeviceInfo device = backend.info();
     if (kernel.sharedBytes() > device.maxSharedBytes()) {
       throw new CompileError(
@@ -64,10 +72,45 @@ final class CompiledKernel {
     }
   }
 
-  /** The code for a launch whose first uses are those of the captured buffers. */
-  Backend.Executable executable(List<Use> uses) {
+  public Kernel kernel() {
+    return kernel;
+  }
+
+  /** Whether a launch writes its use with this number. */
+  public boolean writes(int use) {
+    return use < written.length ? written[use] : addressWords[use] != LaunchWords.GUARD;
+  }
+
+  /** The variant with one more use: a word that makes it do nothing while it is zero. */
+  public synchronized CompiledKernel guarded() {
+    if (guarded == null) guarded = new CompiledKernel(kernel.withGuard(), backend);
+    return guarded;
+  }
+
+  @Override
+  public String name() {
+    return kernel.name();
+  }
+
+  @Override
+  public Form form() {
+    return kernel.form();
+  }
+
+  @Override
+  public int[] addressWords() {
+    return addressWords;
+  }
+
+  @Override
+  public List<Message> messages() {
+    return kernel.messages();
+  }
+
+  @Override
+  public Backend.Executable executable(List<Use> uses) {
     Set<Buffer> overlapping = Set.of();
-    for (int i = 0; i < Math.min(slots.length, uses.size()); i++) {
+    for (int i = 0; i < Math.min(written.length, uses.size()); i++) {
       for (int j = 0; j < i; j++) {
         if ((written[i] || written[j])
             && uses.get(i).allocation().overlaps(uses.get(j).allocation())) {

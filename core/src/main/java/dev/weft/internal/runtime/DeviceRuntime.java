@@ -1,14 +1,19 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.lang.Memory;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One device: its back end, its pools, its streams and its compiled kernels. */
 public final class DeviceRuntime {
   private static final long MAX_BYTES = 1L << 56;
+
+  /** A recording looks for dropped arrays when they could be this large, as they need no memory. */
+  public static final long WORTH_COLLECTING = 64 << 20;
 
   final Backend backend;
   private final Object facade;
@@ -17,11 +22,20 @@ public final class DeviceRuntime {
   private final Pool pool;
   private final Pool pinnedPool;
   private final Set<OrderedStream> streams = ConcurrentHashMap.newKeySet();
+  private final Set<InFlight> inFlight = ConcurrentHashMap.newKeySet();
   private final OrderedStream defaultStream;
   private final Launcher launcher = new Launcher(this);
 
   @SuppressWarnings("ThreadLocalUsage") // There is one runtime for each device, and it never ends.
   private final ThreadLocal<Caller> callers;
+
+  /** Work that keeps its own record of faults. */
+  public interface InFlight {
+    /** Reports its fault, if it has one, and frees what it no longer needs. */
+    void poll();
+
+    void await();
+  }
 
   /** {@code facade} is the public object for the device, which the runtime only holds. */
   public DeviceRuntime(
@@ -56,8 +70,54 @@ public final class DeviceRuntime {
     return pool;
   }
 
-  Caller caller() {
+  public Caller caller() {
     return callers.get();
+  }
+
+  /** What takes the calling thread's work, if it is recording. */
+  public @Nullable Recorder recorder() {
+    return caller().recorder;
+  }
+
+  public void setRecorder(@Nullable Recorder recorder) {
+    caller().recorder = recorder;
+  }
+
+  public void withRecorder(@Nullable Recorder recorder, Runnable work) {
+    Recorder previous = recorder();
+    setRecorder(recorder);
+    try {
+      work.run();
+    } finally {
+      setRecorder(previous);
+    }
+  }
+
+  public void checkNotRecording() {
+    if (recorder() != null)
+      throw new IllegalStateException(
+          "The host cannot read from the device or wait for it while a graph is recorded, as nothing has run yet. Do it after a replay, or inside pauseRecording()");
+  }
+
+  /** Records or runs anything but a kernel. */
+  public void submit(Operation operation) {
+    Caller caller = caller();
+    if (caller.recorder != null) caller.recorder.add(operation);
+    else caller.stream.submit(operation.uses(), operation::enqueue);
+  }
+
+  /** A use of an open array that must be on this device, by the work called {@code user}. */
+  public Use use(Memory memory, boolean writes, String user) {
+    Allocation allocation = Handle.of(memory).allocation();
+    if (allocation.device != this)
+      throw new IllegalArgumentException(
+          user
+              + " runs on "
+              + info.name()
+              + ", but one of its arrays is on "
+              + allocation.device.info.name()
+              + ". Move it with copyTo(device)");
+    return new Use(allocation, memory.offset(), writes);
   }
 
   public OrderedStream defaultStream() {
@@ -79,24 +139,35 @@ public final class DeviceRuntime {
   }
 
   void forget(OrderedStream stream) {
-    backend.collectFaults();
+    collectFaults();
     streams.remove(stream);
   }
 
   public void synchronize() {
+    checkNotRecording();
     streams.forEach(OrderedStream::drain);
     throwFaults();
   }
 
+  /** Replays that may not have ended. Each is polled after every wait, and removes itself. */
+  public Set<InFlight> inFlight() {
+    return inFlight;
+  }
+
+  public void collectFaults() {
+    backend.collectFaults();
+    if (!inFlight.isEmpty()) inFlight.forEach(InFlight::poll);
+  }
+
   /** Throws what this thread's kernels have thrown. Every wait ends with it. */
   public void throwFaults() {
-    backend.collectFaults();
+    collectFaults();
     caller().throwPending();
   }
 
   /** The same, and what another thread's kernel threw while it wrote to {@code read}. */
   void throwFaults(Allocation read) {
-    backend.collectFaults();
+    collectFaults();
     Fault fault = read.fault;
     if (fault != null) caller().add(fault);
     caller().throwPending();
@@ -111,13 +182,23 @@ public final class DeviceRuntime {
     return Handle.pointerTo(new Allocation(this, null, new Region(address, bytes), bytes, false));
   }
 
-  Allocation borrow(long bytes, boolean pinned) {
+  /** New memory, which the caller must release. */
+  public Allocation borrow(long bytes, boolean pinned) {
+    Recorder recorder = pinned ? null : recorder();
+    if (recorder != null && bytes >= WORTH_COLLECTING) Hold.closeDropped();
     Pool source = pinned ? pinnedPool : pool;
     Region region = bytes > MAX_BYTES ? null : source.take(bytes, currentStream());
     if (region != null) {
       Allocation allocation = new Allocation(this, source, region, bytes, pinned);
       if (!pinned && backend.tracksContents())
-        currentStream().submit(Operation.discard(allocation));
+        currentStream()
+            .submit(
+                List.of(new Use(allocation, 0, true)),
+                queue -> queue.discard(allocation.address(), bytes));
+      if (recorder != null) {
+        allocation.makeMovable();
+        recorder.allocated(allocation);
+      }
       return allocation;
     }
     throw outOfMemory.apply(
@@ -133,6 +214,8 @@ public final class DeviceRuntime {
   }
 
   public void trim() {
+    inFlight.forEach(InFlight::await);
+    collectFaults();
     pool.trim();
     pinnedPool.trim();
   }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where a launch's first fault goes: to the thread that launched it, and to what it wrote. */
 public final class FaultSink {
@@ -13,10 +14,20 @@ public final class FaultSink {
   private final List<Use> uses;
   private volatile boolean faulted;
 
-  FaultSink(List<Message> messages, Caller launcher, List<Use> uses) {
+  /** The sink of the replay that the launch is part of, which takes only its first fault. */
+  private @Nullable FaultSink whole;
+
+  public FaultSink(List<Message> messages, Caller launcher, List<Use> uses) {
     this.messages = messages;
     this.launcher = launcher;
     this.uses = uses;
+  }
+
+  /** The sink for one launch of the replay whose sink this is. */
+  public FaultSink part(List<Message> ofLaunch) {
+    FaultSink part = new FaultSink(ofLaunch, launcher, List.of());
+    part.whole = this;
+    return part;
   }
 
   public boolean faulted() {
@@ -36,6 +47,10 @@ public final class FaultSink {
   private synchronized void report(Supplier<Throwable> exception) {
     if (faulted) return;
     faulted = true;
+    if (whole != null) {
+      whole.report(exception);
+      return;
+    }
     Fault fault = new Fault(exception);
     for (Use use : uses) {
       if (use.writes()) use.allocation().fault = fault;

@@ -1,7 +1,6 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.ir.Feature;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,10 +17,6 @@ public final class Features {
       if (!name.isBlank()) enabled.remove(named(name.strip()));
     }
     return Set.copyOf(enabled);
-  }
-
-  public static Set<Feature> allBut(Feature absent) {
-    return enabled(EnumSet.complementOf(EnumSet.of(absent)));
   }
 
   private static Feature named(String name) {

@@ -4,82 +4,49 @@ import dev.weft.internal.ir.Element;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Order;
 import dev.weft.internal.lang.Memory;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.lang.ref.WeakReference;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
-/**
- * The user's hold on an allocation, shared by an array's views. The collector closes it at last.
- */
-public final class Handle implements Memory.Owner {
-  private static final Cleaner CLEANER = Cleaner.create();
-
-  private static final Map<Allocation, Reference<Handle>> OPEN = new ConcurrentHashMap<>();
-
+/** A hold on an allocation, shared by an array's views. */
+public final class Handle extends Hold implements Memory.Owner {
   private final Allocation allocation;
-  private final Cleaner.Cleanable cleanable;
-  private volatile @Nullable AllocationScope scope;
 
-  private Handle(Allocation allocation) {
+  private Handle(Allocation allocation, boolean scoped) {
+    // Releasing only puts the region on the pool's free list; it never calls the driver.
+    super(allocation::release, scoped);
     this.allocation = allocation;
-    // Closing only puts the region on the pool's free list; it never calls the driver.
-    OPEN.put(allocation, new WeakReference<>(this));
-    cleanable = CLEANER.register(this, () -> close(allocation));
-    moveTo(AllocationScope.current());
   }
 
-  /** Closes what has been dropped, without waiting for the cleaner's thread to get to it. */
-  static void closeDropped() {
-    System.gc();
-    OPEN.forEach(
-        (allocation, handle) -> {
-          if (handle.refersTo(null)) close(allocation);
-        });
-  }
-
-  private static void close(Allocation allocation) {
-    allocation.close();
-    OPEN.remove(allocation);
-  }
-
+  /** Takes over the caller's hold. */
   static Memory pointerTo(Allocation allocation) {
-    return new Memory(new Handle(allocation), allocation.segment());
+    return new Memory(new Handle(allocation, true), allocation.segment());
+  }
+
+  /** A pointer to the same place with a hold of its own, which is in no scope. */
+  public static Memory share(Memory memory) {
+    Allocation allocation = of(memory).allocation();
+    allocation.retain();
+    return new Memory(new Handle(allocation, false), allocation.segment()).shift(memory.offset());
   }
 
   public static Handle of(Memory memory) {
     return (Handle) memory.owner();
   }
 
+  /** The allocation, unless this hold has ended. */
   public Allocation allocation() {
+    if (isClosed()) throw Allocation.closedError();
     return allocation;
   }
 
-  /** Hands the allocation to the scope around its own. */
-  public void keep() {
-    allocation.checkOpen();
-    AllocationScope owner = scope;
-    if (owner != null) moveTo(owner.parent());
-  }
-
-  public void close() {
-    moveTo(null);
-    cleanable.clean();
-  }
-
-  private void moveTo(@Nullable AllocationScope next) {
-    AllocationScope previous = scope;
-    scope = next;
-    if (previous != null) previous.remove(this);
-    if (next != null) next.add(this);
+  /** The allocation, only to tell it from others. */
+  public Allocation identity() {
+    return allocation;
   }
 
   @Override
   public long access(Op op, Element element, long offset, Order order, long first, long second) {
     try {
-      return Transfers.access(allocation, op, element, offset, order, first, second);
+      return Transfers.access(allocation(), op, element, offset, order, first, second);
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -18,6 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a lambda to the queue: finds or compiles its code, and binds what it captured. */
 public final class Launcher {
@@ -26,13 +28,17 @@ public final class Launcher {
   private final List<BiConsumer<Form, Body>> observers = new CopyOnWriteArrayList<>();
 
   /** Kept with the kernel's class, so that the two are unloaded together. */
-  private final ClassValue<Map<Form, ShapeTree<CompiledKernel>>> kernels =
+  private final ClassValue<Map<Form, ShapeTree<Variant>>> kernels =
       new ClassValue<>() {
         @Override
-        protected Map<Form, ShapeTree<CompiledKernel>> computeValue(Class<?> type) {
+        protected Map<Form, ShapeTree<Variant>> computeValue(Class<?> type) {
           return new ConcurrentHashMap<>();
         }
       };
+
+  /** A kernel for one shape of captures, and the slot of each captured buffer. */
+  @SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
+  private record Variant(CompiledKernel code, int[] slots) {}
 
   Launcher(DeviceRuntime device) {
     this.device = device;
@@ -58,37 +64,29 @@ public final class Launcher {
    */
   public void launch(Form form, Body body, long count, long rows, long columns) {
     Bindings bindings = new Bindings(body);
-    CompiledKernel compiled = compiled(form, body, bindings);
+    Variant variant = variant(form, body, bindings);
+    CompiledKernel code = variant.code;
     Caller caller = device.caller();
-    List<Use> uses = new ArrayList<>(compiled.slots.length + 1);
-    try (Loans loans = new Loans(device, compiled.kernel, bindings, uses)) {
-      for (int i = 0; i < compiled.slots.length; i++) {
-        Buffer buffer = compiled.captured.get(i);
-        Object captured = bindings.object(compiled.slots[i]);
-        if (captured instanceof Memory memory) {
-          uses.add(new Use(allocationOf(memory, buffer.name()), compiled.written[i]));
-          bindings.setWord(buffer.argument(), memory.address());
-        } else {
-          loans.javaArray(captured, buffer.argument(), compiled.written[i]);
-        }
+    List<Use> uses = new ArrayList<>(variant.slots.length + 1);
+    try (Loans loans = new Loans(device, code, uses)) {
+      for (int i = 0; i < variant.slots.length; i++) {
+        Buffer buffer = code.captured.get(i);
+        Object captured = bindings.object(variant.slots[i]);
+        // Makes room for the address.
+        bindings.setWord(buffer.argument(), 0);
+        if (captured instanceof Memory memory)
+          uses.add(new Use(allocationOf(memory, buffer.name()), memory.offset(), code.written[i]));
+        else loans.javaArray(captured, buffer.name(), code.written[i]);
       }
-      Backend.Executable executable = compiled.executable(uses);
+      Backend.Executable executable = code.executable(uses);
       if (count == 0) return;
-      if (compiled.usesControl) loans.control();
-      if (compiled.prints) loans.output();
-      bindings.setWord(
-          LaunchWords.COUNT,
-          form.resident() ? Math.min(count, executable.residentBlocks()) : count);
-      bindings.setWord(LaunchWords.TICK_NANOS, device.info().tickNanos());
-      bindings.setWord(LaunchWords.ROWS, rows);
-      bindings.setWord(LaunchWords.COLUMNS, columns);
-      Launch launch =
-          new Launch(
-              executable,
-              bindings.words(),
-              body,
-              new FaultSink(compiled.kernel.messages(), caller, uses));
-      caller.stream.submit(new Operation(uses, queue -> queue.launch(launch)));
+      if (code.usesControl) loans.control();
+      if (code.prints) loans.output();
+      long[] words = bindings.words();
+      words[LaunchWords.TICK_NANOS] = device.info().tickNanos();
+      words[LaunchWords.ROWS] = rows;
+      words[LaunchWords.COLUMNS] = columns;
+      submit(caller, new Operation.Run(code, words, count, uses), executable, body);
       loans.collect();
     } finally {
       Reference.reachabilityFence(bindings);
@@ -97,44 +95,54 @@ public final class Launcher {
 
   /** Launches foreign code, with boxed primitives and {@link Memory} as its arguments. */
   public void launchNative(
-      Backend.Executable executable, Form form, long blocks, List<Object> arguments) {
+      String name, Backend.Executable executable, Form form, long blocks, List<Object> arguments) {
     long[] words = new long[LaunchWords.FIRST_CAPTURED + arguments.size()];
     List<Use> uses = new ArrayList<>();
+    IntStream.Builder addressWords = IntStream.builder();
     for (int i = 0; i < arguments.size(); i++) {
-      Object argument = arguments.get(i);
-      if (argument instanceof Memory memory)
-        uses.add(new Use(allocationOf(memory, "argument " + i), true));
-      words[LaunchWords.FIRST_CAPTURED + i] =
-          argument instanceof Memory memory ? memory.address() : Words.of(argument);
+      if (arguments.get(i) instanceof Memory memory) {
+        uses.add(new Use(allocationOf(memory, "argument " + i), memory.offset(), true));
+        addressWords.add(LaunchWords.FIRST_CAPTURED + i);
+      } else {
+        words[LaunchWords.FIRST_CAPTURED + i] = Words.of(arguments.get(i));
+      }
     }
-    words[LaunchWords.COUNT] =
-        form.resident() ? Math.min(blocks, executable.residentBlocks()) : blocks;
-    Launch launch =
-        new Launch(executable, words, null, new FaultSink(List.of(), device.caller(), uses));
+    Code code = new Code.Foreign(name, form, addressWords.build().toArray(), executable);
+    Operation.Run run = new Operation.Run(code, words, blocks, uses);
     if (blocks > 0)
-      Reachable.during(
-          arguments,
-          () -> device.currentStream().submit(new Operation(uses, queue -> queue.launch(launch))));
+      Reachable.during(arguments, () -> submit(device.caller(), run, executable, null));
   }
 
-  private CompiledKernel compiled(Form form, Body body, Bindings bindings) {
-    Map<Form, ShapeTree<CompiledKernel>> forms = kernels.get(body.kernel().getClass());
-    ShapeTree<CompiledKernel> shapes = forms.get(form);
-    CompiledKernel known = shapes == null ? null : shapes.find(bindings);
+  private static void submit(
+      Caller caller, Operation.Run run, Backend.Executable executable, @Nullable Body body) {
+    if (caller.recorder != null) {
+      caller.recorder.add(run);
+      return;
+    }
+    run.bind(executable, run.words());
+    FaultSink faults = new FaultSink(run.code().messages(), caller, run.uses());
+    caller.stream.submit(run.uses(), new Launch(executable, run.words(), body, faults));
+  }
+
+  private Variant variant(Form form, Body body, Bindings bindings) {
+    Map<Form, ShapeTree<Variant>> forms = kernels.get(body.kernel().getClass());
+    ShapeTree<Variant> shapes = forms.get(form);
+    Variant known = shapes == null ? null : shapes.find(bindings);
     return known != null
         ? known
         : translate(form, body, bindings, forms.computeIfAbsent(form, _ -> new ShapeTree<>()));
   }
 
-  private CompiledKernel translate(
-      Form form, Body body, Bindings bindings, ShapeTree<CompiledKernel> shapes) {
+  private Variant translate(Form form, Body body, Bindings bindings, ShapeTree<Variant> shapes) {
     Translation translation =
         Translation.of(bindings, form, device.info().machine(), DeadCode::remove);
-    CompiledKernel compiled = new CompiledKernel(translation, device.backend);
+    CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
+    Variant variant =
+        new Variant(code, code.captured.stream().mapToInt(translation::slotOf).toArray());
     observers.forEach(observer -> observer.accept(form, body));
     translations.incrementAndGet();
-    shapes.add(translation, compiled);
-    return compiled;
+    shapes.add(translation, variant);
+    return variant;
   }
 
   private Allocation allocationOf(Memory memory, String name) {

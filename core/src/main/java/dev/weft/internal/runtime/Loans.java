@@ -1,8 +1,6 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.frontend.Bindings;
 import dev.weft.internal.frontend.JavaArrays;
-import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Message;
 import java.lang.foreign.MemorySegment;
@@ -14,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The temporary memory of one launch: copies of Java arrays, counters, and the printing log. */
 final class Loans implements AutoCloseable {
   private final DeviceRuntime device;
-  private final Kernel kernel;
-  private final Bindings bindings;
+  private final Code kernel;
   private final List<Use> uses;
 
   // Most launches borrow nothing, and should not pay for lists.
@@ -35,15 +32,20 @@ final class Loans implements AutoCloseable {
     }
   }
 
-  /** Each loan is added to {@code uses}, and its address to {@code bindings}. */
-  Loans(DeviceRuntime device, Kernel kernel, Bindings bindings, List<Use> uses) {
+  /** Each loan is added to {@code uses}. */
+  Loans(DeviceRuntime device, Code kernel, List<Use> uses) {
     this.device = device;
     this.kernel = kernel;
-    this.bindings = bindings;
     this.uses = uses;
   }
 
-  void javaArray(Object array, int word, boolean written) {
+  void javaArray(Object array, String name, boolean written) {
+    Recorder recorder = device.recorder();
+    if (recorder != null) {
+      if (written) throw cannotRecord("writes the Java array `" + name + "`", "Use a device array");
+      uses.add(new Use(recorder.constant(JavaArrays.segment(array)), 0, false));
+      return;
+    }
     boolean seesHeap = device.info().runsLambda();
     waits |= written || seesHeap;
     if (seesHeap) return;
@@ -55,17 +57,17 @@ final class Loans implements AutoCloseable {
       Transfers.upload(contents, copy.allocation, 0);
     }
     copy.written |= written;
-    bind(copy.allocation, word, written);
+    uses.add(new Use(copy.allocation, 0, written));
   }
 
   void control() {
-    zeroed(LaunchWords.CONTROL, LaunchWords.CONTROL_BYTES);
+    zeroed(LaunchWords.CONTROL_BYTES);
   }
 
   void output() {
+    if (device.recorder() != null) throw cannotRecord("prints", "Write the values to an array");
     waits = true;
-    if (!device.info().runsLambda())
-      log = zeroed(LaunchWords.OUTPUT, (long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
+    if (!device.info().runsLambda()) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
   }
 
   /** Brings back what the kernel wrote and printed, even if it faulted. */
@@ -103,10 +105,10 @@ final class Loans implements AutoCloseable {
               + " printed more than one launch can hold; the rest was dropped");
   }
 
-  private Allocation zeroed(int word, long bytes) {
+  private Allocation zeroed(long bytes) {
     Allocation allocation = borrow(bytes);
-    device.currentStream().submit(Operation.zero(allocation, 0, bytes));
-    bind(allocation, word, true);
+    device.submit(Operation.zero(allocation, 0, bytes));
+    uses.add(new Use(allocation, 0, true));
     return allocation;
   }
 
@@ -119,13 +121,17 @@ final class Loans implements AutoCloseable {
     return Stream.concat(list.stream(), Stream.of(element)).toList();
   }
 
-  private void bind(Allocation allocation, int word, boolean written) {
-    uses.add(new Use(allocation, written));
-    bindings.setWord(word, allocation.address());
+  private IllegalStateException cannotRecord(String what, String remedy) {
+    return new IllegalStateException(
+        kernel.name()
+            + " "
+            + what
+            + ", so the host must wait for it, and a graph cannot hold it. "
+            + remedy);
   }
 
   @Override
   public void close() {
-    if (!borrowed.isEmpty()) borrowed.forEach(Allocation::close);
+    if (!borrowed.isEmpty()) borrowed.forEach(Allocation::release);
   }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.Consumer;
 
 /**
  * A queue whose operations wait by themselves for earlier users of their memory in other queues.
@@ -29,8 +30,13 @@ public final class OrderedStream {
     this.queue = queue;
   }
 
-  void submit(Operation operation) {
-    List<Use> uses = operation.uses();
+  /** Has {@code work} fill the queue, after whatever it must follow for these uses. */
+  public void submit(List<Use> uses, Consumer<Backend.WorkQueue> work) {
+    for (int i = 0; i < uses.size(); i++) {
+      Use use = uses.get(i);
+      use.allocation().fix();
+      if (use.writes()) use.allocation().beforeWrite();
+    }
     int held = 0;
     long lock = inUse.readLock();
     try {
@@ -42,7 +48,7 @@ public final class OrderedStream {
           use.allocation().region.conflicts(this, use.writes()).forEach(this::follow);
         if (use.writes()) use.allocation().forgetKnownFault();
       }
-      operation.work().accept(queue);
+      work.accept(queue);
       // Counted only now, so that a marker taken after reading the count is sure to cover it.
       Region.Stamp stamp = new Region.Stamp(this, submitted.incrementAndGet());
       for (int i = 0; i < held; i++) {
@@ -69,25 +75,28 @@ public final class OrderedStream {
   }
 
   /** Waits for the work so far, and throws no fault. */
-  void drain() {
+  public void drain() {
     long covered = submitted.get();
     ifOpen(queue::synchronize);
     done.accumulateAndGet(covered, Math::max);
   }
 
   public void synchronize() {
+    device.checkNotRecording();
     drain();
     device.throwFaults();
   }
 
   public Backend.Marker mark() {
     Backend.Marker[] marker = new Backend.Marker[1];
-    submit(new Operation(List.of(), open -> marker[0] = open.mark()));
+    submit(List.of(), open -> marker[0] = open.mark());
     return marker[0];
   }
 
-  public void await(Backend.Marker marker) {
-    submit(new Operation(List.of(), open -> open.await(marker)));
+  /** An event whose graph has not been replayed holds nothing back. */
+  public void await(Event event) {
+    Backend.Marker marker = event.latest();
+    if (marker != null) submit(List.of(), open -> open.await(marker));
   }
 
   public long handle() {

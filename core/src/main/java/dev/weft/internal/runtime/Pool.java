@@ -133,7 +133,7 @@ public final class Pool {
 
   /** Device memory puts no pressure on the Java heap, so the collector has to be asked. */
   private void collectDropped() {
-    Handle.closeDropped();
+    Hold.closeDropped();
     synchronized (this) {
       collectAbove = Math.max(2 * used, SLACK);
     }

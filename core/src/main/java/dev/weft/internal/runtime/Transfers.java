@@ -22,12 +22,7 @@ public final class Transfers {
   public static void zero(Memory target, long bytes) {
     Allocation allocation = Handle.of(target).allocation();
     Reachable.during(
-        target,
-        () ->
-            allocation
-                .device
-                .currentStream()
-                .submit(Operation.zero(allocation, target.offset(), bytes)));
+        target, () -> allocation.device.submit(Operation.zero(allocation, target.offset(), bytes)));
   }
 
   /** Zeroes all of an allocation that the host can address, before it returns. */
@@ -57,8 +52,9 @@ public final class Transfers {
     Allocation to = Handle.of(target).allocation();
     if (from.device == to.device) {
       Operation copy = Operation.copy(to, target.offset(), from, source.offset(), bytes);
-      Reachable.during(List.of(source, target), () -> to.device.currentStream().submit(copy));
+      Reachable.during(List.of(source, target), () -> to.device.submit(copy));
     } else {
+      to.device.checkNotRecording();
       MemorySegment buffer = MemorySegment.ofArray(new byte[(int) Math.min(bytes, 16 * CHUNK)]);
       for (long at = 0; at < bytes; at += buffer.byteSize()) {
         MemorySegment piece = buffer.asSlice(0, Math.min(buffer.byteSize(), bytes - at));
@@ -68,13 +64,18 @@ public final class Transfers {
     }
   }
 
-  static void upload(MemorySegment source, Allocation target, long offset) {
+  public static void upload(MemorySegment source, Allocation target, long offset) {
+    Recorder recorder = target.device.recorder();
+    if (recorder != null) {
+      recorder.add(Operation.copy(target, offset, recorder.constant(source), 0, source.byteSize()));
+      return;
+    }
     target.forgetKnownFault();
     if (target.isHostVisible()) {
       onHost(target, true, memory -> copyBytes(source, 0, memory, offset, source.byteSize()));
       return;
     }
-    target.checkOpen();
+
     if (target.concurrent) target.region.awaitHost(true);
     long bytes = source.byteSize();
     try (Staging staging = new Staging(target.device, bytes)) {
@@ -87,13 +88,14 @@ public final class Transfers {
     }
   }
 
-  static void download(Allocation source, long offset, MemorySegment target) {
+  public static void download(Allocation source, long offset, MemorySegment target) {
+    source.device.checkNotRecording();
     long bytes = target.byteSize();
     if (source.isHostVisible()) {
       onHost(source, false, memory -> copyBytes(memory, offset, target, 0, bytes));
       return;
     }
-    source.checkOpen();
+
     if (source.concurrent) source.region.awaitHost(true);
     try (Staging staging = new Staging(source.device, bytes)) {
       for (long at = 0; at < bytes + CHUNK; at += CHUNK) {
@@ -125,6 +127,7 @@ public final class Transfers {
       long first,
       long second) {
     if (allocation.pinned && order != Order.PLAIN) {
+      allocation.device.checkNotRecording();
       allocation.retain();
       try {
         return Accesses.apply(op, element, order, allocation.segment(), offset, first, second);
@@ -153,6 +156,8 @@ public final class Transfers {
 
   private static void onHost(
       Allocation allocation, boolean writes, Consumer<MemorySegment> action) {
+    allocation.fix();
+    if (writes) allocation.beforeWrite();
     allocation.retain();
     try {
       if (!allocation.concurrent || !allocation.pinned)
@@ -183,7 +188,7 @@ public final class Transfers {
     }
 
     void submit(long position, Operation copy) {
-      stream.submit(copy);
+      stream.submit(copy.uses(), copy::enqueue);
       if (alternates) moved[(int) (position / CHUNK % 2)] = stream.mark();
     }
 
@@ -195,7 +200,7 @@ public final class Transfers {
 
     @Override
     public void close() {
-      memory.close();
+      memory.release();
     }
   }
 }

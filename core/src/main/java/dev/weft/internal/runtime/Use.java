@@ -1,4 +1,8 @@
 package dev.weft.internal.runtime;
 
-/** An allocation that an operation reads, and perhaps writes. */
-record Use(Allocation allocation, boolean writes) {}
+/** An allocation that an operation reads, and perhaps writes, through a pointer into it. */
+public record Use(Allocation allocation, long offset, boolean writes) {
+  public long address() {
+    return allocation.address() + offset;
+  }
+}

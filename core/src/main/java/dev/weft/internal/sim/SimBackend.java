@@ -33,7 +33,8 @@ public final class SimBackend extends HostBackend {
     Machine machine =
         new Machine(
             waveSize,
-            Features.enabled(Set.of(Feature.HARDWARE_LANES, Feature.RESUMABLE_KERNELS)),
+            Features.enabled(
+                Set.of(Feature.HARDWARE_LANES, Feature.RESUMABLE_KERNELS, Feature.PREDICATION)),
             true);
     info =
         new DeviceInfo(

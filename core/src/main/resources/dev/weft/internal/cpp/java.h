@@ -70,10 +70,14 @@ template <class T> WEFT T& at(char* base, i64 index) { return ((T*) base)[index]
 template <class T> WEFT const T& at(const char* base, i64 index) { return ((const T*) base)[index]; }
 template <class T> WEFT T* aligned(T* p) { return (T*) __builtin_assume_aligned(p, 16); }
 
-// The first thread to fault leaves a record in host memory, with the serial written last.
+// The first thread to fault leaves a record in host memory, with the serial written last. A graph's
+// launches differ only in the serial's low bits, and its record stays until the host has cleared it.
+WEFT u64 claimOf(u64 serial) { return serial >> 24; }
 template <class... Words>
 static __device__ __noinline__ void reportFault(u64 serial, u64* claim, u64* record, Words... words) {
-  if (in_device::loadOpaque(claim) == serial || in_device::exchange(claim, serial) == serial) return;
+  const u64 mine = claimOf(serial);
+  if (in_device::loadOpaque(claim) == mine || in_device::exchange(claim, mine) == mine) return;
+  if (claimOf(in_system::loadAcquire(record)) == mine) return;
   u64* next = record;
   ((*++next = words), ...);
   in_system::storeRelease(record, serial);
@@ -81,7 +85,7 @@ static __device__ __noinline__ void reportFault(u64 serial, u64* claim, u64* rec
 
 struct Faults {
   u64 serial, *claim, *record;
-  __device__ __forceinline__ bool seen() const { return in_device::loadOpaque(claim) == serial; }
+  __device__ __forceinline__ bool seen() const { return in_device::loadOpaque(claim) == claimOf(serial); }
   template <class... Words> __device__ __forceinline__ void report(u32 message, Words... words) const {
     reportFault(serial, claim, record, message, u64(words)...);
   }

@@ -1,0 +1,41 @@
+package dev.weft;
+
+/** A complex number of two floats: an element of {@link DType#COMPLEX64}. */
+public record Complex64(float re, float im) {
+  /** The sum. */
+  public Complex64 add(Complex64 other) {
+    return new Complex64(re + other.re, im + other.im);
+  }
+
+  /** The difference. */
+  public Complex64 subtract(Complex64 other) {
+    return new Complex64(re - other.re, im - other.im);
+  }
+
+  /** The product. */
+  public Complex64 multiply(Complex64 other) {
+    return new Complex64(re * other.re - im * other.im, re * other.im + im * other.re);
+  }
+
+  /** The quotient, by Smith's method, which squares nothing and so does not overflow early. */
+  public Complex64 divide(Complex64 other) {
+    boolean wide = Math.abs(other.re) >= Math.abs(other.im);
+    float large = wide ? other.re : other.im;
+    float small = wide ? other.im : other.re;
+    float ratio = small == 0 ? 0 : small / large;
+    float scale = large + small * ratio;
+    return wide
+        ? new Complex64((re + im * ratio) / scale, (im - re * ratio) / scale)
+        : new Complex64((re * ratio + im) / scale, (im * ratio - re) / scale);
+  }
+
+  /** The number with the other sign on its imaginary part. */
+  public Complex64 conjugate() {
+    return new Complex64(re, -im);
+  }
+
+  /** The distance from zero. */
+  public float abs() {
+    return (float) Math.hypot(re, im);
+  }
+}

@@ -1,0 +1,36 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.Message;
+import java.util.List;
+
+/** What a launch runs. */
+public sealed interface Code permits CompiledKernel, Code.Foreign {
+  String name();
+
+  Form form();
+
+  /** For each of a launch's uses, the word that takes its address. */
+  int[] addressWords();
+
+  /** The machine code for this pattern of overlap among the uses. */
+  Backend.Executable executable(List<Use> uses);
+
+  /** What it can throw or print. */
+  List<Message> messages();
+
+  /** A user's own source, compiled. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Foreign(String name, Form form, int[] addressWords, Backend.Executable compiled)
+      implements Code {
+    @Override
+    public Backend.Executable executable(List<Use> uses) {
+      return compiled;
+    }
+
+    @Override
+    public List<Message> messages() {
+      return List.of();
+    }
+  }
+}

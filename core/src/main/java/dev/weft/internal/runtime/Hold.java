@@ -1,0 +1,77 @@
+package dev.weft.internal.runtime;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's claim on a resource. It ends by hand, with the scope that holds it, or at last when the
+ * collector finds it dropped.
+ */
+public class Hold {
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final Map<Ending, Reference<Hold>> OPEN = new ConcurrentHashMap<>();
+
+  private final Ending ending;
+  private final Cleaner.Cleanable cleanable;
+  private volatile @Nullable AllocationScope scope;
+
+  private static final class Ending implements Runnable {
+    /** Dropped once it has run, with all that it refers to. */
+    private volatile @Nullable Runnable release;
+
+    Ending(Runnable release) {
+      this.release = release;
+    }
+
+    @Override
+    public synchronized void run() {
+      Runnable pending = release;
+      release = null;
+      if (pending != null) pending.run();
+      OPEN.remove(this);
+    }
+  }
+
+  /** {@code release} must not refer to the hold or its owner. */
+  public Hold(Runnable release, boolean scoped) {
+    ending = new Ending(release);
+    OPEN.put(ending, new WeakReference<>(this));
+    cleanable = CLEANER.register(this, ending);
+    if (scoped) moveTo(AllocationScope.current());
+  }
+
+  /** Ends what has been dropped, without waiting for the cleaner's thread to get to it. */
+  public static void closeDropped() {
+    System.gc();
+    OPEN.forEach(
+        (ending, hold) -> {
+          if (hold.refersTo(null)) ending.run();
+        });
+  }
+
+  public final boolean isClosed() {
+    return ending.release == null;
+  }
+
+  /** Hands it to the scope around its own. */
+  public final void keep() {
+    AllocationScope owner = scope;
+    if (owner != null) moveTo(owner.parent());
+  }
+
+  public final void close() {
+    moveTo(null);
+    cleanable.clean();
+  }
+
+  private void moveTo(@Nullable AllocationScope next) {
+    AllocationScope previous = scope;
+    scope = next;
+    if (previous != null) previous.remove(this);
+    if (next != null) next.add(this);
+  }
+}
