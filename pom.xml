@@ -29,6 +29,8 @@
     <junit.version>6.1.3</junit.version>
     <maven.test.skip>false</maven.test.skip>
     <errorprone.module.options/>
+    <!-- Set it to false to see the warnings of all files, and not only of the first. -->
+    <lint.strict>true</lint.strict>
   </properties>
 
   <dependencies>
@@ -168,7 +170,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>

@@ -9,6 +9,9 @@ module dev.weft {
 
   exports dev.weft;
   exports dev.weft.parallel;
+
+  uses dev.weft.Routine;
+
   exports dev.weft.internal.gpu to
       dev.weft.cli;
   exports dev.weft.internal.ir to

@@ -6,6 +6,7 @@ import dev.weft.internal.lang.Folded;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Specialized;
 import dev.weft.internal.lang.Transparent;
+import java.util.List;
 
 /**
  * An element type, with its arithmetic. In a kernel the type is a constant and boxes dissolve, so a
@@ -80,6 +81,11 @@ public abstract class DType<T> {
   @Folded
   public static <R extends Record> DType<R> of(Class<R> record) {
     return RecordType.forClass(record);
+  }
+
+  /** The types that are constants here. Saved graphs hold their names. */
+  static List<DType<?>> builtIn() {
+    return List.of(I8, I16, I32, I64, F16, BF16, F32, F64, COMPLEX64, COMPLEX128);
   }
 
   /** The size of one element. */

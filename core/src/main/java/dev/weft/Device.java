@@ -1,5 +1,7 @@
 package dev.weft;
 
+import dev.weft.internal.graph.Recording;
+import dev.weft.internal.graph.Step;
 import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.lang.Body;
@@ -8,9 +10,11 @@ import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
 import dev.weft.internal.runtime.Reachable;
+import dev.weft.internal.runtime.Use;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -159,22 +163,67 @@ public final class Device {
   public void run(Routine routine, long[] parameters, DeviceArray<?>... arrays) {
     Intrinsics.hostOnly();
     List<I8Array> memory = Stream.of(arrays).map(DeviceArray::bytes).toList();
-    routine.run(parameters, memory);
+    List<Step.Span> spans =
+        memory.stream()
+            .map(
+                bytes ->
+                    new Step.Span(runtime.use(bytes.memory, false, routine.name()), bytes.length()))
+            .toList();
+    Runnable work = () -> routine.run(parameters, memory);
+    if (runtime.recorder() instanceof Recording recording)
+      recording.group(routine.name(), LongStream.of(parameters).boxed().toList(), spans, work);
+    else work.run();
   }
 
-  /** Runs {@code body} for as long as the first element of {@code flag} is not zero. */
+  /**
+   * Records the work that {@code work} gives to this device on this thread, in any stream, and runs
+   * none of it. Reading from the device or waiting for it throws {@link IllegalStateException}
+   * meanwhile, as does a kernel that prints or writes a Java array.
+   *
+   * <p>An array that is made and closed inside is a temporary, whose memory the graph owns and
+   * shares out. One that stays open is an ordinary array, which each replay fills. If {@code work}
+   * throws, nothing is left of the recording.
+   */
+  public Graph record(Runnable work) {
+    Intrinsics.hostOnly();
+    return new Graph(this, Recording.of(runtime, _ -> work.run()), Map.of(), Map.of());
+  }
+
+  /** Whether the calling thread's work for this device is being recorded. */
+  public boolean isRecording() {
+    return runtime.recorder() != null;
+  }
+
+  /**
+   * Lets the calling thread's work run at once until the result is closed, even while it records.
+   */
+  public RecordingPause pauseRecording() {
+    return new RecordingPause(runtime);
+  }
+
+  /**
+   * Runs {@code body} for as long as the first element of {@code flag} is not zero. While
+   * recording, the body is called once, and each replay loops; otherwise the host reads the flag
+   * before each round.
+   */
   public void repeatWhile(I32Array flag, Runnable body) {
-    while (flag.get(0) != 0) body.run();
+    Use use = flagUse(flag);
+    if (runtime.recorder() instanceof Recording recording) recording.loop(use, body);
+    else while (flag.get(0) != 0) body.run();
   }
 
-  /** Runs {@code then} if the first element of {@code flag} is not zero. */
+  /**
+   * Runs {@code then} if the first element of {@code flag} is not zero. See {@link #repeatWhile}.
+   */
   public void when(I32Array flag, Runnable then) {
     when(flag, then, () -> {});
   }
 
   /** Runs one of the two, by whether the first element of {@code flag} is not zero. */
   public void when(I32Array flag, Runnable then, Runnable otherwise) {
-    (flag.get(0) != 0 ? then : otherwise).run();
+    Use use = flagUse(flag);
+    if (runtime.recorder() instanceof Recording recording) recording.branch(use, then, otherwise);
+    else (flag.get(0) != 0 ? then : otherwise).run();
   }
 
   /** Waits for the work in all of this device's streams. */
@@ -223,6 +272,12 @@ public final class Device {
     } catch (CompileError e) {
       throw new KernelCompileException(e);
     }
+  }
+
+  private Use flagUse(I32Array flag) {
+    Intrinsics.hostOnly();
+    if (flag.length() == 0) throw new IllegalArgumentException("The flag has no elements");
+    return runtime.use(flag.memory, false, "The loop or branch");
   }
 
   private static long intExtent(long extent) {

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
@@ -270,6 +271,35 @@ public abstract class DeviceArray<T> implements AutoCloseable {
   @Override
   public final String toString() {
     return type + Arrays.toString(shape());
+  }
+
+  final void requireWhole(String role) {
+    if (!isContiguous() || length() * type.bytes() != handle().identity().bytes())
+      throw new IllegalArgumentException(
+          role + " must be all of its memory, and " + this + " is a view of a part");
+  }
+
+  /** Refuses an array that cannot stand in for this contiguous one. */
+  final void requireAlike(DeviceArray<?> other) {
+    if (!type.equals(other.type)
+        || !Arrays.equals(shape(), other.shape())
+        || device() != other.device())
+      throw new IllegalArgumentException(
+          other
+              + " on "
+              + other.device()
+              + " cannot take the place of "
+              + this
+              + " on "
+              + device());
+    if (!other.isContiguous())
+      throw new IllegalArgumentException(other + " is not contiguous. Use a copy");
+    if ((memory.address() - other.memory.address()) % Buffer.ALIGNMENT != 0)
+      throw new IllegalArgumentException(
+          other
+              + " is not aligned within "
+              + Buffer.ALIGNMENT
+              + " bytes like the array whose place it takes. Use a copy");
   }
 
   private long end() {

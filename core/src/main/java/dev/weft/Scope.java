@@ -1,9 +1,11 @@
 package dev.weft;
 
 import dev.weft.internal.runtime.AllocationScope;
+import dev.weft.internal.runtime.ScopeMember;
+import java.util.Objects;
 
 /**
- * Closes the arrays that this thread allocates while it is open, on any device.
+ * Closes the arrays and graphs that this thread makes while it is open, on any device.
  *
  * {@snippet :
  * try (var _ = Scope.open()) {
@@ -16,6 +18,31 @@ public final class Scope implements AutoCloseable {
   private final AllocationScope scope = AllocationScope.open();
 
   private Scope() {}
+
+  /** A place in a scope for an object that is not an array, from {@link #hold}. */
+  public static final class Hold {
+    private final ScopeMember member;
+
+    private Hold(Runnable close) {
+      member = new ScopeMember(close);
+      member.joinCurrentScope();
+    }
+
+    /** Hands it to the scope around its own. */
+    public void keep() {
+      member.keep();
+    }
+
+    /** Takes it out of its scope, which then does not close it. */
+    public void release() {
+      member.leaveScope();
+    }
+  }
+
+  /** Has the calling thread's current scope, if there is one, run {@code close} when it ends. */
+  public static Hold hold(Runnable close) {
+    return new Hold(Objects.requireNonNull(close, "close"));
+  }
 
   /** Opens a scope inside the calling thread's current one. */
   public static Scope open() {

@@ -27,7 +27,9 @@ class ArchitectureTest {
           Map.entry("runtime", "ir lang frontend passes"),
           Map.entry("host", "ir lang runtime"),
           Map.entry("cpu", "ir lang passes runtime host"),
-          Map.entry("jvm", "ir lang passes runtime host"),
+          Map.entry("jvm", "ir lang passes runtime host cpu"),
+          Map.entry("graph", "ir runtime"),
+          Map.entry("store", "ir runtime graph"),
           Map.entry("sim", "ir lang passes runtime host"),
           Map.entry("gpu", "ir lang frontend passes cpp runtime"));
 

@@ -43,7 +43,19 @@ enum Call {
       "cuOccupancyMaxActiveBlocksPerMultiprocessor",
       "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"),
   LAUNCH("84444444888", "cuLaunchKernel", "hipModuleLaunchKernel"),
-  LAUNCH_RESIDENT("8444444488", "cuLaunchCooperativeKernel", "hipModuleLaunchCooperativeKernel");
+  LAUNCH_RESIDENT("8444444488", "cuLaunchCooperativeKernel", "hipModuleLaunchCooperativeKernel"),
+  BEGIN_CAPTURE("84", "cuStreamBeginCapture_v2", "hipStreamBeginCapture"),
+  END_CAPTURE("88", "cuStreamEndCapture", "hipStreamEndCapture"),
+  INSTANTIATE_GRAPH("888", "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags"),
+  LAUNCH_GRAPH("88", "cuGraphLaunch", "hipGraphLaunch"),
+  DESTROY_GRAPH("8", "cuGraphDestroy", "hipGraphDestroy"),
+  DESTROY_GRAPH_INSTANCE("8", "cuGraphExecDestroy", "hipGraphExecDestroy"),
+  DRIVER_VERSION("8", "cuDriverGetVersion", null),
+  CREATE_CONDITION("88844", "cuGraphConditionalHandleCreate", null),
+  ADD_NODE("888888", "cuGraphAddNode_v2", null),
+  CAPTURE_INFO("8888888", "cuStreamGetCaptureInfo_v3", null),
+  SET_CAPTURE_DEPENDENCIES("88884", "cuStreamUpdateCaptureDependencies_v2", null),
+  BEGIN_CAPTURE_INTO("888884", "cuStreamBeginCaptureToGraph", null);
 
   final String signature;
   private final @Nullable String cuda;
@@ -53,6 +65,11 @@ enum Call {
     this.signature = signature;
     this.cuda = cuda;
     this.hip = hip;
+  }
+
+  /** Whether it serves conditional nodes, and so is missing from older drivers. */
+  boolean isOptional() {
+    return compareTo(CREATE_CONDITION) >= 0;
   }
 
   @Nullable String symbol(Vendor vendor) {

@@ -20,8 +20,8 @@ final class Context {
 
   final Driver driver;
   final int ordinal;
+  final long handle;
   private final long device;
-  private final long handle;
 
   /** Shares the device's primary context, and so its memory, with other libraries. */
   Context(Driver driver, int ordinal) {
@@ -84,6 +84,7 @@ final class Context {
     if (attribute(DriverConstant.HOST_ATOMICS) != 0) features.add(Feature.HOST_ATOMICS);
     if (attribute(DriverConstant.MAX_SHARED_BYTES) > 64 << 10)
       features.add(Feature.LARGE_SHARED_MEMORY);
+    if (!driver.hasConditionalNodes()) features.remove(Feature.CONDITIONAL_NODES);
     return new GpuTarget(
         driver.vendor,
         architecture(),

@@ -12,6 +12,9 @@ import java.util.stream.LongStream;
 
 /** A vendor's driver, loaded and initialised. */
 public final class Driver {
+  /** CUDA 12.4, the first whose conditional nodes can hold copies and nest. */
+  private static final int CONDITIONAL_NODES_VERSION = 12040;
+
   final Vendor vendor;
   private final Map<Call, MemorySegment> functions = new EnumMap<>(Call.class);
   private final int deviceCount;
@@ -20,7 +23,8 @@ public final class Driver {
     this.vendor = vendor;
     for (Call call : Call.values()) {
       String symbol = call.symbol(vendor);
-      if (symbol != null) functions.put(call, library.function(symbol));
+      if (symbol != null && (!call.isOptional() || library.has(symbol)))
+        functions.put(call, library.function(symbol));
     }
     int status = status(Call.INIT, 0);
     boolean none = status == constant(DriverConstant.NO_DEVICE);
@@ -55,7 +59,12 @@ public final class Driver {
   }
 
   boolean has(Call call) {
-    return call.symbol(vendor) != null;
+    return functions.containsKey(call);
+  }
+
+  boolean hasConditionalNodes() {
+    return has(Call.CREATE_CONDITION)
+        && (int) get(Call.DRIVER_VERSION) >= CONDITIONAL_NODES_VERSION;
   }
 
   int constant(DriverConstant constant) {

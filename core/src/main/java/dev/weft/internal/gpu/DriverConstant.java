@@ -33,6 +33,17 @@ enum DriverConstant {
   PINNED_FLAGS(
       "CU_MEMHOSTALLOC_DEVICEMAP", 2, "hipHostMallocMapped | hipHostMallocCoherent", 0x4000_0002),
   ANY_DIRECTION(null, 0, "hipMemcpyDefault", 4),
+  RELAXED_CAPTURE("CU_STREAM_CAPTURE_MODE_RELAXED", 2, "hipStreamCaptureModeRelaxed", 2),
+  REPLACE_DEPENDENCIES("CU_STREAM_SET_CAPTURE_DEPENDENCIES", 1, null, 0),
+  CONDITIONAL_NODE("CU_GRAPH_NODE_TYPE_CONDITIONAL", 13, null, 0),
+  IF_NODE("CU_GRAPH_COND_TYPE_IF", 0, null, 0),
+  WHILE_NODE("CU_GRAPH_COND_TYPE_WHILE", 1, null, 0),
+  NODE_BYTES("sizeof(CUgraphNodeParams)", 256, null, 0),
+  NODE_CONDITION_OFFSET("offsetof(CUgraphNodeParams, conditional.handle)", 16, null, 0),
+  NODE_KIND_OFFSET("offsetof(CUgraphNodeParams, conditional.type)", 24, null, 0),
+  NODE_BODY_COUNT_OFFSET("offsetof(CUgraphNodeParams, conditional.size)", 28, null, 0),
+  NODE_BODIES_OFFSET("offsetof(CUgraphNodeParams, conditional.phGraph_out)", 32, null, 0),
+  NODE_CONTEXT_OFFSET("offsetof(CUgraphNodeParams, conditional.ctx)", 40, null, 0),
   OUT_OF_MEMORY("CUDA_ERROR_OUT_OF_MEMORY", 2, "hipErrorOutOfMemory", 2),
   NO_DEVICE("CUDA_ERROR_NO_DEVICE", 100, "hipErrorNoDevice", 100),
   NOT_READY("CUDA_ERROR_NOT_READY", 600, "hipErrorNotReady", 600);

@@ -2,6 +2,7 @@ package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.CppSource;
 import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.LaunchWords;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -90,6 +92,18 @@ final class GpuBackend implements Backend {
       logs.add(log);
     }
     return new GpuQueue(context, log, spareLogs::add);
+  }
+
+  @Override
+  public boolean captures() {
+    return target.machine().has(Feature.NATIVE_GRAPHS);
+  }
+
+  @Override
+  public NativeGraph capture(Consumer<GraphQueue> work) {
+    boolean conditional = target.machine().has(Feature.CONDITIONAL_NODES);
+    return CapturingQueue.capture(
+        context, conditional ? new ConditionalNodes(context, this) : null, work);
   }
 
   @Override

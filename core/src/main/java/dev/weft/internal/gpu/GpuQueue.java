@@ -1,112 +1,28 @@
 package dev.weft.internal.gpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import dev.weft.internal.cpp.CppEmitter;
-import dev.weft.internal.runtime.Backend;
+import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.runtime.Launch;
-import dev.weft.internal.runtime.Reachable;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 
-/** A driver's stream. */
-final class GpuQueue implements Backend.WorkQueue {
-  private final Context context;
-  private final long stream;
+/** A stream that runs work, and keeps a record of faults for each launch. */
+final class GpuQueue extends DriverQueue {
   private final FaultLog faults;
   private final Consumer<FaultLog> recycle;
 
-  /** The parameters' values, and the table of their addresses that the driver reads. */
-  private final MemorySegment values =
-      Arena.ofAuto().allocate(JAVA_LONG, CppEmitter.MAX_PARAMETERS);
-
-  private final MemorySegment table = Arena.ofAuto().allocate(JAVA_LONG, CppEmitter.MAX_PARAMETERS);
-
   GpuQueue(Context context, FaultLog faults, Consumer<FaultLog> recycle) {
-    this.context = context;
+    super(context);
     this.faults = faults;
     this.recycle = recycle;
-    stream =
-        context
-            .enter()
-            .get(Call.CREATE_STREAM, context.driver.constant(DriverConstant.NON_BLOCKING_STREAM));
-    for (long i = 0; i < CppEmitter.MAX_PARAMETERS; i++)
-      table.setAtIndex(JAVA_LONG, i, values.address() + i * Long.BYTES);
     zero(faults.claim, Long.BYTES);
   }
 
   @Override
   public synchronized void launch(Launch launch) {
     GpuKernel kernel = (GpuKernel) launch.executable();
-    long[] words = launch.words();
-    long blocks = kernel.layOut(words);
-    if (kernel.canFault()) faults.register(launch, this);
-    int[] parameters = kernel.parameterWords();
-    for (int i = 0; i < parameters.length; i++)
-      values.setAtIndex(JAVA_LONG, i, words[parameters[i]]);
-    long rows = kernel.rows(blocks);
-    long columns = Math.ceilDiv(blocks, rows);
-    if (kernel.form().resident())
-      context.launch(
-          Call.LAUNCH_RESIDENT,
-          kernel.function(),
-          columns,
-          rows,
-          1,
-          kernel.blockSize(),
-          1,
-          1,
-          kernel.sharedBytes(),
-          stream,
-          table.address());
-    else
-      context.launch(
-          Call.LAUNCH,
-          kernel.function(),
-          columns,
-          rows,
-          1,
-          kernel.blockSize(),
-          1,
-          1,
-          kernel.sharedBytes(),
-          stream,
-          table.address(),
-          0);
-  }
-
-  @Override
-  public void copy(long to, long from, long bytes) {
-    if (bytes == 0) return;
-    if (context.driver.has(Call.COPY)) context.enter().call(Call.COPY, to, from, bytes, stream);
-    else
-      context
-          .enter()
-          .call(
-              Call.COPY_WITH_DIRECTION,
-              to,
-              from,
-              bytes,
-              context.driver.constant(DriverConstant.ANY_DIRECTION),
-              stream);
-  }
-
-  @Override
-  public void zero(long address, long bytes) {
-    if (bytes > 0) context.enter().call(Call.FILL, address, 0, bytes, stream);
-  }
-
-  @Override
-  public Backend.Marker mark() {
-    return new GpuEvent(context, stream);
-  }
-
-  @Override
-  public void await(Backend.Marker marker) {
-    Reachable.during(
-        marker,
-        () -> context.enter().call(Call.STREAM_WAIT, stream, ((GpuEvent) marker).handle, 0));
+    // A graph's launches come with its record.
+    if (kernel.canFault() && launch.words()[LaunchWords.FAULT_RECORD] == 0)
+      faults.register(launch, this);
+    launch(kernel, launch.words());
   }
 
   @Override
@@ -115,18 +31,13 @@ final class GpuQueue implements Backend.WorkQueue {
     synchronized (this) {
       covered = faults.lastSerial();
     }
-    context.enter().call(Call.SYNCHRONIZE_STREAM, stream);
+    super.synchronize();
     faults.retire(covered);
   }
 
   @Override
-  public long handle() {
-    return stream;
-  }
-
-  @Override
   public void close() {
-    context.enter().call(Call.DESTROY_STREAM, stream);
+    super.close();
     recycle.accept(faults);
   }
 }

@@ -116,6 +116,11 @@ public final class Builder {
     return instruction;
   }
 
+  /** An instruction exactly as given, which is neither folded nor added to the region. */
+  public Instruction verbatim(Op op, Type type, @Nullable Access access, List<Value> operands) {
+    return new Instruction(op, type, operands, access, fast, line);
+  }
+
   /** Leaves through {@code exit} if the condition holds. */
   public void exitIf(Value condition, Runnable exit) {
     if (condition instanceof Constant decided) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.jvm;
 
+import dev.weft.internal.cpu.CpuBackend;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
@@ -10,6 +11,7 @@ import dev.weft.internal.runtime.DeviceInfo;
 import dev.weft.internal.runtime.Launch;
 import java.lang.reflect.Executable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the lambda. The kernel is still translated, so that it is refused as on other devices. */
 public final class JvmBackend extends HostBackend {
@@ -35,10 +37,32 @@ public final class JvmBackend extends HostBackend {
 
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
-    return new Direct(info.machine(), kernel.form(), !Polling.loops(kernel.body()).isEmpty());
+    return new Direct(
+        info.machine(),
+        kernel.form(),
+        !Polling.loops(kernel.body()).isEmpty(),
+        new Compiled(kernel, overlapping));
   }
 
-  private record Direct(Machine machine, Form form, boolean polls) implements HostExecutable {
+  /** A graph's launches have no lambda, since its captures are frozen and its memory moves. */
+  private static final class Compiled {
+    private final Kernel kernel;
+    private final Set<Buffer> overlapping;
+    private @Nullable HostExecutable code;
+
+    Compiled(Kernel kernel, Set<Buffer> overlapping) {
+      this.kernel = kernel;
+      this.overlapping = overlapping;
+    }
+
+    synchronized HostExecutable get() {
+      if (code == null) code = (HostExecutable) new CpuBackend().compile(kernel, overlapping);
+      return code;
+    }
+  }
+
+  private record Direct(Machine machine, Form form, boolean polls, Compiled compiled)
+      implements HostExecutable {
     @Override
     public int residentBlocks() {
       return RESIDENT_BLOCKS;
@@ -46,6 +70,10 @@ public final class JvmBackend extends HostBackend {
 
     @Override
     public void run(Launch launch) {
+      if (launch.body() == null) {
+        compiled.get().run(launch);
+        return;
+      }
       JvmLaunch running = new JvmLaunch(machine, form, polls, launch);
       if (form.cooperative()) running.runBlocks();
       else running.runItems();

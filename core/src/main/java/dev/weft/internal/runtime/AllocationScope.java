@@ -9,7 +9,7 @@ public final class AllocationScope {
   private static final ThreadLocal<@Nullable AllocationScope> CURRENT = new ThreadLocal<>();
 
   private final @Nullable AllocationScope parent = current();
-  private final Set<Hold> holds = ConcurrentHashMap.newKeySet();
+  private final Set<ScopeMember> members = ConcurrentHashMap.newKeySet();
   private boolean closed;
 
   private AllocationScope() {}
@@ -28,12 +28,12 @@ public final class AllocationScope {
     return parent;
   }
 
-  void add(Hold hold) {
-    holds.add(hold);
+  void add(ScopeMember member) {
+    members.add(member);
   }
 
-  void remove(Hold hold) {
-    holds.remove(hold);
+  void remove(ScopeMember member) {
+    members.remove(member);
   }
 
   public void close() {
@@ -43,6 +43,15 @@ public final class AllocationScope {
           "A scope must be closed by the thread that opened it, and after the scopes inside it");
     closed = true;
     CURRENT.set(parent);
-    holds.forEach(Hold::close);
+    RuntimeException first = null;
+    for (ScopeMember member : members) {
+      try {
+        member.close();
+      } catch (RuntimeException e) {
+        if (first == null) first = e;
+        else first.addSuppressed(e);
+      }
+    }
+    if (first != null) throw first;
   }
 }

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's IR, and its code for each pattern of overlap. */
-public final class CompiledKernel implements Code {
+public final class CompiledKernel implements KernelCode {
   private final Kernel kernel;
 
   /** The buffers that come from captured arrays, and for each whether it is written. */
@@ -28,6 +28,7 @@ public final class CompiledKernel implements Code {
   final boolean usesControl;
   final boolean prints;
 
+  private final boolean canFault;
   private final int[] addressWords;
   private final Backend backend;
   private final Map<Set<Buffer>, Backend.Executable> executables = new ConcurrentHashMap<>();
@@ -41,6 +42,7 @@ public final class CompiledKernel implements Code {
   public CompiledKernel(Kernel kernel, Backend backend) {
     this.backend = backend;
     this.kernel = kernel;
+    canFault = kernel.canFault();
     Effects effects = Effects.of(kernel.body());
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);
     captured =
@@ -105,6 +107,11 @@ public final class CompiledKernel implements Code {
   @Override
   public List<Message> messages() {
     return kernel.messages();
+  }
+
+  @Override
+  public boolean canFault() {
+    return canFault;
   }
 
   @Override

@@ -166,7 +166,7 @@ public final class DeviceRuntime {
   }
 
   /** The same, and what another thread's kernel threw while it wrote to {@code read}. */
-  void throwFaults(Allocation read) {
+  public void throwFaults(Allocation read) {
     collectFaults();
     Fault fault = read.fault;
     if (fault != null) caller().add(fault);

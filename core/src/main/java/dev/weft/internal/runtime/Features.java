@@ -16,6 +16,7 @@ public final class Features {
     for (String name : Settings.get("disable").orElse("").split(",", -1)) {
       if (!name.isBlank()) enabled.remove(named(name.strip()));
     }
+    if (!enabled.contains(Feature.NATIVE_GRAPHS)) enabled.remove(Feature.CONDITIONAL_NODES);
     return Set.copyOf(enabled);
   }
 

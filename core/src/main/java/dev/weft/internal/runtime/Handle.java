@@ -23,9 +23,13 @@ public final class Handle extends Hold implements Memory.Owner {
 
   /** A pointer to the same place with a hold of its own, which is in no scope. */
   public static Memory share(Memory memory) {
-    Allocation allocation = of(memory).allocation();
+    return share(new Use(of(memory).allocation(), memory.offset(), true));
+  }
+
+  public static Memory share(Use place) {
+    Allocation allocation = place.allocation();
     allocation.retain();
-    return new Memory(new Handle(allocation, false), allocation.segment()).shift(memory.offset());
+    return new Memory(new Handle(allocation, false), allocation.segment()).shift(place.offset());
   }
 
   public static Handle of(Memory memory) {

@@ -11,13 +11,12 @@ import org.jspecify.annotations.Nullable;
  * A user's claim on a resource. It ends by hand, with the scope that holds it, or at last when the
  * collector finds it dropped.
  */
-public class Hold {
+public class Hold extends ScopeMember {
   private static final Cleaner CLEANER = Cleaner.create();
   private static final Map<Ending, Reference<Hold>> OPEN = new ConcurrentHashMap<>();
 
   private final Ending ending;
   private final Cleaner.Cleanable cleanable;
-  private volatile @Nullable AllocationScope scope;
 
   private static final class Ending implements Runnable {
     /** Dropped once it has run, with all that it refers to. */
@@ -38,10 +37,12 @@ public class Hold {
 
   /** {@code release} must not refer to the hold or its owner. */
   public Hold(Runnable release, boolean scoped) {
-    ending = new Ending(release);
+    Ending once = new Ending(release);
+    super(once);
+    ending = once;
     OPEN.put(ending, new WeakReference<>(this));
     cleanable = CLEANER.register(this, ending);
-    if (scoped) moveTo(AllocationScope.current());
+    if (scoped) joinCurrentScope();
   }
 
   /** Ends what has been dropped, without waiting for the cleaner's thread to get to it. */
@@ -57,21 +58,9 @@ public class Hold {
     return ending.release == null;
   }
 
-  /** Hands it to the scope around its own. */
-  public final void keep() {
-    AllocationScope owner = scope;
-    if (owner != null) moveTo(owner.parent());
-  }
-
+  @Override
   public final void close() {
-    moveTo(null);
+    super.close();
     cleanable.clean();
-  }
-
-  private void moveTo(@Nullable AllocationScope next) {
-    AllocationScope previous = scope;
-    scope = next;
-    if (previous != null) previous.remove(this);
-    if (next != null) next.add(this);
   }
 }

@@ -107,7 +107,8 @@ public final class Launcher {
         words[LaunchWords.FIRST_CAPTURED + i] = Words.of(arguments.get(i));
       }
     }
-    Code code = new Code.Foreign(name, form, addressWords.build().toArray(), executable);
+    KernelCode code =
+        new KernelCode.Foreign(name, form, addressWords.build().toArray(), executable);
     Operation.Run run = new Operation.Run(code, words, blocks, uses);
     if (blocks > 0)
       Reachable.during(arguments, () -> submit(device.caller(), run, executable, null));

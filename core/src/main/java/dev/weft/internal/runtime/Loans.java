@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The temporary memory of one launch: copies of Java arrays, counters, and the printing log. */
 final class Loans implements AutoCloseable {
   private final DeviceRuntime device;
-  private final Code kernel;
+  private final KernelCode kernel;
   private final List<Use> uses;
 
   // Most launches borrow nothing, and should not pay for lists.
@@ -33,7 +33,7 @@ final class Loans implements AutoCloseable {
   }
 
   /** Each loan is added to {@code uses}. */
-  Loans(DeviceRuntime device, Code kernel, List<Use> uses) {
+  Loans(DeviceRuntime device, KernelCode kernel, List<Use> uses) {
     this.device = device;
     this.kernel = kernel;
     this.uses = uses;

@@ -17,7 +17,7 @@ public sealed interface Operation {
    * @param count indices or blocks; for a resident grid, the most blocks that are wanted
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Run(Code code, long[] words, long count, List<Use> uses) implements Operation {
+  record Run(KernelCode code, long[] words, long count, List<Use> uses) implements Operation {
     @Override
     public Run with(List<Use> others) {
       return new Run(code, words, count, others);

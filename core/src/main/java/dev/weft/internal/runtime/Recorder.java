@@ -4,6 +4,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Takes a thread's work for one device in place of its streams. */
 public interface Recorder {
+  /** Whether the recording has not ended. */
+  boolean isOpen();
+
   void add(Operation operation);
 
   /** Notes new memory, which no work has used. */

@@ -86,6 +86,22 @@ final class HipDouble {
     call("doubleFaultNext", serialAt, recordAt, message, operand);
   }
 
+  /**
+   * What has been done with graphs.
+   *
+   * @param lastAncestors for each kernel of the graph that was launched last, those before it as
+   *     bits
+   */
+  record Graphs(long live, long launches, List<Long> lastAncestors) {}
+
+  Graphs graphs() {
+    MemorySegment into = Arena.ofAuto().allocate(JAVA_LONG, 3 + Long.SIZE);
+    call("doubleGraphs", into.address());
+    long[] words = into.toArray(JAVA_LONG);
+    return new Graphs(
+        words[0], words[1], LongStream.of(words).skip(3).limit(words[2]).boxed().toList());
+  }
+
   long streamCount() {
     return get("doubleStreamCount");
   }

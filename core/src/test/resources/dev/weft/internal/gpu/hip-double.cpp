@@ -1,7 +1,8 @@
 // A stand-in for libamdhip64 with two devices. It runs no kernel: it records launches.
 //
 // It is as strict as a driver may be. Work runs only when something waits for it, the host cannot
-// address device memory, and a stream or a function works only while its device is current.
+// address device memory, and a stream or a function works only while its device is current. A capture
+// refuses what ROCm is reported to get wrong there: copies, fills, resident grids and timed events.
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
 
@@ -39,6 +40,7 @@ const std::map<hipError_t, std::string> errorNames = {
     NAMED(hipErrorInvalidHandle),  NAMED(hipErrorNotFound),
     NAMED(hipErrorNotReady),       NAMED(hipErrorIllegalAddress),
     NAMED(hipErrorNoDevice),       NAMED(hipErrorInsufficientDriver),
+    NAMED(hipErrorStreamCaptureUnsupported), NAMED(hipErrorStreamCaptureUnjoined),
     NAMED(hipErrorLaunchFailure),  NAMED(hipErrorCooperativeLaunchTooLarge)};
 
 struct Block {
@@ -79,13 +81,22 @@ struct Launch {
 
 }  // namespace
 
+struct ihipGraph {
+  // For each launch, the launches that it follows, as bits.
+  std::vector<uint64_t> ancestors;
+};
+struct hipGraphExec : ihipGraph {};
 struct ihipStream_t {
   std::shared_ptr<Queue> queue;
+  ihipGraph* capture = nullptr;
+  uint64_t follows = 0;
 };
 struct ihipEvent_t {
   std::shared_ptr<Queue> queue;
   size_t position;
   std::shared_ptr<float> time;
+  ihipGraph* capture = nullptr;
+  uint64_t follows = 0;
 };
 struct ihipModule_t {
   std::string image;
@@ -109,6 +120,8 @@ std::map<hipEvent_t, std::unique_ptr<ihipEvent_t>> events;
 std::deque<ihipModule_t> modules;
 std::deque<ihipModuleSymbol_t> functions;
 Launch lastLaunch;
+std::vector<uint64_t> lastGraph;
+size_t liveGraphs, graphLaunches;
 
 #define ENTER()                                             \
   std::lock_guard<std::mutex> guard(lock);                  \
@@ -185,6 +198,12 @@ hipError_t launch(hipFunction_t function, dim3 grid, dim3 block, unsigned shared
   for (Argument argument : function->arguments)
     memcpy(made.arguments + argument.offset, *parameters++, argument.size);
   lastLaunch = made;
+  if (ihipGraph* graph = stream->capture) {
+    REQUIRE(!cooperative && graph->ancestors.size() < 63, hipErrorStreamCaptureUnsupported);
+    graph->ancestors.push_back(stream->follows);
+    stream->follows |= uint64_t(1) << (graph->ancestors.size() - 1);
+    return hipSuccess;
+  }
   Queue* queue = stream->queue.get();
   queue->pending.push_back([queue] { queue->clock += millisPerLaunch; });
   std::optional<Fault> fault;
@@ -302,6 +321,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind
                           hipStream_t stream) {
   ENTER();
   REQUIRE(isCurrent(stream), hipErrorInvalidHandle);
+  REQUIRE(!stream->capture, hipErrorStreamCaptureUnsupported);
   char *target = locate(to, size), *source = locate(from, size);
   REQUIRE(target && source && kind == hipMemcpyDefault, hipErrorInvalidValue);
   stream->queue->pending.push_back([=] { memcpy(target, source, size); });
@@ -311,6 +331,7 @@ hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind
 hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t size, hipStream_t stream) {
   ENTER();
   REQUIRE(isCurrent(stream), hipErrorInvalidHandle);
+  REQUIRE(!stream->capture, hipErrorStreamCaptureUnsupported);
   char* target = locate(to, size);
   REQUIRE(target, hipErrorInvalidValue);
   stream->queue->pending.push_back([=] { memset(target, value, size); });
@@ -329,6 +350,7 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   ENTER();
   REQUIRE(isCurrent(stream), hipErrorInvalidHandle);
+  REQUIRE(!stream->capture, hipErrorStreamCaptureUnsupported);
   stream->queue->runTo(stream->queue->end());
   return hipSuccess;
 }
@@ -343,8 +365,14 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   ENTER();
-  REQUIRE(isCurrent(stream) && events.count(event) && event->queue, hipErrorInvalidHandle);
+  REQUIRE(isCurrent(stream) && events.count(event), hipErrorInvalidHandle);
   REQUIRE(flags == 0, hipErrorInvalidValue);
+  if (event->capture) {
+    stream->capture = event->capture;
+    stream->follows |= event->follows;
+    return hipSuccess;
+  }
+  REQUIRE(event->queue && !stream->capture, hipErrorInvalidHandle);
   stream->queue->pending.push_back([awaited = *event] { awaited.queue->runTo(awaited.position); });
   return hipSuccess;
 }
@@ -365,6 +393,10 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   ENTER();
   REQUIRE(isCurrent(stream) && events.count(event), hipErrorInvalidHandle);
+  if (stream->capture) {
+    *event = {nullptr, 0, nullptr, stream->capture, stream->follows};
+    return hipSuccess;
+  }
   auto time = std::make_shared<float>();
   stream->queue->pending.push_back([time, queue = stream->queue.get()] { *time = queue->clock; });
   *event = {stream->queue, stream->queue->end(), time};
@@ -442,7 +474,67 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gri
                 parameters, true);
 }
 
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  ENTER();
+  REQUIRE(isCurrent(stream) && !stream->capture, hipErrorInvalidHandle);
+  REQUIRE(mode == hipStreamCaptureModeRelaxed, hipErrorInvalidValue);
+  stream->capture = new ihipGraph;
+  liveGraphs++;
+  return hipSuccess;
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
+  ENTER();
+  REQUIRE(isCurrent(stream) && stream->capture, hipErrorInvalidHandle);
+  *graph = stream->capture;
+  bool joined = stream->follows + 1 == uint64_t(1) << (*graph)->ancestors.size();
+  for (auto& [handle, other] : streams)
+    if (other->capture == *graph) other->capture = nullptr, other->follows = 0;
+  return joined ? hipSuccess : hipErrorStreamCaptureUnjoined;
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* instance, hipGraph_t graph,
+                                        unsigned long long flags) {
+  ENTER();
+  REQUIRE(flags == 0, hipErrorInvalidValue);
+  *instance = new hipGraphExec{*graph};
+  liveGraphs++;
+  return hipSuccess;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t instance, hipStream_t stream) {
+  ENTER();
+  REQUIRE(isCurrent(stream) && !stream->capture, hipErrorInvalidHandle);
+  lastGraph = instance->ancestors;
+  graphLaunches++;
+  return hipSuccess;
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph) {
+  ENTER();
+  delete graph;
+  liveGraphs--;
+  return hipSuccess;
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t instance) {
+  ENTER();
+  delete instance;
+  liveGraphs--;
+  return hipSuccess;
+}
+
 // The rest is for HipDouble.java.
+
+// The number of graphs that exist, of their launches, and of the last one's nodes; then those nodes.
+int doubleGraphs(uint64_t* words) {
+  ENTER();
+  *words++ = liveGraphs;
+  *words++ = graphLaunches;
+  *words++ = lastGraph.size();
+  std::copy(lastGraph.begin(), lastGraph.end(), words);
+  return hipSuccess;
+}
 
 int doubleFailNext(const char* function, const char* errorName) {
   ENTER();

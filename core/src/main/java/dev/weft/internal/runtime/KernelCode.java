@@ -5,7 +5,7 @@ import dev.weft.internal.ir.Message;
 import java.util.List;
 
 /** What a launch runs. */
-public sealed interface Code permits CompiledKernel, Code.Foreign {
+public sealed interface KernelCode permits CompiledKernel, KernelCode.Foreign {
   String name();
 
   Form form();
@@ -19,10 +19,12 @@ public sealed interface Code permits CompiledKernel, Code.Foreign {
   /** What it can throw or print. */
   List<Message> messages();
 
+  boolean canFault();
+
   /** A user's own source, compiled. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Foreign(String name, Form form, int[] addressWords, Backend.Executable compiled)
-      implements Code {
+      implements KernelCode {
     @Override
     public Backend.Executable executable(List<Use> uses) {
       return compiled;
@@ -31,6 +33,11 @@ public sealed interface Code permits CompiledKernel, Code.Foreign {
     @Override
     public List<Message> messages() {
       return List.of();
+    }
+
+    @Override
+    public boolean canFault() {
+      return false;
     }
   }
 }

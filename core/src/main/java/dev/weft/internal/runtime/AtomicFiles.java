@@ -1,6 +1,7 @@
-package dev.weft.internal.gpu;
+package dev.weft.internal.runtime;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,10 +10,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes files that are never seen half written. */
-final class AtomicFiles {
+public final class AtomicFiles {
+  /** Writes a file's bytes. */
+  public interface Contents {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
   private AtomicFiles() {}
 
-  static void writeOrThrow(Path file, byte[] contents) {
+  public static void writeOrThrow(Path file, byte[] contents) {
     try {
       write(file, contents);
     } catch (IOException e) {
@@ -20,8 +26,13 @@ final class AtomicFiles {
     }
   }
 
-  static void write(Path file, byte[] contents) throws IOException {
+  /** It makes the folder, if that is missing. */
+  public static void write(Path file, byte[] contents) throws IOException {
     Files.createDirectories(file.toAbsolutePath().getParent());
+    write(file, out -> out.write(contents));
+  }
+
+  public static void write(Path file, Contents contents) throws IOException {
     Path temporary =
         file.resolveSibling(
             "."
@@ -29,7 +40,9 @@ final class AtomicFiles {
                 + "."
                 + Long.toHexString(ThreadLocalRandom.current().nextLong()));
     try {
-      Files.write(temporary, contents, StandardOpenOption.CREATE_NEW);
+      try (OutputStream out = Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW)) {
+        contents.writeTo(out);
+      }
       Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(temporary);

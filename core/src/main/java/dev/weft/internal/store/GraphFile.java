@@ -1,0 +1,107 @@
+package dev.weft.internal.store;
+
+import dev.weft.internal.runtime.AtomicFiles;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+
+/**
+ * The frame of a saved graph: a signature, a version, the contents, and the SHA-256 of all that.
+ * Nothing is parsed before the sum has been checked.
+ */
+public final class GraphFile {
+  /** The version that is written. Every earlier one must stay readable. */
+  static final int VERSION = 1;
+
+  /** Like PNG's, it shows a transfer that changed line ends or dropped the top bit. */
+  private static final byte[] SIGNATURE = {(byte) 0x89, 'W', 'E', 'F', 'T', '\r', '\n', 0x1A};
+
+  private static final int SUM_BYTES = 32;
+  private static final int HEAD_BYTES = SIGNATURE.length + Integer.BYTES;
+
+  private GraphFile() {}
+
+  /** Writes the contents of a file. */
+  interface Writer {
+    void write(Encoder out) throws IOException;
+  }
+
+  /** Reads them. */
+  interface Reader<T> {
+    T read(Decoder in) throws IOException;
+  }
+
+  static void write(Path file, Writer contents) throws IOException {
+    AtomicFiles.write(
+        file,
+        raw -> {
+          MessageDigest sum = sha256();
+          DataOutputStream out =
+              new DataOutputStream(new BufferedOutputStream(new DigestOutputStream(raw, sum)));
+          out.write(SIGNATURE);
+          out.writeInt(VERSION);
+          contents.write(new Encoder(out));
+          out.flush();
+          raw.write(sum.digest());
+        });
+  }
+
+  static <T> T read(Path file, Reader<T> contents) throws IOException {
+    // One channel for both passes, so that a save meanwhile cannot swap the file.
+    try (FileChannel channel = FileChannel.open(file)) {
+      long size = channel.size();
+      verify(Channels.newInputStream(channel), size);
+      InputStream rest =
+          new BufferedInputStream(Channels.newInputStream(channel.position(HEAD_BYTES)));
+      return contents.read(new Decoder(new DataInputStream(rest), size));
+    } catch (FileSystemException e) {
+      throw e;
+    } catch (IOException e) {
+      String cause = e instanceof EOFException ? "its contents end early" : e.getMessage();
+      throw new IOException("Cannot load the graph " + file + ": " + cause, e);
+    }
+  }
+
+  private static void verify(InputStream raw, long size) throws IOException {
+    MessageDigest sum = sha256();
+    DataInputStream in = new DataInputStream(new DigestInputStream(raw, sum));
+    byte[] start = in.readNBytes(SIGNATURE.length);
+    if (size == 0 || !Arrays.equals(start, Arrays.copyOf(SIGNATURE, start.length)))
+      throw new IOException("it is not a saved graph");
+    if (size < HEAD_BYTES + SUM_BYTES) throw new IOException("it has been cut short");
+    long version = Integer.toUnsignedLong(in.readInt());
+    if (version > VERSION)
+      throw new IOException(
+          "it has format version "
+              + version
+              + ", and this Weft reads up to "
+              + VERSION
+              + ". Use a later Weft");
+    byte[] buffer = new byte[1 << 16];
+    for (long left = size - HEAD_BYTES - SUM_BYTES; left > 0; left -= buffer.length)
+      in.readFully(buffer, 0, (int) Math.min(left, buffer.length));
+    if (!Arrays.equals(sum.digest(), raw.readNBytes(SUM_BYTES)))
+      throw new IOException("its checksum is wrong, so it has been cut short or altered");
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
+  }
+}

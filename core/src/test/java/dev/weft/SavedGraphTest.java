@@ -1,0 +1,224 @@
+package dev.weft;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.internal.cpp.CppSource;
+import dev.weft.internal.cpu.CpuBackend;
+import dev.weft.internal.gpu.GpuTarget;
+import dev.weft.internal.gpu.KernelBatch;
+import dev.weft.internal.gpu.Vendor;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import dev.weft.testing.Tools;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Saving and loading. */
+public class SavedGraphTest {
+  private static final int SUM_BYTES = 32;
+
+  @TempDir Path folder;
+
+  /** Multiplies doubles by its parameter, through a temporary. */
+  public static final class Scale implements Routine {
+    @Override
+    public String name() {
+      return "test.scale";
+    }
+
+    @Override
+    public void run(long[] parameters, List<I8Array> memory) {
+      F64Array x = (F64Array) memory.getFirst().reinterpret(DType.F64);
+      long factor = parameters[0];
+      try (F64Array copy = x.copy()) {
+        x.device().forEach(x.length(), i -> x.set(i, factor * copy.get(i)));
+      }
+    }
+  }
+
+  /** A file as the first release wrote it. It must never change. */
+  private Path versionOne() throws IOException {
+    try (InputStream fixture = getClass().getResourceAsStream("version-1.weft")) {
+      return Files.write(folder.resolve("one.weft"), fixture.readAllBytes());
+    }
+  }
+
+  @OnEveryDevice
+  void theVersionOneFileRuns(Device device) throws IOException {
+    SampleGraph.check(Graph.load(device, versionOne()));
+  }
+
+  @OnEveryDevice
+  void aGraphSavedHereRunsHereAndOnTheCpu(Device device) throws IOException {
+    Path file = folder.resolve("sample.weft");
+    SampleGraph.save(device, file);
+    Graph loaded = Graph.load(device, file);
+    loaded.save(file, loaded.inputs(), loaded.outputs());
+    SampleGraph.check(loaded);
+    SampleGraph.check(Graph.load(Device.of("cpu"), file));
+    loaded.close();
+    assertTrue(loaded.inputs().get("keys").isClosed());
+  }
+
+  @Test
+  void theVersionOneFileCompilesForAmd() throws IOException {
+    Tools.assumeCompiler(Vendor.HIP);
+    GpuTarget target = GpuTarget.named("gfx942");
+    Set<CppSource> sources = new LinkedHashSet<>();
+    Device posing =
+        Internals.device(
+            new CpuBackend(
+                target.machine(),
+                (kernel, overlaps) -> sources.add(target.source(kernel, overlaps))));
+    try (Graph graph = Graph.load(posing, versionOne())) {
+      SampleGraph.check(graph);
+    }
+    assertTrue(sources.stream().anyMatch(source -> source.function().contains("guard_")));
+    KernelBatch.verifyAll(List.of(KernelBatch.of(target, List.copyOf(sources))));
+  }
+
+  @Test
+  void lanesThatTheDeviceLacksAreRefused() throws IOException {
+    Device wide = Device.of("sim:wave64");
+    Path file = folder.resolve("wide.weft");
+    try (var _ = Scope.open()) {
+      I32Array x = I32Array.zeros(wide, 64);
+      wide.record(() -> wide.launch(Grid.of(1, 64), t -> x.set(t.index(), t.wave().sum(1))))
+          .save(file, Map.of(), Map.of("x", x));
+      assertRefused("wider waves than the 32 lanes", Device.of("sim:wave32"), file);
+      Graph onCpu = Graph.load(Device.of("cpu"), file);
+      onCpu.replay();
+      assertEquals(64, onCpu.output("x", DType.I32).load(63));
+      GraphTest.assertMessage("It has [x]", () -> onCpu.output("y", DType.I32));
+      GraphTest.assertMessage("is i32[64], not f32", () -> onCpu.output("x", DType.F32));
+    }
+  }
+
+  private static void assertRefused(String cause, Device device, Path file) {
+    String message =
+        assertThrows(IOException.class, () -> Graph.load(device, file).close()).getMessage();
+    assertTrue(message.contains(file.toString()) && message.contains(cause), message);
+  }
+
+  private void assertRefused(String cause, byte[] contents) throws IOException {
+    assertRefused(cause, Device.of("cpu"), Files.write(folder.resolve("bad.weft"), contents));
+  }
+
+  @Test
+  void damagedAndNewerFilesAreRefused() throws IOException {
+    byte[] good = Files.readAllBytes(versionOne());
+    assertRefused("not a saved graph", new byte[0]);
+    assertRefused("not a saved graph", "digraph {}".getBytes(StandardCharsets.UTF_8));
+    for (int length : new int[] {5, 12, 50, good.length / 2, good.length - 1, good.length + 1})
+      assertRefused("cut short", Arrays.copyOf(good, length));
+    for (int at = 12; at < good.length; at += 997) {
+      byte[] altered = good.clone();
+      altered[at] ^= 4;
+      assertRefused("altered", altered);
+    }
+    byte[] newer = good.clone();
+    newer[11] = 2;
+    assertRefused("format version 2", newer);
+    assertRefused("needs the routine 'test.other'", replaced(good, "test.scale", "test.other"));
+    assertRefused("unknown type", replaced(good, "IllegalStateException", "ProcessBuilder$Start0"));
+  }
+
+  /** The file with another text of the same length, and the checksum to match. */
+  private static byte[] replaced(byte[] file, String old, String text) {
+    String bytes = new String(file, StandardCharsets.ISO_8859_1);
+    assertTrue(bytes.contains(old) && old.length() == text.length(), old);
+    return withNewSum(bytes.replace(old, text).getBytes(StandardCharsets.ISO_8859_1));
+  }
+
+  private static byte[] withNewSum(byte[] file) {
+    try {
+      MessageDigest sum = MessageDigest.getInstance("SHA-256");
+      sum.update(file, 0, file.length - SUM_BYTES);
+      System.arraycopy(sum.digest(), 0, file, file.length - SUM_BYTES, SUM_BYTES);
+      return file;
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @OnFastDevices
+  void namesInAFileStayText(Device device) throws IOException {
+    I32Array theNameOfAnArray = I32Array.zeros(device, 1);
+    Path file = folder.resolve("names.weft");
+    device
+        .record(() -> device.forEach(1, i -> theNameOfAnArray.set(i, 5)))
+        .save(file, Map.of(), Map.of("\"../x\n", theNameOfAnArray));
+    byte[] bytes =
+        replaced(Files.readAllBytes(file), "SavedGraphTest.java", "\"\n#error injected\n\\");
+    bytes = replaced(bytes, "theNameOfAnArray", "a){}\n#error x\n/*");
+    bytes = replaced(bytes, "namesInAFileStayText", "k(){}\n#error y\n;[/<>");
+    Graph graph = Graph.load(device, Files.write(file, bytes));
+    graph.replay();
+    assertEquals(5, graph.output("\"../x\n", DType.I32).load(0));
+  }
+
+  @Test
+  void aFileWithARightSumAndWrongContentsLoadsOrIsRefused() throws IOException {
+    byte[] good = Files.readAllBytes(versionOne());
+    Random random = new Random(5);
+    int refused = 0;
+    for (int round = 0; round < 150; round++) {
+      byte[] mutant = good.clone();
+      mutant[random.nextInt(12, good.length - SUM_BYTES)] = (byte) random.nextInt();
+      Path file = Files.write(folder.resolve("mutant.weft"), withNewSum(mutant));
+      try {
+        Graph.load(Device.of("cpu"), file).close();
+      } catch (IOException e) {
+        assertTrue(e.getMessage().startsWith("Cannot load the graph"), e::getMessage);
+        refused++;
+      }
+    }
+    assertTrue(refused > 50, refused + " were refused");
+  }
+
+  @OnEveryDevice
+  void whatCannotBeSavedIsNamedAndNoFileIsLost(Device device) throws IOException {
+    Path file = Files.writeString(folder.resolve("kept.weft"), "earlier");
+    I32Array x = I32Array.zeros(device, 4);
+    DeviceEvent outside = device.currentStream().mark();
+    Map<String, Runnable> cases = new HashMap<>();
+    cases.put(
+        "native call mySolver",
+        () -> device.when(x, () -> device.call(NativeCall.of("mySolver", _ -> {}))));
+    cases.put("event outside", () -> device.currentStream().waitFor(outside));
+    cases.put("does not use the array named 'x'", () -> {});
+    NativeKernel own = NativeKernel.of("own", "extern \"C\" __global__ void own(int* x) {}");
+    if (device.currentStream().handle() != 0)
+      cases.put("native kernel own", () -> device.launch(Grid.of(1, 1), own, x));
+    cases.forEach(
+        (cause, work) -> {
+          Graph graph = device.record(work);
+          Throwable thrown =
+              assertThrows(
+                  RuntimeException.class, () -> graph.save(file, Map.of("x", x), Map.of()));
+          assertTrue(thrown.getMessage().contains(cause), thrown::getMessage);
+        });
+    assertEquals("earlier", Files.readString(file));
+  }
+
+  /** Writes the sample graph of the best device, for a new version's fixture. */
+  public static void main(String[] arguments) throws IOException {
+    SampleGraph.save(Device.best(), Path.of(arguments[0]));
+  }
+}
