@@ -3,9 +3,11 @@ package dev.weft.cli;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.F64Array;
 import dev.weft.Scope;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
+import dev.weft.sparse.KrylovMethod;
 import dev.weft.sparse.Preconditioner;
 import dev.weft.sparse.SolveOptions;
 import dev.weft.sparse.Solver;
@@ -18,11 +20,11 @@ final class BuiltInKernels {
       List.of(
           DType.I8, DType.I16, DType.I32, DType.I64, DType.F16, DType.BF16, DType.F32, DType.F64);
 
-  /** Rows that are short, that a group of lanes shares, and that several blocks share. */
-  private static final List<Integer> ROW_LENGTHS = List.of(4, 200, 2500);
-
-  /** Out of reach, so that a solve also takes the steps that detect stagnation. */
-  private static final double TOLERANCE = 1e-30;
+  /**
+   * Sizes for a solve in a small block, in a large one, in launches with fused products, and with
+   * rows that several blocks share.
+   */
+  private static final List<Integer> ROW_LENGTHS = List.of(4, 100, 600, 2100);
 
   private BuiltInKernels() {}
 
@@ -34,8 +36,10 @@ final class BuiltInKernels {
     for (DType<?> type : TYPES) fillAndCopy(device, type);
     for (int length : ROW_LENGTHS) {
       HostMatrix matrix = arrowhead(length);
-      solve(device, DType.F32, matrix);
-      solve(device, DType.F64, matrix);
+      multiply(device, DType.F32, matrix);
+      multiply(device, DType.F64, matrix);
+      solve(device, matrix, Preconditioner.jacobi());
+      solve(device, matrix, Preconditioner.none());
     }
   }
 
@@ -48,18 +52,28 @@ final class BuiltInKernels {
     }
   }
 
-  private static <T> void solve(Device device, DType<T> type, HostMatrix host) {
+  private static <T> void multiply(Device device, DType<T> type, HostMatrix host) {
     try (var _ = Scope.open()) {
       CsrMatrix<T> matrix = CsrMatrix.of(device, type, host);
       DeviceArray<T> ones = DeviceArray.uninitialized(device, type, host.rows());
       ones.fill(type.one());
       matrix.multiply(ones, DeviceArray.uninitialized(device, type, host.rows()));
-      for (Preconditioner preconditioner :
-          List.of(Preconditioner.jacobi(), Preconditioner.none())) {
-        SolveOptions options =
-            SolveOptions.defaults().withTolerance(TOLERANCE).withPreconditioner(preconditioner);
-        Solver.cg(matrix, options).solve(ones, DeviceArray.zeros(device, type, host.rows()));
-      }
+    }
+  }
+
+  /** Two iterations with a pause between them launch all that a longer solve does. */
+  private static void solve(Device device, HostMatrix host, Preconditioner preconditioner) {
+    try (var _ = Scope.open()) {
+      SolveOptions options =
+          SolveOptions.defaults()
+              .withTolerance(0)
+              .withMaxIterations(2)
+              .withPreconditioner(preconditioner)
+              .withProgress(1, (_, _) -> {});
+      F64Array ones = F64Array.uninitialized(device, host.rows());
+      ones.fill(1.0);
+      Solver.of(KrylovMethod.CG, CsrMatrix.of(device, DType.F64, host), options)
+          .solve(ones, F64Array.zeros(device, host.rows()));
     }
   }
 

@@ -4,11 +4,13 @@ import static dev.weft.cli.BadInputException.ifRefused;
 
 import dev.weft.DType;
 import dev.weft.Device;
-import dev.weft.F64Array;
+import dev.weft.DeviceArray;
 import dev.weft.Scope;
+import dev.weft.cli.SolveChoice.Precond;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
-import dev.weft.sparse.Preconditioner;
+import dev.weft.sparse.KrylovMethod;
+import dev.weft.sparse.Preconditioner.Side;
 import dev.weft.sparse.SolveOptions;
 import dev.weft.sparse.SolveResult;
 import dev.weft.sparse.SolveStatus;
@@ -27,14 +29,8 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     sortSynopsis = false)
 final class SolveCommand implements Subcommand {
-  enum Method {
-    CG
-  }
-
-  enum Precond {
-    JACOBI,
-    NONE
-  }
+  /** The iterations between two looks at the residual, for the line of progress. */
+  private static final int PROGRESS_INTERVAL = 200;
 
   @Parameters(
       paramLabel = "MATRIX",
@@ -46,12 +42,27 @@ final class SolveCommand implements Subcommand {
 
   @Option(
       names = "--method",
-      paramLabel = "cg",
-      description = "Conjugate gradients, for a symmetric definite matrix.")
-  Method method = Method.CG;
+      paramLabel = "cg|cr|bicgstab|gmres|fgmres",
+      description = "Default: one that suits the matrix.")
+  @Nullable KrylovMethod method;
 
-  @Option(names = "--precond", paramLabel = "jacobi|none", description = "Default: jacobi.")
-  Precond precond = Precond.JACOBI;
+  @Option(
+      names = "--precond",
+      paramLabel = "jacobi|ilu0|none",
+      description = "Default: jacobi, or none if the diagonal has a zero.")
+  @Nullable Precond precond;
+
+  @Option(
+      names = "--side",
+      paramLabel = "left|right",
+      description = "Where bicgstab and gmres precondition. Default: right.")
+  Side side = SolveOptions.defaults().side();
+
+  @Option(
+      names = "--restart",
+      paramLabel = "M",
+      description = "The iterations in a cycle of gmres. Default: ${DEFAULT-VALUE}.")
+  int restart = SolveOptions.defaults().restart();
 
   @Option(
       names = "--tol",
@@ -73,7 +84,7 @@ final class SolveCommand implements Subcommand {
 
   @Mixin final JsonOption json = new JsonOption();
 
-  private record Timed(SolveResult result, double seconds) {}
+  private record Timed(SolveChoice choice, SolveResult result, double seconds) {}
 
   @Override
   public int execute(Output output) {
@@ -85,37 +96,50 @@ final class SolveCommand implements Subcommand {
     }
 
     SolveResult result = solve.result;
-    String status = result.status().name().toLowerCase(Locale.ROOT);
+    String status = word(result.status());
+    String methodName = word(solve.choice.method());
+    String precondName = word(solve.choice.precond());
     output.result(
         Json.object(
-            "device", result.device().name(),
-            "status", status,
-            "iterations", result.iterations(),
-            "residual", result.residual(),
-            "seconds", solve.seconds),
+            "device",
+            result.device().name(),
+            "method",
+            methodName,
+            "preconditioner",
+            precondName,
+            "status",
+            status,
+            "iterations",
+            result.iterations(),
+            "residual",
+            result.residual(),
+            "seconds",
+            solve.seconds),
         String.format(
             Locale.ROOT,
-            "device      %s (%s)%nstatus      %s%niterations  %d%nresidual    %.2e%nseconds     %.3f",
+            "device      %s (%s)%nmethod      %s, preconditioner %s%n"
+                + "status      %s%niterations  %d%nresidual    %.2e%nseconds     %.3f",
             result.device().name(),
             result.device().model(),
+            methodName,
+            precondName,
             status,
             result.iterations(),
             result.residual(),
             solve.seconds));
     if (result.status() == SolveStatus.CONVERGED) return Exit.DONE;
-    output.warn(advice(result.status()));
+    output.warn(advice(result.status(), solve.choice.method()));
     return Exit.FAILED;
   }
 
   private SolveOptions options() {
     SolveOptions tolerant =
         ifRefused("--tol", () -> SolveOptions.defaults().withTolerance(tolerance));
-    return ifRefused("--max-iterations", () -> tolerant.withMaxIterations(maxIterations))
-        .withPreconditioner(
-            switch (precond) {
-              case JACOBI -> Preconditioner.jacobi();
-              case NONE -> Preconditioner.none();
-            });
+    SolveOptions limited =
+        ifRefused("--max-iterations", () -> tolerant.withMaxIterations(maxIterations));
+    if (method == KrylovMethod.FGMRES && side == Side.LEFT)
+      throw new BadInputException("--side: fgmres preconditions on the right only");
+    return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
   private Timed solve(SolveOptions options, Progress progress) {
@@ -124,52 +148,72 @@ final class SolveCommand implements Subcommand {
         name == null ? Environment.bestDevice() : ifRefused("--device", () -> Device.of(name));
     progress.show("Reading the matrix");
     HostMatrix host = SolveFiles.readMatrix(matrix);
-    double[] given = rhs == null ? null : SolveFiles.readRightHandSide(rhs, host.rows());
+    HostMatrix given = rhs == null ? null : SolveFiles.readRightHandSide(rhs, host.rows());
+    DType<?> type =
+        host.isComplex() || (given != null && given.isComplex()) ? DType.COMPLEX128 : DType.F64;
 
     progress.show("Setting up on " + target);
     try (var _ = Scope.open()) {
-      CsrMatrix<Double> a = ifRefused(matrix, () -> CsrMatrix.of(target, DType.F64, host));
-      SolveOptions shown =
-          options.withProgress(
-              (iteration, residual) ->
-                  progress.show(
-                      () -> "Iteration %d, residual %.1e".formatted(iteration, residual)));
-      Solver<Double> solver = ifRefused(matrix, () -> solver(a, shown));
-      F64Array b = given == null ? timesOnes(a) : F64Array.of(target, given);
-      F64Array x = F64Array.zeros(target, host.rows());
-      target.synchronize();
-
-      long start = System.nanoTime();
-      Timed solve = new Timed(solver.solve(b, x), (double) (System.nanoTime() - start) / 1e9);
-      if (out != null) {
-        progress.show("Writing the solution");
-        SolveFiles.writeSolution(out, x.toArray());
-      }
-      return solve;
+      CsrMatrix<?> a = ifRefused(matrix, () -> CsrMatrix.of(target, type, host));
+      return solve(a, given, SolveChoice.of(host, method, precond), options, progress);
     }
   }
 
-  private Solver<Double> solver(CsrMatrix<Double> a, SolveOptions options) {
-    return switch (method) {
-      case CG -> Solver.cg(a, options);
-    };
+  private <T> Timed solve(
+      CsrMatrix<T> a,
+      @Nullable HostMatrix given,
+      SolveChoice choice,
+      SolveOptions options,
+      Progress progress) {
+    SolveOptions chosen =
+        options
+            .withPreconditioner(choice.precond().preconditioner())
+            .withProgress(
+                PROGRESS_INTERVAL,
+                (iteration, residual) ->
+                    progress.show(
+                        () -> "Iteration %d, residual %.1e".formatted(iteration, residual)));
+    DeviceArray<T> b =
+        given == null ? timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
+    DeviceArray<T> x = DeviceArray.zeros(a.device(), a.type(), a.rows());
+    a.device().synchronize();
+
+    long start = System.nanoTime();
+    SolveResult result = ifRefused(matrix, () -> Solver.of(choice.method(), a, chosen)).solve(b, x);
+    Timed solve = new Timed(choice, result, (double) (System.nanoTime() - start) / 1e9);
+    if (out != null) {
+      progress.show("Writing the solution");
+      SolveFiles.writeSolution(out, x);
+    }
+    return solve;
   }
 
-  private static F64Array timesOnes(CsrMatrix<Double> a) {
-    F64Array product = F64Array.uninitialized(a.device(), a.rows());
-    try (F64Array ones = F64Array.uninitialized(a.device(), a.columns())) {
-      ones.fill(1.0);
+  private static <T> DeviceArray<T> timesOnes(CsrMatrix<T> a) {
+    DeviceArray<T> product = DeviceArray.uninitialized(a.device(), a.type(), a.rows());
+    try (DeviceArray<T> ones = DeviceArray.uninitialized(a.device(), a.type(), a.columns())) {
+      ones.fill(a.type().one());
       a.multiply(ones, product);
     }
     return product;
   }
 
-  private static String advice(SolveStatus status) {
+  private static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static String advice(SolveStatus status, KrylovMethod method) {
+    boolean cycles = method == KrylovMethod.GMRES || method == KrylovMethod.FGMRES;
     return switch (status) {
-      case STAGNATED -> "Rounding keeps the residual above the tolerance. Raise --tol";
+      case STAGNATED ->
+          cycles
+              ? "The residual stopped falling. Raise --restart or --tol, or try another --precond"
+              : "Rounding keeps the residual above the tolerance. Raise --tol";
       case ITERATION_LIMIT ->
-          "The iterations ran out. Raise --max-iterations, if the matrix is symmetric and definite";
-      case BREAKDOWN -> "The method broke down: cg needs a matrix that is symmetric and definite";
+          "The iterations ran out. Raise --max-iterations, or try another --method or --precond";
+      case BREAKDOWN ->
+          cycles
+              ? "The method broke down: the matrix or its preconditioner is singular"
+              : "The method broke down: " + word(method) + " does not suit this matrix. Try gmres";
       case NOT_FINITE -> "The input holds a NaN or an infinity, or the iteration overflowed";
       default -> "The solve did not converge";
     };

@@ -36,7 +36,8 @@ class SolveTest {
     JsonObject json = result.assertCode(0).json();
     assertEquals("", result.err());
     assertEquals(
-        List.of("device", "status", "iterations", "residual", "seconds"),
+        List.of(
+            "device", "method", "preconditioner", "status", "iterations", "residual", "seconds"),
         List.copyOf(json.keySet()));
     assertEquals(device.name(), json.get("device").getAsString());
     assertEquals("converged", json.get("status").getAsString());
@@ -61,6 +62,7 @@ class SolveTest {
   @CsvSource({
     "--precond, jacobi, 0, converged, 1",
     "--precond, none, 0, converged, 3",
+    "--precond, ilu0, 0, converged, 1",
     "--tol, 2, 0, converged, 0",
     "--max-iterations, 0, 1, iteration_limit, 0"
   })
@@ -72,6 +74,46 @@ class SolveTest {
 
     assertEquals(status, json.get("status").getAsString());
     assertEquals(iterations, json.get("iterations").getAsInt());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "4;1;1;3, cg, jacobi",
+    "-4;1;1;-3, cg, jacobi",
+    "4;1;1;-3, cr, jacobi",
+    "4;1;1;0, cr, none",
+    "4;2;1;3, bicgstab, jacobi",
+    "0;-1;1;0, gmres, none"
+  })
+  void picksWhatSuitsTheMatrix(String elements, String method, String preconditioner)
+      throws IOException {
+    Path a = file("a.mtx", ARRAY + "2 2\n" + elements.replace(';', '\n') + "\n");
+
+    JsonObject json = weft("solve", a, "--json").assertCode(0).json();
+
+    assertEquals(method, json.get("method").getAsString());
+    assertEquals(preconditioner, json.get("preconditioner").getAsString());
+  }
+
+  @Test
+  void aNamedPreconditionerIsNeverReplaced() throws IOException {
+    Path swap = file("a.mtx", COORDINATE + "2 2 2\n1 2 1\n2 1 1\n");
+    assertRefused("diagonal", swap, "--precond", "jacobi");
+    assertRefused("diagonal", swap, "--precond", "ilu0");
+    assertRefused("--side", swap, "--method", "fgmres", "--side", "left");
+  }
+
+  @Test
+  void solvesComplexSystems() throws IOException {
+    String complex = ARRAY.replace("real", "complex");
+    Path a = file("a.mtx", complex + "2 2\n0 2\n0 0\n1 0\n1 0\n");
+    Path b = file("b.mtx", complex + "2 1\n2 1\n0 1\n");
+    Path x = folder.resolve("x.mtx");
+
+    weft("solve", a, "--rhs", b, "--method", "gmres", "--out", x).assertCode(0);
+
+    assertArrayEquals(new double[] {0, 0}, MatrixMarket.read(x).values(), 1e-12);
+    assertArrayEquals(new double[] {-1, 1}, MatrixMarket.read(x).imaginaryValues(), 1e-12);
   }
 
   @Test
@@ -90,8 +132,7 @@ class SolveTest {
     "2 2 2;1 1 1;3 2 1, a.mtx:4",
     "2 2 9000000000;1 1 1, a.mtx:",
     "2000000 2000000 1900000000;1 1 1, a.mtx:",
-    "2 3 1;1 1 1, not square",
-    "2 2 2;1 2 1;2 1 1, diagonal"
+    "2 3 1;1 1 1, not square"
   })
   void aBadMatrixIsBadInput(String lines, String cause) throws IOException {
     assertRefused(cause, file("a.mtx", COORDINATE + lines.replace(';', '\n') + "\n"));
@@ -104,7 +145,9 @@ class SolveTest {
     "--tol, NaN",
     "--max-iterations, -1",
     "--max-iterations, 1.5",
-    "--method, lu",
+    "--method, magic",
+    "--restart, 0",
+    "--side, up",
     "--precond, ilu",
     "--device, tpu",
     "--device, cuda:999"
@@ -129,7 +172,8 @@ class SolveTest {
   @Test
   void unsuitableFilesAreBadInput() throws IOException {
     assertRefused(folder.toString(), folder);
-    assertRefused("complex", file("c.mtx", ARRAY.replace("real", "complex") + "1 1\n1 1\n"));
+    assertRefused(
+        "not a vector", "poisson2d:2", "--rhs", file("m.mtx", ARRAY + "2 2\n1\n2\n3\n4\n"));
     assertRefused("length 2", "poisson2d:3", "--rhs", file("b.mtx", ARRAY + "2 1\n1\n2\n"));
     assertRefused("No such file", "poisson2d:3", "--rhs", folder.resolve("absent.mtx"));
   }

@@ -1,6 +1,5 @@
 package dev.weft.sparse;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
@@ -28,23 +27,13 @@ record ChunkedProduct(I32Array chunkStarts) implements Product {
 
   @Override
   public <V> void multiply(CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> y) {
-    DType<V> type = y.type();
     y.device()
         .forEach(
             chunkStarts.length() - 1,
             chunk -> {
               int endRow = chunkStarts.get(chunk + 1);
-              for (int row = chunkStarts.get(chunk); row < endRow; row++) {
-                int end = matrix.rowStarts().get(row + 1);
-                V sum = type.zero();
-                for (int entry = matrix.rowStarts().get(row); entry < end; entry++)
-                  sum =
-                      type.add(
-                          sum,
-                          type.multiply(
-                              matrix.value(type, entry), x.load(matrix.columns().get(entry))));
-                y.store(row, sum);
-              }
+              for (int row = chunkStarts.get(chunk); row < endRow; row++)
+                y.store(row, matrix.times(row, x));
             });
   }
 

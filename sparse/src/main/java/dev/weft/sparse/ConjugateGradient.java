@@ -1,137 +1,77 @@
 package dev.weft.sparse;
 
-import dev.weft.DType;
-import dev.weft.DeviceArray;
+import static dev.weft.sparse.SolveState.FINISH;
+import static dev.weft.sparse.SolveState.ITERATE;
+import static dev.weft.sparse.SolveState.START;
+
 import dev.weft.Unchecked;
-import dev.weft.sparse.Sweep.Pair;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
 
-/** The kernels and the workspace of preconditioned conjugate gradients. */
+/** Preconditioned conjugate gradients, in three passes if the preconditioner is pointwise. */
 @Unchecked
-final class ConjugateGradient<T> {
-  private final CsrMatrix<T> matrix;
-  private final DType<T> type;
-  private final Sweep sweep;
-  private final @Nullable DeviceArray<T> inverseDiagonal;
-  private final DeviceArray<CgState> state;
-
-  /** The scaled residual. */
-  final DeviceArray<T> r;
-
-  /** The search direction, which is free between runs. */
-  final DeviceArray<T> p;
-
-  /** The matrix times p, which is free between runs. */
-  final DeviceArray<T> q;
-
-  ConjugateGradient(CsrMatrix<T> matrix, Preconditioner preconditioner, Sweep sweep) {
-    this.matrix = matrix;
-    this.sweep = sweep;
-    type = matrix.type();
-    inverseDiagonal =
-        preconditioner.equals(Preconditioner.jacobi()) ? invertDiagonal(matrix) : null;
-    state = DeviceArray.uninitialized(matrix.device(), DType.of(CgState.class), 1);
-    r = vector(matrix);
-    p = vector(matrix);
-    q = vector(matrix);
-  }
-
-  List<DeviceArray<?>> arrays() {
-    List<DeviceArray<?>> arrays = new ArrayList<>(List.of(state, r, p, q));
-    if (inverseDiagonal != null) arrays.add(inverseDiagonal);
-    return arrays;
-  }
-
-  /** Begins a run from the residual in {@link #r}. */
-  void start(int iterations, double norm) {
-    sweep.sumIf(
-        () -> true,
-        i -> {
-          T ri = r.load(i);
-          T zi = precondition(i, ri);
-          p.store(i, zi);
-          return new Pair(product(ri, zi), 0);
+record ConjugateGradient<T>(Workspace<T> w) implements Recurrence {
+  @Override
+  public void start(Schedule schedule) {
+    w.precondition(schedule, START, w.r());
+    schedule.reduce(
+        START,
+        w.sum(),
+        (_, i) -> {
+          T ri = w.r().load(i);
+          T zi = w.preconditioned(i, ri);
+          w.p().store(i, zi);
+          return w.dot(ri, zi).andSquare(w.type(), ri);
         },
-        sums -> state.store(0, CgState.start(iterations, sums.first(), norm)));
+        (s, sums) -> s.started(sums.norm(), sums.product()));
   }
 
-  /**
-   * Queues one iteration, which does nothing if the run has ended.
-   *
-   * @param unit what 1 in the scaled vectors stands for
-   * @param target the norm of r at which the run ends
-   */
-  void step(DeviceArray<T> x, double unit, double target) {
-    Sweep.Condition running = () -> state.load(0).isRunning();
-    matrix.multiplyUnchecked(p, q);
-    sweep.sumIf(
-        running,
-        i -> new Pair(product(p.load(i), q.load(i)), 0),
-        sums -> state.store(0, state.load(0).withCurvature(sums.first())));
-    sweep.sumIf(
-        running,
-        i -> {
-          double alpha = state.load(0).alpha();
-          x.store(i, plus(x.load(i), alpha * type.toDouble(p.load(i)) * unit));
-          T ri = plus(r.load(i), -alpha * type.toDouble(q.load(i)));
-          r.store(i, ri);
-          return new Pair(product(ri, precondition(i, ri)), product(ri, ri));
-        },
-        sums ->
-            state.store(
-                0, state.load(0).afterStep(sums.first(), Math.sqrt(sums.second()), target)));
-    matrix
-        .device()
-        .forEach(
-            matrix.rows(),
-            i -> {
-              CgState now = state.load(0);
-              if (now.isRunning())
-                p.store(i, plus(precondition(i, r.load(i)), now.beta() * type.toDouble(p.load(i))));
-            });
+  @Override
+  public void step(Schedule schedule) {
+    schedule.multiplyAndReduce(
+        ITERATE,
+        w.p(),
+        w.q(),
+        w.sum(),
+        (_, i) -> w.dot(w.p().load(i), w.q().load(i)),
+        (s, sums) -> s.steppingBy(sums.product()));
+    if (w.inverse().isPointwise()) {
+      schedule.reduce(ITERATE, w.sum(), (s, i) -> sumsOf(i, moveResidual(s, i)), this::turn);
+    } else {
+      schedule.update(ITERATE, this::moveResidual);
+      w.precondition(schedule, ITERATE, w.r());
+      schedule.reduce(ITERATE, w.sum(), (_, i) -> sumsOf(i, w.r().load(i)), this::turn);
+    }
+    // The correction moves here, where p is read anyway.
+    schedule.update(
+        ITERATE,
+        (s, i) -> {
+          T pi = w.p().load(i);
+          T zi = w.preconditioned(i, w.r().load(i));
+          moveCorrection(s, i);
+          w.p().store(i, w.plus(zi, s.run().beta(), pi));
+        });
   }
 
-  /** Waits for the queued iterations. */
-  CgState await() {
-    return state.load(0);
+  @Override
+  public void finish(Schedule schedule) {
+    schedule.update(FINISH, this::moveCorrection);
   }
 
-  private T precondition(int i, T ri) {
-    return inverseDiagonal == null ? ri : type.multiply(inverseDiagonal.load(i), ri);
+  private T moveResidual(SolveState s, int i) {
+    T ri = w.minus(w.r().load(i), s.run().alpha(), w.q().load(i));
+    w.r().store(i, ri);
+    return ri;
   }
 
-  private double product(T a, T b) {
-    return type.toDouble(a) * type.toDouble(b);
+  private void moveCorrection(SolveState s, int i) {
+    w.d().store(i, w.plus(w.d().load(i), s.run().alpha(), w.p().load(i)));
   }
 
-  private T plus(T a, double b) {
-    return type.fromDouble(type.toDouble(a) + b);
+  private Sums sumsOf(int i, T ri) {
+    return w.dot(ri, w.preconditioned(i, ri)).andSquare(w.type(), ri);
   }
 
-  private static <T> DeviceArray<T> vector(CsrMatrix<T> matrix) {
-    return DeviceArray.uninitialized(matrix.device(), matrix.type(), matrix.rows());
-  }
-
-  private static <T> DeviceArray<T> invertDiagonal(CsrMatrix<T> matrix) {
-    CsrArrays<T> arrays = matrix.arrays;
-    DeviceArray<T> inverse = vector(matrix);
-    OptionalInt zero =
-        Vectors.findFirst(
-            matrix.device(),
-            matrix.rows(),
-            row -> {
-              double diagonal = arrays.diagonal(row);
-              inverse.store(row, inverse.type().fromDouble(1 / diagonal));
-              return diagonal == 0;
-            });
-    if (zero.isPresent())
-      throw new IllegalArgumentException(
-          "The Jacobi preconditioner divides by the diagonal, which is zero in row "
-              + zero.getAsInt()
-              + " (counted from 0)");
-    return inverse;
+  private SolveState turn(SolveState s, Sums sums) {
+    Scalar rho = sums.product();
+    return s.withRho(rho, rho.over(s.run().rho())).counted().reaching(sums.norm()).withinLimit();
   }
 }

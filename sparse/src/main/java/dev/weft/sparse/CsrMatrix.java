@@ -3,25 +3,25 @@ package dev.weft.sparse;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.F32Array;
 import dev.weft.F64Array;
 import dev.weft.I32Array;
 import dev.weft.Scope;
-import java.util.OptionalInt;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * A sparse matrix of f32 or f64 on a device, in compressed sparse row form.
+ * A sparse matrix of f32, f64 or complex numbers on a device, in compressed sparse row form. Its
+ * pattern is fixed, and analysed once for fast products.
  *
  * <p>Any thread may use it. Like an array, it is freed by {@link #close}, by the {@link Scope} that
  * it was made in, or at last by the garbage collector.
  *
  * @param <T> the type of an element
  */
-public final class CsrMatrix<T> implements AutoCloseable {
+public final class CsrMatrix<T> implements LinearOperator<T>, AutoCloseable {
   private final Device device;
   private final int columns;
-  private final Product product;
+  final Product product;
   final CsrArrays<T> arrays;
 
   /** Whether its kernels are the ones whose threads work together in blocks. */
@@ -39,27 +39,24 @@ public final class CsrMatrix<T> implements AutoCloseable {
   /**
    * A copy of a host matrix, with its values rounded to {@code type}.
    *
-   * @throws IllegalArgumentException if the matrix is complex, or the type is not f32 or f64
+   * @throws IllegalArgumentException if the matrix is complex and the type is not, or the type is
+   *     not f32, f64 or complex
    */
   public static <T> CsrMatrix<T> of(Device device, DType<T> type, HostMatrix matrix) {
     return of(device, type, matrix, device.capabilities().hardwareLanes());
   }
 
   static <T> CsrMatrix<T> of(Device device, DType<T> type, HostMatrix matrix, boolean cooperative) {
-    checkType(type);
-    if (matrix.isComplex())
+    Numbers.checkType(type);
+    if (matrix.isComplex() && !type.isComplex())
       throw new IllegalArgumentException(
           "The matrix is complex, but " + type + " holds only real values");
     try (var _ = Scope.open()) {
-      DeviceArray<?> values =
-          type.equals(DType.F64)
-              ? F64Array.of(device, matrix.values)
-              : F32Array.of(device, toFloats(matrix.values));
       CsrArrays<T> arrays =
           new CsrArrays<>(
               I32Array.of(device, matrix.rowStarts),
               I32Array.of(device, matrix.columnIndices),
-              values.reinterpret(type));
+              upload(device, type, matrix));
       return new CsrMatrix<>(matrix.columns(), matrix.rowStarts, arrays, cooperative).keep();
     }
   }
@@ -74,7 +71,7 @@ public final class CsrMatrix<T> implements AutoCloseable {
   public static <T> CsrMatrix<T> of(
       int rows, int columns, I32Array rowStarts, I32Array columnIndices, DeviceArray<T> values) {
     Limits.checkShape(rows, columns);
-    checkType(values.type());
+    Numbers.checkType(values.type());
     Device device = values.device();
     Vectors.check("rowStarts", rowStarts, device, DType.I32, rows + 1L);
     Vectors.check("columnIndices", columnIndices, device, DType.I32, values.length());
@@ -83,34 +80,47 @@ public final class CsrMatrix<T> implements AutoCloseable {
     try (var _ = Scope.open()) {
       CsrArrays<T> arrays =
           new CsrArrays<>(I32Array.of(device, starts), columnIndices.copy(), values.copy());
-      OptionalInt bad =
-          Vectors.findFirst(device, rows, row -> !arrays.hasValidColumns(row, columns));
-      if (bad.isPresent())
-        throw new IllegalArgumentException(
-            "The columns of row "
-                + bad.getAsInt()
-                + " must ascend without repeats, from 0 to "
-                + (columns - 1));
+      Vectors.refuseFirst(
+          device,
+          rows,
+          row -> !arrays.hasValidColumns(row, columns),
+          "The columns of row %d must ascend without repeats, from 0 to " + (columns - 1));
       return new CsrMatrix<>(columns, starts, arrays, device.capabilities().hardwareLanes()).keep();
     }
   }
 
+  /** A plain copy of any stored matrix. */
+  static <T> CsrMatrix<T> copyOf(Operand<T> matrix) {
+    int[] starts = matrix.entriesBeforeRows();
+    try (var _ = Scope.open()) {
+      CsrArrays<T> arrays =
+          CsrArrays.copyOf(
+              matrix.operator().device(), Objects.requireNonNull(matrix.rows()), starts);
+      return new CsrMatrix<>(matrix.operator().columns(), starts, arrays, matrix.cooperative())
+          .keep();
+    }
+  }
+
   /** The device that it is on. */
+  @Override
   public Device device() {
     return device;
   }
 
   /** The type of the elements. */
+  @Override
   public DType<T> type() {
     return arrays.values().type();
   }
 
   /** The number of rows. */
+  @Override
   public int rows() {
     return (int) arrays.rowStarts().length() - 1;
   }
 
   /** The number of columns. */
+  @Override
   public int columns() {
     return columns;
   }
@@ -120,22 +130,32 @@ public final class CsrMatrix<T> implements AutoCloseable {
     return arrays.values().length();
   }
 
+  /** Where each row's entries start, followed by their number. It must not be written. */
+  public I32Array rowStarts() {
+    return arrays.rowStarts();
+  }
+
+  /** The column of each entry, ascending within a row. It must not be written. */
+  public I32Array columnIndices() {
+    return arrays.columns();
+  }
+
+  /** The matrix's own values, in the order of its entries. Writing them changes the matrix. */
+  public DeviceArray<T> values() {
+    return arrays.values();
+  }
+
   /**
    * Sets y to this matrix times x, without waiting for the device. The vectors may be views, and
    * may overlap. The result repeats exactly on one device.
    *
    * @throws IllegalArgumentException if a vector has the wrong length, type or device
    */
+  @Override
   public void multiply(DeviceArray<T> x, DeviceArray<T> y) {
     Vectors.check("x", x, device, type(), columns);
     Vectors.check("y", y, device, type(), rows());
-    if (!Vectors.mayOverlap(x, y)) {
-      multiplyUnchecked(x, y);
-      return;
-    }
-    try (DeviceArray<T> copy = x.copy()) {
-      multiplyUnchecked(copy, y);
-    }
+    Vectors.withApart(x, y, apart -> multiplyUnchecked(apart, y));
   }
 
   /** Lets the matrix outlive the scope that holds it, by handing it to the one around that. */
@@ -173,11 +193,6 @@ public final class CsrMatrix<T> implements AutoCloseable {
     return Stream.concat(arrays.all().stream(), product.arrays().stream());
   }
 
-  private static void checkType(DType<?> type) {
-    if (!type.equals(DType.F32) && !type.equals(DType.F64))
-      throw new IllegalArgumentException("A sparse matrix holds f32 or f64, not " + type);
-  }
-
   private static void checkRowStarts(int[] starts, long entries) {
     int rows = starts.length - 1;
     if (entries > Limits.MAX_SIZE)
@@ -197,9 +212,18 @@ public final class CsrMatrix<T> implements AutoCloseable {
     }
   }
 
-  private static float[] toFloats(double[] values) {
-    float[] floats = new float[values.length];
-    for (int i = 0; i < floats.length; i++) floats[i] = (float) values[i];
-    return floats;
+  private static <T> DeviceArray<T> upload(Device device, DType<T> type, HostMatrix matrix) {
+    if (type.equals(DType.F64)) return Vectors.cast(F64Array.of(device, matrix.values), type);
+    DeviceArray<T> values = DeviceArray.uninitialized(device, type, matrix.entries());
+    try (F64Array real = F64Array.of(device, matrix.values);
+        F64Array imaginary =
+            matrix.imaginary == null ? null : F64Array.of(device, matrix.imaginary)) {
+      device.forEach(
+          values.length(),
+          i ->
+              values.store(
+                  i, type.fromParts(real.get(i), imaginary == null ? 0 : imaginary.get(i))));
+    }
+    return values;
   }
 }

@@ -119,6 +119,22 @@ public final class HostMatrix {
   }
 
   /**
+   * Whether it equals its conjugate transpose, to within a relative difference between each pair of
+   * elements. For a real matrix that is symmetry.
+   */
+  public boolean isHermitian(double tolerance) {
+    if (rows() != columns) return false;
+    for (int row = 0; row < rows(); row++) {
+      for (int entry = rowStarts[row]; entry < rowStarts[row + 1]; entry++) {
+        Scalar own = at(entry);
+        Scalar mirrored = at(find(/* row= */ columnIndices[entry], /* column= */ row)).conjugate();
+        if (!(own.minus(mirrored).abs() <= tolerance * own.abs())) return false;
+      }
+    }
+    return true;
+  }
+
+  /**
    * The real parts of all elements, in row-major order.
    *
    * @throws IllegalArgumentException if they do not fit an array
@@ -143,6 +159,11 @@ public final class HostMatrix {
         + " matrix with "
         + entries()
         + " entries";
+  }
+
+  private Scalar at(int entry) {
+    if (entry < 0) return Scalar.of(0);
+    return new Scalar(values[entry], imaginary == null ? 0 : imaginary[entry]);
   }
 
   /** The number of the entry at a place, or a negative number if there is none. */

@@ -93,4 +93,9 @@ public final class MatrixMarket {
   public static void writeVector(Path file, double[] vector) throws IOException {
     MatrixWriter.writeVector(file, vector);
   }
+
+  /** Writes a complex array file of one column. */
+  public static void writeVector(Path file, double[] real, double[] imaginary) throws IOException {
+    MatrixWriter.writeVector(file, real, imaginary);
+  }
 }

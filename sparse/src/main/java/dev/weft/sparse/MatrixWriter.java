@@ -51,6 +51,18 @@ final class MatrixWriter {
         });
   }
 
+  static void writeVector(Path file, double[] real, double[] imaginary) throws IOException {
+    if (real.length != imaginary.length)
+      throw new IllegalArgumentException(
+          "There are " + imaginary.length + " imaginary parts for " + real.length + " values");
+    TextFiles.replace(
+        file,
+        out -> {
+          out.write(Header.ofArray(Field.COMPLEX, Symmetry.GENERAL, real.length, 1).text());
+          for (int i = 0; i < real.length; i++) out.write(real[i] + " " + imaginary[i] + "\n");
+        });
+  }
+
   private static long countListed(HostMatrix matrix, Symmetry symmetry) {
     long count = 0;
     for (int row = 0; row < matrix.rows(); row++) {

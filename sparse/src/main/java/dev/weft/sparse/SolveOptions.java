@@ -1,36 +1,48 @@
 package dev.weft.sparse;
 
+import dev.weft.sparse.Preconditioner.Side;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The immutable settings of a {@link Solver}. */
 public final class SolveOptions {
-  private static final SolveOptions DEFAULTS =
-      new SolveOptions(1e-8, 10_000, Preconditioner.jacobi(), (_, _) -> {});
+  private static final int MAX_RESTART = 1000;
+  private static final SolveOptions DEFAULTS = new SolveOptions();
 
-  private final double tolerance;
-  private final int maxIterations;
-  private final Preconditioner preconditioner;
-  final SolveProgress progress;
+  // Only a fresh copy is ever written to.
+  private double tolerance = 1e-8;
+  private double absoluteTolerance;
+  private int maxIterations = 10_000;
+  private int restart = 30;
+  private @Nullable Preconditioner preconditioner;
+  private Side side = Side.RIGHT;
+  private boolean recording = true;
+  int @Nullable [] batch;
+  @Nullable SolveProgress progress;
+  int progressInterval = Integer.MAX_VALUE;
 
-  private SolveOptions(
-      double tolerance, int maxIterations, Preconditioner preconditioner, SolveProgress progress) {
-    this.tolerance = tolerance;
-    this.maxIterations = maxIterations;
-    this.preconditioner = Objects.requireNonNull(preconditioner, "preconditioner");
-    this.progress = Objects.requireNonNull(progress, "progress");
-  }
+  /** Overrides the choice by size between one resident kernel and a launch for each pass. */
+  @Nullable Boolean resident;
 
-  /** A tolerance of 1e-8, at most 10,000 iterations, and the Jacobi preconditioner. */
+  private SolveOptions() {}
+
+  /** A tolerance of 1e-8, at most 10,000 iterations, and for a matrix the Jacobi preconditioner. */
   public static SolveOptions defaults() {
     return DEFAULTS;
   }
 
   /** Sets the relative residual to reach. With 0, a solve goes as far as rounding lets it. */
   public SolveOptions withTolerance(double tolerance) {
-    if (tolerance < 0 || !Double.isFinite(tolerance))
-      throw new IllegalArgumentException(
-          "The tolerance must be finite and at least 0, not " + tolerance);
-    return new SolveOptions(tolerance, maxIterations, preconditioner, progress);
+    checkTolerance("tolerance", tolerance);
+    return with(copy -> copy.tolerance = tolerance);
+  }
+
+  /** Sets a norm of the residual that is small enough whatever b is. The default is 0. */
+  public SolveOptions withAbsoluteTolerance(double tolerance) {
+    checkTolerance("absolute tolerance", tolerance);
+    return with(copy -> copy.absoluteTolerance = tolerance);
   }
 
   /** Sets the most iterations in one solve. With 0, a solve only measures the initial guess. */
@@ -38,17 +50,73 @@ public final class SolveOptions {
     if (maxIterations < 0)
       throw new IllegalArgumentException(
           "The iteration limit must be at least 0, not " + maxIterations);
-    return new SolveOptions(tolerance, maxIterations, preconditioner, progress);
+    return with(copy -> copy.maxIterations = maxIterations);
   }
 
-  /** Sets the preconditioner. */
+  /** Sets the iterations in a cycle of GMRES or FGMRES, from 1 to 1,000. The default is 30. */
+  public SolveOptions withRestart(int restart) {
+    if (restart < 1 || restart > MAX_RESTART)
+      throw new IllegalArgumentException(
+          "The restart length must be from 1 to " + MAX_RESTART + ", not " + restart);
+    return with(copy -> copy.restart = restart);
+  }
+
+  /** Sets the preconditioner. The default is Jacobi for a matrix, and none for other operators. */
   public SolveOptions withPreconditioner(Preconditioner preconditioner) {
-    return new SolveOptions(tolerance, maxIterations, preconditioner, progress);
+    Objects.requireNonNull(preconditioner, "preconditioner");
+    return with(copy -> copy.preconditioner = preconditioner);
   }
 
-  /** Sets a listener. It changes neither the iterates nor their number. */
-  public SolveOptions withProgress(SolveProgress progress) {
-    return new SolveOptions(tolerance, maxIterations, preconditioner, progress);
+  /**
+   * Sets where BiCGSTAB and GMRES precondition. The default is the right, which is all that FGMRES
+   * allows. CG and CR precondition symmetrically, whatever this says.
+   */
+  public SolveOptions withSide(Side side) {
+    Objects.requireNonNull(side, "side");
+    return with(copy -> copy.side = side);
+  }
+
+  /**
+   * Makes the operator a batch of independent systems along its diagonal. Each has its own
+   * coefficients, iterations and status.
+   *
+   * @param offsets the first row of each system, followed by the number of rows
+   */
+  public SolveOptions withBatch(int... offsets) {
+    int[] own = offsets.clone();
+    if (own.length < 2 || own[0] != 0)
+      throw new IllegalArgumentException(
+          "A batch needs at least 2 offsets, of which the first is 0");
+    for (int i = 1; i < own.length; i++) {
+      if (own[i] < own[i - 1])
+        throw new IllegalArgumentException(
+            "In the batch, system " + (i - 1) + " ends before it starts");
+    }
+    return with(copy -> copy.batch = own);
+  }
+
+  /**
+   * Sets a listener, which {@link Solver#solve} calls after every {@code interval} iterations and
+   * at the end. It changes neither the iterates nor their number, but each call waits for the
+   * device.
+   */
+  public SolveOptions withProgress(int interval, SolveProgress progress) {
+    Objects.requireNonNull(progress, "progress");
+    if (interval < 1)
+      throw new IllegalArgumentException("The interval must be at least 1, not " + interval);
+    return with(
+        copy -> {
+          copy.progress = progress;
+          copy.progressInterval = interval;
+        });
+  }
+
+  /**
+   * Sets whether a solver records its loop, as it does by default. Without that the host decides
+   * each iteration, which is slower, but lets an operator or preconditioner wait for the device.
+   */
+  public SolveOptions withRecording(boolean recording) {
+    return with(copy -> copy.recording = recording);
   }
 
   /** The relative residual to reach. */
@@ -56,13 +124,60 @@ public final class SolveOptions {
     return tolerance;
   }
 
+  /** The norm of the residual that is small enough whatever b is. */
+  public double absoluteTolerance() {
+    return absoluteTolerance;
+  }
+
   /** The most iterations in one solve. */
   public int maxIterations() {
     return maxIterations;
   }
 
-  /** The preconditioner. */
-  public Preconditioner preconditioner() {
-    return preconditioner;
+  /** The iterations in a cycle of GMRES or FGMRES. */
+  public int restart() {
+    return restart;
+  }
+
+  /** The preconditioner, if one has been set. */
+  public Optional<Preconditioner> preconditioner() {
+    return Optional.ofNullable(preconditioner);
+  }
+
+  /** Where BiCGSTAB and GMRES precondition. */
+  public Side side() {
+    return side;
+  }
+
+  /** Whether a solver records its loop. */
+  public boolean recording() {
+    return recording;
+  }
+
+  SolveOptions withResident(boolean resident) {
+    return with(copy -> copy.resident = resident);
+  }
+
+  private SolveOptions with(Consumer<SolveOptions> change) {
+    SolveOptions copy = new SolveOptions();
+    copy.tolerance = tolerance;
+    copy.absoluteTolerance = absoluteTolerance;
+    copy.maxIterations = maxIterations;
+    copy.restart = restart;
+    copy.preconditioner = preconditioner;
+    copy.side = side;
+    copy.recording = recording;
+    copy.batch = batch;
+    copy.progress = progress;
+    copy.progressInterval = progressInterval;
+    copy.resident = resident;
+    change.accept(copy);
+    return copy;
+  }
+
+  private static void checkTolerance(String name, double value) {
+    if (value < 0 || !Double.isFinite(value))
+      throw new IllegalArgumentException(
+          "The " + name + " must be finite and at least 0, not " + value);
   }
 }

@@ -4,10 +4,10 @@ package dev.weft.sparse;
 @FunctionalInterface
 public interface SolveProgress {
   /**
-   * Reports the state. An exception ends the solve, and leaves the latest iterate in x.
+   * Reports the state. An exception ends the solve, and leaves x as it was.
    *
    * @param iteration the number of iterations so far
-   * @param residual the method's own estimate of the relative residual
+   * @param residual the method's own estimate of the relative residual, and at the end the true one
    */
   void report(int iteration, double residual);
 }

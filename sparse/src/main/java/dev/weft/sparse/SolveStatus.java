@@ -4,11 +4,11 @@ package dev.weft.sparse;
 public enum SolveStatus {
   /** The true relative residual is within the tolerance. */
   CONVERGED,
-  /** Rounding keeps the true residual above the tolerance, and more iterations would not help. */
+  /** The true residual has stopped falling, because of rounding or of too short a GMRES cycle. */
   STAGNATED,
   /** The iterations ran out first. */
   ITERATION_LIMIT,
-  /** The method cannot go on with this matrix. For CG, it is not symmetric and definite. */
+  /** The method would have to divide by zero, so it does not suit this matrix. */
   BREAKDOWN,
   /** The input held a NaN or an infinity, or the iteration overflowed. */
   NOT_FINITE

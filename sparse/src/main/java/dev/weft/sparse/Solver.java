@@ -1,167 +1,262 @@
 package dev.weft.sparse;
 
+import dev.weft.DType;
+import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.F64Array;
+import dev.weft.Graph;
+import dev.weft.I32Array;
+import dev.weft.RecordArray;
 import dev.weft.Scope;
+import dev.weft.sparse.Preconditioner.Side;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An iterative solver of A x = b for one matrix, which keeps its workspace between solves.
+ * An iterative solver of A x = b for one operator, which keeps its workspace between solves. The
+ * whole solve runs on the device, the test for convergence included.
  *
  * {@snippet :
  * try (var a = CsrMatrix.of(device, DType.F64, HostMatrix.poisson3d(100));
- *     var solver = Solver.cg(a, SolveOptions.defaults())) {
+ *     var solver = Solver.of(KrylovMethod.CG, a, SolveOptions.defaults())) {
  *   SolveResult result = solver.solve(b, x);
  * }
  * }
  *
- * <p>One thread at a time may use it, and the matrix must stay open. Like an array, it is freed by
- * {@link #close}, by the {@link Scope} that it was made in, or at last by the garbage collector.
+ * <p>One thread at a time may use it, and the operator must stay open. Like an array, it is freed
+ * by {@link #close}, by the {@link Scope} that it was made in, or at last by the garbage collector.
  *
  * @param <T> the type of an element
  */
 public final class Solver<T> implements AutoCloseable {
-  /** The iterations between the host's looks at a GPU, where each look empties its queue. */
-  private static final int ITERATIONS_PER_LOOK = 16;
-
-  /** A restart that does not shrink the true residual by this factor is the last. */
-  private static final double MIN_RESTART_GAIN = 2;
-
-  /** A residual within this factor of the rounding level is mostly rounding. */
-  private static final double ROUNDING_MARGIN = 8;
-
-  private final CsrMatrix<T> matrix;
+  private final Device device;
   private final SolveOptions options;
-  private final Sweep sweep;
-  private final ConjugateGradient<T> method;
-  private final F64Array wideInput;
-  private final F64Array wideOutput;
+  private final Buffers buffers;
+  private final RecordArray<SolveState> states;
+  private final Restarts<T> restarts;
 
-  private Solver(CsrMatrix<T> matrix, SolveOptions options) {
-    this.matrix = matrix;
+  /** Queues the work up to the end or the next pause. */
+  private final Runnable advance;
+
+  /** Whether that is a loop of launches which is to be recorded. */
+  private final boolean recorded;
+
+  /** The loop, unless it holds a caller's code, whose captured values may change between solves. */
+  private final @Nullable Graph graph;
+
+  private Solver(KrylovMethod method, Operand<T> operand, SolveOptions options) {
     this.options = options;
-    sweep = new Sweep(matrix.device(), matrix.rows(), matrix.cooperative);
-    method = new ConjugateGradient<>(matrix, options.preconditioner(), sweep);
-    wideInput = reuseOrWiden(method.p);
-    wideOutput = reuseOrWiden(method.q);
+    device = operand.operator().device();
+    buffers = new Buffers(device);
+    boolean stored = operand.rows() != null;
+    Preconditioner preconditioner =
+        options.preconditioner().orElse(stored ? Preconditioner.jacobi() : Preconditioner.none());
+    int[] offsets = Batches.offsets(operand, options.batch, preconditioner);
+    Inverse<T> inverse = preconditioner.build(buffers, operand);
+    Workspace<T> work = Workspace.of(buffers, operand.type(), operand.size(), inverse);
+    states = buffers.add(RecordArray.zeros(device, SolveState.class, offsets.length - 1));
+
+    boolean mayReside = stored && operand.cooperative() && inverse.fitsInKernel();
+    ResidentKernel kernel =
+        mayReside && !Objects.equals(options.resident, false)
+            ? ResidentKernel.plan(buffers, operand, states, offsets, options.resident != null)
+            : null;
+    if (kernel != null) {
+      Restarts<T> solve = restarts(method, operand, work, kernel.blocks());
+      restarts = solve;
+      advance = () -> kernel.launch(solve);
+    } else {
+      StreamedSchedule schedule =
+          operand.cooperative()
+              ? new BlockSchedule(buffers, operand, states, offsets)
+              : new ChunkSchedule(buffers, operand, states, offsets);
+      Restarts<T> solve = restarts(method, operand, work, schedule.parts.count());
+      restarts = solve;
+      advance = () -> solve.run(schedule);
+    }
+    recorded = kernel == null && options.recording();
+    boolean fixed = stored && !(inverse instanceof Inverse.Custom);
+    graph = recorded && fixed ? device.record(advance) : null;
   }
 
   /**
-   * Conjugate gradients, for a symmetric matrix that is positive or negative definite. Other
-   * matrices are not detected here: their solves end with a status that says what happened.
+   * A solver by this method. It waits for the device, to build and check the preconditioner. An
+   * operator that does not suit the method is not detected here: its solves end with a status that
+   * says what happened.
    *
-   * @throws IllegalArgumentException if the matrix is not square, or the preconditioner cannot be
-   *     built from it
+   * @throws IllegalArgumentException if the operator is not square, or the options do not fit it or
+   *     the method
+   * @throws IllegalStateException if the device is recording
    */
-  public static <T> Solver<T> cg(CsrMatrix<T> matrix, SolveOptions options) {
-    if (matrix.rows() != matrix.columns())
+  public static <T> Solver<T> of(KrylovMethod method, LinearOperator<T> a, SolveOptions options) {
+    Numbers.checkType(a.type());
+    Limits.checkShape(a.rows(), a.columns());
+    if (a.rows() != a.columns())
       throw new IllegalArgumentException(
-          "A solver needs a square matrix, not one of " + matrix.rows() + " x " + matrix.columns());
+          "A solver needs a square matrix, not one of " + a.rows() + " x " + a.columns());
+    if (method == KrylovMethod.FGMRES && options.side() == Side.LEFT)
+      throw new IllegalArgumentException("FGMRES preconditions on the right only");
+    if (a.device().isRecording())
+      throw new IllegalStateException(
+          "Making a solver waits for the device. Make it first, and record update() and enqueue()");
     try (var _ = Scope.open()) {
-      return new Solver<>(matrix, options).keep();
+      return new Solver<>(method, Operand.of(a), options).keep();
     }
   }
 
   /**
    * Improves the initial guess in x, and waits for the result. Whatever the status, x holds the
-   * last iterate. If b is zero, so is x.
+   * last iterate that was known to be finite. If b is zero, so is x. The vectors may be views, and
+   * may overlap.
    *
    * @throws IllegalArgumentException if a vector has the wrong length, type or device
+   * @throws IllegalStateException if the device is recording
    */
   public SolveResult solve(DeviceArray<T> b, DeviceArray<T> x) {
-    Vectors.check("The right-hand side", b, matrix.device(), matrix.type(), matrix.rows());
-    Vectors.check("The initial guess", x, matrix.device(), matrix.type(), matrix.rows());
-    if (!Vectors.mayOverlap(b, x)) return solveDisjoint(b, x);
-    try (DeviceArray<T> copy = b.copy()) {
-      return solveDisjoint(copy, x);
-    }
+    if (device.isRecording())
+      throw new IllegalStateException(
+          "solve() waits for the device. Record enqueue(), and call result() after a replay");
+    load(b, x, options.progressInterval);
+    SolveProgress progress = options.progress;
+    withLoop(
+        loop -> {
+          loop.run();
+          while (progress != null && report(progress)) loop.run();
+        });
+    store(x);
+    return result();
+  }
+
+  /**
+   * Like {@link #solve}, without waiting for the device and without reporting progress. It can be
+   * recorded, and {@link #result} tells afterwards what happened.
+   */
+  public void enqueue(DeviceArray<T> b, DeviceArray<T> x) {
+    load(b, x, Integer.MAX_VALUE);
+    withLoop(Runnable::run);
+    store(x);
+  }
+
+  /**
+   * Waits for the latest solve, whether it was called or replayed, and tells what happened.
+   *
+   * @throws IllegalStateException if no solve has run to its end
+   */
+  public SolveResult result() {
+    List<SolveState> ends = List.of(states.toArray());
+    if (!ends.stream().allMatch(SolveState::isDone))
+      throw new IllegalStateException("There is no result, since no solve has run to its end");
+    return SolveResult.of(ends, device);
+  }
+
+  /**
+   * Queues the work that sets a flag of one element to 0 if the latest solve converged for every
+   * system, and otherwise to 1. A graph can then act on it with {@link Device#when}.
+   */
+  public void storeFailed(I32Array flag) {
+    Vectors.check("The flag", flag, device, DType.I32, 1);
+    StreamedSchedule.storeAny(states, s -> !s.hasConverged(), flag);
+  }
+
+  /**
+   * Computes the preconditioner again from the matrix's present values, without waiting for the
+   * device. Solves always multiply by the present values, so without this they are only slower. A
+   * zero that it divides by ends later solves as {@link SolveStatus#NOT_FINITE}.
+   */
+  public void update() {
+    restarts.work().inverse().compute();
   }
 
   /** Lets the solver outlive the scope that holds it, by handing it to the one around that. */
   public Solver<T> keep() {
-    owned().forEach(DeviceArray::keep);
+    buffers.keep();
+    if (graph != null) graph.keep();
     return this;
   }
 
-  /** Frees the workspace, but not the matrix. A second call does nothing. */
+  /** Frees the workspace, but not the operator. A second call does nothing. */
   @Override
   public void close() {
-    owned().forEach(DeviceArray::close);
+    if (graph != null) graph.close();
+    buffers.close();
   }
 
-  /** Restarts from the true residual for as long as that helps, since the recurrence drifts. */
-  private SolveResult solveDisjoint(DeviceArray<T> b, DeviceArray<T> x) {
-    if (Residual.largest(sweep, b, x).first() == 0) {
-      x.fill(matrix.type().zero());
-      return new SolveResult(SolveStatus.CONVERGED, 0, 0, matrix.device());
+  private Restarts<T> restarts(KrylovMethod method, Operand<T> operand, Workspace<T> w, int parts) {
+    boolean symmetric = method == KrylovMethod.CG || method == KrylovMethod.CR;
+    boolean indirect =
+        !symmetric && options.side() == Side.LEFT && !(w.inverse() instanceof Inverse.Identity);
+    Recurrence recurrence =
+        switch (method) {
+          case CG -> new ConjugateGradient<>(w);
+          case CR -> new ConjugateResidual<>(w, w.newVector(buffers), w.newVector(buffers));
+          case BICGSTAB ->
+              new BiCgStab<>(
+                  w,
+                  SidedOperator.of(buffers, w, options.side()),
+                  w.newVector(buffers),
+                  w.newVector(buffers));
+          case GMRES, FGMRES ->
+              Gmres.of(
+                  buffers,
+                  SidedOperator.of(buffers, w, options.side()),
+                  method == KrylovMethod.FGMRES,
+                  Math.clamp(
+                      Math.min(operand.size(), options.maxIterations()), 1, options.restart()),
+                  (int) states.length(),
+                  parts);
+        };
+    return new Restarts<>(
+        recurrence,
+        w,
+        new Verdict(
+            options.tolerance(), options.absoluteTolerance(), Numbers.roundoff(w.type()), indirect),
+        operand.rows(),
+        w.newVector(buffers),
+        w.newVector(buffers),
+        Restarts.Wide.of(buffers, operand.widestType(), w));
+  }
+
+  private void withLoop(Consumer<Runnable> user) {
+    if (graph != null) {
+      user.accept(graph::replay);
+    } else if (recorded && !device.isRecording()) {
+      try (Graph fresh = device.record(advance)) {
+        user.accept(fresh::replay);
+      }
+    } else {
+      user.accept(advance);
     }
-    int iterations = 0;
-    int phase = CgState.RUNNING;
-    double previous = Double.POSITIVE_INFINITY;
-    while (true) {
-      Residual residual = Residual.measure(matrix, sweep, b, x, method.r, wideInput, wideOutput);
-      SolveStatus status = verdict(residual, previous, phase, iterations, x);
-      if (status != null)
-        return new SolveResult(status, iterations, residual.relative(), matrix.device());
-      if (iterations > 0) previous = residual.relative();
-      CgState end = run(x, residual, iterations);
-      iterations = end.iterations();
-      phase = end.phase();
-    }
   }
 
-  /** How the solve ends, or null if it goes on. */
-  private @Nullable SolveStatus verdict(
-      Residual residual, double previous, int phase, int iterations, DeviceArray<T> x) {
-    if (residual.relative() <= options.tolerance()) return SolveStatus.CONVERGED;
-    if (phase == CgState.NOT_FINITE || !Double.isFinite(residual.relative()))
-      return SolveStatus.NOT_FINITE;
-    if (phase == CgState.BROKE_DOWN) return SolveStatus.BREAKDOWN;
-    if (phase == CgState.REACHED_TARGET && hasStagnated(residual, previous, x))
-      return SolveStatus.STAGNATED;
-    return iterations == options.maxIterations() ? SolveStatus.ITERATION_LIMIT : null;
+  /** The loop works on copies, so it is the same for any vectors. */
+  private void load(DeviceArray<T> b, DeviceArray<T> x, int pauseAt) {
+    long size = restarts.b().length();
+    Vectors.check("The right-hand side", b, device, restarts.b().type(), size);
+    Vectors.check("The initial guess", x, device, restarts.b().type(), size);
+    int limit = options.maxIterations();
+    device.forEach(
+        Math.max(size, states.length()),
+        i -> {
+          if (i < states.length()) states.set(i, SolveState.initial(i, limit, pauseAt));
+          if (i >= size) return;
+          restarts.b().store(i, b.load(i));
+          restarts.x().store(i, x.load(i));
+        });
   }
 
-  private CgState run(DeviceArray<T> x, Residual start, int iterations) {
-    // One run gains at most the type's precision. A restart aims well past the gain it must show.
-    double reduction =
-        Math.clamp(
-            options.tolerance() / start.relative(),
-            Residual.roundoff(matrix.type()),
-            iterations == 0 ? 1 : 0.5 / MIN_RESTART_GAIN);
-    int perLook = matrix.cooperative ? ITERATIONS_PER_LOOK : 1;
-    method.start(iterations, start.scaledNorm());
-    CgState state;
-    do {
-      int steps = Math.min(perLook, options.maxIterations() - iterations);
-      for (int i = 0; i < steps; i++) method.step(x, start.unit(), reduction * start.scaledNorm());
-      state = method.await();
-      iterations = state.iterations();
-      options.progress.report(iterations, start.relativeAt(state.norm()));
-    } while (state.isRunning() && iterations < options.maxIterations());
-    return state;
+  private void store(DeviceArray<T> x) {
+    device.forEach(x.length(), i -> x.store(i, restarts.x().load(i)));
   }
 
-  private boolean hasStagnated(Residual residual, double previous, DeviceArray<T> x) {
-    if (residual.relative() * MIN_RESTART_GAIN > previous) return true;
-    double level = residual.roundingLevel(matrix, sweep, x);
-    return Double.isFinite(level)
-        && level > options.tolerance()
-        && residual.relative() < ROUNDING_MARGIN * level;
-  }
-
-  private Stream<DeviceArray<?>> owned() {
-    return Stream.of(
-            sweep.arrays(), method.arrays(), List.<DeviceArray<?>>of(wideInput, wideOutput))
-        .flatMap(List::stream)
-        .distinct();
-  }
-
-  private static F64Array reuseOrWiden(DeviceArray<?> spare) {
-    return spare instanceof F64Array wide
-        ? wide
-        : F64Array.uninitialized(spare.device(), spare.length());
+  /** Tells the listener, and gives whether there is more to do. */
+  private boolean report(SolveProgress progress) {
+    List<SolveState> now = List.of(states.toArray());
+    int iterations = now.stream().mapToInt(SolveState::iterations).max().orElseThrow();
+    progress.report(iterations, now.stream().mapToDouble(SolveState::estimate).max().orElseThrow());
+    if (now.stream().allMatch(SolveState::isDone)) return false;
+    int next = (int) Math.min((long) iterations + options.progressInterval, Integer.MAX_VALUE);
+    device.forEach(states.length(), i -> states.set(i, states.get(i).pausingAt(next)));
+    return true;
   }
 }

@@ -73,7 +73,8 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
             });
   }
 
-  private static <V> void multiplyRows(
+  /** Multiplies a tile of whole rows, and gives the row that this thread stored, or -1. */
+  static <V> int multiplyRows(
       KernelThread t,
       Tile tile,
       CsrArrays<?> matrix,
@@ -95,12 +96,14 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
     Lanes lanes = t.lanes(MAX_LANES);
     for (int distance = 1; distance < width; distance *= 2)
       sum = type.add(sum, lanes.shuffleXor(type, sum, distance));
-    if (rank == 0 && rowInTile < tile.rows()) y.store(tile.target() + rowInTile, sum);
+    if (rank != 0 || rowInTile >= tile.rows()) return -1;
+    y.store(tile.target() + rowInTile, sum);
+    return tile.target() + rowInTile;
   }
 
   /** Threads past the tile's end repeat its last entry, so that no load waits behind a branch. */
-  private static <V> void storeProducts(
-      KernelThread t, Tile tile, CsrArrays<?> matrix, DeviceArray<V> x, DeviceArray<V> products) {
+  private static <T, V> void storeProducts(
+      KernelThread t, Tile tile, CsrArrays<T> matrix, DeviceArray<V> x, DeviceArray<V> products) {
     DType<V> type = x.type();
     int[] columns = new int[ENTRIES_PER_THREAD];
     DeviceArray<V> values = Kernels.local(type, ENTRIES_PER_THREAD);
@@ -109,7 +112,7 @@ record TiledProduct(DeviceArray<Tile> tiles, DeviceArray<LongRow> longRows, int 
       int entry =
           tile.firstEntry() + Math.min(k * BLOCK_SIZE + t.indexInBlock(), tile.entries() - 1);
       columns[k] = matrix.columns().get(entry);
-      values.store(k, matrix.value(type, entry));
+      values.store(k, Numbers.convert(type, matrix.values().type(), matrix.values().load(entry)));
     }
     for (int k = 0; k < ENTRIES_PER_THREAD; k++) {
       Kernels.unroll();

@@ -6,7 +6,7 @@ import dev.weft.DeviceArray;
 import dev.weft.Fn;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
-import java.util.OptionalInt;
+import java.util.function.Consumer;
 
 /** The checks that stand between a caller's arrays and unchecked kernels. */
 @Unchecked
@@ -25,13 +25,31 @@ final class Vectors {
           name + " has " + array.length() + " elements, but the matrix needs " + length);
   }
 
-  /** Whether the ranges of memory that two arrays span have a byte in common. */
-  static boolean mayOverlap(DeviceArray<?> a, DeviceArray<?> b) {
-    return a.length() > 0 && b.length() > 0 && lowest(a) <= highest(b) && lowest(b) <= highest(a);
+  /** The same array, whose type is known to be this one. */
+  @SuppressWarnings("unchecked") // Checked here.
+  static <T> DeviceArray<T> cast(DeviceArray<?> array, DType<T> type) {
+    if (!array.type().equals(type)) throw new ClassCastException(array.type() + " is not " + type);
+    return (DeviceArray<T>) array;
   }
 
-  /** The lowest index for which a kernel's test holds. It waits for the device. */
-  static OptionalInt findFirst(Device device, int count, Fn<Integer, Boolean> test) {
+  /** Passes on an input, or a copy of it if it overlaps the output. */
+  static <T> void withApart(
+      DeviceArray<T> input, DeviceArray<?> output, Consumer<DeviceArray<T>> user) {
+    if (!input.overlaps(output)) {
+      user.accept(input);
+      return;
+    }
+    try (DeviceArray<T> copy = input.copy()) {
+      user.accept(copy);
+    }
+  }
+
+  /**
+   * Throws if a kernel's test holds for any index. It waits for the device.
+   *
+   * @param message has {@code %d} in place of the lowest such index
+   */
+  static void refuseFirst(Device device, int count, Fn<Integer, Boolean> test, String message) {
     try (I32Array first = I32Array.of(device, new int[] {count})) {
       device.forEach(
           count,
@@ -39,23 +57,8 @@ final class Vectors {
             if (test.apply(i)) first.atomicMin(0, i);
           });
       int found = first.get(0);
-      return found < count ? OptionalInt.of(found) : OptionalInt.empty();
+      if (found < count)
+        throw new IllegalArgumentException(message.replace("%d", Integer.toString(found)));
     }
-  }
-
-  private static long lowest(DeviceArray<?> array) {
-    long offset = 0;
-    for (int axis = 0; axis < array.rank(); axis++) offset += Math.min(0, span(array, axis));
-    return array.address() + offset;
-  }
-
-  private static long highest(DeviceArray<?> array) {
-    long offset = array.type().bytes() - 1L;
-    for (int axis = 0; axis < array.rank(); axis++) offset += Math.max(0, span(array, axis));
-    return array.address() + offset;
-  }
-
-  private static long span(DeviceArray<?> array, int axis) {
-    return (array.extent(axis) - 1) * array.stride(axis) * array.type().bytes();
   }
 }

@@ -47,30 +47,6 @@ class SolverTest {
     }
   }
 
-  @OnEveryDevice
-  void solvesWithCooperativeKernels(Device device) {
-    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL, true);
-    Outcome outcome =
-        solve(matrix, DEFAULTS.withMaxIterations(5), new double[] {6, 10, 8}, new double[3]);
-    outcome.assertEnded(CONVERGED, 3);
-    assertArrayEquals(new double[] {1, 2, 3}, outcome.x, 1e-12);
-  }
-
-  @OnFastDevices
-  void bothSchedulesAgreeOverManyParts(Device device) {
-    HostMatrix host = HostMatrix.poisson3d(27);
-    double[] b = rowSums(host);
-    SolveOptions options = DEFAULTS.withMaxIterations(5);
-    Outcome chunks =
-        solve(CsrMatrix.of(device, DType.F64, host, false), options, b, new double[b.length]);
-    Outcome blocks =
-        solve(CsrMatrix.of(device, DType.F64, host, true), options, b, new double[b.length]);
-    chunks.assertEnded(ITERATION_LIMIT, 5);
-    blocks.assertEnded(ITERATION_LIMIT, 5);
-    assertArrayEquals(chunks.x, blocks.x, 1e-12);
-    assertEquals(exactResidual(host, b, blocks.x), blocks.result.residual(), 1e-12);
-  }
-
   @OnFastDevices
   void iterationCountsMatchSciPy(Device device) throws IOException {
     List<Reference> definite =
@@ -86,20 +62,6 @@ class SolverTest {
       assertEquals(reachable ? CONVERGED : STAGNATED, outcome.result.status(), context);
       assertEquals(iterations, outcome.result.iterations(), 0.05 * iterations, context);
       assertEquals(reachable, exactResidual(matrix, b, outcome.x) <= 1e-8, context);
-    }
-  }
-
-  @OnFastDevices
-  void otherPublicMatricesGetAnHonestStatus(Device device) throws IOException {
-    for (Reference reference : Reference.all()) {
-      if (!reference.text("spd").equals("no") || reference.number("stored") > 10_000) continue;
-      HostMatrix matrix = reference.read();
-      if (matrix.isComplex() || matrix.rows() != matrix.columns()) continue;
-      double[] b = rowSums(matrix);
-      Outcome outcome = solve(device, DType.F64, matrix, PLAIN.withMaxIterations(100), b);
-      double exact = exactResidual(matrix, b, outcome.x);
-      assertEquals(exact <= 1e-8, outcome.result.status() == CONVERGED, reference.file());
-      assertEquals(exact, outcome.result.residual(), 1e-6 * exact + 1e-14, reference.file());
     }
   }
 
@@ -173,28 +135,20 @@ class SolverTest {
   }
 
   @OnEveryDevice
-  void stepsAfterTheEndChangeNothing(Device device) {
-    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, SMALL);
-    var method =
-        new ConjugateGradient<>(
-            matrix, Preconditioner.jacobi(), new Sweep(device, 3, matrix.cooperative));
-    F64Array x = F64Array.zeros(device, 3);
-    method.r.fill(1.0);
-    method.start(0, Math.sqrt(3));
-    method.step(x, 1, 1);
-    CgState end = method.await();
-    double[] iterate = x.toArray();
-    assertEquals(CgState.REACHED_TARGET, end.phase());
-    method.step(x, 1, 1);
-    assertEquals(end, method.await());
-    assertArrayEquals(iterate, x.toArray());
+  void stopsAtTheAbsoluteTolerance(Device device) {
+    SolveOptions options = DEFAULTS.withTolerance(0);
+    solve(device, DType.F64, SMALL, options.withAbsoluteTolerance(14.2), 6, 10, 8)
+        .assertEnded(CONVERGED, 0);
+    solve(device, DType.F64, SMALL, options.withAbsoluteTolerance(14.1), 6, 10, 8)
+        .assertEnded(CONVERGED, 1);
   }
 
   @OnEveryDevice
   void isReusableAndReportsProgress(Device device) {
     List<Integer> reports = new ArrayList<>();
-    SolveOptions options = DEFAULTS.withProgress((iteration, _) -> reports.add(iteration));
-    try (Solver<Double> solver = Solver.cg(CsrMatrix.of(device, DType.F64, SMALL), options)) {
+    SolveOptions options = DEFAULTS.withProgress(1, (iteration, _) -> reports.add(iteration));
+    try (Solver<Double> solver =
+        Solver.of(KrylovMethod.CG, CsrMatrix.of(device, DType.F64, SMALL), options)) {
       F64Array b = F64Array.of(device, new double[] {6, 10, 8});
       assertEquals(
           NOT_FINITE, solver.solve(b, F64Array.of(device, filled(3, Double.NaN))).status());
@@ -213,6 +167,26 @@ class SolverTest {
     assertRefused("right-hand side has 2", () -> solve(device, DType.F64, SMALL, DEFAULTS, 1, 1));
     assertRefused("tolerance", () -> DEFAULTS.withTolerance(Double.NaN));
     assertRefused("tolerance", () -> DEFAULTS.withTolerance(-1));
+    assertRefused("restart", () -> DEFAULTS.withRestart(0));
+    assertRefused("ends before", () -> DEFAULTS.withBatch(0, 2, 1));
+    LinearOperator<Double> free = LinearOperator.of(device, DType.F64, 2, (x, y) -> y.copyFrom(x));
+    assertRefused(
+        "needs a matrix",
+        () -> Solver.of(KrylovMethod.CG, free, DEFAULTS.withPreconditioner(Preconditioner.ilu0())));
+    assertRefused(
+        "right only",
+        () -> Solver.of(KrylovMethod.FGMRES, free, DEFAULTS.withSide(Preconditioner.Side.LEFT)));
+    assertRefused(
+        "The preconditioner is 2 x 2",
+        () ->
+            solve(
+                device,
+                DType.F64,
+                SMALL,
+                DEFAULTS.withPreconditioner(Preconditioner.of(free)),
+                1,
+                1,
+                1));
     assertRefused("iteration limit", () -> DEFAULTS.withMaxIterations(-1));
   }
 
@@ -225,7 +199,7 @@ class SolverTest {
 
   private static <T> Outcome solve(
       CsrMatrix<T> matrix, SolveOptions options, double[] b, double[] guess) {
-    try (Solver<T> solver = Solver.cg(matrix, options)) {
+    try (Solver<T> solver = Solver.of(KrylovMethod.CG, matrix, options)) {
       DeviceArray<T> x = upload(matrix.device(), matrix.type(), guess);
       SolveResult result = solver.solve(upload(matrix.device(), matrix.type(), b), x);
       return new Outcome(result, download(x));

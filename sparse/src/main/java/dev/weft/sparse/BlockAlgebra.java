@@ -1,0 +1,216 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.I64Array;
+import dev.weft.IndexFn;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+
+/**
+ * Sums, products, transposes and conversions of {@link BlockCsrMatrix}. The matrix that takes a
+ * result may also be an operand. Results repeat exactly, and nothing waits for the device unless it
+ * says so. Operands of the wrong shape, type or device throw {@link IllegalArgumentException}.
+ */
+@Unchecked
+public final class BlockAlgebra {
+  private BlockAlgebra() {}
+
+  /** A new matrix that is the transpose. Complex elements are not conjugated. */
+  public static <T> BlockCsrMatrix<T> transposed(BlockCsrMatrix<T> x) {
+    BlockCsrMatrix<T> result = like(x, x.shape().transposed(), x.capacity());
+    transpose(x, result, Sparsity.REBUILD);
+    return result;
+  }
+
+  /** Sets y to the transpose of x. */
+  public static <T> void transpose(BlockCsrMatrix<T> x, BlockCsrMatrix<T> y, Sparsity sparsity) {
+    check(y, x, x.shape().transposed());
+    try (var _ = Scope.open()) {
+      BlockArrays<T> source = apart(x, y);
+      if (sparsity == Sparsity.REBUILD)
+        y.setPattern(
+            Places.sorted(
+                x.device(), x.capacity(), k -> Places.transposed(Places.of(source, (int) k))));
+      y.arrays.setValues((_, row, column, i, j) -> source.element(column, row, j, i));
+    }
+  }
+
+  /** A new matrix that is alpha x + beta y, with the room of both. */
+  public static <T> BlockCsrMatrix<T> sum(
+      T alpha, BlockCsrMatrix<T> x, T beta, BlockCsrMatrix<T> y) {
+    check(y, x, x.shape());
+    BlockCsrMatrix<T> result = like(x, x.shape(), (long) x.capacity() + y.capacity());
+    try (var _ = Scope.open()) {
+      setSum(alpha, x.arrays, beta, y.arrays, result, Sparsity.REBUILD);
+    }
+    return result;
+  }
+
+  /** Sets y = alpha x + beta y. If beta is zero, neither y's values nor its pattern count. */
+  public static <T> void add(
+      T alpha, BlockCsrMatrix<T> x, T beta, BlockCsrMatrix<T> y, Sparsity sparsity) {
+    check(y, x, x.shape());
+    try (var _ = Scope.open()) {
+      if (sparsity == Sparsity.KEEP) setSum(alpha, x.arrays, beta, y.arrays, y, sparsity);
+      else setSum(alpha, apart(x, y), beta, y.arrays.snapshot(), y, sparsity);
+    }
+  }
+
+  /** A new matrix that is x times y, with no spare capacity. It waits for the device. */
+  public static <T> BlockCsrMatrix<T> product(BlockCsrMatrix<T> x, BlockCsrMatrix<T> y) {
+    return product(x, y, ProductPattern.TERMS_AT_ONCE);
+  }
+
+  /**
+   * Sets z = alpha x y + beta z. If beta is zero, neither z's values nor its pattern count. Finding
+   * a new pattern waits for the device; with {@link Sparsity#KEEP} this is one kernel.
+   */
+  public static <T> void multiply(
+      T alpha,
+      BlockCsrMatrix<T> x,
+      BlockCsrMatrix<T> y,
+      T beta,
+      BlockCsrMatrix<T> z,
+      Sparsity sparsity) {
+    check(y, x, y.shape());
+    check(z, x, x.shape().times(y.shape()));
+    try (var _ = Scope.open()) {
+      BlockArrays<T> left = apart(x, z);
+      BlockArrays<T> right = apart(y, z);
+      boolean adds = !Numbers.isZero(z.type(), beta);
+      BlockArrays<T> old = adds && sparsity == Sparsity.REBUILD ? z.arrays.snapshot() : z.arrays;
+      if (sparsity == Sparsity.REBUILD) {
+        I64Array places = ProductPattern.of(left, right, ProductPattern.TERMS_AT_ONCE);
+        z.setPattern(adds ? union(places.length(), k -> places.get(k), old, true) : places);
+      }
+      setCombination(
+          alpha,
+          (_, row, column, i, j) -> left.productWith(right, row, column, i, j),
+          beta,
+          old,
+          z);
+    }
+  }
+
+  /**
+   * Sets y to x, which has as many rows and columns of elements, but may have other blocks and
+   * another type. A complex x needs a complex y.
+   */
+  public static <S, T> void assign(BlockCsrMatrix<S> x, BlockCsrMatrix<T> y, Sparsity sparsity) {
+    if (x.rows() != y.rows()
+        || x.columns() != y.columns()
+        || !x.device().equals(y.device())
+        || (x.type().isComplex() && !y.type().isComplex()))
+      throw new IllegalArgumentException("Cannot assign the " + x + " to the " + y);
+    try (var _ = Scope.open()) {
+      BlockArrays<S> source = apart(x, y);
+      BlockArrays<T> target = y.arrays;
+      if (sparsity == Sparsity.REBUILD) y.setPattern(covering(source, target));
+      target.setValues(
+          (_, row, column, i, j) ->
+              Numbers.convert(
+                  target.values().type(),
+                  source.values().type(),
+                  source.element(row * target.height() + i, column * target.width() + j)));
+    }
+  }
+
+  static <T> BlockCsrMatrix<T> product(BlockCsrMatrix<T> x, BlockCsrMatrix<T> y, int termsAtOnce) {
+    check(y, x, y.shape());
+    BlockShape shape = x.shape().times(y.shape());
+    try (var _ = Scope.open()) {
+      I64Array places = ProductPattern.of(x.arrays, y.arrays, termsAtOnce);
+      BlockCsrMatrix<T> result = like(x, shape, places.length());
+      result.setPattern(places);
+      multiply(x.type().one(), x, y, x.type().zero(), result, Sparsity.KEEP);
+      return result.keep();
+    }
+  }
+
+  private static <T> void setSum(
+      T alpha,
+      BlockArrays<T> x,
+      T beta,
+      BlockArrays<T> y,
+      BlockCsrMatrix<T> result,
+      Sparsity sparsity) {
+    if (sparsity == Sparsity.REBUILD)
+      result.setPattern(
+          union(x.capacity(), k -> Places.of(x, (int) k), y, !Numbers.isZero(result.type(), beta)));
+    setCombination(alpha, (_, row, column, i, j) -> x.element(row, column, i, j), beta, y, result);
+  }
+
+  /**
+   * Each element of y is read only by the thread that sets the same one, so y may be the result.
+   */
+  private static <T> void setCombination(
+      T alpha, BlockArrays.Elements<T> x, T beta, BlockArrays<T> y, BlockCsrMatrix<T> result) {
+    DType<T> type = result.type();
+    boolean adds = !Numbers.isZero(type, beta);
+    result.arrays.setValues(
+        (block, row, column, i, j) -> {
+          T scaled = type.multiply(alpha, x.at(block, row, column, i, j));
+          return adds ? Numbers.plus(type, scaled, beta, y.element(row, column, i, j)) : scaled;
+        });
+  }
+
+  private static I64Array union(
+      long count, IndexFn<Long> places, BlockArrays<?> other, boolean withOther) {
+    return Places.sorted(
+        other.values().device(),
+        count + (withOther ? other.capacity() : 0),
+        k -> k < count ? places.apply(k) : Places.of(other, (int) (k - count)));
+  }
+
+  /** The places of the target's blocks that the source's blocks reach into. */
+  private static I64Array covering(BlockArrays<?> source, BlockArrays<?> target) {
+    int down = reach(source.height(), target.height());
+    int across = reach(source.width(), target.width());
+    return Places.sorted(
+        source.values().device(),
+        (long) source.capacity() * down * across,
+        k -> {
+          int block = (int) (k / down / across);
+          if (block >= source.count()) return Places.NONE;
+          return Places.of(
+              covered(
+                  source.rowOf(block), source.height(), (int) (k / across % down), target.height()),
+              covered(
+                  source.columns().get(block), source.width(), (int) (k % across), target.width()));
+        });
+  }
+
+  /** Along one axis, the most blocks of the target that one of the source reaches into. */
+  private static int reach(int source, int target) {
+    boolean aligned = source % target == 0 || target % source == 0;
+    return Math.ceilDiv(source, target) + (aligned ? 0 : 1);
+  }
+
+  /** The k-th of those, or the last if there are fewer. */
+  private static int covered(int block, int source, int k, int target) {
+    return Math.min(block * source / target + k, ((block + 1) * source - 1) / target);
+  }
+
+  private static <T> BlockArrays<T> apart(BlockCsrMatrix<T> operand, BlockCsrMatrix<?> result) {
+    return operand.equals(result) ? operand.arrays.snapshot() : operand.arrays;
+  }
+
+  private static <T> BlockCsrMatrix<T> like(BlockCsrMatrix<T> x, BlockShape shape, long capacity) {
+    return BlockCsrMatrix.zeros(x.device(), x.type(), shape, capacity);
+  }
+
+  private static void check(BlockCsrMatrix<?> matrix, BlockCsrMatrix<?> like, BlockShape shape) {
+    if (!matrix.shape().equals(shape)
+        || !matrix.type().equals(like.type())
+        || !matrix.device().equals(like.device()))
+      throw new IllegalArgumentException(
+          "Expected a matrix of "
+              + like.type()
+              + " in "
+              + shape
+              + " on "
+              + like.device()
+              + ", not the "
+              + matrix);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.weft.sparse;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.Unchecked;
+import dev.weft.parallel.BinarySearch;
+import java.io.Serializable;
+
+/**
+ * The arrays of a block CSR matrix, as kernels see them. As {@link Rows}, an entry is a column of a
+ * stored block.
+ *
+ * @param columns has room for all the blocks that fit; the last row start says how many there are
+ * @param values each block in row-major order
+ */
+@Unchecked
+record BlockArrays<T>(
+    Const<Integer> blockHeight,
+    Const<Integer> blockWidth,
+    I32Array rowStarts,
+    I32Array columns,
+    DeviceArray<T> values)
+    implements Rows<T> {
+  /** A value for an element of a stored block. */
+  interface Elements<T> extends Serializable {
+    T at(int block, int blockRow, int blockColumn, int i, int j);
+  }
+
+  int height() {
+    return blockHeight.get();
+  }
+
+  int width() {
+    return blockWidth.get();
+  }
+
+  int blockRows() {
+    return (int) rowStarts.length() - 1;
+  }
+
+  int capacity() {
+    return (int) columns.length();
+  }
+
+  int count() {
+    return rowStarts.get(blockRows());
+  }
+
+  @Override
+  public int start(int row) {
+    return rowStarts.get(row / height()) * width();
+  }
+
+  @Override
+  public int end(int row) {
+    return rowStarts.get(row / height() + 1) * width();
+  }
+
+  @Override
+  public int column(int entry) {
+    return columns.get(entry / width()) * width() + entry % width();
+  }
+
+  @Override
+  public T value(int row, int entry) {
+    return at(entry / width(), row % height(), entry % width());
+  }
+
+  T at(int block, int i, int j) {
+    return values.load((block * height() + i) * width() + j);
+  }
+
+  int rowOf(int block) {
+    return (int) BinarySearch.upperBound(rowStarts, block, (a, b) -> a < b) - 1;
+  }
+
+  /** The block at a place, or -1. */
+  int findBlock(int blockRow, int blockColumn) {
+    int entry = find(blockRow * height(), blockColumn * width());
+    return entry < 0 ? -1 : entry / width();
+  }
+
+  /** An element of the block at a place, which is zero if that is not stored. */
+  T element(int blockRow, int blockColumn, int i, int j) {
+    return element(blockRow * height() + i, blockColumn * width() + j);
+  }
+
+  boolean isZero(int block) {
+    for (int k = 0; k < height() * width(); k++) {
+      if (!Numbers.isZero(values.type(), at(block, 0, k))) return false;
+    }
+    return true;
+  }
+
+  /** Queues the work that sets every element of every stored block. */
+  void setValues(Elements<T> elements) {
+    values
+        .device()
+        .forEach(
+            values.length(),
+            index -> {
+              int block = index / (height() * width());
+              if (block >= count()) return;
+              int i = index / width() % height();
+              values.store(
+                  index, elements.at(block, rowOf(block), columns.get(block), i, index % width()));
+            });
+  }
+
+  /** An element of this matrix times another. */
+  T productWith(BlockArrays<T> right, int blockRow, int blockColumn, int i, int j) {
+    DType<T> type = values.type();
+    T sum = type.zero();
+    for (int block = rowStarts.get(blockRow); block < rowStarts.get(blockRow + 1); block++) {
+      int other = right.findBlock(columns.get(block), blockColumn);
+      if (other < 0) continue;
+      for (int k = 0; k < width(); k++)
+        sum = Numbers.plus(type, sum, at(block, i, k), right.at(other, k, j));
+    }
+    return sum;
+  }
+
+  /** A copy in the current scope. */
+  BlockArrays<T> snapshot() {
+    return new BlockArrays<>(
+        blockHeight, blockWidth, rowStarts.copy(), columns.copy(), values.copy());
+  }
+}

@@ -1,0 +1,354 @@
+package dev.weft.sparse;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.I64Array;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+
+/**
+ * A sparse matrix of dense blocks on a device, whose pattern and values can both change there.
+ * {@link BlockAlgebra} has its sums, products and transposes.
+ *
+ * <p>It has room for a fixed number of blocks, so its arrays never move, and work on it can be
+ * recorded. No method waits for the device unless it says so. A pattern that does not fit is cut
+ * short, which {@link #overflowed} reports. Like an array, it is freed by {@link #close}, by the
+ * {@link Scope} that it was made in, or at last by the garbage collector.
+ *
+ * @param <T> the type of an element: f32, f64 or complex
+ */
+@Unchecked
+public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable {
+  private final BlockShape shape;
+  private final Buffers buffers;
+  private final I32Array overflow;
+  final BlockArrays<T> arrays;
+
+  private BlockCsrMatrix(Device device, DType<T> type, BlockShape shape, long capacity) {
+    this.shape = shape;
+    buffers = new Buffers(device);
+    overflow = buffers.add(I32Array.zeros(device, 1));
+    arrays =
+        new BlockArrays<>(
+            Const.of(shape.blockHeight()),
+            Const.of(shape.blockWidth()),
+            buffers.add(I32Array.zeros(device, shape.blockRows() + 1L)),
+            buffers.add(I32Array.zeros(device, capacity)),
+            buffers.zeros(type, capacity * shape.blockElements()));
+  }
+
+  /**
+   * A matrix with no blocks, and room for {@code capacity}.
+   *
+   * @throws IllegalArgumentException if those have more than 2,000,000,000 elements, or the type is
+   *     not f32, f64 or complex
+   */
+  public static <T> BlockCsrMatrix<T> zeros(
+      Device device, DType<T> type, BlockShape shape, long capacity) {
+    Numbers.checkType(type);
+    int most = Limits.MAX_SIZE / shape.blockElements();
+    if (capacity < 0 || capacity > most)
+      throw new IllegalArgumentException(
+          "A matrix of " + shape + " has room for 0 to " + most + " of them, not " + capacity);
+    return new BlockCsrMatrix<>(device, type, shape, capacity);
+  }
+
+  /** A matrix with the identity in each block of its diagonal. */
+  public static <T> BlockCsrMatrix<T> identity(Device device, DType<T> type, BlockShape shape) {
+    BlockCsrMatrix<T> matrix = zeros(device, type, shape, shape.diagonalBlocks());
+    matrix.setIdentity();
+    return matrix;
+  }
+
+  /**
+   * The matrix that {@link #setFromTriplets} gives, with room for as many blocks as there are
+   * triplets. {@link #compacted} gives back what the repeats leave spare.
+   */
+  public static <T> BlockCsrMatrix<T> ofTriplets(
+      BlockShape shape, I32Array rows, I32Array columns, DeviceArray<T> values) {
+    try (var _ = Scope.open()) {
+      BlockCsrMatrix<T> matrix = zeros(values.device(), values.type(), shape, rows.length());
+      matrix.setFromTriplets(rows, columns, values, Sparsity.REBUILD);
+      return matrix.keep();
+    }
+  }
+
+  /** A copy of a plain matrix, with blocks of 1 x 1. */
+  public static <T> BlockCsrMatrix<T> of(CsrMatrix<T> plain) {
+    BlockShape shape = BlockShape.of(plain.rows(), plain.columns(), 1, 1);
+    BlockCsrMatrix<T> matrix = zeros(plain.device(), plain.type(), shape, plain.entries());
+    matrix.copyFrom(plain.arrays.rowStarts(), plain.arrays.columns(), plain.values());
+    return matrix;
+  }
+
+  @Override
+  public Device device() {
+    return buffers.device();
+  }
+
+  @Override
+  public DType<T> type() {
+    return arrays.values().type();
+  }
+
+  /** The rows of elements. */
+  @Override
+  public int rows() {
+    return shape.blockRows() * shape.blockHeight();
+  }
+
+  /** The columns of elements. */
+  @Override
+  public int columns() {
+    return shape.blockColumns() * shape.blockWidth();
+  }
+
+  /** The rows and columns of blocks, and their size. */
+  public BlockShape shape() {
+    return shape;
+  }
+
+  /** The most blocks that it can store. */
+  public int capacity() {
+    return arrays.capacity();
+  }
+
+  /** The number of stored blocks. It waits for the device. */
+  public int blockCount() {
+    return arrays.count();
+  }
+
+  /**
+   * Whether a pattern has not fitted, since it was made or {@link #setZero}. It waits for the
+   * device.
+   */
+  public boolean overflowed() {
+    return overflow.get(0) != 0;
+  }
+
+  /** Where each row's blocks start, followed by their number. It must not be written. */
+  public I32Array rowStarts() {
+    return arrays.rowStarts();
+  }
+
+  /** The column of each stored block, ascending within a row. It must not be written. */
+  public I32Array columnIndices() {
+    return arrays.columns();
+  }
+
+  /** The blocks, as capacity x height x width. Writing them changes the matrix. */
+  public DeviceArray<T> values() {
+    return arrays.values().reshape(capacity(), shape.blockHeight(), shape.blockWidth());
+  }
+
+  /** In a kernel, the index of the stored block at a place, or -1 if there is none. */
+  public int blockIndex(int blockRow, int blockColumn) {
+    boolean inside =
+        blockRow >= 0
+            && blockRow < shape.blockRows()
+            && blockColumn >= 0
+            && blockColumn < shape.blockColumns();
+    return inside ? arrays.findBlock(blockRow, blockColumn) : -1;
+  }
+
+  /** In a kernel, the row of a stored block, or -1 if there is no such block. */
+  public int blockRowOf(int index) {
+    return index >= 0 && index < arrays.count() ? arrays.rowOf(index) : -1;
+  }
+
+  /**
+   * Sets it to a sum of blocks. Those at one place are added in the order given, so the result
+   * repeats exactly. A triplet with a negative index is left out. One past the matrix is too, and
+   * is a kernel's fault.
+   *
+   * @param rows the row of blocks of each triplet
+   * @param values a block for each triplet, each in row-major order
+   * @throws IllegalArgumentException if an array has the wrong length, type or device
+   */
+  public void setFromTriplets(
+      I32Array rows, I32Array columns, DeviceArray<T> values, Sparsity sparsity) {
+    Assembly.checkValues(arrays, rows.length(), values);
+    try (var _ = Scope.open()) {
+      new Assembly<>(this, rows, columns, sparsity).setValues(values);
+    }
+  }
+
+  /** The half of {@link #setFromTriplets} that does not depend on the values. */
+  public Assembly<T> assembly(I32Array rows, I32Array columns, Sparsity sparsity) {
+    try (var _ = Scope.open()) {
+      return new Assembly<>(this, rows, columns, sparsity).keep();
+    }
+  }
+
+  /** Removes all blocks. */
+  public void setZero() {
+    arrays.rowStarts().fill(0);
+    overflow.fill(0);
+  }
+
+  /** Leaves only the diagonal's blocks, each with ones on its own diagonal. */
+  public void setIdentity() {
+    DType<T> type = type();
+    setDiagonalBlocks((_, _, _, i, j) -> i == j ? type.one() : type.zero());
+  }
+
+  /** Leaves only the diagonal's blocks, and sets them from blocks in row-major order. */
+  public void setDiagonal(DeviceArray<T> blocks) {
+    checkDiagonal(blocks);
+    Vectors.withApart(
+        blocks,
+        arrays.values(),
+        apart ->
+            setDiagonalBlocks(
+                (block, _, _, i, j) ->
+                    apart.load((block * arrays.height() + i) * arrays.width() + j)));
+  }
+
+  /**
+   * Copies the diagonal's blocks out in row-major order, with zeros for those that are not stored.
+   */
+  public void getDiagonal(DeviceArray<T> blocks) {
+    checkDiagonal(blocks);
+    if (blocks.overlaps(arrays.values()))
+      throw new IllegalArgumentException("The diagonal overlaps the matrix's own values");
+    device()
+        .forEach(
+            blocks.length(),
+            index -> {
+              int row = index / arrays.width();
+              int block = row / arrays.height();
+              blocks.store(
+                  index, arrays.element(row, block * arrays.width() + index % arrays.width()));
+            });
+  }
+
+  /** Multiplies every element by a factor. */
+  public void scale(T factor) {
+    DeviceArray<T> values = arrays.values();
+    device()
+        .forEach(
+            values.length(), i -> values.store(i, values.type().multiply(factor, values.load(i))));
+  }
+
+  /** Removes the blocks whose elements are all zero. */
+  public void dropZeros() {
+    try (var _ = Scope.open()) {
+      BlockArrays<T> old = arrays.snapshot();
+      setPattern(
+          Places.sorted(
+              device(),
+              capacity(),
+              block -> old.isZero((int) block) ? Places.NONE : Places.of(old, (int) block)));
+      arrays.setValues((_, row, column, i, j) -> old.element(row, column, i, j));
+    }
+  }
+
+  /** Sets y to this matrix times x. The vectors may be views, and may overlap. */
+  @Override
+  public void multiply(DeviceArray<T> x, DeviceArray<T> y) {
+    multiply(type().one(), x, type().zero(), y);
+  }
+
+  /**
+   * Sets y = alpha A x + beta y. If beta is zero, y is not read.
+   *
+   * @throws IllegalArgumentException if a vector has the wrong length, type or device
+   */
+  public void multiply(T alpha, DeviceArray<T> x, T beta, DeviceArray<T> y) {
+    DType<T> type = type();
+    Vectors.check("x", x, device(), type, columns());
+    Vectors.check("y", y, device(), type, rows());
+    boolean adds = !Numbers.isZero(type, beta);
+    BlockProduct.Sink<T> sink =
+        (row, product) -> {
+          T scaled = type.multiply(alpha, product);
+          y.store(row, adds ? Numbers.plus(type, scaled, beta, y.load(row)) : scaled);
+        };
+    Vectors.withApart(x, y, apart -> BlockProduct.multiply(arrays, apart, sink));
+  }
+
+  /**
+   * Like {@link #multiply(Object, DeviceArray, Object, DeviceArray)} with the transpose, which it
+   * builds for this call. For many products, keep {@link BlockAlgebra#transposed}.
+   */
+  public void multiplyTransposed(T alpha, DeviceArray<T> x, T beta, DeviceArray<T> y) {
+    try (BlockCsrMatrix<T> transpose = BlockAlgebra.transposed(this)) {
+      transpose.multiply(alpha, x, beta, y);
+    }
+  }
+
+  /** A copy with the same capacity. */
+  public BlockCsrMatrix<T> copy() {
+    return copy(capacity());
+  }
+
+  /** A copy with no spare capacity. It waits for the device. */
+  public BlockCsrMatrix<T> compacted() {
+    return copy(blockCount());
+  }
+
+  /** A plain copy, with an entry for each element of each block. It waits for the device. */
+  public CsrMatrix<T> toCsr() {
+    return CsrMatrix.copyOf(Operand.of(this));
+  }
+
+  /** Lets the matrix outlive the scope that holds it, by handing it to the one around that. */
+  public BlockCsrMatrix<T> keep() {
+    buffers.keep();
+    return this;
+  }
+
+  /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
+  @Override
+  public void close() {
+    buffers.close();
+  }
+
+  /** The type, the shape and the device. */
+  @Override
+  public String toString() {
+    return type() + " matrix of " + shape + " on " + device();
+  }
+
+  /** The product in the type of the vectors, which may be wider than the matrix's. */
+  <V> void multiplyUnchecked(DeviceArray<V> x, DeviceArray<V> y) {
+    BlockProduct.multiply(arrays, x, (row, product) -> y.store(row, product));
+  }
+
+  void setPattern(I64Array sortedPlaces) {
+    Places.store(sortedPlaces, arrays, overflow);
+  }
+
+  private BlockCsrMatrix<T> copy(int blocks) {
+    BlockCsrMatrix<T> copy = zeros(device(), type(), shape, blocks);
+    copy.copyFrom(
+        arrays.rowStarts(),
+        arrays.columns().slice(0, blocks),
+        arrays.values().slice(0, (long) blocks * shape.blockElements()));
+    copy.overflow.copyFrom(overflow);
+    return copy;
+  }
+
+  private void copyFrom(I32Array rowStarts, I32Array columns, DeviceArray<T> values) {
+    arrays.rowStarts().copyFrom(rowStarts);
+    arrays.columns().copyFrom(columns.reshape(columns.length()));
+    arrays.values().copyFrom(values.reshape(values.length()));
+  }
+
+  private void setDiagonalBlocks(BlockArrays.Elements<T> elements) {
+    try (var _ = Scope.open()) {
+      I64Array places = I64Array.uninitialized(device(), shape.diagonalBlocks());
+      device().forEach(places.length(), i -> places.set(i, Places.of(i, i)));
+      setPattern(places);
+      arrays.setValues(elements);
+    }
+  }
+
+  private void checkDiagonal(DeviceArray<T> blocks) {
+    long length = (long) shape.diagonalBlocks() * shape.blockElements();
+    Vectors.check("The diagonal", blocks, device(), type(), length);
+  }
+}

@@ -1,0 +1,169 @@
+package dev.weft.sparse;
+
+import static dev.weft.sparse.Tiling.BLOCK_SIZE;
+
+import dev.weft.Capabilities;
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Grid;
+import dev.weft.I32Array;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.MemoryScope;
+import dev.weft.Unchecked;
+import dev.weft.sparse.Sums.Fold;
+import java.io.Serializable;
+
+/**
+ * The launches for devices with hardware lanes. A block takes a part, and the last block of a
+ * system to arrive adds up the parts' sums and moves the state on, so a pass is one launch.
+ */
+@Unchecked
+final class BlockSchedule extends StreamedSchedule {
+  private static final int MIN_INDICES_PER_THREAD = 4;
+
+  /** Large vectors get this many blocks for each that the device runs at once. */
+  private static final int ROUNDS = 4;
+
+  private static final int TILE_ROUNDS = 8;
+
+  private final DeviceArray<Sums> partials;
+  private final I32Array arrivals;
+
+  BlockSchedule(
+      Buffers buffers, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
+    super(buffers, operand, states, Parts.cut(buffers, offsets, partSize(operand)));
+    int slots = Math.max(parts.count(), TILE_ROUNDS * blocksAtOnce(device));
+    partials = buffers.zeros(DType.of(Sums.class), slots);
+    arrivals = buffers.ints(new int[offsets.length - 1]);
+  }
+
+  @Override
+  public void update(int phase, Update update) {
+    forEachPart(
+        phase,
+        (t, state, from, to) -> {
+          for (int i = from + t.indexInBlock(); i < to; i += BLOCK_SIZE) {
+            Kernels.unroll(MIN_INDICES_PER_THREAD);
+            update.apply(state, i);
+          }
+        });
+  }
+
+  @Override
+  public void reduce(int phase, Fold fold, Term term, Transition transition) {
+    forEachPart(
+        phase,
+        (t, state, from, to) -> {
+          Sums own = Sums.zero();
+          for (int i = from + t.indexInBlock(); i < to; i += BLOCK_SIZE) {
+            Kernels.unroll(MIN_INDICES_PER_THREAD);
+            own = fold.apply(own, term.apply(state, i));
+          }
+          int system = state.system();
+          conclude(t, system, parts.first(system), parts.end(system), fold, own, transition);
+        });
+  }
+
+  @Override
+  public <V> void multiplyAndReduce(
+      int phase, DeviceArray<V> x, DeviceArray<V> y, Fold fold, Term term, Transition transition) {
+    // A tile may span two systems, and a row in pieces is whole only after a second kernel.
+    if (states.length() == 1
+        && operand.operator() instanceof CsrMatrix<?> matrix
+        && matrix.product instanceof TiledProduct tiled
+        && tiled.pieces() == 0
+        && matrix.rows() > 0) {
+      CsrArrays<?> arrays = matrix.arrays;
+      int tiles = (int) tiled.tiles().length();
+      int perBlock = Math.ceilDiv(tiles, TILE_ROUNDS * blocksAtOnce(device));
+      device.launch(
+          Grid.of(Math.ceilDiv(tiles, perBlock), BLOCK_SIZE),
+          t -> {
+            SolveState state = states.load(0);
+            if (state.phase() != phase) return;
+            DeviceArray<V> products = t.shared(y.type(), Tiling.TILE_SIZE);
+            Sums own = Sums.zero();
+            int end = Math.min((t.block() + 1) * perBlock, tiles);
+            for (int tile = t.block() * perBlock; tile < end; tile++) {
+              int row =
+                  TiledProduct.multiplyRows(t, tiled.tiles().load(tile), arrays, x, products, y);
+              if (row >= 0) own = fold.apply(own, term.apply(state, row));
+              t.barrier();
+            }
+            conclude(t, 0, 0, t.blockCount(), fold, own, transition);
+          });
+    } else {
+      super.multiplyAndReduce(phase, x, y, fold, term, transition);
+    }
+  }
+
+  @Override
+  public void project(int phase, Projection<?> projection) {
+    forEachPart(
+        phase,
+        (t, state, from, to) -> {
+          projection.sumPart(t, state, t.block(), from, to);
+          int first = parts.first(state.system());
+          int end = parts.end(state.system());
+          t.barrier();
+          if (arrivesLast(t, state.system(), end - first)) projection.total(t, state, first, end);
+        });
+  }
+
+  private interface PartWork extends Serializable {
+    void run(KernelThread t, SolveState state, int from, int to);
+  }
+
+  private void forEachPart(int phase, PartWork work) {
+    device.launch(
+        Grid.of(parts.count(), BLOCK_SIZE),
+        t -> {
+          int from = parts.from(t.block());
+          int to = parts.to(t.block());
+          SolveState state = states.load(parts.system(t.block()));
+          if (state.phase() == phase) work.run(t, state, from, to);
+        });
+  }
+
+  /** Combines the sums of a system's blocks, which are those from first up to end. */
+  private void conclude(
+      KernelThread t, int system, int first, int end, Fold fold, Sums own, Transition transition) {
+    DeviceArray<Sums> scratch = t.shared(DType.of(Sums.class), BLOCK_SIZE / Rows.MAX_LANES);
+    Sums sums = fold.ofBlock(t, scratch, own);
+    if (end - first > 1) {
+      if (t.indexInBlock() == 0) partials.store(t.block(), sums);
+      if (!arrivesLast(t, system, end - first)) return;
+      sums = Sums.zero();
+      for (int block = first + t.indexInBlock(); block < end; block += BLOCK_SIZE)
+        sums = fold.apply(sums, partials.load(block));
+      sums = fold.ofBlock(t, scratch, sums);
+    }
+    if (t.indexInBlock() == 0) states.store(system, transition.next(states.load(system), sums));
+  }
+
+  /** Tells the whole block whether it is the last. If so, it sees what the others published. */
+  private boolean arrivesLast(KernelThread t, int system, int blocks) {
+    I32Array arrival = t.sharedI32(1);
+    if (t.indexInBlock() == 0) {
+      Kernels.fence(MemoryScope.DEVICE);
+      int before = arrivals.atomicAdd(system, 1);
+      if (before == blocks - 1) arrivals.getAndSet(system, 0);
+      arrival.set(0, before);
+    }
+    t.barrier();
+    return arrival.get(0) == blocks - 1;
+  }
+
+  private static int partSize(Operand<?> operand) {
+    int threads = ROUNDS * blocksAtOnce(operand.operator().device()) * BLOCK_SIZE;
+    int rounds = Math.ceilDiv(operand.size(), threads * MIN_INDICES_PER_THREAD);
+    return Math.max(rounds, 1) * MIN_INDICES_PER_THREAD * BLOCK_SIZE;
+  }
+
+  private static int blocksAtOnce(Device device) {
+    Capabilities can = device.capabilities();
+    return Math.ceilDiv(can.multiprocessors() * can.threadsPerMultiprocessor(), BLOCK_SIZE);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.weft.sparse;
+
+import dev.weft.Grid;
+import dev.weft.I32Array;
+import dev.weft.IndexKernel;
+import dev.weft.Unchecked;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An order for the rows of a triangle in which each row comes after those that it refers to. Rows
+ * of one level do not refer to each other, so a GPU takes them at once.
+ *
+ * @param starts where each level starts in {@code rows}; null for a single thread
+ * @param blocks how many of them the levels are wide enough for
+ */
+@Unchecked
+record Levels(I32Array rows, @Nullable I32Array starts, int blocks) {
+  private static final int BLOCK_SIZE = 256;
+
+  /** Up to this many rows for each thread, one block beats the grid's slower barriers. */
+  private static final int ONE_BLOCK_ROWS = 2;
+
+  static Levels of(
+      Buffers buffers, int[] rowStarts, int[] columns, boolean lower, boolean cooperative) {
+    int size = rowStarts.length - 1;
+    int[] order = IntStream.range(0, size).map(i -> lower ? i : size - 1 - i).toArray();
+    if (!cooperative) return new Levels(buffers.ints(order), null, 1);
+
+    int[] levels = new int[size];
+    int count = 0;
+    for (int row : order) {
+      for (int entry = rowStarts[row]; entry < rowStarts[row + 1]; entry++) {
+        int column = columns[entry];
+        if (lower ? column < row : column > row)
+          levels[row] = Math.max(levels[row], levels[column] + 1);
+      }
+      count = Math.max(count, levels[row] + 1);
+    }
+    int[] starts = new int[count + 1];
+    for (int level : levels) starts[level]++;
+    int widest = Arrays.stream(starts).max().orElse(0);
+    Arrays.parallelPrefix(starts, Integer::sum);
+    for (int row = size - 1; row >= 0; row--) order[--starts[levels[row]]] = row;
+    boolean narrow = size <= (long) count * BLOCK_SIZE * ONE_BLOCK_ROWS;
+    return new Levels(
+        buffers.ints(order), buffers.ints(starts), narrow ? 1 : Math.ceilDiv(widest, BLOCK_SIZE));
+  }
+
+  /** Queues the work for each row, as one kernel. */
+  void forEachRow(IndexKernel work) {
+    I32Array levelStarts = starts;
+    if (levelStarts == null) {
+      rows.device()
+          .forEach(
+              1,
+              _ -> {
+                for (int i = 0; i < rows.length(); i++) work.run(rows.get(i));
+              });
+      return;
+    }
+    rows.device()
+        .launch(
+            Grid.resident(BLOCK_SIZE).withMaxBlocks(blocks),
+            t -> {
+              for (int level = 1; level < levelStarts.length(); level++) {
+                int end = levelStarts.get(level);
+                int step = t.blockCount() * BLOCK_SIZE;
+                for (int i = levelStarts.get(level - 1) + t.index(); i < end; i += step)
+                  work.run(rows.get(i));
+                if (t.blockCount() > 1) t.gridBarrier();
+                else t.barrier();
+              }
+            });
+  }
+}

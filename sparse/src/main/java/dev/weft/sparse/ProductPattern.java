@@ -1,0 +1,87 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.I64Array;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+import dev.weft.parallel.BinarySearch;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Scan;
+import dev.weft.parallel.Select;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The pattern of a product of sparse matrices. Each pair of blocks that meet is a term. Terms are
+ * listed, sorted and made distinct, a bounded number at a time.
+ */
+@Unchecked
+final class ProductPattern {
+  /** It bounds the temporary memory at about 24 bytes for each, unless one row has more. */
+  static final int TERMS_AT_ONCE = 1 << 25;
+
+  private ProductPattern() {}
+
+  /** The sorted, distinct places, in the caller's scope. It waits for the device. */
+  static I64Array of(BlockArrays<?> left, BlockArrays<?> right, int termsAtOnce) {
+    Device device = left.values().device();
+    I64Array termsBefore = I64Array.uninitialized(device, left.capacity() + 1L);
+    Input<Long> terms =
+        Input.of(
+            DType.I64,
+            termsBefore.length(),
+            block -> {
+              if (block >= left.count()) return 0L;
+              int row = left.columns().get(block);
+              return (long) right.rowStarts().get(row + 1) - right.rowStarts().get(row);
+            });
+    Scan.exclusive(terms, Monoid.sum(DType.I64), termsBefore);
+    I64Array termsBeforeRows = I64Array.uninitialized(device, left.blockRows() + 1L);
+    device.forEach(
+        termsBeforeRows.length(),
+        row -> termsBeforeRows.set(row, termsBefore.get(left.rowStarts().get(row))));
+    long[] starts = termsBeforeRows.toArray();
+
+    List<I64Array> pieces = new ArrayList<>();
+    for (int first = 0, end = 1; end < starts.length; end++) {
+      if (end + 1 < starts.length && starts[end + 1] - starts[first] <= termsAtOnce) continue;
+      pieces.add(distinct(left, right, termsBefore, starts[first], starts[end]));
+      first = end;
+    }
+    I64Array all =
+        I64Array.uninitialized(device, pieces.stream().mapToLong(I64Array::length).sum());
+    long next = 0;
+    for (I64Array piece : pieces) {
+      all.slice(next, next + piece.length()).copyFrom(piece);
+      next += piece.length();
+      piece.close();
+    }
+    return all;
+  }
+
+  private static I64Array distinct(
+      BlockArrays<?> left, BlockArrays<?> right, I64Array termsBefore, long from, long to) {
+    Device device = termsBefore.device();
+    try (var _ = Scope.open()) {
+      I64Array sorted =
+          Places.sorted(
+              device,
+              to - from,
+              i -> {
+                long term = from + i;
+                int block = (int) BinarySearch.upperBound(termsBefore, term, (a, b) -> a < b) - 1;
+                long other =
+                    right.rowStarts().get(left.columns().get(block))
+                        + term
+                        - termsBefore.get(block);
+                return Places.of(left.rowOf(block), right.columns().get(other));
+              });
+      I64Array distinct = I64Array.uninitialized(device, sorted.length());
+      I64Array count = I64Array.uninitialized(device, 1);
+      Select.unique(Input.of(sorted), distinct, count);
+      return distinct.slice(0, count.get(0)).copy().keep();
+    }
+  }
+}

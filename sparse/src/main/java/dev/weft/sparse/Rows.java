@@ -1,0 +1,90 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Lanes;
+import dev.weft.Unchecked;
+
+/**
+ * A stored matrix as rows of single elements, for kernels. A row's entries have consecutive
+ * numbers, and their columns ascend.
+ */
+@Unchecked
+interface Rows<T> {
+  /** The widest group of lanes that every device has. */
+  int MAX_LANES = 32;
+
+  DeviceArray<T> values();
+
+  int start(int row);
+
+  int end(int row);
+
+  int column(int entry);
+
+  T value(int row, int entry);
+
+  /** The entry at a place, or -1. */
+  default int find(int row, int column) {
+    int low = start(row);
+    int high = end(row);
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      int found = column(middle);
+      if (found == column) return middle;
+      if (found < column) low = middle + 1;
+      else high = middle;
+    }
+    return -1;
+  }
+
+  /** An element, which is zero if it is not stored. */
+  default T element(int row, int column) {
+    int entry = find(row, column);
+    return entry < 0 ? values().type().zero() : value(row, entry);
+  }
+
+  /** One term of a product, in the type of the vector. */
+  default <V> V term(int row, int entry, DeviceArray<V> x) {
+    V value = Numbers.convert(x.type(), values().type(), value(row, entry));
+    return x.type().multiply(value, x.load(column(entry)));
+  }
+
+  /** A row times x, on one thread. */
+  default <V> V times(int row, DeviceArray<V> x) {
+    V sum = x.type().zero();
+    for (int entry = start(row), end = end(row); entry < end; entry++)
+      sum = x.type().add(sum, term(row, entry, x));
+    return sum;
+  }
+
+  /**
+   * A row times x, on {@code width} neighbouring lanes, which all get it. The whole group of {@link
+   * #MAX_LANES} must call, and lanes without a row pass a negative one.
+   */
+  default <V> V times(KernelThread t, int width, int row, DeviceArray<V> x) {
+    DType<V> type = x.type();
+    int atOnce = type.isComplex() ? 4 : 8;
+    V sum = type.zero();
+    int end = row < 0 ? 0 : end(row);
+    int first = row < 0 ? 0 : start(row) + (t.indexInBlock() & (width - 1));
+    for (; first < end; first += atOnce * width) {
+      Kernels.unroll(1);
+      // Repeating the last entry keeps loads from waiting behind a branch.
+      for (int k = 0; k < atOnce; k++) {
+        Kernels.unroll();
+        int entry = first + k * width;
+        V term = term(row, Math.min(entry, end - 1), x);
+        sum = type.add(sum, entry < end ? term : type.zero());
+      }
+    }
+    Lanes lanes = t.lanes(MAX_LANES);
+    for (int distance = 1; distance < width; distance *= 2) {
+      Kernels.unroll(1);
+      sum = type.add(sum, lanes.shuffleXor(type, sum, distance));
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Lanes;
+
+/** What one pass over the vectors reduces: as a rule a dot product, and the square of a norm. */
+record Sums(double first, double second, double third) {
+  /** How terms are combined. */
+  enum Fold {
+    SUM,
+    /** A sum whose second number is zero, as in the dot product of real vectors. */
+    REAL_SUM,
+    /** For terms that are not negative. Any NaN gives NaN. */
+    MAX;
+
+    Sums apply(Sums a, Sums b) {
+      if (this == MAX)
+        return new Sums(max(a.first, b.first), max(a.second, b.second), max(a.third, b.third));
+      return new Sums(a.first + b.first, this == SUM ? a.second + b.second : 0, a.third + b.third);
+    }
+
+    /** Gives the total of {@code count} neighbouring lanes to each, with the very same bits. */
+    Sums ofLanes(Lanes lanes, int count, Sums own) {
+      Sums sums = own;
+      for (int distance = 1; distance < count; distance *= 2) {
+        // A solve in one kernel has a dozen of these, and unrolling them slows its compilation.
+        Kernels.unroll(1);
+        sums =
+            apply(
+                sums,
+                new Sums(
+                    lanes.shuffleXor(sums.first, distance),
+                    this == REAL_SUM ? 0 : lanes.shuffleXor(sums.second, distance),
+                    lanes.shuffleXor(sums.third, distance)));
+      }
+      return sums;
+    }
+
+    /**
+     * Gives the block's total to each thread, with one barrier.
+     *
+     * @param scratch shared, with an element for each group of lanes, which nobody is still reading
+     */
+    Sums ofBlock(KernelThread t, DeviceArray<Sums> scratch, Sums own) {
+      Lanes lanes = t.lanes(Rows.MAX_LANES);
+      int groups = t.blockSize() / lanes.width();
+      Sums sums = ofLanes(lanes, lanes.width(), own);
+      if (lanes.rank() == 0) scratch.store(t.indexInBlock() / lanes.width(), sums);
+      t.barrier();
+      return ofLanes(lanes, groups, scratch.load(lanes.rank() % groups));
+    }
+  }
+
+  /** The larger of two magnitudes, whose bits are in the same order, with NaN last. */
+  static double max(double a, double b) {
+    return Double.longBitsToDouble(
+        Math.max(
+            Double.doubleToRawLongBits(a) & Long.MAX_VALUE,
+            Double.doubleToRawLongBits(b) & Long.MAX_VALUE));
+  }
+
+  static Sums zero() {
+    return new Sums(0, 0, 0);
+  }
+
+  /** The conjugate of a times b. */
+  static <T> Sums dot(DType<T> type, T a, T b) {
+    if (!type.isComplex()) return new Sums(type.real(a) * type.real(b), 0, 0);
+    Scalar product = Scalar.of(type, a).conjugate().times(Scalar.of(type, b));
+    return new Sums(product.re(), product.im(), 0);
+  }
+
+  static <T> Sums square(DType<T> type, T value) {
+    return zero().andSquare(type, value);
+  }
+
+  <T> Sums andSquare(DType<T> type, T value) {
+    return new Sums(first, second, dot(type, value, value).first);
+  }
+
+  Scalar product() {
+    return new Scalar(first, second);
+  }
+
+  double squaredNorm() {
+    return third;
+  }
+
+  double norm() {
+    return Math.sqrt(third);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.weft.sparse;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+
+/**
+ * The vectors that every method has. A run solves A d = r from zero, and x then moves by d.
+ *
+ * @param r the scaled residual
+ * @param d the scaled correction
+ * @param p a direction, which is free between runs
+ * @param q takes products, which may overwrite all systems, so it is free between iterations
+ */
+record Workspace<T>(
+    Inverse<T> inverse, DeviceArray<T> r, DeviceArray<T> d, DeviceArray<T> p, DeviceArray<T> q) {
+  static <T> Workspace<T> of(Buffers buffers, DType<T> type, int size, Inverse<T> inverse) {
+    return new Workspace<>(
+        inverse,
+        buffers.zeros(type, size),
+        buffers.zeros(type, size),
+        buffers.zeros(type, size),
+        buffers.zeros(type, size));
+  }
+
+  DType<T> type() {
+    return r.type();
+  }
+
+  DeviceArray<T> newVector(Buffers buffers) {
+    return buffers.zeros(type(), r.length());
+  }
+
+  /** Makes the preconditioned vector ready for {@link #preconditioned}, using q if need be. */
+  void precondition(Schedule schedule, int phase, DeviceArray<T> vector) {
+    if (!inverse.isPointwise()) inverse.apply(schedule, phase, vector, q);
+  }
+
+  /** An element of the preconditioned vector, given that of the vector itself. */
+  T preconditioned(int i, T element) {
+    return inverse.isPointwise() ? inverse.scale(i, element) : q.load(i);
+  }
+
+  /** The fold for dot products. */
+  Sums.Fold sum() {
+    return type().isComplex() ? Sums.Fold.SUM : Sums.Fold.REAL_SUM;
+  }
+
+  T plus(T a, Scalar factor, T b) {
+    return Numbers.plus(type(), a, factor.as(type()), b);
+  }
+
+  T minus(T a, Scalar factor, T b) {
+    return Numbers.minus(type(), a, factor.as(type()), b);
+  }
+
+  Sums dot(T a, T b) {
+    return Sums.dot(type(), a, b);
+  }
+
+  Sums square(T value) {
+    return Sums.square(type(), value);
+  }
+}
