@@ -42,7 +42,7 @@ def wait(result):
     cp.cuda.runtime.deviceSynchronize()
 
 
-def measure(workload, peer, make, calls=10, note=""):
+def measure(workload, peer, make, calls=10, note="", per=1):
     """Median over 7 batches of the wall time per call; `make` does the untimed set-up."""
     try:
         run = make()
@@ -54,7 +54,7 @@ def measure(workload, peer, make, calls=10, note=""):
             for _ in range(calls):
                 result = run()
             wait(result)
-            batches.append((time.perf_counter() - start) / calls * 1e6)
+            batches.append((time.perf_counter() - start) / calls / per * 1e6)
         print(f"{workload}\t{peer}\t{statistics.median(batches):.2f}\t{note}", flush=True)
     except Exception as error:
         print(f"{workload}\t{peer}\tfailed\t{error!r:.200}", flush=True)
@@ -187,6 +187,32 @@ def spmv():
     measure("spmv", "cuSPARSE via cupy", lambda: lambda: a @ x, note=f"nnz {a.nnz}")
 
 
+def cg(workload, a, steps=200):
+    import cupyx.scipy.sparse.linalg as linalg
+
+    n = a.shape[0]
+    b = cp.random.rand(n)
+
+    def on_warp():
+        import warp.optim.linear as wp_linear
+        import warp.sparse as wp_sparse
+
+        coo = a.tocoo()
+        m = wp_sparse.bsr_zeros(n, n, wp.float64)
+        wp_sparse.bsr_set_from_triplets(m, *(wp.array(v.get()) for v in (coo.row, coo.col, coo.data)))
+        rhs, x = wp.array(b.get()), wp.zeros(n, dtype=wp.float64)
+
+        def solve():
+            x.zero_()
+            wp_linear.cg(m, rhs, x, tol=1e-30, atol=1e-30, maxiter=steps, check_every=50)
+
+        return solve
+
+    measure(workload, "cupy", lambda: lambda: linalg.cg(a, b, rtol=1e-30, maxiter=steps), 1, "per iteration", steps)
+    if wp:
+        measure(workload, "warp graph", on_warp, 1, "per iteration, check_every=50", steps)
+
+
 def semaphore():
     """libcu++ needs nvcc. The program times itself, and prints a row for each run."""
     with tempfile.TemporaryDirectory() as folder:
@@ -198,6 +224,8 @@ def semaphore():
 
 
 WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spmv, semaphore)} | {"sum": total}
+WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
+WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.weft.testing.OnEveryDevice;
 import dev.weft.internal.runtime.Reachable;
+import dev.weft.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

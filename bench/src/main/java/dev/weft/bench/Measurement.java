@@ -45,6 +45,6 @@ public record Measurement(String size, double micros, double setupMillis) {
     device.synchronize();
     long nanos = System.nanoTime() - start;
     trial.settle().run();
-    return (double) nanos / 1e3 / trial.callsPerBatch();
+    return (double) nanos / 1e3 / trial.callsPerBatch() / trial.stepsPerCall();
   }
 }

@@ -16,6 +16,8 @@ public final class Suite {
           new Saxpy(),
           new NBody(),
           new Spmv(),
+          CgIterations.small(),
+          CgIterations.large(),
           new Sum(),
           new PrefixSum(),
           new SortKeys(),

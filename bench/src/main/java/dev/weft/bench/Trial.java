@@ -8,8 +8,19 @@ package dev.weft.bench;
  * @param call enqueues the work once
  * @param check compares the result of the first call with a reference
  * @param settle runs after each batch, untimed
+ * @param stepsPerCall the time is reported for one of these
  */
-record Trial(String size, int callsPerBatch, Runnable call, Runnable check, Runnable settle) {
+record Trial(
+    String size,
+    int callsPerBatch,
+    Runnable call,
+    Runnable check,
+    Runnable settle,
+    int stepsPerCall) {
+  Trial(String size, int callsPerBatch, Runnable call, Runnable check, Runnable settle) {
+    this(size, callsPerBatch, call, check, settle, 1);
+  }
+
   Trial(String size, int callsPerBatch, Runnable call, Runnable check) {
     this(size, callsPerBatch, call, check, () -> {});
   }
