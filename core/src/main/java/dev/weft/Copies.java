@@ -3,6 +3,8 @@ package dev.weft;
 import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Transparent;
+import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.runtime.Differentiation;
 import dev.weft.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -62,11 +64,19 @@ final class Copies {
           duplicate(source, source.isContiguous() ? target.device() : source.device())) {
         copy(between, target);
       }
-    } else if (contiguous) {
+    } else if (contiguous && !hasDerivatives(source, target)) {
       Transfers.copy(source.memory, target.memory, bytes(source));
     } else {
       ArrayKernels.copy(source, target);
     }
+  }
+
+  /** Those need a copy that knows the type. */
+  private static boolean hasDerivatives(DeviceArray<?> source, DeviceArray<?> target) {
+    Differentiation derivatives = source.device().runtime.differentiation();
+    return derivatives != null
+        && source.device() == target.device()
+        && derivatives.tracks(source.handle().identity());
   }
 
   static <T> void upload(MemorySegment source, DeviceArray<T> target) {
@@ -88,9 +98,13 @@ final class Copies {
       Transfers.download(source.memory, target);
       return;
     }
-    try (DeviceArray<T> contiguous = source.copy()) {
-      download(contiguous, target);
-    }
+    DeviceRuntime runtime = source.device().runtime;
+    runtime.withoutDerivatives(
+        () -> {
+          try (DeviceArray<T> contiguous = source.copy()) {
+            download(contiguous, target);
+          }
+        });
     Transfers.throwFaults(source.memory);
   }
 

@@ -29,6 +29,7 @@ class ArchitectureTest {
           Map.entry("cpu", "ir lang passes runtime host"),
           Map.entry("jvm", "ir lang passes runtime host cpu"),
           Map.entry("graph", "ir runtime"),
+          Map.entry("gradient", "ir lang passes runtime graph"),
           Map.entry("store", "ir runtime graph"),
           Map.entry("sim", "ir lang passes runtime host"),
           Map.entry("gpu", "ir lang frontend passes cpp runtime"));

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** Compiles source at run time, for kernels that are generated or that lint would refuse. */
 public final class Snippets {
-  private static final Map<String, Consumer<I32Array>> COMPILED = new ConcurrentHashMap<>();
+  private static final Map<String, Object> COMPILED = new ConcurrentHashMap<>();
 
   private Snippets() {}
 
@@ -33,6 +33,11 @@ public final class Snippets {
             + "\npublic void accept(I32Array out) { out.device().forEach(out.length(), i -> {\n"
             + body
             + "\n}); } }";
+    return (Consumer<I32Array>) instance(source);
+  }
+
+  /** An instance of the public class Snippet that {@code source} declares. */
+  public static Object instance(String source) {
     return COMPILED.computeIfAbsent(
         source,
         _ -> {
@@ -51,7 +56,7 @@ public final class Snippets {
             ClassLoader loader =
                 new URLClassLoader(
                     new URL[] {folder.toUri().toURL()}, Snippets.class.getClassLoader());
-            return (Consumer<I32Array>) loader.loadClass("Snippet").getConstructor().newInstance();
+            return loader.loadClass("Snippet").getConstructor().newInstance();
           } catch (IOException | ReflectiveOperationException e) {
             throw new IllegalStateException(e);
           }

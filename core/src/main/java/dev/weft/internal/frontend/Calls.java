@@ -31,11 +31,13 @@ final class Calls {
   private final Evaluation cx;
   private final JdkCalls jdk;
   private final IntrinsicCalls intrinsics;
+  private final OwnDerivatives derivatives;
 
   Calls(Evaluation cx) {
     this.cx = cx;
     jdk = new JdkCalls(cx);
     intrinsics = new IntrinsicCalls(cx);
+    derivatives = new OwnDerivatives(cx);
   }
 
   /** Runs the constructor of a fresh cell, and gives the finished object. */
@@ -73,7 +75,7 @@ final class Calls {
       throw cx.error(
           "A kernel cannot call the native method " + owner.getSimpleName() + "." + name,
           "Write it as a loop, or call it before the launch");
-    return inline(code, arguments);
+    return derivatives.mark(owner, target.method, arguments, inline(code, arguments));
   }
 
   Sym virtual(Class<?> declared, String name, MethodTypeDesc type, List<Sym> arguments) {

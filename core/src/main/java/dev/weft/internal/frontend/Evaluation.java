@@ -32,6 +32,7 @@ final class Evaluation {
   final Form form;
   final Machine machine;
   final boolean countsAllGroups;
+  final boolean differentiates;
   final Messages messages = new Messages(this);
   final Buffers buffers = new Buffers(this);
   final References references = new References(this);
@@ -50,7 +51,13 @@ final class Evaluation {
   private final Map<Object, Integer> tags = new HashMap<>();
   private int steps;
 
-  Evaluation(Capture capture, Form form, Machine machine, boolean countsAllGroups) {
+  Evaluation(
+      Capture capture,
+      Form form,
+      Machine machine,
+      boolean countsAllGroups,
+      boolean differentiates) {
+    this.differentiates = differentiates;
     this.capture = capture;
     this.form = form;
     this.machine = machine;

@@ -83,6 +83,8 @@ final class IntrinsicCalls {
       case "control" -> Buffers.pointer(cx.buffers.control, Constant.of(0L));
       case "fence" -> signal(Op.FENCE, Constant.of(known(a.get(0), Reach.class).ordinal()));
       case "spinWait" -> signal(Op.SPIN_WAIT, cx.scalar(a.get(0)));
+      case "detach" ->
+          cx.differentiates ? Sym.of(OwnDerivatives.detach(out, cx.scalar(a.get(0)))) : a.get(0);
       case "inKernel" -> Sym.of(true);
       case "unroll" -> {
         Objects.requireNonNull(cx.frame().caller).unroll =

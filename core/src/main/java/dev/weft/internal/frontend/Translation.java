@@ -23,17 +23,22 @@ public final class Translation {
   /**
    * Evaluates the body in {@code bindings}, and leaves there what this launch captured.
    *
+   * @param differentiates whether to mark what the code says about its derivatives
    * @param cleanUp removes dead code, so that only real faults count
    * @throws CompileError if the kernel is outside the language
    */
   public static Translation of(
-      Bindings bindings, Form form, Machine machine, UnaryOperator<Kernel> cleanUp) {
+      Bindings bindings,
+      Form form,
+      Machine machine,
+      boolean differentiates,
+      UnaryOperator<Kernel> cleanUp) {
     Capture capture = new Capture(bindings);
-    Evaluation first = new Evaluation(capture, form, machine, false);
+    Evaluation first = new Evaluation(capture, form, machine, false, differentiates);
     Kernel kernel = cleanUp.apply(first.run());
     // A thread that faults leaves its group, which unchecked collectives must then notice too.
     if (first.hasUncountedGroups && kernel.canFault())
-      kernel = cleanUp.apply(new Evaluation(capture, form, machine, true).run());
+      kernel = cleanUp.apply(new Evaluation(capture, form, machine, true, differentiates).run());
     return new Translation(kernel, capture);
   }
 

@@ -52,7 +52,8 @@ public record GpuTarget(Vendor vendor, String architecture, Machine machine) {
   /** The kernel as C++, for arrays that do not overlap. */
   public CppSource source(Form form, Body body) {
     return source(
-        Translation.of(new Bindings(body), form, machine, DeadCode::remove).kernel(), Set.of());
+        Translation.of(new Bindings(body), form, machine, false, DeadCode::remove).kernel(),
+        Set.of());
   }
 
   public CppSource source(Kernel kernel, Set<Buffer> overlapping) {

@@ -2,6 +2,7 @@ package dev.weft.internal.graph;
 
 import dev.weft.internal.runtime.Allocation;
 import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.runtime.Differentiation;
 import dev.weft.internal.runtime.Use;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,6 +52,9 @@ public final class RecordedGraph {
 
   public synchronized void replay() {
     Map<Allocation, Use> binding = binding();
+    Differentiation derivatives = device.differentiation();
+    if (derivatives != null)
+      derivatives.opaque("a graph's replay", Steps.uses(Steps.relocate(steps, binding)));
     if (device.recorder() instanceof Recording outer)
       outer.inline(Steps.relocate(steps, binding), scratch);
     else plan(binding).run();

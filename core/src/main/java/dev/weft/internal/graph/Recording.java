@@ -39,6 +39,7 @@ public final class Recording implements Recorder {
   private final Map<Alternation, Boolean> pairs = new LinkedHashMap<>();
 
   private List<Step> steps = new ArrayList<>();
+  private Object place = new Object();
   private int laneCount;
   private int depth;
   private int size;
@@ -67,6 +68,11 @@ public final class Recording implements Recorder {
   @Override
   public boolean isOpen() {
     return open;
+  }
+
+  @Override
+  public Object place() {
+    return place;
   }
 
   @Override
@@ -213,9 +219,15 @@ public final class Recording implements Recorder {
   private List<Step> conditional(Runnable body) {
     Map<Alternation, Boolean> before = new HashMap<>();
     pairs.keySet().forEach(pair -> before.put(pair, pair.swapped));
+    Object outer = place;
     return nested(
         () -> {
-          body.run();
+          place = new Object();
+          try {
+            body.run();
+          } finally {
+            place = outer;
+          }
           pairs.forEach(
               (pair, atFirst) -> {
                 if (!pair.isHeld() || pair.swapped == before.getOrDefault(pair, atFirst)) return;

@@ -81,7 +81,7 @@ public final class Instruction implements Value, Node {
   /** Whether it must run even if its value is unused. */
   public boolean hasEffect() {
     return switch (op.kind()) {
-      case ARITHMETIC, COMPARISON, FUNCTION, POSITION -> false;
+      case ARITHMETIC, COMPARISON, FUNCTION, POSITION, MARK -> false;
       case MEMORY -> op != Op.LOAD || access().order() != Order.PLAIN;
       case COLLECTIVE, SIGNAL -> true;
     };

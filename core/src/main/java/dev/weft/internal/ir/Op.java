@@ -4,6 +4,7 @@ import static dev.weft.internal.ir.Op.Kind.ARITHMETIC;
 import static dev.weft.internal.ir.Op.Kind.COLLECTIVE;
 import static dev.weft.internal.ir.Op.Kind.COMPARISON;
 import static dev.weft.internal.ir.Op.Kind.FUNCTION;
+import static dev.weft.internal.ir.Op.Kind.MARK;
 import static dev.weft.internal.ir.Op.Kind.MEMORY;
 import static dev.weft.internal.ir.Op.Kind.POSITION;
 import static dev.weft.internal.ir.Op.Kind.SIGNAL;
@@ -132,7 +133,12 @@ public enum Op {
   /** A point where a polling thread lets others run. */
   YIELD(SIGNAL),
   /** A point where code that is too long is cut. */
-  CUT(SIGNAL);
+  CUT(SIGNAL),
+
+  /** (value): the same value, without a derivative. */
+  DETACH(MARK),
+  /** (value, argument, slope): the same value, which also changes with the argument. */
+  SLOPE(MARK);
 
   /** The families of operations. */
   public enum Kind {
@@ -142,7 +148,9 @@ public enum Op {
     POSITION,
     MEMORY,
     COLLECTIVE,
-    SIGNAL
+    SIGNAL,
+    /** Only in kernels that are being differentiated. No back end sees them. */
+    MARK
   }
 
   private final Kind kind;

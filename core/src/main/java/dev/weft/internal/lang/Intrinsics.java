@@ -116,6 +116,14 @@ public final class Intrinsics {
     VarHandle.fullFence();
   }
 
+  public static float detach(float value) {
+    return value;
+  }
+
+  public static double detach(double value) {
+    return value;
+  }
+
   public static boolean inKernel() {
     return JvmThread.CURRENT.isBound();
   }

@@ -11,21 +11,32 @@ import dev.weft.internal.ir.Value;
 import dev.weft.internal.ir.Variable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Removes values and label parameters that nothing observable depends on. */
 public final class DeadCode extends Rewriter {
-  private final Set<Value> live = new HashSet<>();
+  private final Set<Value> live;
 
   private DeadCode(List<Node> body) {
     super(new Builder());
+    live = live(body, List.of(), Instruction::hasEffect);
+  }
+
+  /**
+   * What the control flow, the {@code results} and the instructions that {@code matter} depend on.
+   */
+  public static Set<Value> live(
+      List<Node> body, Collection<Value> results, Predicate<Instruction> matter) {
+    Set<Value> live = new HashSet<>();
     Map<Value, List<Value>> incoming = new HashMap<>();
-    Deque<Value> pending = new ArrayDeque<>();
+    Deque<Value> pending = new ArrayDeque<>(results);
     Regions.forEach(
         body,
         node -> {
@@ -40,7 +51,7 @@ public final class DeadCode extends Rewriter {
                   .add(node.operands().get(i));
           } else if (!(node instanceof Instruction instruction)) {
             pending.addAll(node.operands());
-          } else if (instruction.hasEffect()) {
+          } else if (matter.test(instruction)) {
             pending.add(instruction);
           }
         });
@@ -52,6 +63,7 @@ public final class DeadCode extends Rewriter {
                 ? instruction.operands()
                 : incoming.getOrDefault(value, List.of()));
     }
+    return live;
   }
 
   /** Repeats until nothing shrinks, since copying also folds and so kills more. */

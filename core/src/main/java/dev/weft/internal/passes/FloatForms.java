@@ -12,25 +12,42 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the floating-point instructions of a GPU, where double precision is dear. */
 public final class FloatForms extends Rewriter {
-  private FloatForms() {
+  private final boolean forGpu;
+
+  private FloatForms(boolean forGpu) {
     super(new Builder());
+    this.forGpu = forGpu;
   }
 
   public static Kernel choose(Kernel kernel) {
-    return DeadCode.remove(new FloatForms().rewrite(kernel));
+    return DeadCode.remove(new FloatForms(true).rewrite(kernel));
+  }
+
+  /**
+   * Only brings out the single-precision functions that Java lacks, so that their slopes are such
+   * too.
+   */
+  public static Kernel narrow(Kernel kernel) {
+    return DeadCode.remove(new FloatForms(false).rewrite(kernel));
+  }
+
+  public static boolean lacksFloatForm(Op op) {
+    return op.kind() == Op.Kind.FUNCTION && op != Op.RSQRT && op != Op.ERF;
   }
 
   @Override
   protected Value instruction(Instruction old, Value[] operands) {
     Value better = null;
     if (old.op() == Op.CONVERT && old.type() == Type.F32) better = singlePrecision(operands[0]);
-    else if (old.fast() && old.type().isFloating()) better = contracted(old.op(), operands);
+    else if (forGpu && old.fast() && old.type().isFloating())
+      better = contracted(old.op(), operands);
     return better != null ? better : super.instruction(old, operands);
   }
 
   /** Java has no {@code float} functions, so {@code (float) Math.exp(x)} stands for one. */
   private @Nullable Value singlePrecision(Value wide) {
     if (!(wide instanceof Instruction call) || call.op().kind() != Op.Kind.FUNCTION) return null;
+    if (!forGpu && !lacksFloatForm(call.op())) return null;
     Value[] operands = new Value[call.operands().size()];
     for (int i = 0; i < operands.length; i++) {
       Value operand = call.operand(i);

@@ -15,6 +15,9 @@ public final class Caller {
   /** What takes the work instead, while a graph is recorded. */
   @Nullable Recorder recorder;
 
+  /** What sees the work first, while derivatives are taken. */
+  @Nullable Differentiation differentiation;
+
   private final BlockingQueue<Fault> pending = new LinkedBlockingQueue<>(MAX_PENDING);
 
   Caller(OrderedStream stream) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,7 @@ public final class CompiledKernel implements KernelCode {
   /** The usual entry of those, at hand without a lookup. */
   private volatile Backend.@Nullable Executable disjoint;
 
-  private @Nullable CompiledKernel guarded;
+  private final Map<Object, Object> derived = new ConcurrentHashMap<>();
 
   /** Its launches use the captured buffers, and then the counters, the log and the guard. */
   public CompiledKernel(Kernel kernel, Backend backend) {
@@ -84,9 +85,18 @@ public final class CompiledKernel implements KernelCode {
   }
 
   /** The variant with one more use: a word that makes it do nothing while it is zero. */
-  public synchronized CompiledKernel guarded() {
-    if (guarded == null) guarded = new CompiledKernel(kernel.withGuard(), backend);
-    return guarded;
+  public CompiledKernel guarded() {
+    return derived("guarded", () -> new CompiledKernel(kernel.withGuard(), backend));
+  }
+
+  /** Something made from this kernel once for each key, and kept with it. */
+  @SuppressWarnings("unchecked") // A key is always used with one type.
+  public <T> T derived(Object key, Supplier<T> make) {
+    return (T) derived.computeIfAbsent(key, _ -> make.get());
+  }
+
+  public List<Buffer> captured() {
+    return captured;
   }
 
   @Override

@@ -93,6 +93,24 @@ public final class DeviceRuntime {
     }
   }
 
+  public @Nullable Differentiation differentiation() {
+    return caller().differentiation;
+  }
+
+  public void setDifferentiation(@Nullable Differentiation differentiation) {
+    caller().differentiation = differentiation;
+  }
+
+  public void withoutDerivatives(Runnable work) {
+    Differentiation before = differentiation();
+    setDifferentiation(null);
+    try {
+      work.run();
+    } finally {
+      setDifferentiation(before);
+    }
+  }
+
   public void checkNotRecording() {
     if (recorder() != null)
       throw new IllegalStateException(
@@ -102,6 +120,7 @@ public final class DeviceRuntime {
   /** Records or runs anything but a kernel. */
   public void submit(Operation operation) {
     Caller caller = caller();
+    if (caller.differentiation != null) caller.differentiation.before(operation);
     if (caller.recorder != null) caller.recorder.add(operation);
     else caller.stream.submit(operation.uses(), operation::enqueue);
   }

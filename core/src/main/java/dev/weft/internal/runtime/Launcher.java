@@ -14,6 +14,7 @@ import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,14 +28,16 @@ public final class Launcher {
   private final AtomicLong translations = new AtomicLong();
   private final List<BiConsumer<Form, Body>> observers = new CopyOnWriteArrayList<>();
 
+  private final Variants plain = new Variants();
+  private final Variants marked = new Variants();
+
   /** Kept with the kernel's class, so that the two are unloaded together. */
-  private final ClassValue<Map<Form, ShapeTree<Variant>>> kernels =
-      new ClassValue<>() {
-        @Override
-        protected Map<Form, ShapeTree<Variant>> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+  private static final class Variants extends ClassValue<Map<Form, ShapeTree<Variant>>> {
+    @Override
+    protected Map<Form, ShapeTree<Variant>> computeValue(Class<?> type) {
+      return new ConcurrentHashMap<>();
+    }
+  }
 
   /** A kernel for one shape of captures, and the slot of each captured buffer. */
   @SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
@@ -64,9 +67,10 @@ public final class Launcher {
    */
   public void launch(Form form, Body body, long count, long rows, long columns) {
     Bindings bindings = new Bindings(body);
-    Variant variant = variant(form, body, bindings);
-    CompiledKernel code = variant.code;
     Caller caller = device.caller();
+    Differentiation derivatives = caller.differentiation;
+    Variant variant = variant(form, body, bindings, derivatives != null);
+    CompiledKernel code = variant.code;
     List<Use> uses = new ArrayList<>(variant.slots.length + 1);
     try (Loans loans = new Loans(device, code, uses)) {
       for (int i = 0; i < variant.slots.length; i++) {
@@ -78,7 +82,7 @@ public final class Launcher {
           uses.add(new Use(allocationOf(memory, buffer.name()), memory.offset(), code.written[i]));
         else loans.javaArray(captured, buffer.name(), code.written[i]);
       }
-      Backend.Executable executable = code.executable(uses);
+      Backend.Executable executable = derivatives == null ? code.executable(uses) : null;
       if (count == 0) return;
       if (code.usesControl) loans.control();
       if (code.prints) loans.output();
@@ -86,7 +90,9 @@ public final class Launcher {
       words[LaunchWords.TICK_NANOS] = device.info().tickNanos();
       words[LaunchWords.ROWS] = rows;
       words[LaunchWords.COLUMNS] = columns;
-      submit(caller, new Operation.Run(code, words, count, uses), executable, body);
+      Operation.Run run = new Operation.Run(code, words, count, uses);
+      if (derivatives != null) derivatives.launch(run);
+      else submit(caller, run, Objects.requireNonNull(executable), body);
       loans.collect();
     } finally {
       Reference.reachabilityFence(bindings);
@@ -110,8 +116,15 @@ public final class Launcher {
     KernelCode code =
         new KernelCode.Foreign(name, form, addressWords.build().toArray(), executable);
     Operation.Run run = new Operation.Run(code, words, blocks, uses);
+    Differentiation derivatives = device.differentiation();
+    if (derivatives != null) derivatives.before(run);
     if (blocks > 0)
       Reachable.during(arguments, () -> submit(device.caller(), run, executable, null));
+  }
+
+  /** Records or runs a kernel that was derived from another. It takes over the words. */
+  public void submit(Operation.Run run) {
+    submit(device.caller(), run, run.code().executable(run.uses()), null);
   }
 
   private static void submit(
@@ -125,18 +138,25 @@ public final class Launcher {
     caller.stream.submit(run.uses(), new Launch(executable, run.words(), body, faults));
   }
 
-  private Variant variant(Form form, Body body, Bindings bindings) {
-    Map<Form, ShapeTree<Variant>> forms = kernels.get(body.kernel().getClass());
+  private Variant variant(Form form, Body body, Bindings bindings, boolean differentiates) {
+    Map<Form, ShapeTree<Variant>> forms =
+        (differentiates ? marked : plain).get(body.kernel().getClass());
     ShapeTree<Variant> shapes = forms.get(form);
     Variant known = shapes == null ? null : shapes.find(bindings);
     return known != null
         ? known
-        : translate(form, body, bindings, forms.computeIfAbsent(form, _ -> new ShapeTree<>()));
+        : translate(
+            form,
+            body,
+            bindings,
+            differentiates,
+            forms.computeIfAbsent(form, _ -> new ShapeTree<>()));
   }
 
-  private Variant translate(Form form, Body body, Bindings bindings, ShapeTree<Variant> shapes) {
+  private Variant translate(
+      Form form, Body body, Bindings bindings, boolean differentiates, ShapeTree<Variant> shapes) {
     Translation translation =
-        Translation.of(bindings, form, device.info().machine(), DeadCode::remove);
+        Translation.of(bindings, form, device.info().machine(), differentiates, DeadCode::remove);
     CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
     Variant variant =
         new Variant(code, code.captured.stream().mapToInt(translation::slotOf).toArray());

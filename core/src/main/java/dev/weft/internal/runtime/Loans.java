@@ -46,7 +46,7 @@ final class Loans implements AutoCloseable {
       uses.add(new Use(recorder.constant(JavaArrays.segment(array)), 0, false));
       return;
     }
-    boolean seesHeap = device.info().runsLambda();
+    boolean seesHeap = callsLambda();
     waits |= written || seesHeap;
     if (seesHeap) return;
     Copy copy = copies.stream().filter(known -> known.array.equals(array)).findFirst().orElse(null);
@@ -60,6 +60,10 @@ final class Loans implements AutoCloseable {
     uses.add(new Use(copy.allocation, 0, written));
   }
 
+  private boolean callsLambda() {
+    return device.info().runsLambda() && device.differentiation() == null;
+  }
+
   void control() {
     zeroed(LaunchWords.CONTROL_BYTES);
   }
@@ -67,7 +71,7 @@ final class Loans implements AutoCloseable {
   void output() {
     if (device.recorder() != null) throw cannotRecord("prints", "Write the values to an array");
     waits = true;
-    if (!device.info().runsLambda()) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
+    if (!callsLambda()) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
   }
 
   /** Brings back what the kernel wrote and printed, even if it faulted. */

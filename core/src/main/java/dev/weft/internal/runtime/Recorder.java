@@ -7,6 +7,9 @@ public interface Recorder {
   /** Whether the recording has not ended. */
   boolean isOpen();
 
+  /** Something that is equal for all steps of one loop, branch or top level. */
+  Object place();
+
   void add(Operation operation);
 
   /** Notes new memory, which no work has used. */

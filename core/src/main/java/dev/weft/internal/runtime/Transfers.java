@@ -55,6 +55,9 @@ public final class Transfers {
       Reachable.during(List.of(source, target), () -> to.device.submit(copy));
     } else {
       to.device.checkNotRecording();
+      Differentiation derivatives = from.device.differentiation();
+      if (derivatives != null)
+        derivatives.opaque("a copy to another device", List.of(new Use(from, 0, false)));
       MemorySegment buffer = MemorySegment.ofArray(new byte[(int) Math.min(bytes, 16 * CHUNK)]);
       for (long at = 0; at < bytes; at += buffer.byteSize()) {
         MemorySegment piece = buffer.asSlice(0, Math.min(buffer.byteSize(), bytes - at));
@@ -65,6 +68,9 @@ public final class Transfers {
   }
 
   public static void upload(MemorySegment source, Allocation target, long offset) {
+    Differentiation derivatives = target.device.differentiation();
+    if (derivatives != null)
+      derivatives.overwriting(new Use(target, offset, true), source.byteSize());
     Recorder recorder = target.device.recorder();
     if (recorder != null) {
       recorder.add(Operation.copy(target, offset, recorder.constant(source), 0, source.byteSize()));

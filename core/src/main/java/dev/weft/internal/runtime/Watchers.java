@@ -18,8 +18,12 @@ final class Watchers {
   private int sweepAt = FIRST_SWEEP;
 
   static void add(Allocation watched, Runnable reader) {
-    Watcher watcher =
-        new Watcher(new WeakReference<>(reader), new WeakReference<>(watched.device.recorder()));
+    add(
+        watched,
+        new Watcher(new WeakReference<>(reader), new WeakReference<>(watched.device.recorder())));
+  }
+
+  private static void add(Allocation watched, Watcher watcher) {
     synchronized (watched) {
       Watchers watchers = Objects.requireNonNullElseGet(watched.watchers, Watchers::new);
       if (watchers.all.size() >= watchers.sweepAt) {
@@ -38,14 +42,21 @@ final class Watchers {
       watched.watchers = null;
     }
     if (watchers == null) return;
-    DeviceRuntime device = watched.device;
-    // The newest first, since it is likely to include the others and make their work needless.
-    for (Watcher watcher : watchers.all.reversed()) {
-      Runnable reader = watcher.reader.get();
-      if (reader == null) continue;
-      // One from before the recording wants the contents of now, not those of a replay.
-      if (watcher.recorder.refersTo(device.recorder())) reader.run();
-      else device.withRecorder(null, reader);
+    try {
+      // The newest first, since it is likely to include the others and make their work needless.
+      for (; !watchers.all.isEmpty(); watchers.all.removeLast())
+        tell(watched.device, watchers.all.getLast());
+    } finally {
+      // One that throws has stopped the write, so it and the rest go on watching.
+      watchers.all.forEach(watcher -> add(watched, watcher));
     }
+  }
+
+  private static void tell(DeviceRuntime device, Watcher watcher) {
+    Runnable reader = watcher.reader.get();
+    if (reader == null) return;
+    // One from before the recording wants the contents of now, not those of a replay.
+    if (watcher.recorder.refersTo(device.recorder())) reader.run();
+    else device.withRecorder(null, reader);
   }
 }

@@ -115,6 +115,7 @@ final class KernelReader {
 
   private Instruction instruction(List<Value> operands) throws IOException {
     Op op = in.name(Op.class);
+    if (op.kind() == Op.Kind.MARK) throw Decoder.malformed("an operation is out of place");
     Type type = in.name(Type.class);
     boolean fast = in.flag();
     String name = name();

@@ -1,0 +1,77 @@
+package dev.weft;
+
+/** A method of gradient descent and its settings, which mean what PyTorch's do. */
+public final class OptimizerOptions {
+  final boolean adam;
+  final double rate;
+  final double momentum;
+  final double squareDecay;
+  final double epsilon;
+  final double weightDecay;
+
+  private OptimizerOptions(
+      boolean adam,
+      double rate,
+      double momentum,
+      double squareDecay,
+      double epsilon,
+      double weightDecay) {
+    checkRate(rate);
+    check(momentum >= 0 && momentum < 1, "The momentum must be at least 0 and below 1", momentum);
+    check(
+        squareDecay >= 0 && squareDecay < 1,
+        "The decay of squares must be at least 0 and below 1",
+        squareDecay);
+    check(epsilon > 0 && Double.isFinite(epsilon), "Epsilon must be positive and finite", epsilon);
+    check(
+        weightDecay >= 0 && Double.isFinite(weightDecay),
+        "The weight decay must be finite and not negative",
+        weightDecay);
+    this.adam = adam;
+    this.rate = rate;
+    this.momentum = momentum;
+    this.squareDecay = squareDecay;
+    this.epsilon = epsilon;
+    this.weightDecay = weightDecay;
+  }
+
+  /** Plain descent at this rate, without momentum. */
+  public static OptimizerOptions sgd(double rate) {
+    return new OptimizerOptions(false, rate, 0, 0, 1e-8, 0);
+  }
+
+  /**
+   * Adam at this rate, with a momentum of 0.9, a decay of squares of 0.999 and an epsilon of 1e-8.
+   */
+  public static OptimizerOptions adam(double rate) {
+    return new OptimizerOptions(true, rate, 0.9, 0.999, 1e-8, 0);
+  }
+
+  /** With this momentum, which for Adam is the first beta. */
+  public OptimizerOptions withMomentum(double value) {
+    return new OptimizerOptions(adam, rate, value, squareDecay, epsilon, weightDecay);
+  }
+
+  /** With this second beta for Adam. */
+  public OptimizerOptions withSquareDecay(double value) {
+    return new OptimizerOptions(adam, rate, momentum, value, epsilon, weightDecay);
+  }
+
+  /** With this added to Adam's denominator. */
+  public OptimizerOptions withEpsilon(double value) {
+    return new OptimizerOptions(adam, rate, momentum, squareDecay, value, weightDecay);
+  }
+
+  /** With this multiple of each parameter added to its gradient. */
+  public OptimizerOptions withWeightDecay(double value) {
+    return new OptimizerOptions(adam, rate, momentum, squareDecay, epsilon, value);
+  }
+
+  static void checkRate(double rate) {
+    check(rate >= 0 && Double.isFinite(rate), "The rate must be finite and not negative", rate);
+  }
+
+  private static void check(boolean holds, String rule, double value) {
+    if (!holds) throw new IllegalArgumentException(rule + ", not " + value);
+  }
+}
