@@ -7,7 +7,10 @@ module dev.weft.sparse {
   requires transitive dev.weft;
 
   exports dev.weft.sparse;
+  exports dev.weft.sparse.lu;
 
   opens dev.weft.sparse to
+      dev.weft;
+  opens dev.weft.sparse.lu to
       dev.weft;
 }

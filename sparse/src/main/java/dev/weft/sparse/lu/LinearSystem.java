@@ -1,0 +1,168 @@
+package dev.weft.sparse.lu;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.Scope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One set of values with its factors, on the device that computes. It decides when to choose the
+ * pivots afresh. What is known about the values is kept in a word on the device, so that it stays
+ * true when a recorded graph refactors.
+ */
+final class LinearSystem<T> implements AutoCloseable {
+  /** Flags beside those of {@link Refactorization}: the host has judged these values. */
+  private static final int FRESH = 4;
+
+  private static final int SINGULAR = 8;
+
+  final Structure structure;
+  private final LuOptions options;
+  private final Device data;
+  private final Holdings holdings;
+  private final DeviceArray<T> values;
+  private final I32Array flags;
+  private @Nullable Factored<T> factored;
+  private Factorization reason = Factorization.FIRST;
+  private int analyses;
+
+  private record Factored<T>(Pivots pivots, DeviceArray<T> factors) {}
+
+  LinearSystem(Structure structure, DType<T> type, LuOptions options, Device data) {
+    this.structure = structure;
+    this.options = options;
+    this.data = data;
+    holdings = new Holdings(structure.device());
+    values = holdings.zeros(type, 1, structure.rows.entries());
+    flags = (I32Array) holdings.zeros(DType.I32, 1);
+  }
+
+  /** Null until a matrix has been regular. */
+  @Nullable Pivots pivots() {
+    return factored == null ? null : factored.pivots;
+  }
+
+  int analyses() {
+    return analyses;
+  }
+
+  void refactor(DeviceArray<T> newValues) {
+    values.select(0, 0).copyFrom(newValues);
+    if (factored == null) flags.fill(Refactorization.BAD_PIVOT);
+    else factored.pivots.refactorization.run(values, factored.factors, flags);
+  }
+
+  /** Skips the attempt with the present pivots. */
+  void factor(DeviceArray<T> newValues, Factorization why) {
+    values.select(0, 0).copyFrom(newValues);
+    factorAfresh(why);
+  }
+
+  /** Waits for the refactorization, and factors afresh if it met a bad pivot. */
+  LuStatus status() {
+    return status(settle());
+  }
+
+  void substitute(DeviceArray<T> b, DeviceArray<T> x) {
+    Factored<T> present = requireFactors();
+    present.pivots.substitution(false).run(present.factors, b, x);
+  }
+
+  LuResult solve(DeviceArray<T> b, DeviceArray<T> x, boolean transposed) {
+    int word = settle();
+    if (status(word) != LuStatus.SOLVED) return failure(status(word), word, x);
+    LuResult result = attempt(word, b, x, transposed);
+    if (result.status() == LuStatus.SOLVED) return result;
+    if (result.status() == LuStatus.NOT_FINITE && !Transfers.download(b).allFinite()) return result;
+    if ((word & FRESH) != 0) return result;
+    factorAfresh(Factorization.LARGE_RESIDUAL);
+    return solve(b, x, transposed);
+  }
+
+  private LuResult attempt(int word, DeviceArray<T> b, DeviceArray<T> x, boolean transposed) {
+    Factored<T> present = requireFactors();
+    double tolerance = options.tolerance(b.type());
+    try (var _ = Scope.open()) {
+      Refinement<T> refinement =
+          new Refinement<>(
+              present.pivots.substitution(transposed),
+              structure.residuals(transposed),
+              values,
+              present.factors,
+              b,
+              x,
+              tolerance);
+      refinement.correctPlainly(_ -> true, options.maxRefinementSteps);
+      refinement.correctByKrylov(options.maxRefinementSteps);
+      double error = refinement.worstError();
+      if (!Double.isFinite(error)) return failure(LuStatus.NOT_FINITE, word, x);
+      LuStatus status = error <= tolerance ? LuStatus.SOLVED : LuStatus.INACCURATE;
+      return result(status, word, refinement.mostSteps(), error);
+    }
+  }
+
+  private int settle() {
+    int word = flags.get(0);
+    if (word != Refactorization.BAD_PIVOT) return word;
+    return factorAfresh(factored == null ? Factorization.FIRST : Factorization.SMALL_PIVOT);
+  }
+
+  /** A singular matrix leaves the old pivots in place, since the next one may suit them again. */
+  private int factorAfresh(Factorization why) {
+    reason = why;
+    analyses++;
+    int word = FRESH | choosePivots(why == Factorization.FIRST);
+    flags.fill(word);
+    return word;
+  }
+
+  private int choosePivots(boolean thorough) {
+    Scalars onHost = Transfers.download(values);
+    if (!onHost.allFinite()) return Refactorization.NOT_FINITE;
+    int maxExponent = Transfers.isSingle(values.type()) ? 40 : 300;
+    FactorLayout layout =
+        Analysis.run(structure.columns, onHost, options.pivotThreshold, maxExponent, thorough);
+    if (layout == null) return SINGULAR;
+    closePivots();
+    Pivots pivots = new Pivots(layout, values.device());
+    factored = new Factored<>(pivots, pivots.holdings.zeros(values.type(), 1, layout.slots()));
+    pivots.refactorization.run(values, factored.factors, flags);
+    // Planned now, while the device works, and so that a solve can be recorded.
+    pivots.substitution(false);
+    return 0;
+  }
+
+  private Factored<T> requireFactors() {
+    if (factored == null)
+      throw new IllegalStateException("There are no factors: no matrix so far has been regular");
+    return factored;
+  }
+
+  private static LuStatus status(int word) {
+    if ((word & Refactorization.NOT_FINITE) != 0) return LuStatus.NOT_FINITE;
+    return (word & SINGULAR) != 0 ? LuStatus.SINGULAR : LuStatus.SOLVED;
+  }
+
+  private LuResult failure(LuStatus status, int word, DeviceArray<T> x) {
+    Transfers.fillWithNaN(x);
+    return result(status, word, 0, Double.NaN);
+  }
+
+  private LuResult result(LuStatus status, int word, int steps, double error) {
+    Factorization how = (word & FRESH) != 0 ? reason : Factorization.REFACTORED;
+    return new LuResult(status, how, steps, error, data, values.device());
+  }
+
+  private void closePivots() {
+    if (factored != null) factored.pivots.close();
+    factored = null;
+  }
+
+  @Override
+  public void close() {
+    closePivots();
+    holdings.close();
+  }
+}

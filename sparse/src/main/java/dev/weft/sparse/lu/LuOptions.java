@@ -1,0 +1,103 @@
+package dev.weft.sparse.lu;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a {@link SparseLu}. It is immutable. */
+public final class LuOptions {
+  private static final LuOptions DEFAULTS = new LuOptions(ComputeMode.AUTO, null, 0.01, 0, 20);
+
+  private final ComputeMode mode;
+  private final @Nullable Device gpu;
+  final double pivotThreshold;
+  private final double tolerance;
+  final int maxRefinementSteps;
+
+  private LuOptions(
+      ComputeMode mode,
+      @Nullable Device gpu,
+      double pivotThreshold,
+      double tolerance,
+      int maxRefinementSteps) {
+    this.mode = mode;
+    this.gpu = gpu;
+    this.pivotThreshold = pivotThreshold;
+    this.tolerance = tolerance;
+    this.maxRefinementSteps = maxRefinementSteps;
+  }
+
+  /** The defaults, which each method below names. */
+  public static LuOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Where the work is done; by default where the data is. */
+  public LuOptions withMode(ComputeMode mode) {
+    return new LuOptions(
+        Objects.requireNonNull(mode, "mode"), gpu, pivotThreshold, tolerance, maxRefinementSteps);
+  }
+
+  /** The GPU that a mode asks for; by default {@link Device#best}. */
+  public LuOptions withGpu(Device gpu) {
+    return new LuOptions(
+        mode, Objects.requireNonNull(gpu, "gpu"), pivotThreshold, tolerance, maxRefinementSteps);
+  }
+
+  /**
+   * The least size of a pivot beside the largest candidate in its column; by default 0.01. A higher
+   * one is more stable, and a lower one gives less fill.
+   */
+  public LuOptions withPivotThreshold(double threshold) {
+    if (!(threshold > 0 && threshold <= 1))
+      throw new IllegalArgumentException(
+          "The pivot threshold must be above 0 and at most 1, not " + threshold);
+    return new LuOptions(mode, gpu, threshold, tolerance, maxRefinementSteps);
+  }
+
+  /** The backward error to reach; by default 1e-13, and 1e-5 in single precision. */
+  public LuOptions withTolerance(double tolerance) {
+    if (!(tolerance > 0 && tolerance < 1))
+      throw new IllegalArgumentException("The tolerance must be between 0 and 1, not " + tolerance);
+    return new LuOptions(mode, gpu, pivotThreshold, tolerance, maxRefinementSteps);
+  }
+
+  /** The most steps of refinement before the pivots count as bad; by default 20. */
+  public LuOptions withMaxRefinementSteps(int steps) {
+    if (steps < 0)
+      throw new IllegalArgumentException("The refinement steps cannot be negative: " + steps);
+    return new LuOptions(mode, gpu, pivotThreshold, tolerance, steps);
+  }
+
+  /**
+   * Where to put data that is yet to be made: on the GPU for {@link ComputeMode#GPU}, and otherwise
+   * on {@code cpu}.
+   *
+   * @throws IllegalArgumentException if the mode needs a GPU and there is none
+   */
+  public Device dataDevice() {
+    if (mode == ComputeMode.GPU) return mode.requireGpu(gpu);
+    if (mode == ComputeMode.HYBRID) mode.requireGpu(gpu);
+    return Device.of("cpu");
+  }
+
+  /** The mode that was asked for. */
+  public ComputeMode mode() {
+    return mode;
+  }
+
+  /**
+   * The device that would refactor and solve for data on this one.
+   *
+   * @throws IllegalArgumentException if the mode does not suit it, or needs an absent GPU
+   */
+  public Device computeDevice(Device data) {
+    return mode.computeDevice(data, gpu);
+  }
+
+  double tolerance(DType<?> type) {
+    if (tolerance > 0) return tolerance;
+    return Transfers.isSingle(type) ? 1e-5 : 1e-13;
+  }
+}

@@ -1,0 +1,213 @@
+package dev.weft.sparse.lu;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Scope;
+import dev.weft.sparse.CsrMatrix;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The LU factors of a sparse matrix whose values change while its pattern stays.
+ *
+ * {@snippet :
+ * try (SparseLu<Double> lu = SparseLu.factor(matrix, LuOptions.defaults())) {
+ *   LuResult first = lu.solve(b, x);
+ *   lu.refactor(newValues);
+ *   LuResult second = lu.solve(b, x);
+ * }
+ * }
+ *
+ * <p>The host chooses the pivots, and a device reuses them for later values. When they have gone
+ * bad the host chooses again, and the result says so. Values and vectors are on the matrix's
+ * device, and may be views; b and x may overlap.
+ *
+ * <p>One thread at a time may use it. Like an array, it is freed by {@link #close}, by the {@link
+ * Scope} that it was made in, or at last by the garbage collector.
+ *
+ * @param <T> the type of an element
+ */
+public final class SparseLu<T> implements AutoCloseable {
+  private final DType<T> type;
+  private final LuOptions options;
+  private final Device data;
+  private final Structure structure;
+  private final LinearSystem<T> system;
+  private final Scope.Hold hold;
+  private boolean closed;
+
+  private SparseLu(CsrMatrix<T> matrix, LuOptions options) {
+    this.options = options;
+    type = matrix.type();
+    data = matrix.device();
+    Pattern rows = new Pattern(matrix.rowStarts().toArray(), matrix.columnIndices().toArray());
+    structure = new Structure(rows, options.computeDevice(data));
+    system = new LinearSystem<>(structure, type, options, data);
+    hold = Scope.hold(this::close);
+  }
+
+  /**
+   * Analyses and factors a matrix, which it does not need afterwards. A singular one is no error:
+   * see {@link #status}.
+   *
+   * @throws IllegalArgumentException if the matrix is not square, the mode does not suit its device
+   *     or needs an absent GPU, or the factors would be too large
+   */
+  public static <T> SparseLu<T> factor(CsrMatrix<T> matrix, LuOptions options) {
+    if (matrix.rows() != matrix.columns())
+      throw new IllegalArgumentException(
+          "LU needs a square matrix, not " + matrix.rows() + " x " + matrix.columns());
+    SparseLu<T> lu = new SparseLu<>(matrix, options);
+    try {
+      lu.system.factor(matrix.values(), Factorization.FIRST);
+    } catch (RuntimeException e) {
+      lu.close();
+      throw e;
+    }
+    return lu;
+  }
+
+  /**
+   * Factors new values, in the order of the first matrix's, with the present pivots. If the values
+   * are on the device that computes, it does not wait and can be recorded in a graph. The pivots
+   * are judged by the next solve or {@link #status}.
+   */
+  public void refactor(DeviceArray<T> values) {
+    check("values", values, structure.rows.entries());
+    system.refactor(values);
+  }
+
+  /**
+   * Whether the present values have factors: solved, singular or not finite. It waits for the
+   * device, and factors afresh if a pivot has become too small.
+   */
+  public LuStatus status() {
+    checkOpen();
+    return system.status();
+  }
+
+  /**
+   * Solves A x = b to the tolerance, refining and factoring afresh as needed. For several
+   * right-hand sides, b and x have a row for each.
+   *
+   * @throws IllegalArgumentException if an array has the wrong shape, type or device
+   */
+  public LuResult solve(DeviceArray<T> b, DeviceArray<T> x) {
+    return solve(b, x, false);
+  }
+
+  /** Like {@link #solve}, with the transpose of A, which is not conjugated. */
+  public LuResult solveTransposed(DeviceArray<T> b, DeviceArray<T> x) {
+    return solve(b, x, true);
+  }
+
+  /**
+   * The triangular solves alone, with no check of the pivots or the residual. Like {@link
+   * #refactor} it can be recorded, and a graph keeps the pivots that it was recorded with.
+   *
+   * @throws IllegalStateException if no matrix so far has been regular
+   */
+  public void substitute(DeviceArray<T> b, DeviceArray<T> x) {
+    checkVectors(b, x);
+    try (var _ = Scope.open()) {
+      DeviceArray<T> solutions = Transfers.rows(b, device());
+      system.substitute(solutions.copy(), solutions);
+      x.copyFrom(solutions.reshape(x.shape()));
+    }
+  }
+
+  /**
+   * Solves a system for each row of the three arrays, and leaves this one's values and factors
+   * alone. All start from the present pivots, and those that need it are factored afresh.
+   *
+   * @return a result for each system
+   */
+  public List<LuResult> solveBatch(DeviceArray<T> values, DeviceArray<T> b, DeviceArray<T> x) {
+    long systems = values.rank() == 2 ? values.extent(0) : 1;
+    check("values", values, systems, structure.rows.entries());
+    check("b", b, systems, size());
+    check("x", x, systems, size());
+    try (var _ = Scope.open()) {
+      // A pass must not overwrite what a later one reads.
+      DeviceArray<T> solutions = x.overlaps(b) || x.overlaps(values) ? x.copy() : x;
+      List<LuResult> results =
+          new Batch(structure, system.pivots(), options, data).solve(values, b, solutions);
+      if (!solutions.overlaps(x)) x.copyFrom(solutions);
+      return results;
+    }
+  }
+
+  /** The number of rows. */
+  public int size() {
+    return structure.rows.size();
+  }
+
+  /** The entries that the present factors store, without L's unit diagonal; 0 if there are none. */
+  public long factorEntries() {
+    checkOpen();
+    Pivots pivots = system.pivots();
+    return pivots == null ? 0 : pivots.layout.entries();
+  }
+
+  /** How often the host has set out to choose pivots, the first time included. */
+  public int freshFactorizations() {
+    return system.analyses();
+  }
+
+  /** Where refactorizations and solves run. */
+  public Device device() {
+    return structure.device();
+  }
+
+  /** The mode in use, which is never {@link ComputeMode#AUTO}. */
+  public ComputeMode mode() {
+    return ComputeMode.of(data, device());
+  }
+
+  /** Lets the factors outlive the scope that holds them, by handing them to the one around that. */
+  public SparseLu<T> keep() {
+    hold.keep();
+    return this;
+  }
+
+  /** Frees the memory. A second call does nothing. */
+  @Override
+  public void close() {
+    closed = true;
+    hold.release();
+    system.close();
+    structure.close();
+  }
+
+  private LuResult solve(DeviceArray<T> b, DeviceArray<T> x, boolean transposed) {
+    checkVectors(b, x);
+    try (var _ = Scope.open()) {
+      DeviceArray<T> rightSides = Transfers.rows(b, device());
+      DeviceArray<T> solutions = DeviceArray.uninitialized(device(), type, rightSides.shape());
+      LuResult result = system.solve(rightSides, solutions, transposed);
+      x.copyFrom(solutions.reshape(x.shape()));
+      return result;
+    }
+  }
+
+  private void checkVectors(DeviceArray<T> b, DeviceArray<T> x) {
+    long[] shape = b.rank() == 2 ? new long[] {b.extent(0), size()} : new long[] {size()};
+    check("b", b, shape);
+    check("x", x, shape);
+  }
+
+  private void check(String name, DeviceArray<T> array, long... shape) {
+    checkOpen();
+    if (array.type().equals(type)
+        && array.device().equals(data)
+        && Arrays.equals(array.shape(), shape)) return;
+    throw new IllegalArgumentException(
+        "%s must be %s%s on %s, not %s on %s"
+            .formatted(name, type, Arrays.toString(shape), data, array, array.device()));
+  }
+
+  private void checkOpen() {
+    if (closed) throw new IllegalStateException("The LU factors are closed");
+  }
+}

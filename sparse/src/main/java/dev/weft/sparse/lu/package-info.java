@@ -1,0 +1,8 @@
+/**
+ * Sparse LU for sequences and batches of matrices with one pattern. Start at {@link
+ * dev.weft.sparse.lu.SparseLu}.
+ */
+@NullMarked
+package dev.weft.sparse.lu;
+
+import org.jspecify.annotations.NullMarked;
