@@ -18,6 +18,7 @@
   <modules>
     <module>core</module>
     <module>sparse</module>
+    <module>optim</module>
     <module>bench</module>
     <module>cli</module>
     <module>examples</module>

@@ -1,0 +1,118 @@
+package dev.weft.optim;
+
+import dev.weft.sparse.lu.ComputeMode;
+import dev.weft.sparse.lu.LuOptions;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of {@link InteriorPoint}. Each method gives a changed copy. */
+public final class InteriorPointOptions {
+  double tolerance = 1e-8;
+  double feasibilityTolerance = 1e-6;
+  int maxIterations = 3000;
+  boolean scaling = true;
+  @Nullable Solution warmStart;
+  LuOptions linearOptions = LuOptions.defaults();
+  private double barrier;
+  private Predicate<Iteration> callback = _ -> true;
+  private @Nullable Consumer<String> log;
+
+  private InteriorPointOptions() {}
+
+  /** The defaults, which each method below names. */
+  public static InteriorPointOptions defaults() {
+    return new InteriorPointOptions();
+  }
+
+  /**
+   * Where the work is done. By default all of it is where the problem is evaluated; {@code HYBRID}
+   * gives a GPU the linear systems, and {@code GPU} the iterates too.
+   */
+  public InteriorPointOptions withMode(ComputeMode mode) {
+    return withLinearOptions(linearOptions.withMode(mode));
+  }
+
+  /** The settings of the linear solver. They hold the mode, and which GPU it uses. */
+  public InteriorPointOptions withLinearOptions(LuOptions options) {
+    return change(copy -> copy.linearOptions = Objects.requireNonNull(options, "options"));
+  }
+
+  /** The error in the scaled optimality conditions to reach; by default 1e-8. */
+  public InteriorPointOptions withTolerance(double tolerance) {
+    return change(copy -> copy.tolerance = positive("tolerance", tolerance));
+  }
+
+  /** The largest violation at an optimum, in the problem's own units; by default 1e-6. */
+  public InteriorPointOptions withFeasibilityTolerance(double tolerance) {
+    return change(copy -> copy.feasibilityTolerance = positive("feasibility tolerance", tolerance));
+  }
+
+  /** The most iterations; by default 3,000. */
+  public InteriorPointOptions withMaxIterations(int iterations) {
+    if (iterations < 0)
+      throw new IllegalArgumentException("The iterations cannot be negative: " + iterations);
+    return change(copy -> copy.maxIterations = iterations);
+  }
+
+  /** The first barrier parameter; by default 0.1, and 1e-6 for a warm start. */
+  public InteriorPointOptions withBarrier(double barrier) {
+    return change(copy -> copy.barrier = positive("barrier parameter", barrier));
+  }
+
+  /** Whether functions with a gradient above 100 at the start are scaled down; by default so. */
+  public InteriorPointOptions withScaling(boolean scaling) {
+    return change(copy -> copy.scaling = scaling);
+  }
+
+  /** Starts from the variables and multipliers of a similar problem with the same sizes. */
+  public InteriorPointOptions withWarmStart(Solution solution) {
+    return change(copy -> copy.warmStart = Objects.requireNonNull(solution, "solution"));
+  }
+
+  /** Is shown every iterate, and stops the solve by giving false. */
+  public InteriorPointOptions withCallback(Predicate<Iteration> callback) {
+    return change(copy -> copy.callback = Objects.requireNonNull(callback, "callback"));
+  }
+
+  /** Is given a header, and then a line for each iterate. */
+  public InteriorPointOptions withLog(Consumer<String> log) {
+    return change(copy -> copy.log = Objects.requireNonNull(log, "log"));
+  }
+
+  double firstBarrier() {
+    if (barrier > 0) return barrier;
+    return warmStart == null ? 0.1 : 1e-6;
+  }
+
+  /** False if the user wants to stop. */
+  boolean report(Iteration iteration) {
+    if (log != null) {
+      if (iteration.number() == 0) log.accept(Iteration.HEADER);
+      log.accept(iteration.toString());
+    }
+    return callback.test(iteration);
+  }
+
+  private InteriorPointOptions change(Consumer<InteriorPointOptions> edit) {
+    InteriorPointOptions copy = new InteriorPointOptions();
+    copy.tolerance = tolerance;
+    copy.feasibilityTolerance = feasibilityTolerance;
+    copy.maxIterations = maxIterations;
+    copy.scaling = scaling;
+    copy.warmStart = warmStart;
+    copy.linearOptions = linearOptions;
+    copy.barrier = barrier;
+    copy.callback = callback;
+    copy.log = log;
+    edit.accept(copy);
+    return copy;
+  }
+
+  private static double positive(String what, double value) {
+    if (!(value > 0 && Double.isFinite(value)))
+      throw new IllegalArgumentException("The " + what + " must be positive, not " + value);
+    return value;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.weft.optim;
+
+/**
+ * Minimize f(x) with bounds on x and on the constraints c(x). Implement {@link HostProblem} or
+ * {@link DeviceProblem}.
+ *
+ * <p>Each method sets all of its output, and neither changes nor keeps its inputs. Where a function
+ * is undefined it may give NaN, and the solver then takes a shorter step.
+ *
+ * @param <V> the type of a vector
+ */
+public interface Problem<V> {
+  /** The sizes, bounds, starting point, and places of the derivatives. */
+  ProblemShape shape();
+
+  /** f(x). */
+  double objective(V x);
+
+  /** The gradient of f. */
+  void gradient(V x, V gradient);
+
+  /** c(x). */
+  void constraints(V x, V values);
+
+  /** The derivatives of c, in the order of {@link ProblemShape#withJacobian}. */
+  void jacobian(V x, V values);
+
+  /**
+   * The second derivatives of {@code weight} f + Σ {@code multipliers}ⱼ cⱼ, in the order of {@link
+   * ProblemShape#withHessian}.
+   */
+  void hessian(V x, double weight, V multipliers, V values);
+}

@@ -1,0 +1,47 @@
+package dev.weft.optim;
+
+import java.util.Arrays;
+
+/** A first iterate, on the host. */
+final class Start {
+  final double[] unknowns;
+  final double[] multipliers;
+  final double[] lowerDuals;
+  final double[] upperDuals;
+
+  Start(double[] unknowns, double[] multipliers, double[] lowerDuals, double[] upperDuals) {
+    this.unknowns = unknowns;
+    this.multipliers = multipliers;
+    this.lowerDuals = lowerDuals;
+    this.upperDuals = upperDuals;
+  }
+
+  static Start cold(double[] unknowns, int constraints, Limits limits) {
+    double[] lowerDuals = new double[unknowns.length];
+    double[] upperDuals = new double[unknowns.length];
+    Arrays.setAll(lowerDuals, i -> limits.hasLower(i) ? 1 : 0);
+    Arrays.setAll(upperDuals, i -> limits.hasUpper(i) ? 1 : 0);
+    return new Start(unknowns, new double[constraints], lowerDuals, upperDuals);
+  }
+
+  /** With an earlier solution's multipliers. A slack's bound has that of its constraint. */
+  static Start warm(
+      double[] unknowns, Solution earlier, ScaledProblem problem, Limits limits, double mu) {
+    double[] multipliers = earlier.multipliers();
+    Arrays.setAll(multipliers, j -> multipliers[j] * problem.objectiveScale / problem.rowScales[j]);
+    double[] ofBounds =
+        Arrays.stream(earlier.boundMultipliers()).map(z -> z * problem.objectiveScale).toArray();
+    double[] pushes = Vectors.concat(ofBounds, multipliers);
+    Start start =
+        new Start(unknowns, multipliers, new double[pushes.length], new double[pushes.length]);
+    for (int i = 0; i < pushes.length; i++) {
+      if (limits.hasLower(i))
+        start.lowerDuals[i] =
+            Math.max(-pushes[i], Math.min(1, mu / (unknowns[i] - limits.lower[i])));
+      if (limits.hasUpper(i))
+        start.upperDuals[i] =
+            Math.max(pushes[i], Math.min(1, mu / (limits.upper[i] - unknowns[i])));
+    }
+    return start;
+  }
+}

@@ -1,0 +1,54 @@
+package dev.weft.optim.opf;
+
+import dev.weft.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Grids for the tests. */
+final class Cases {
+  /**
+   * With a shunt, a phase shifter, an unrated line, all kinds of cost, and parts out of service.
+   */
+  static final String SMALL =
+      """
+      function mpc = small
+      mpc.version = '2';
+      mpc.baseMVA = 50;
+      mpc.bus = [
+        10 3 0 0 0 0 1 1 0 230 1 1.1 0.9;
+        20 1 90 30 2 5 1 1 0 230 1 1.1 0.9;
+        35 2 40 -5 0 0 1 1 0 230 1 1.05 0.95;
+        40 4 999 0 0 0 1 1 0 230 1 1.1 0.9;
+      ];
+      mpc.gen = [
+        10 0 0 Inf -Inf 1 100 1 200 10;
+        20 0 0 50 -50 1 100 0 200 0;
+        35 0 0 60 -60 1 100 1 90 0;
+      ];
+      mpc.gencost = [
+        2 0 0 4 0.0001 0.02 10 5;
+        2 0 0 2 1 0 0 0;
+        1 0 0 3 0 0 50 550 90 1750;
+      ];
+      mpc.branch = [
+        10 20 0.01 0.08 0.02 60 0 0 0 0 1 -30 30;
+        20 35 0.02 0.1 0.03 0 0 0 0.97 3 1 -360 360;
+        10 35 0.01 0.12 0 80 0 0 0 0 1 0 0;
+        10 20 0.01 0.01 0 80 0 0 0 0 0 0 0;
+        35 40 0.01 0.01 0 80 0 0 0 0 1 0 0;
+      ];
+      """;
+
+  private Cases() {}
+
+  static PowerGrid read(Path folder, String text) throws IOException {
+    return PowerGrid.read(Files.writeString(folder.resolve("case.m"), text));
+  }
+
+  static Path publicFolder() {
+    Path folder = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"), "opf");
+    Tools.assume(Files.isDirectory(folder), "The test data in " + folder);
+    return folder;
+  }
+}

@@ -1,0 +1,141 @@
+package dev.weft.optim.opf;
+
+import static dev.weft.optim.opf.Cases.SMALL;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.Complex128;
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.Scope;
+import dev.weft.optim.DerivativeChecker;
+import dev.weft.optim.InteriorPoint;
+import dev.weft.optim.InteriorPointOptions;
+import dev.weft.optim.Solution;
+import dev.weft.optim.SolutionStatus;
+import dev.weft.optim.opf.PowerGrid.Branch;
+import dev.weft.optim.opf.PowerGrid.Bus;
+import dev.weft.optim.opf.PowerGrid.Range;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OptimalPowerFlowTest {
+  private static final DType<Complex128> C = DType.COMPLEX128;
+  private static final InteriorPointOptions DEFAULTS = InteriorPointOptions.defaults();
+  private static final int MAX_BUSES =
+      Integer.parseInt(System.getenv().getOrDefault("WEFT_OPF_BUSES", "300"));
+
+  @TempDir Path folder;
+
+  @OnEveryDevice
+  void itsDerivativesMatchDifferences(Device device) throws IOException {
+    OptimalPowerFlow problem = OptimalPowerFlow.of(Cases.read(folder, SMALL), device);
+    double[] x = new Random(1).doubles(problem.shape().variableCount(), 0.5, 1.5).toArray();
+    assertEquals(List.of(), DerivativeChecker.check(problem, x));
+  }
+
+  @OnFastDevices
+  void reachesThePublishedObjectives(Device device) throws IOException {
+    List<String> lines = Files.readAllLines(Cases.publicFolder().resolve("reference.tsv"));
+    int solved = 0;
+    for (String line : lines.subList(1, lines.size())) {
+      String[] cells = line.split("\t", -1);
+      if (Integer.parseInt(cells[1]) > MAX_BUSES) continue;
+      try (var _ = Scope.open()) {
+        PowerGrid grid = PowerGrid.read(Cases.publicFolder().resolve(cells[0]));
+        Solution solution = solveAndCheck(grid, device);
+        assertEquals(cells[4], String.format(Locale.ROOT, "%.4e", solution.objective()), cells[0]);
+        solved++;
+      }
+    }
+    assertTrue(solved >= 4);
+  }
+
+  @Test
+  void theCostsAndPricesAreThoseOfTheFile() throws IOException {
+    Device cpu = Device.of("cpu");
+    PowerGrid grid = Cases.read(folder, SMALL);
+    Solution solution = solveAndCheck(grid, cpu);
+    Dispatch dispatch = OptimalPowerFlow.of(grid, cpu).dispatch(solution);
+    double p = dispatch.activePower(0);
+    double q = dispatch.activePower(1);
+    double cost =
+        0.0001 * p * p * p + 0.02 * p * p + 10 * p + 5 + Math.max(11 * q, 550 + 30 * (q - 50));
+    assertEquals(cost, solution.objective(), 1e-6 * cost);
+    Solution more =
+        solveAndCheck(Cases.read(folder, SMALL.replace("20 1 90 ", "20 1 90.01 ")), cpu);
+    assertEquals((more.objective() - solution.objective()) / 0.01, dispatch.price(1), 0.05);
+  }
+
+  @OnFastDevices
+  void tooMuchDemandIsInfeasible(Device device) throws IOException {
+    PowerGrid grid = Cases.read(folder, SMALL.replace("20 1 90 ", "20 1 400 "));
+    Solution solution = InteriorPoint.solve(OptimalPowerFlow.of(grid, device), DEFAULTS);
+    assertEquals(SolutionStatus.INFEASIBLE, solution.status());
+    assertTrue(solution.violation() > 0.1);
+  }
+
+  /** Checks the dispatch against the circuit's laws in complex numbers, without the model. */
+  private static Solution solveAndCheck(PowerGrid grid, Device device) {
+    OptimalPowerFlow problem = OptimalPowerFlow.of(grid, device);
+    Solution solution = InteriorPoint.solve(problem, DEFAULTS);
+    assertEquals(SolutionStatus.OPTIMAL, solution.status(), solution::toString);
+    assertTrue(solution.violation() < 1e-6, solution::toString);
+    Dispatch dispatch = problem.dispatch(solution);
+    Complex128[] drawn = new Complex128[grid.busCount()];
+    for (int i = 0; i < drawn.length; i++) {
+      Bus bus = grid.buses.get(i);
+      double square = Math.pow(dispatch.voltage(i), 2);
+      drawn[i] =
+          new Complex128(
+              bus.demandP() + bus.conductance() * square,
+              bus.demandQ() - bus.susceptance() * square);
+      assertWithin(bus.voltage(), dispatch.voltage(i));
+    }
+    for (int k = 0; k < grid.generatorCount(); k++) {
+      Complex128 output =
+          new Complex128(
+              dispatch.activePower(k) / grid.base, dispatch.reactivePower(k) / grid.base);
+      drawn[grid.generatorBus(k)] = C.subtract(drawn[grid.generatorBus(k)], output);
+      assertWithin(grid.generators.get(k).p(), output.re());
+      assertWithin(grid.generators.get(k).q(), output.im());
+    }
+    for (Branch branch : grid.branches) {
+      double from = Math.toRadians(dispatch.angle(branch.from()));
+      double to = Math.toRadians(dispatch.angle(branch.to()));
+      Complex128 near =
+          polar(dispatch.voltage(branch.from()) / branch.tap(), from - branch.shift());
+      Complex128 far = polar(dispatch.voltage(branch.to()), to);
+      drawn[branch.from()] = C.add(drawn[branch.from()], flow(branch, near, far));
+      drawn[branch.to()] = C.add(drawn[branch.to()], flow(branch, far, near));
+      assertWithin(branch.angle(), from - to);
+    }
+    for (Complex128 mismatch : drawn) assertEquals(0, C.abs(mismatch), 1e-6);
+    return solution;
+  }
+
+  private static Complex128 flow(Branch branch, Complex128 here, Complex128 there) {
+    Complex128 series =
+        C.divide(C.subtract(here, there), new Complex128(branch.resistance(), branch.reactance()));
+    Complex128 current = C.add(series, C.multiply(here, new Complex128(0, branch.charging() / 2)));
+    Complex128 power = C.multiply(here, C.conjugate(current));
+    assertWithin(new Range(0, branch.rating()), C.abs(power));
+    return power;
+  }
+
+  private static Complex128 polar(double magnitude, double angle) {
+    return new Complex128(magnitude * Math.cos(angle), magnitude * Math.sin(angle));
+  }
+
+  private static void assertWithin(Range range, double value) {
+    assertTrue(value >= range.low() - 1e-6 && value <= range.high() + 1e-6, value + " in " + range);
+  }
+}

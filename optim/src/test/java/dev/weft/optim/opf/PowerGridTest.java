@@ -1,0 +1,85 @@
+package dev.weft.optim.opf;
+
+import static dev.weft.optim.opf.Cases.SMALL;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PowerGridTest {
+  @TempDir Path folder;
+
+  @Test
+  void leavesOutWhatIsNotInService() throws IOException {
+    PowerGrid grid = Cases.read(folder, SMALL);
+    assertEquals(
+        List.of(3, 2, 3), List.of(grid.busCount(), grid.generatorCount(), grid.branchCount()));
+    assertEquals(3, grid.generatorNumber(1));
+    assertEquals(35, grid.busNumber(grid.generatorBus(1)));
+  }
+
+  @Test
+  void readsTheWaysThatPeopleWriteIt() throws IOException {
+    PowerGrid clean = Cases.read(folder, SMALL);
+    for (String text :
+        List.of(
+            "\uFEFF" + SMALL.replace("\n", "\r\n\r\n"),
+            SMALL.replace(";\n", "\n"),
+            SMALL.replace(";\n", "; ").replace("small\n", "small;\n"),
+            SMALL.replace(";\n", "; % it's [not] code; mpc.bus = [\n"),
+            SMALL.replaceAll("(\\d) (\\d)", "$1,\t$2"),
+            SMALL.replace(" 230 ", " ... the rest\n 2.3E+2 "),
+            SMALL.replace("mpc.", "GRID.").replace("baseMVA", "BASEMVA"),
+            SMALL + "%{\nmpc.baseMVA = 1;\n%}\nmpc.bus_name = {\n'a;mpc.bus(1)%';\n};\n")) {
+      PowerGrid grid = Cases.read(folder, text);
+      assertEquals(
+          List.of(clean.buses, clean.generators, clean.branches),
+          List.of(grid.buses, grid.generators, grid.branches),
+          text);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "20 1 90 30 | 20 1 9O 30 | case.m:6: Expected a number in bus, not '9O'",
+        "20 1 90 30 | 20 1 NaN 30 | case.m:6: Expected a number",
+        "20 1 90 30 | 20 1 Inf 30 | case.m:6: In this row of bus, column 3 is infinite",
+        "20 1 90 30 | 20 1 90,5 30 | case.m:6: In this row of bus, there are 14 columns",
+        "20 1 90 30 | 10 1 90 30 | used a second time",
+        "10 3 0 | 10 2 0 | no reference bus",
+        "1.05 0.95 | 0.95 1.05 | case.m:7: In this row of bus, no value lies from Vmin",
+        "35 0 0 60 | 36 0 0 60 | case.m:13: In this row of gen, bus 36 does not exist",
+        "2 0 0 2 1 0 0 0; | | 3 generators, but 2 costs",
+        "90 1750 | 90 600 | not convex",
+        "2 0 0 4 | 2 0 0 5 | needs at least 9",
+        "0.02 0.1 0.03 | 0 0 0.03 | impedance is zero",
+        "mpc.gencost | mpc.cost | no mpc.gencost",
+        "= 50; | = 50 * 2; | case.m:3: Expected a number in basemva",
+        "mpc.gen = | mpc.bus(:, 3) = 0; mpc.gen = | case.m:10: This statement computes with bus",
+        "mpc.gen = | mpc.dcline = [10 20 1]; mpc.gen = | DC line"
+      })
+  void namesWhatIsWrong(String from, String to, String cause) {
+    assertRefused(SMALL.replace(from, to == null ? "" : to), cause);
+  }
+
+  @Test
+  void refusesATruncatedOrTransposedTable() {
+    assertRefused(SMALL.substring(0, SMALL.lastIndexOf(']')), "ends inside branch");
+    assertRefused(SMALL.replace("];", "]';"), "case.m:9: Expected the end");
+  }
+
+  private void assertRefused(String text, String cause) {
+    String message =
+        assertThrows(CaseFormatException.class, () -> Cases.read(folder, text)).getMessage();
+    assertTrue(message.contains(cause), message);
+  }
+}
