@@ -16,6 +16,7 @@ GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 import cupy as cp
+import lu_peers
 
 try:
     import torch  # Before any CUDA library is loaded, since it brings its own.
@@ -226,6 +227,7 @@ def semaphore():
 WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spmv, semaphore)} | {"sum": total}
 WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
 WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
+WORKLOADS |= lu_peers.WORKLOADS
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

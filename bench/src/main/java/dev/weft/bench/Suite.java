@@ -18,6 +18,9 @@ public final class Suite {
           new Spmv(),
           CgIterations.small(),
           CgIterations.large(),
+          new Factor(),
+          new Refactor(),
+          new RefactorBatch(),
           new Sum(),
           new PrefixSum(),
           new SortKeys(),
@@ -54,7 +57,13 @@ public final class Suite {
   public Report run(Device device, Path peersScript, Consumer<String> progress) {
     Map<Workload, Measurement> measured = new LinkedHashMap<>();
     List<String> failures = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
     for (Workload workload : workloads) {
+      Path missing = workload.missingData().orElse(null);
+      if (missing != null) {
+        notes.add(workload.name() + " did not run: there is no " + missing + ". Set WEFT_DATA");
+        continue;
+      }
       progress.accept("Timing " + workload.name());
       try {
         measured.put(workload, Measurement.of(workload, device));
@@ -68,7 +77,8 @@ public final class Suite {
     measured.forEach(
         (workload, weft) ->
             rows.add(new Row(workload.name(), weft, peers.on(workload.name()), workload.target())));
-    return new Report(rows, failures, peers.notes());
+    notes.addAll(peers.notes());
+    return new Report(rows, failures, notes);
   }
 
   static boolean isGpu(Device device) {

@@ -1,6 +1,8 @@
 package dev.weft.bench;
 
 import dev.weft.Device;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * One benchmark. To add one, list it in {@link Suite} and give its peers a function in peers.py.
@@ -12,6 +14,11 @@ interface Workload {
 
   /** Makes fresh inputs of a size that suits the device. The caller's scope frees them. */
   Trial prepare(Device device);
+
+  /** The public data that it needs and cannot find. */
+  default Optional<Path> missingData() {
+    return Optional.empty();
+  }
 
   /** Batches before the timed ones. */
   default int warmUpBatches() {

@@ -2,6 +2,7 @@ package dev.weft.bench;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Device;
 import dev.weft.Scope;
@@ -17,6 +18,7 @@ class SuiteTest {
   @ParameterizedTest
   @FieldSource("dev.weft.bench.Suite#ALL")
   void aCheckFailsBeforeTheWorkAndPassesAfterIt(Workload workload) {
+    assumeTrue(workload.missingData().isEmpty());
     try (var _ = Scope.open()) {
       Trial trial = workload.prepare(CPU);
       assertThrows(WrongResultException.class, trial.check()::run);

@@ -15,6 +15,8 @@ import picocli.CommandLine.ScopeType;
     description = "GPU computing for Java.",
     subcommands = {
       SolveCommand.class,
+      RefactorCommand.class,
+      OpfCommand.class,
       DevicesCommand.class,
       RunCommand.class,
       ExampleCommand.class,

@@ -1,0 +1,72 @@
+package dev.weft.cli;
+
+import static dev.weft.cli.Result.weft;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OpfTest {
+  /** The line has no losses, so the generator supplies just the 80 MW, at 20 each. */
+  private static final String TWO_BUSES =
+      """
+      mpc.baseMVA = 100;
+      mpc.bus = [1 3 0 0 0 0 1 1 0 230 1 1.1 0.9; 7 1 80 10 0 0 1 1 0 230 1 1.1 0.9];
+      mpc.gen = [1 0 0 100 -100 1 100 1 200 0];
+      mpc.gencost = [2 0 0 2 20 0];
+      mpc.branch = [1 7 0 0.1 0 150 0 0 0 0 1 -30 30];
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void printsTheOptimumAndWritesTheDispatch() throws IOException {
+    Path csv = folder.resolve("out.csv");
+
+    Result result = weft("opf", file(TWO_BUSES), "--out", csv, "--log", "--json");
+
+    JsonObject json = result.assertCode(0).json();
+    assertEquals("optimal", json.get("status").getAsString());
+    assertEquals(1600, json.get("objective").getAsDouble(), 1e-4);
+    assertEquals(0, json.get("violation").getAsDouble(), 1e-6);
+    assertEquals(json.get("iterations").getAsInt() + 2, result.err().lines().count());
+    List<String[]> rows =
+        Files.readAllLines(csv).stream().map(line -> line.split(",", -1)).toList();
+    assertEquals(
+        List.of("element", "bus", "bus", "generator"), rows.stream().map(row -> row[0]).toList());
+    assertEquals("7", rows.get(2)[1]);
+    assertEquals(20, Double.parseDouble(rows.get(2)[5]), 1e-5);
+    assertEquals(80, Double.parseDouble(rows.get(3)[6]), 1e-5);
+  }
+
+  @Test
+  void failsWithTheStatus() throws IOException {
+    Result overloaded = weft("opf", file(TWO_BUSES.replace(" 150 ", " 50 "))).assertCode(1);
+    assertTrue(overloaded.out().contains("status      infeasible"), overloaded.out());
+    Result cut = weft("opf", file(TWO_BUSES), "--max-iterations", 1, "--json").assertCode(1);
+    assertEquals("iteration_limit", cut.json().get("status").getAsString());
+  }
+
+  @Test
+  void refusesBadInput() throws IOException {
+    weft("opf", folder.resolve("none.m")).assertBadInput("none.m", "No such file");
+    weft("opf", file(TWO_BUSES.replace("[1 7", "[1 8"))).assertBadInput("case.m:5", "bus 8");
+    weft("opf", Files.writeString(folder.resolve("plain.m.gz"), TWO_BUSES)).assertBadInput("GZIP");
+    weft("opf", file(TWO_BUSES), "--out", folder.resolve("no/out.csv")).assertBadInput("write");
+  }
+
+  @Test
+  void theExampleReachesItsOptima() {
+    for (String name : List.of("ex1", "ex2", "ex4")) weft("example", "nlp", name, 50).assertCode(0);
+  }
+
+  private Path file(String text) throws IOException {
+    return Files.writeString(folder.resolve("case.m"), text);
+  }
+}
