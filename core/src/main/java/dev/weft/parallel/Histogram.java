@@ -30,7 +30,7 @@ public final class Histogram {
    * @throws IllegalArgumentException if the arrays are on different devices
    */
   public static <T> void count(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
-    SortArguments.requireSameDevice(values, counts);
+    Operands.requireSameDevice(values, counts);
     counts.fill(0L);
     if (values.length() == 0 || counts.length() == 0) return;
     Device device = values.device();

@@ -4,7 +4,7 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import java.util.List;
 
-/** The checks on the host that let the kernels of reductions, scans and selections go unchecked. */
+/** The checks on the host that let the kernels of the primitives go unchecked. */
 final class Operands {
   private Operands() {}
 
@@ -46,22 +46,22 @@ final class Operands {
     if (!same) requireApart(array, output);
   }
 
-  private static void requireApart(DeviceArray<?> a, DeviceArray<?> b) {
+  static void requireApart(DeviceArray<?> a, DeviceArray<?> b) {
     requireSameDevice(a, b);
-    if (Math.max(a.address(), b.address()) < Math.min(solidEnd(a), solidEnd(b)))
+    if (a.overlaps(b) && solid(a).overlaps(solid(b)))
       throw new IllegalArgumentException(
-          "The arrays " + a + " and " + b + " overlap. Give the result an array of its own");
+          "The arrays " + a + " and " + b + " overlap. Give each memory of its own");
   }
 
-  private static void requireSameDevice(DeviceArray<?> a, DeviceArray<?> b) {
+  static void requireSameDevice(DeviceArray<?> a, DeviceArray<?> b) {
     if (!a.device().equals(b.device()))
       throw new IllegalArgumentException(
-          "The arrays must be on one device, but are on " + a.device() + " and " + b.device());
+          "The arrays must be on one device, but %s is on %s and %s is on %s"
+              .formatted(a, a.device(), b, b.device()));
   }
 
-  /** Views with gaps can interleave without sharing an element, so only their first counts. */
-  private static long solidEnd(DeviceArray<?> array) {
-    long elements = array.isContiguous() ? array.length() : Math.min(array.length(), 1);
-    return array.address() + elements * array.type().bytes();
+  /** Views with gaps can interleave without sharing an element, so only their start counts. */
+  private static DeviceArray<?> solid(DeviceArray<?> array) {
+    return array.isContiguous() || array.rank() == 0 ? array : solid(array.select(0, 0));
   }
 }

@@ -1,7 +1,7 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.Operands.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireSameShape;
 import static dev.weft.parallel.SortArguments.requireSameType;
 
@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Keys are integers or floats of any size, and keep their bits. Values may be of any type.
- * Arrays may be any views, and count as their elements in row-major order. Keys must not overlap
- * values. No method waits for the device. Each takes one more copy of the keys and values while it
- * runs, and throws {@link IllegalArgumentException} if the keys are records or if the arrays differ
- * in shape or device.
+ * Arrays may be any views, and count as their elements in row-major order. No method waits for the
+ * device. Each takes one more copy of the keys and values while it runs, and throws {@link
+ * IllegalArgumentException} if the keys are records, if keys overlap their values, or if the arrays
+ * differ in shape or device.
  */
 public final class Sort {
   private Sort() {}
@@ -52,6 +52,8 @@ public final class Sort {
     requireSameShape(keys, values);
     requireAlike(keys, sortedKeys);
     requireAlike(values, sortedValues);
+    Operands.requireApart(keys, values);
+    Operands.requireApart(sortedKeys, sortedValues);
     whole(KeyOrder.of(keys.type(), direction), keys, values, sortedKeys, sortedValues);
   }
 
@@ -71,6 +73,7 @@ public final class Sort {
   public static <K, V> void segmentedPairs(
       DeviceArray<K> keys, DeviceArray<V> values, DeviceArray<?> offsets, SortDirection direction) {
     requireSameShape(keys, values);
+    Operands.requireApart(keys, values);
     segmented(KeyOrder.of(keys.type(), direction), keys, values, offsets);
   }
 

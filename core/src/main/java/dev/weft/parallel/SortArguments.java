@@ -8,14 +8,8 @@ import java.util.Arrays;
 final class SortArguments {
   private SortArguments() {}
 
-  static void requireSameDevice(DeviceArray<?> first, DeviceArray<?> second) {
-    if (!first.device().equals(second.device()))
-      throw new IllegalArgumentException(
-          first + " is on " + first.device() + ", but " + second + " is on " + second.device());
-  }
-
   static void requireSameShape(DeviceArray<?> first, DeviceArray<?> second) {
-    requireSameDevice(first, second);
+    Operands.requireSameDevice(first, second);
     if (!Arrays.equals(first.shape(), second.shape()))
       throw new IllegalArgumentException(first + " and " + second + " must have the same shape");
   }

@@ -1,7 +1,7 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.Operands.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireSameShape;
 import static dev.weft.parallel.SortArguments.requireSameType;
 

@@ -39,6 +39,9 @@ class OperandsTest {
       refuses("overlap", () -> Scan.inclusive(Input.of(x.reshape(2, 4).transpose()), SUM, x));
       refuses("overlap", () -> Select.unique(input, x, count));
       refuses("overlap", () -> Scan.inclusiveByKey(input, Input.of(y), SUM, x));
+      refuses("overlap", () -> Sort.pairs(x.slice(0, 7), x.slice(1, 8), SortDirection.ASCENDING));
+      refuses("overlap", () -> Sort.pairs(x, y, x, x, SortDirection.ASCENDING));
+      refuses("overlap", () -> Sort.segmentedPairs(x, x, count, SortDirection.ASCENDING));
       refuses("one device", () -> Scan.inclusive(input, SUM, F32Array.zeros(Device.of("jvm"), 8)));
       refuses("i32 or i64", () -> Reduce.segmented(input, input, SUM, y));
       refuses("one offset more", () -> Scan.inclusiveSegmented(input, noOffsets, SUM, y));
