@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** Devices, arrays and kernels: plain Java that runs on GPUs and the CPU. */
 @NullMarked
-@SuppressWarnings("module") // The command line is compiled after this module.
+@SuppressWarnings("module") // The modules named here are compiled after this one.
 module dev.weft {
   requires static org.jspecify;
   requires jdk.management;
@@ -13,7 +13,8 @@ module dev.weft {
   uses dev.weft.Routine;
 
   exports dev.weft.internal.gpu to
-      dev.weft.cli;
+      dev.weft.cli,
+      dev.weft.tensor;
   exports dev.weft.internal.ir to
       dev.weft.cli;
   exports dev.weft.internal.runtime to

@@ -25,19 +25,20 @@ import java.util.stream.Stream;
 /**
  * A vendor's shared library, whose functions take integers and pointers and return a status.
  *
- * <p>All calls go through one method handle with eleven 64-bit parameters. On the 64-bit calling
- * conventions a callee ignores extra arguments and the upper half of a narrow one, and linking a
- * handle for each signature would slow every start.
+ * <p>The driver's calls go through one method handle with eleven 64-bit parameters. On the 64-bit
+ * calling conventions a callee ignores extra arguments and the upper half of a narrow one, and
+ * linking a handle for each signature would slow every start.
  */
-final class NativeLibrary {
+public final class NativeLibrary {
   static final int MAX_ARGUMENTS = 11;
 
-  private static final MethodHandle CALL =
-      Linker.nativeLinker()
-          .downcallHandle(
-              FunctionDescriptor.of(
-                  JAVA_INT,
-                  Collections.nCopies(MAX_ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)));
+  private static final MethodHandle CALL = link(MAX_ARGUMENTS);
+
+  /** For the long parameter lists of BLAS and LAPACK. It is linked only if they are used. */
+  private static final class Wide {
+    static final int ARGUMENTS = 24;
+    static final MethodHandle CALL = link(ARGUMENTS).asSpreader(long[].class, ARGUMENTS);
+  }
 
   private final String file;
   private final SymbolLookup symbols;
@@ -47,8 +48,20 @@ final class NativeLibrary {
     this.symbols = symbols;
   }
 
+  private static MethodHandle link(int arguments) {
+    return Linker.nativeLinker()
+        .downcallHandle(
+            FunctionDescriptor.of(
+                JAVA_INT, Collections.nCopies(arguments, JAVA_LONG).toArray(MemoryLayout[]::new)));
+  }
+
+  /** Loads the first of the files that is among a vendor's software, or that the loader finds. */
+  public static Optional<NativeLibrary> load(Vendor vendor, List<String> files) {
+    return load(vendor.folders(), files);
+  }
+
   /** Loads the first of the files that is in one of the folders, or that the loader finds. */
-  static Optional<NativeLibrary> load(List<Path> folders, List<String> files) {
+  public static Optional<NativeLibrary> load(List<Path> folders, List<String> files) {
     List<String> candidates = new ArrayList<>();
     for (Path folder : folders) {
       for (String file : files) candidates.add(folder.resolve(file).toAbsolutePath().toString());
@@ -80,11 +93,11 @@ final class NativeLibrary {
     }
   }
 
-  boolean has(String symbol) {
+  public boolean has(String symbol) {
     return symbols.find(symbol).isPresent();
   }
 
-  MemorySegment function(String symbol) {
+  public MemorySegment function(String symbol) {
     return symbols
         .find(symbol)
         .orElseThrow(() -> new IllegalStateException(file + " is too old to have " + symbol));
@@ -94,10 +107,12 @@ final class NativeLibrary {
     return call(function(symbol), arguments);
   }
 
-  static int call(MemorySegment function, long... arguments) {
+  public static int call(MemorySegment function, long... arguments) {
     long[] a =
         arguments.length == MAX_ARGUMENTS ? arguments : Arrays.copyOf(arguments, MAX_ARGUMENTS);
     try {
+      if (arguments.length > MAX_ARGUMENTS)
+        return (int) Wide.CALL.invokeExact(function, Arrays.copyOf(arguments, Wide.ARGUMENTS));
       return (int)
           CALL.invokeExact(
               function, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
@@ -109,7 +124,7 @@ final class NativeLibrary {
   }
 
   /** Passes a zeroed word for a function to write its result to, and gives that. */
-  static long result(LongConsumer call) {
+  public static long result(LongConsumer call) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment word = arena.allocate(JAVA_LONG);
       call.accept(word.address());

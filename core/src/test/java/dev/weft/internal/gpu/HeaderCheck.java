@@ -4,9 +4,10 @@ import dev.weft.internal.runtime.AtomicFiles;
 import dev.weft.testing.Command;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 
 /** C++ that compiles only if the entries given to it agree with a vendor's headers. */
-final class HeaderCheck {
+public final class HeaderCheck {
   /** What {@link NativeLibrary} can call: integer registers in, and a 4-byte status out. */
   private static final String TRAITS =
       """
@@ -25,24 +26,35 @@ final class HeaderCheck {
   private final StringBuilder source = new StringBuilder();
 
   HeaderCheck(Vendor vendor) {
-    compiler = new HostCompiler(vendor);
-    for (String header : HostCompiler.headers(vendor)) source.append("#include <" + header + ">\n");
+    this(vendor, HostCompiler.headers(vendor), "");
+  }
+
+  /** For other headers than the driver's, which may need some source before them. */
+  public HeaderCheck(Vendor vendor, List<String> headers, String preamble) {
+    compiler = new HostCompiler(vendor, headers);
+    source.append(preamble);
+    for (String header : headers) source.append("#include <" + header + ">\n");
     source.append(TRAITS);
   }
 
   /** A macro of the same name is dropped, since it would lead to another version's declaration. */
-  void function(String symbol, String signature) {
+  public void function(String symbol, String signature) {
     source.append("#undef " + symbol + "\n");
     require(
         "fits<decltype(&" + symbol + "), Sizes<" + String.join(", ", signature.split("")) + ">>",
         symbol + " is not " + signature);
   }
 
-  void constant(String expression, int value) {
+  /** Adds a line for the preprocessor, such as a condition on the entries after it. */
+  public void directive(String line) {
+    source.append("#" + line + "\n");
+  }
+
+  public void constant(String expression, int value) {
     require("(" + expression + ") == " + value, expression + " is not " + value);
   }
 
-  Command compile(Path folder) {
+  public Command compile(Path folder) {
     Path file = folder.resolve("check.cpp");
     AtomicFiles.writeOrThrow(file, source.toString().getBytes(StandardCharsets.UTF_8));
     return compiler.run("-fsyntax-only", file.toString());

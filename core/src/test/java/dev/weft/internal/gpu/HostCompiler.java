@@ -1,5 +1,6 @@
 package dev.weft.internal.gpu;
 
+import dev.weft.internal.runtime.Settings;
 import dev.weft.testing.Command;
 import dev.weft.testing.Tools;
 import java.io.File;
@@ -17,11 +18,15 @@ final class HostCompiler {
 
   /** Skips the test if the compiler or a header is missing. */
   HostCompiler(Vendor vendor) {
+    this(vendor, List.of());
+  }
+
+  HostCompiler(Vendor vendor, List<String> more) {
     Tools.assume(
         Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
             .anyMatch(folder -> Files.isExecutable(Path.of(folder, PROGRAM))),
         "A C++ compiler");
-    for (String header : headers(vendor)) {
+    for (String header : Stream.concat(headers(vendor).stream(), more.stream()).toList()) {
       List<Path> folders =
           includeFolders(vendor).filter(folder -> Files.exists(folder.resolve(header))).toList();
       Tools.assume(!folders.isEmpty(), "The header " + header);
@@ -47,8 +52,11 @@ final class HostCompiler {
   }
 
   private static Stream<Path> includeFolders(Vendor vendor) {
-    return vendor.folders().stream()
-        .flatMap(
-            lib -> Stream.of("include", "targets/x86_64-linux/include").map(lib::resolveSibling));
+    return Stream.concat(
+        vendor.folders().stream()
+            .flatMap(
+                lib ->
+                    Stream.of("include", "targets/x86_64-linux/include").map(lib::resolveSibling)),
+        Settings.get("math_headers").map(Path::of).stream());
   }
 }
