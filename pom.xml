@@ -19,6 +19,7 @@
     <module>core</module>
     <module>sparse</module>
     <module>optim</module>
+    <module>tensor</module>
     <module>bench</module>
     <module>cli</module>
     <module>examples</module>

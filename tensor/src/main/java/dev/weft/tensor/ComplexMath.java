@@ -1,0 +1,157 @@
+package dev.weft.tensor;
+
+import dev.weft.Complex128;
+import dev.weft.DType;
+
+/** Complex functions for kernels, with the branch cuts of C and NumPy. */
+final class ComplexMath {
+  /** Whole powers up to here are products, which keeps them exact where they can be. */
+  private static final int MAX_MULTIPLIED_POWER = 100;
+
+  private ComplexMath() {}
+
+  static Complex128 apply(UnaryOp op, Complex128 z) {
+    double x = z.re();
+    double y = z.im();
+    return switch (op) {
+      case NEGATE -> of(-x, -y);
+      case SIGN -> x == 0 && y == 0 ? of(0, 0) : shrink(z, Math.hypot(x, y));
+      case ABS -> of(Math.hypot(x, y), 0);
+      case REAL -> of(x, 0);
+      case IMAGINARY -> of(y, 0);
+      case CONJUGATE -> of(x, -y);
+      case ROUND -> of(Math.rint(x), Math.rint(y));
+      case IS_NAN -> of(Double.isNaN(x) || Double.isNaN(y) ? 1 : 0, 0);
+      case IS_INFINITE -> of(Double.isInfinite(x) || Double.isInfinite(y) ? 1 : 0, 0);
+      case IS_FINITE -> of(Double.isFinite(x) && Double.isFinite(y) ? 1 : 0, 0);
+      case ANGLE -> of(Math.atan2(y, x), 0);
+      case SQRT -> sqrt(x, y);
+      case RSQRT -> reciprocal(sqrt(x, y));
+      case EXP -> exp(x, y);
+      case EXP2 -> exp(x * RealMath.LN_2, y * RealMath.LN_2);
+      case EXPM1 -> expm1(x, y);
+      case LOG -> log(x, y);
+      case LOG2 -> shrink(log(x, y), RealMath.LN_2);
+      case LOG10 -> shrink(log(x, y), RealMath.LN_10);
+      case LOG1P -> log1p(x, y);
+      case SIGMOID -> reciprocal(DType.COMPLEX128.add(of(1, 0), exp(-x, -y)));
+      case SIN -> overI(sinh(-y, x));
+      case COS -> cosh(-y, x);
+      case TAN -> overI(tanh(-y, x));
+      case ASIN -> asin(x, y);
+      case ACOS -> acos(x, y);
+      case ATAN -> overI(atanh(-y, x));
+      case SINH -> sinh(x, y);
+      case COSH -> cosh(x, y);
+      case TANH -> tanh(x, y);
+      case ASINH -> overI(asin(-y, x));
+      case ACOSH -> acosh(x, y);
+      case ATANH -> atanh(x, y);
+      default -> throw new IllegalArgumentException("The function takes real numbers");
+    };
+  }
+
+  static Complex128 pow(Complex128 base, Complex128 exponent) {
+    double power = exponent.re();
+    if (exponent.im() == 0
+        && power == Math.rint(power)
+        && Math.abs(power) <= MAX_MULTIPLIED_POWER) {
+      Complex128 result = of(1, 0);
+      Complex128 square = base;
+      for (int rest = (int) Math.abs(power); rest != 0; rest >>= 1) {
+        if ((rest & 1) != 0) result = DType.COMPLEX128.multiply(result, square);
+        square = DType.COMPLEX128.multiply(square, square);
+      }
+      return power < 0 ? reciprocal(result) : result;
+    }
+    if (base.re() == 0 && base.im() == 0) return power > 0 ? of(0, 0) : of(Double.NaN, Double.NaN);
+    Complex128 product = DType.COMPLEX128.multiply(exponent, log(base.re(), base.im()));
+    return exp(product.re(), product.im());
+  }
+
+  private static Complex128 of(double re, double im) {
+    return new Complex128(re, im);
+  }
+
+  private static Complex128 shrink(Complex128 z, double divisor) {
+    return of(z.re() / divisor, z.im() / divisor);
+  }
+
+  private static Complex128 overI(Complex128 z) {
+    return of(z.im(), -z.re());
+  }
+
+  private static Complex128 reciprocal(Complex128 z) {
+    return DType.COMPLEX128.divide(of(1, 0), z);
+  }
+
+  private static Complex128 sqrt(double x, double y) {
+    if (Double.isInfinite(y)) return of(Double.POSITIVE_INFINITY, y);
+    double larger = Math.sqrt(0.5 * Math.abs(x) + Math.hypot(0.5 * x, 0.5 * y));
+    if (larger == 0) return of(0, y);
+    double smaller = Math.abs(y) / (2 * larger);
+    return x >= 0 ? of(larger, Math.copySign(smaller, y)) : of(smaller, Math.copySign(larger, y));
+  }
+
+  private static Complex128 exp(double x, double y) {
+    double size = Math.exp(x);
+    return of(size * Math.cos(y), y == 0 ? y : size * Math.sin(y));
+  }
+
+  private static Complex128 expm1(double x, double y) {
+    double halfSine = Math.sin(0.5 * y);
+    return of(Math.expm1(x) * Math.cos(y) - 2 * halfSine * halfSine, exp(x, y).im());
+  }
+
+  private static Complex128 log(double x, double y) {
+    return of(Math.log(Math.hypot(x, y)), Math.atan2(y, x));
+  }
+
+  private static Complex128 log1p(double x, double y) {
+    if (!(Math.abs(x) + Math.abs(y) < 0.5)) return log(1 + x, y);
+    return of(0.5 * Math.log1p(x * (2 + x) + y * y), Math.atan2(y, 1 + x));
+  }
+
+  private static Complex128 sinh(double x, double y) {
+    return of(Math.sinh(x) * Math.cos(y), y == 0 ? y : Math.cosh(x) * Math.sin(y));
+  }
+
+  private static Complex128 cosh(double x, double y) {
+    return of(Math.cosh(x) * Math.cos(y), y == 0 ? y : Math.sinh(x) * Math.sin(y));
+  }
+
+  private static Complex128 tanh(double x, double y) {
+    double cosine = Math.cos(y);
+    double across = Math.sin(y) * cosine;
+    if (Math.abs(x) > 22) return of(Math.signum(x), 4 * across * Math.exp(-2 * Math.abs(x)));
+    double sinh = Math.sinh(x);
+    return shrink(of(sinh * Math.cosh(x), across), sinh * sinh + cosine * cosine);
+  }
+
+  // The inverse functions are built on two square roots, which puts their cuts in the right place.
+
+  private static Complex128 asin(double x, double y) {
+    Complex128 a = sqrt(1 - x, -y);
+    Complex128 b = sqrt(1 + x, y);
+    return of(
+        Math.atan2(x, a.re() * b.re() - a.im() * b.im()),
+        RealMath.asinh(a.re() * b.im() - a.im() * b.re()));
+  }
+
+  private static Complex128 acos(double x, double y) {
+    Complex128 a = sqrt(1 - x, -y);
+    Complex128 b = sqrt(1 + x, y);
+    return of(2 * Math.atan2(a.re(), b.re()), RealMath.asinh(b.re() * a.im() - b.im() * a.re()));
+  }
+
+  private static Complex128 acosh(double x, double y) {
+    Complex128 angle = acos(x, y);
+    return of(Math.abs(angle.im()), Math.copySign(angle.re(), y));
+  }
+
+  private static Complex128 atanh(double x, double y) {
+    Complex128 a = log1p(x, y);
+    Complex128 b = log1p(-x, -y);
+    return of(0.5 * (a.re() - b.re()), 0.5 * (a.im() - b.im()));
+  }
+}

@@ -1,0 +1,152 @@
+package dev.weft.tensor;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Grid;
+import dev.weft.IndexFn;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Lanes;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Reduce;
+import java.io.Serializable;
+
+/**
+ * The lines along one axis of a tensor, seen as the middle axis of three.
+ *
+ * @param outer the elements of the axes before it
+ * @param inner the elements of the axes after it, and so the distance between neighbours in a line
+ */
+@Unchecked
+record Lines(long outer, long length, long inner) {
+  private static final int LANES = 32;
+  private static final int BLOCK_SIZE = 256;
+  private static final int LOADS_IN_FLIGHT = 8;
+
+  /** The most elements that one thread combines in a row, which bounds a sum's rounding error. */
+  private static final int RUN = 128;
+
+  /** Adjacent axes, from {@code from} up to {@code to}, as one. */
+  static Lines of(long[] shape, int from, int to) {
+    return new Lines(
+        Extents.size(shape, 0, from),
+        Extents.size(shape, from, to),
+        Extents.size(shape, to, shape.length));
+  }
+
+  long count() {
+    return outer * inner;
+  }
+
+  /** The positions at which rows start, and then the end. */
+  Input<Long> offsets() {
+    long step = length;
+    return Input.of(DType.I64, outer + 1, i -> i * step);
+  }
+
+  /** An element, given its row-major index and its position in its line. */
+  interface Source<A> extends Serializable {
+    A at(long index, long position);
+  }
+
+  /** Combines each line: first in runs, and then the totals of the runs in the same way. */
+  <A> void reduce(Source<A> source, Fold<A> fold, DeviceArray<A> results) {
+    if (count() == 1) {
+      Reduce.all(Input.of(results.type(), length, i -> source.at(i, i)), fold.monoid(), results);
+      return;
+    }
+    Device device = results.device();
+    boolean inLanes = device.capabilities().hardwareLanes() && inner == 1 && length >= LANES;
+    long runs = Math.max(1, Math.ceilDiv(length, inLanes ? LANES * RUN : RUN));
+    try (var _ = Scope.open()) {
+      DeviceArray<A> totals =
+          runs == 1 ? results : DeviceArray.uninitialized(device, results.type(), count() * runs);
+      if (inLanes) {
+        Grid grid = Grid.covering(totals.length() * LANES, BLOCK_SIZE);
+        device.launch(grid, t -> reduceInLanes(t, source, fold, runs, totals));
+      } else {
+        device.forEachLong(
+            totals.length(), i -> totals.store(i, reduceRun(run(i, runs), source, fold)));
+      }
+      if (runs > 1) new Lines(outer, runs, inner).reduce((i, _) -> totals.load(i), fold, results);
+    }
+  }
+
+  /** Part of a line: the index and the position of its first element, and their number. */
+  private record Run(long start, long position, int count) {}
+
+  /** The runs are numbered like the elements of lines of length {@code runs}. */
+  private Run run(long number, long runs) {
+    long band = Long.divideUnsigned(number, inner);
+    long line = Long.divideUnsigned(band, runs);
+    long position = (band - line * runs) * RUN;
+    long start = (line * length + position) * inner + (number - band * inner);
+    return new Run(start, position, (int) Math.min(RUN, length - position));
+  }
+
+  private <A> A reduceRun(Run run, Source<A> source, Fold<A> fold) {
+    A total = fold.identity();
+    for (int k = 0; k < run.count; k++) {
+      Kernels.unroll(LOADS_IN_FLIGHT);
+      total = fold.operator().apply(total, source.at(run.start + k * inner, run.position + k));
+    }
+    return total;
+  }
+
+  private <A> void reduceInLanes(
+      KernelThread t, Source<A> source, Fold<A> fold, long runs, DeviceArray<A> totals) {
+    Lanes lanes = t.lanes(LANES);
+    long run = t.longIndex() / LANES;
+    long line = Long.divideUnsigned(run, runs);
+    long first = (run - line * runs) * LANES * RUN;
+    int count = line < outer ? (int) Math.min(LANES * RUN, length - first) : 0;
+    A total = fold.identity();
+    for (int k = lanes.rank(); k < count; k += LANES) {
+      Kernels.unroll(LOADS_IN_FLIGHT);
+      total = fold.operator().apply(total, source.at(line * length + first + k, first + k));
+    }
+    total = lanes.reduce(totals.type(), total, fold.operator());
+    if (lanes.rank() == 0 && line < outer) totals.store(run, total);
+  }
+
+  /** Scans lines that lie side by side: the totals of their runs first, and then each run. */
+  <A> void scan(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
+    Device device = results.device();
+    long runs = Math.ceilDiv(length, RUN);
+    if (runs == 1) {
+      device.forEachLong(
+          count(), i -> scanRun(run(i, 1), fold.identity(), source, fold, inclusive, results));
+      return;
+    }
+    try (var totals = DeviceArray.uninitialized(device, results.type(), count() * runs);
+        var before = DeviceArray.uninitialized(device, results.type(), count() * runs)) {
+      device.forEachLong(
+          totals.length(),
+          i -> totals.store(i, reduceRun(run(i, runs), (at, _) -> source.apply(at), fold)));
+      new Lines(outer, runs, inner).scan(totals::load, fold, false, before);
+      device.forEachLong(
+          before.length(),
+          i -> scanRun(run(i, runs), before.load(i), source, fold, inclusive, results));
+    }
+  }
+
+  private <A> void scanRun(
+      Run run,
+      A before,
+      IndexFn<A> source,
+      Fold<A> fold,
+      boolean inclusive,
+      DeviceArray<A> results) {
+    A total = fold.identity();
+    for (int k = 0; k < run.count; k++) {
+      Kernels.unroll(LOADS_IN_FLIGHT);
+      A through = fold.operator().apply(total, source.apply(run.start + k * inner));
+      results.store(
+          run.start + k * inner, fold.operator().apply(before, inclusive ? through : total));
+      total = through;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.weft.tensor;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Scope;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+
+/** One array of NumPy's format, moved between a stream and a device in pieces. */
+final class NpyStreams {
+  private static final int PIECE_BYTES = 16 << 20;
+
+  private NpyStreams() {}
+
+  /** The stream has at most {@code limit} bytes, so a header that claims more allocates nothing. */
+  static Tensor read(Device device, InputStream in, long limit) throws IOException {
+    NpyHeader header = NpyHeader.read(in);
+    ScalarType type = header.type();
+    int[] order = header.storageOrder();
+    long total = Extents.size(header.extents()) * type.bytes();
+    if (total > limit) throw truncated(header, total);
+    try (var _ = Scope.open()) {
+      Tensor stored = Tensor.computed(device, type, Extents.pick(header.extents(), order), _ -> {});
+      DeviceArray<Byte> target = bytesOf(stored);
+      byte[] piece = new byte[(int) Math.min(total, PIECE_BYTES)];
+      for (long done = 0; done < total; done += piece.length) {
+        int length = (int) Math.min(piece.length, total - done);
+        if (in.readNBytes(piece, 0, length) < length) throw truncated(header, total);
+        if (header.order() == ByteOrder.BIG_ENDIAN)
+          reverseWords(piece, length, type.real().bytes());
+        target.slice(done, done + length).copyFrom(MemorySegment.ofArray(piece).asSlice(0, length));
+      }
+      // Reversing the axes is its own inverse.
+      return (header.fortran() ? stored.transpose(order).eval() : stored).keep();
+    }
+  }
+
+  static void write(Tensor x, OutputStream out) throws IOException {
+    out.write(NpyHeader.of(x));
+    try (Tensor whole = x.flatten()) {
+      DeviceArray<Byte> source = bytesOf(whole);
+      byte[] piece = new byte[(int) Math.min(source.length(), PIECE_BYTES)];
+      for (long done = 0; done < source.length(); done += piece.length) {
+        int length = (int) Math.min(piece.length, source.length() - done);
+        source.slice(done, done + length).copyInto(MemorySegment.ofArray(piece).asSlice(0, length));
+        out.write(piece, 0, length);
+      }
+    }
+  }
+
+  private static DeviceArray<Byte> bytesOf(Tensor x) {
+    return x.array().reshape(x.size()).reinterpret(DType.I8);
+  }
+
+  private static void reverseWords(byte[] bytes, int length, int wordBytes) {
+    for (int word = 0; word < length; word += wordBytes) {
+      for (int low = word, high = word + wordBytes - 1; low < high; low++, high--) {
+        byte swapped = bytes[low];
+        bytes[low] = bytes[high];
+        bytes[high] = swapped;
+      }
+    }
+  }
+
+  private static IOException truncated(NpyHeader header, long total) {
+    return new EOFException(
+        "it ends before the "
+            + total
+            + " bytes of "
+            + header.type()
+            + header.shape()
+            + " that its header promises");
+  }
+}

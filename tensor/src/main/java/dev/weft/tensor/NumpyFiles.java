@@ -1,0 +1,157 @@
+package dev.weft.tensor;
+
+import dev.weft.Device;
+import dev.weft.Scope;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * NumPy's .npy and .npz files. Readers take all three versions of the format, both byte orders,
+ * Fortran order, and a .npy file inside gzip. Strings come as u8 or u32 with one more axis for
+ * their characters. Records, dates and pickled objects are refused.
+ *
+ * <p>Each {@link IOException} names the file and the fault. Writers replace a file only once the
+ * new one is whole.
+ */
+public final class NumpyFiles {
+  private static final String EXTENSION = ".npy";
+
+  /** No deflated data grows by more than this. */
+  private static final int MAX_INFLATION = 1032;
+
+  private interface Writer {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  private NumpyFiles() {}
+
+  /** Reads a .npy file. */
+  public static Tensor read(Device device, Path file) throws IOException {
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+      long size = Files.isRegularFile(file) ? Files.size(file) : Long.MAX_VALUE / MAX_INFLATION;
+      in.mark(2);
+      boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
+      in.reset();
+      if (!gzipped) return NpyStreams.read(device, in, size);
+      try (var _ = Scope.open();
+          InputStream inflated = new GZIPInputStream(in)) {
+        Tensor x = NpyStreams.read(device, inflated, size * MAX_INFLATION);
+        // The checksum is tested at the end.
+        inflated.transferTo(OutputStream.nullOutputStream());
+        return x.keep();
+      }
+    } catch (IOException e) {
+      throw named(file.toString(), e);
+    }
+  }
+
+  /** Reads a .npz file: its tensors by name, in the file's order. */
+  public static Map<String, Tensor> readArchive(Device device, Path file) throws IOException {
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    try (var _ = Scope.open();
+        ZipFile zip = new ZipFile(file.toFile())) {
+      for (ZipEntry entry : Collections.list(zip.entries())) {
+        String name = entry.getName();
+        if (entry.isDirectory()) continue;
+        if (name.endsWith(EXTENSION)) name = name.substring(0, name.length() - EXTENSION.length());
+        long limit = Math.min(entry.getSize(), Files.size(file) * MAX_INFLATION);
+        if (tensors.put(name, readMember(device, zip, entry, limit)) != null)
+          throw new IOException("it has two arrays named '" + name + "'");
+      }
+      tensors.values().forEach(Tensor::keep);
+      return Collections.unmodifiableMap(tensors);
+    } catch (IOException e) {
+      throw named(file.toString(), e);
+    }
+  }
+
+  /**
+   * Writes a .npy file.
+   *
+   * @throws IllegalArgumentException for bf16, which NumPy lacks
+   */
+  public static void write(Path file, Tensor x) throws IOException {
+    replace(file, out -> NpyStreams.write(x, out));
+  }
+
+  /** Writes a .npz file without compression. */
+  public static void writeArchive(Path file, Map<String, Tensor> tensors) throws IOException {
+    writeArchive(file, tensors, Deflater.NO_COMPRESSION);
+  }
+
+  /** Writes a compressed .npz file. */
+  public static void writeCompressedArchive(Path file, Map<String, Tensor> tensors)
+      throws IOException {
+    writeArchive(file, tensors, Deflater.DEFAULT_COMPRESSION);
+  }
+
+  private static Tensor readMember(Device device, ZipFile zip, ZipEntry entry, long limit)
+      throws IOException {
+    try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
+      Tensor x = NpyStreams.read(device, in, limit);
+      in.transferTo(OutputStream.nullOutputStream());
+      if (in.getChecksum().getValue() != entry.getCrc())
+        throw new IOException("its checksum is wrong");
+      return x;
+    } catch (IOException e) {
+      throw named(entry.getName(), e);
+    }
+  }
+
+  private static void writeArchive(Path file, Map<String, Tensor> tensors, int level)
+      throws IOException {
+    replace(
+        file,
+        out -> {
+          try (ZipOutputStream zip = new ZipOutputStream(out)) {
+            zip.setLevel(level);
+            for (Map.Entry<String, Tensor> member : tensors.entrySet()) {
+              zip.putNextEntry(new ZipEntry(member.getKey() + EXTENSION));
+              NpyStreams.write(member.getValue(), zip);
+            }
+          }
+        });
+  }
+
+  private static void replace(Path file, Writer writer) throws IOException {
+    Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
+    try {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(partial))) {
+        writer.writeTo(out);
+      }
+      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new IOException(file + " cannot be written: " + e, e);
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  /**
+   * The file system's own exceptions have the name already, and callers tell them by their class.
+   */
+  private static IOException named(String name, IOException e) {
+    if (e instanceof FileSystemException) return e;
+    return new IOException(
+        name + ": " + Objects.requireNonNullElse(e.getMessage(), "it ends early"), e);
+  }
+}

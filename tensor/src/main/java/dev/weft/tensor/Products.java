@@ -1,0 +1,143 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.ScalarType.I32;
+import static dev.weft.tensor.ScalarType.I8;
+
+import dev.weft.DeviceArray;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.LongStream;
+
+/** Matrix, inner and outer products. */
+public final class Products {
+  /** GPUs multiply bytes only in rows that start at a multiple of some such number. */
+  private static final int BYTE_ROW_ALIGNMENT = 16;
+
+  private Products() {}
+
+  /**
+   * The matrix product over the last two axes, with the others broadcast as a batch. A vector is a
+   * row on the left and a column on the right. Transposed views and slices are read in place.
+   *
+   * <p>Floats and complex numbers go to the vendor's BLAS, and 16-bit floats are summed as f32. So
+   * do two tensors of i8, which give i32. Other integers wrap in their common type.
+   *
+   * @throws IllegalStateException if the vendor's library is missing
+   */
+  public static Tensor matmul(Tensor a, Tensor b) {
+    return matmul(a, b, false);
+  }
+
+  /** Like {@link #matmul}, but a GPU may round f32 operands to the 11 bits of TF32 for speed. */
+  public static Tensor matmulTf32(Tensor a, Tensor b) {
+    return matmul(a, b, true);
+  }
+
+  /** The sum of the products of two vectors, without conjugation, in the type that matmul gives. */
+  public static Tensor dot(Tensor a, Tensor b) {
+    if (a.rank() != 1 || b.rank() != 1) throw Extents.mismatch("dot takes two vectors", a, b);
+    return matmul(a, b);
+  }
+
+  /** The product of each element of {@code a} with each of {@code b}, as a lazy matrix. */
+  public static Tensor outer(Tensor a, Tensor b) {
+    return Tensor.scoped(() -> a.reshape(a.size(), 1).multiply(b.flatten()));
+  }
+
+  private static Tensor matmul(Tensor a, Tensor b, boolean tf32) {
+    Extents.requireSameDevice(a, b);
+    if (a.rank() == 0 || b.rank() == 0 || a.extent(-1) != b.extent(b.rank() == 1 ? 0 : -2))
+      throw Extents.mismatch("The left's columns must be as many as the right's rows", a, b);
+    long[] batch = Extents.broadcast(batchOf(a), batchOf(b));
+    if (batch == null) throw Extents.mismatch("The batches do not broadcast", a, b);
+    long[] rows = a.rank() == 1 ? new long[0] : new long[] {a.extent(-2)};
+    long[] columns = b.rank() == 1 ? new long[0] : new long[] {b.extent(-1)};
+    long[] shape = Extents.append(Extents.append(batch, rows), columns);
+    ScalarType type = a.type().promote(b.type());
+    ScalarType result = type == I8 ? I32 : type;
+    if (a.size() == 0 || b.size() == 0) return Tensors.zeros(a.device(), result, shape);
+    return Tensor.scoped(
+        () -> {
+          // An inner product is bound by memory, and as a reduction it fuses with its operands.
+          if (shape.length == 0)
+            return a.as(result.widened()).multiply(b.as(result.widened())).sum().as(result);
+          Tensor left = (a.rank() == 1 ? a.expandDims(0) : a).as(type);
+          Tensor right = (b.rank() == 1 ? b.expandDims(1) : b).as(type);
+          if (type == I8) return ofBytes(left, right, batch).reshape(shape);
+          if (type.isExact()) return ofIntegers(left, right, batch).reshape(shape);
+          return withBlas(left, right, batch, shape, tf32);
+        });
+  }
+
+  private static Tensor ofIntegers(Tensor a, Tensor b, long[] batch) {
+    return inBatch(a, batch)
+        .expandDims(-1)
+        .multiply(inBatch(b, batch).expandDims(1))
+        .sum(2)
+        .as(a.type());
+  }
+
+  /** Packs both operands along the summed axis, with zeros up to aligned sizes. */
+  private static Tensor ofBytes(Tensor a, Tensor b, long[] batch) {
+    long depth = Math.ceilDiv(a.extent(-1), BYTE_ROW_ALIGNMENT) * BYTE_ROW_ALIGNMENT;
+    long width = Math.ceilDiv(b.extent(-1), BYTE_ROW_ALIGNMENT) * BYTE_ROW_ALIGNMENT;
+    Tensor left = Shapes.resize(a, -1, depth).eval();
+    Tensor right = Shapes.resize(Shapes.resize(Shapes.swapAxes(b, -1, -2), -1, depth), -2, width);
+    long[] shape = Extents.append(batch, a.extent(-2), width);
+    Tensor padded = withBlas(left, Shapes.swapAxes(right.eval(), -1, -2), batch, shape, false);
+    return Shapes.resize(padded, -1, b.extent(-1));
+  }
+
+  private static Tensor withBlas(Tensor a, Tensor b, long[] batch, long[] shape, boolean tf32) {
+    if (LongStream.of(Extents.size(batch), a.extent(-2), a.extent(-1), b.extent(-1))
+        .anyMatch(extent -> extent > Integer.MAX_VALUE))
+      throw Extents.mismatch("BLAS takes extents and batches below 2^31", a, b);
+    int count = (int) Extents.size(batch);
+    synchronized (Node.lockOf(a.device())) {
+      Node left = inMemory(a, batch);
+      Node right = inMemory(b, batch);
+      Gemm gemm = new Gemm(a.type(), tf32, count, operand(left), operand(right));
+      return Tensor.computed(
+          a.device(),
+          gemm.resultType(),
+          shape,
+          result ->
+              a.device()
+                  .run(
+                      Routines.MATMUL,
+                      gemm.words(),
+                      span(left, gemm.a().span(count)),
+                      span(right, gemm.b().span(count)),
+                      result));
+    }
+  }
+
+  /** A node with three axes that BLAS can read: a view of memory if it can be, or else a copy. */
+  private static Node inMemory(Tensor x, long[] batch) {
+    if (x.node().viewed().isLazy()) x.eval();
+    Node node = inBatch(x, batch).node();
+    Node source = node.viewed();
+    if (source.isLazy() || !source.array().isContiguous() || Gemm.Operand.of(node.layout()) == null)
+      node.evaluate();
+    return node;
+  }
+
+  private static Gemm.Operand operand(Node node) {
+    return Objects.requireNonNull(Gemm.Operand.of(node.layout()));
+  }
+
+  private static DeviceArray<?> span(Node node, long length) {
+    long first = node.layout().offset();
+    return node.viewed().array().slice(first, first + length);
+  }
+
+  private static Tensor inBatch(Tensor x, long[] batch) {
+    return x.broadcastTo(Extents.append(batch, x.extent(-2), x.extent(-1)))
+        .reshape(Extents.size(batch), x.extent(-2), x.extent(-1));
+  }
+
+  /** The axes before the last two. */
+  static long[] batchOf(Tensor x) {
+    return Arrays.copyOf(x.shape(), Math.max(0, x.rank() - 2));
+  }
+}

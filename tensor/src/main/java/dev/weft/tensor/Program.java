@@ -1,0 +1,63 @@
+package dev.weft.tensor;
+
+import dev.weft.Const;
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
+import dev.weft.parallel.Input;
+import java.util.List;
+
+/**
+ * Tensor expressions as straight code, for a kernel to capture. The compiler unrolls the steps and
+ * dissolves the registers, so what remains is the arithmetic.
+ */
+@Unchecked
+final class Program {
+  /** The register that holds the row-major index of the element. */
+  static final int INDEX = 0;
+
+  record Assignment(Const<Integer> register, Step step) {}
+
+  /** Holds a constant, since Java has no arrays of a generic type. */
+  record Result(Const<Integer> register) {}
+
+  private final Assignment[] assignments;
+  private final Result[] results;
+
+  Program(List<Assignment> assignments, List<Result> results) {
+    this.assignments = assignments.toArray(Assignment[]::new);
+    this.results = results.toArray(Result[]::new);
+  }
+
+  /** One element of the first expression. */
+  Object at(long index) {
+    return at(index, 1)[0][0];
+  }
+
+  /**
+   * Each expression's values at a constant number of neighbouring indices, by index and then by
+   * expression. They are computed in step, so that neighbouring loads can merge.
+   */
+  Object[][] at(long first, int count) {
+    Object[][] registers = new Object[count][assignments.length + 1];
+    for (int k = 0; k < count; k++) registers[k][INDEX] = first + k;
+    for (Assignment assignment : assignments) {
+      for (Object[] own : registers) own[assignment.register.get()] = assignment.step.run(own);
+    }
+    Object[][] values = new Object[count][results.length];
+    for (int k = 0; k < count; k++) {
+      for (int r = 0; r < results.length; r++)
+        values[k][r] = registers[k][results[r].register.get()];
+    }
+    return values;
+  }
+
+  /** The first expression, for a primitive. */
+  Input<Object> input(ScalarType type, long size) {
+    return Input.of(type.boxes(), size, this::at);
+  }
+
+  /** The same array. A kernel that takes a view of one is specialized on its alignment. */
+  static <T> DeviceArray<T> aligned(DeviceArray<T> array) {
+    return array.slice(0, array.extent(0));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.F16;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.I64;
+
+import dev.weft.CounterRandom;
+import dev.weft.Device;
+import dev.weft.IndexFn;
+import dev.weft.Kernels;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A seeded source of lazy random tensors. Each element depends only on the seed, on how many
+ * tensors were drawn before, and on its row-major index. So it has the same bits on every device.
+ */
+public final class RandomTensors {
+  private static final int SINE_TERMS = 11;
+
+  private final Device device;
+  private final CounterRandom generator;
+  private final AtomicLong drawn = new AtomicLong();
+
+  private RandomTensors(Device device, long seed) {
+    this.device = Objects.requireNonNull(device, "device");
+    generator = CounterRandom.of(seed);
+  }
+
+  /** A source that has drawn nothing yet. */
+  public static RandomTensors of(Device device, long seed) {
+    return new RandomTensors(device, seed);
+  }
+
+  /**
+   * Floats, or both parts of complex numbers, in [0, 1). Integers and booleans take every value.
+   */
+  public Tensor uniform(ScalarType type, long... shape) {
+    CounterRandom random = next();
+    if (type.isComplex()) return inPairs(type, shape, i -> unit(type.real(), random.longAt(i)));
+    if (type.isFloatingPoint()) return draw(type, shape, i -> unit(type, random.longAt(i)));
+    return draw(type, shape, i -> type.fromLong(random.longAt(i) & (type == BOOL ? 1 : -1)));
+  }
+
+  /** Floats, or both parts of complex numbers, with mean 0 and variance 1. */
+  public Tensor normal(ScalarType type, long... shape) {
+    if (type.isExact()) throw new IllegalArgumentException("Normal numbers cannot be " + type);
+    CounterRandom random = next();
+    IndexFn<Object> element = i -> type.real().fromDouble(gaussian(random, i));
+    return type.isComplex() ? inPairs(type, shape, element) : draw(type, shape, element);
+  }
+
+  /** Numbers of i64 from {@code from} up to {@code to}, with a bias below (to - from) / 2^64. */
+  public Tensor integers(long from, long to, long... shape) {
+    if (from >= to)
+      throw new IllegalArgumentException("There is no integer from " + from + " up to " + to);
+    CounterRandom random = next();
+    return draw(I64, shape, i -> from + Math.unsignedMultiplyHigh(random.longAt(i), to - from));
+  }
+
+  /** The i64 numbers from 0 up to {@code count} in a random order. */
+  public Tensor permutation(long count) {
+    return Tensor.scoped(() -> Sorting.argSort(uniform(I64, count), 0));
+  }
+
+  private CounterRandom next() {
+    return generator.stream(drawn.getAndIncrement());
+  }
+
+  private Tensor draw(ScalarType type, long[] shape, IndexFn<Object> element) {
+    return Tensor.lazy(device, new Operation.Generate(element), type, shape);
+  }
+
+  private Tensor inPairs(ScalarType type, long[] shape, IndexFn<Object> part) {
+    return draw(
+        type,
+        shape,
+        i -> BinaryOp.COMPLEX.apply(type.real(), part.apply(2 * i), part.apply(2 * i + 1)));
+  }
+
+  /** Takes only as many bits as the type holds, so that nothing rounds up to 1. */
+  private static Object unit(ScalarType type, long bits) {
+    if (type == F64) return (double) (bits >>> 11) * 0x1p-53;
+    int precision = type == F32 ? 24 : type == F16 ? 11 : 8;
+    return (float) (int) (bits >>> (Long.SIZE - precision)) * (1f / (1 << precision));
+  }
+
+  /** Box and Muller's transform, from operations that every device rounds alike. */
+  private static double gaussian(CounterRandom random, long index) {
+    double radius = Math.sqrt(-2 * StrictMath.log(1 - random.doubleAt(2 * index)));
+    double angle = Math.PI * (random.doubleAt(2 * index + 1) - 0.5);
+    double sine = 1;
+    for (int k = SINE_TERMS; k > 0; k--) {
+      Kernels.unroll();
+      sine = 1 - sine * angle * angle * (1.0 / (2 * k * (2 * k + 1)));
+    }
+    return radius * sine * angle;
+  }
+}

@@ -1,0 +1,147 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Scan;
+import java.util.function.Consumer;
+
+/** Running totals and differences. A lazy input is computed as it is read. */
+public final class Scans {
+  /** A thread for each shorter row is faster than one scan over all the rows. */
+  private static final int SHORT_ROW = 16;
+
+  private Scans() {}
+
+  /** The running sum along an axis. */
+  public static Tensor cumulativeSum(Tensor x, int axis) {
+    return inclusive(x, Reduction.SUM, axis);
+  }
+
+  /** For each element, its line along an axis combined up to and including it. */
+  public static Tensor inclusive(Tensor x, Reduction reduction, int axis) {
+    return scan(x, reduction, Extents.axis(x, axis), true);
+  }
+
+  /** Like {@link #inclusive}, without the element itself. Each line starts with the identity. */
+  public static Tensor exclusive(Tensor x, Reduction reduction, int axis) {
+    return scan(x, reduction, Extents.axis(x, axis), false);
+  }
+
+  /**
+   * Like {@link #inclusive} along the last axis, starting again wherever the key changes.
+   *
+   * @param keys a vector of integers or booleans, as long as that axis
+   */
+  public static Tensor byKey(Tensor keys, Tensor values, Reduction reduction) {
+    return byKey(keys, values, reduction, true);
+  }
+
+  /** Like {@link #byKey}, without each element itself. */
+  public static Tensor exclusiveByKey(Tensor keys, Tensor values, Reduction reduction) {
+    return byKey(keys, values, reduction, false);
+  }
+
+  /** The differences of neighbours along an axis, taken {@code order} times. It is lazy. */
+  public static Tensor difference(Tensor x, int order, int axis) {
+    if (order < 0) throw new IllegalArgumentException("The order " + order + " is negative");
+    int along = Extents.axis(x, axis);
+    BinaryOp op = x.type() == BOOL ? BinaryOp.NOT_EQUAL : BinaryOp.SUBTRACT;
+    return Tensor.scoped(
+        () -> {
+          Tensor result = x.copy();
+          for (int i = 0; i < order && result.extent(along) > 0; i++) {
+            long length = result.extent(along) - 1;
+            result =
+                op.of(
+                    Views.narrow(result, along, 1, length), Views.narrow(result, along, 0, length));
+          }
+          return result;
+        });
+  }
+
+  private static Tensor scan(Tensor x, Reduction reduction, int axis, boolean inclusive) {
+    return Tensor.scoped(
+        () ->
+            along(reduction.operands(x), reduction, axis, inclusive)
+                .as(reduction.resultType(x.type())));
+  }
+
+  private static Tensor along(Tensor x, Reduction reduction, int axis, boolean inclusive) {
+    Lines lines = Lines.of(x.shape(), axis, axis + 1);
+    Fold<Object> fold = reduction.fold(x.type());
+    return Tensor.computed(
+        x.device(),
+        x.type(),
+        x.shape(),
+        results ->
+            x.fuseInto(
+                program -> {
+                  Input<Object> input = program.input(x.type(), x.size());
+                  if (lines.inner() > 1 || lines.length() < SHORT_ROW)
+                    lines.scan(program::at, fold, inclusive, results);
+                  else if (lines.outer() > 1)
+                    inSegments(input, lines.offsets(), fold, inclusive, results);
+                  else if (inclusive) Scan.inclusive(input, fold.monoid(), results);
+                  else Scan.exclusive(input, fold.monoid(), results);
+                }));
+  }
+
+  private static void inSegments(
+      Input<Object> input,
+      Input<?> offsets,
+      Fold<Object> fold,
+      boolean inclusive,
+      DeviceArray<Object> results) {
+    if (inclusive) Scan.inclusiveSegmented(input, offsets, fold.monoid(), results);
+    else Scan.exclusiveSegmented(input, offsets, fold.monoid(), results);
+  }
+
+  /** A key, and the row that it is in, so that a run ends with its row. */
+  record RowKey(long row, long key) {}
+
+  private static Tensor byKey(Tensor keys, Tensor values, Reduction reduction, boolean inclusive) {
+    requireKeys(keys, values);
+    return Tensor.scoped(
+        () -> {
+          Tensor x = reduction.operands(values);
+          Monoid<Object> monoid = reduction.fold(x.type()).monoid();
+          Consumer<DeviceArray<Object>> fill =
+              results ->
+                  keys.withVector(
+                      vector ->
+                          x.fuseInto(
+                              program -> {
+                                Input<RowKey> runs = inRows(vector, x.size());
+                                Input<Object> input = program.input(x.type(), x.size());
+                                if (inclusive) Scan.inclusiveByKey(runs, input, monoid, results);
+                                else Scan.exclusiveByKey(runs, input, monoid, results);
+                              }));
+          return Tensor.computed(x.device(), x.type(), x.shape(), fill)
+              .as(reduction.resultType(values.type()));
+        });
+  }
+
+  @Unchecked
+  private static Input<RowKey> inRows(DeviceArray<Object> keys, long size) {
+    return Input.of(
+        DType.of(RowKey.class),
+        size,
+        i -> {
+          long row = Long.divideUnsigned(i, keys.length());
+          return new RowKey(row, keys.type().toLong(keys.load(i - row * keys.length())));
+        });
+  }
+
+  static void requireKeys(Tensor keys, Tensor values) {
+    Extents.requireSameDevice(keys, values);
+    Takes.BITS.require("A key", keys);
+    if (keys.rank() != 1 || values.rank() == 0 || keys.size() != values.extent(-1))
+      throw Extents.mismatch(
+          "The keys must be a vector as long as the values' last axis", keys, values);
+  }
+}

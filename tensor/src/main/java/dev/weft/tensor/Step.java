@@ -1,0 +1,107 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.ScalarType.BF16;
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.F16;
+
+import dev.weft.Const;
+import dev.weft.DeviceArray;
+import dev.weft.Fn;
+import dev.weft.Fn2;
+import dev.weft.IndexFn;
+import dev.weft.Unchecked;
+
+/** One value of a {@link Program}, computed from earlier ones in its registers. */
+@Unchecked
+sealed interface Step {
+  Object run(Object[] registers);
+
+  private static long index(Object[] registers, Const<Integer> register) {
+    return (Long) registers[register.get()];
+  }
+
+  record Constant(Object value) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return value;
+    }
+  }
+
+  record Locate(IndexMap map, Const<Integer> at) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return map.position(index(registers, at));
+    }
+  }
+
+  record Load(ScalarType type, DeviceArray<Object> array, Const<Integer> at) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      Object value = Program.aligned(array).load(index(registers, at));
+      return type == BOOL ? type.fromLong((Byte) value) : value;
+    }
+  }
+
+  record Generate(IndexFn<?> element, Const<Integer> at) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return element.apply(index(registers, at));
+    }
+  }
+
+  record Unary(UnaryOp op, ScalarType type, Const<Integer> x) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return op.apply(type, registers[x.get()]);
+    }
+  }
+
+  record Binary(BinaryOp op, ScalarType type, Const<Integer> a, Const<Integer> b) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return op.apply(type, registers[a.get()], registers[b.get()]);
+    }
+  }
+
+  record WithScalar(BinaryOp op, ScalarType type, Const<Integer> x, Object scalar) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return op.apply(type, registers[x.get()], scalar);
+    }
+  }
+
+  record Cast(ScalarType from, ScalarType to, Const<Integer> x) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return to.convert(from, registers[x.get()]);
+    }
+  }
+
+  record Where(Const<Integer> condition, Const<Integer> a, Const<Integer> b) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return (Byte) registers[condition.get()] != 0 ? registers[a.get()] : registers[b.get()];
+    }
+  }
+
+  /** The result is rounded to its type, as it would be if it were stored. */
+  record Apply(Fn<Object, ?> function, ScalarType type, Const<Integer> x) implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return rounded(type, function.apply(registers[x.get()]));
+    }
+  }
+
+  record Combine(
+      Fn2<Object, Object, ?> function, ScalarType type, Const<Integer> a, Const<Integer> b)
+      implements Step {
+    @Override
+    public Object run(Object[] registers) {
+      return rounded(type, function.apply(registers[a.get()], registers[b.get()]));
+    }
+  }
+
+  private static Object rounded(ScalarType type, Object value) {
+    return type == F16 || type == BF16 ? type.fromDouble((Float) value) : value;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.weft.tensor;
+
+import dev.weft.Device;
+import dev.weft.NativeCall;
+import dev.weft.internal.gpu.NativeLibrary;
+import dev.weft.internal.gpu.Vendor;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One of a GPU vendor's mathematical libraries, which is loaded when it is first needed. */
+final class VendorLibrary {
+  private static final Map<List<Object>, VendorLibrary> LOADED = new ConcurrentHashMap<>();
+
+  enum Kind {
+    BLAS("BLAS", "blas", 13, 3),
+    SOLVER("SOLVER", "solverDn", 12, 1),
+    FFT("FFT", "fft", 12, 0);
+
+    private final String title;
+    private final String prefix;
+    private final int newestCuda;
+    private final int newestHip;
+
+    Kind(String title, String prefix, int newestCuda, int newestHip) {
+      this.title = title;
+      this.prefix = prefix;
+      this.newestCuda = newestCuda;
+      this.newestHip = newestHip;
+    }
+
+    String title(Vendor vendor) {
+      return maker(vendor) + title;
+    }
+
+    String prefix(Vendor vendor) {
+      return maker(vendor) + prefix;
+    }
+
+    /** The files of the two major releases that Weft supports. */
+    List<String> files(Vendor vendor) {
+      int newest = vendor == Vendor.CUDA ? newestCuda : newestHip;
+      return IntStream.of(newest, Math.max(0, newest - 1))
+          .distinct()
+          .mapToObj(version -> "lib" + name(vendor) + ".so." + version)
+          .toList();
+    }
+
+    String missing(Vendor vendor) {
+      String remedy =
+          vendor == Vendor.CUDA
+              ? "Install the CUDA toolkit or conda-forge's lib%s, and set CUDA_PATH to its folder"
+              : "Install ROCm's %s, and set ROCM_PATH to ROCm's folder";
+      return "%s (%s) was not found. %s. What does not need it still works"
+          .formatted(
+              title(vendor), String.join(" or ", files(vendor)), remedy.formatted(name(vendor)));
+    }
+
+    private String name(Vendor vendor) {
+      return title(vendor).toLowerCase(Locale.ROOT);
+    }
+
+    private static String maker(Vendor vendor) {
+      return vendor == Vendor.CUDA ? "cu" : "hip";
+    }
+  }
+
+  private final Kind kind;
+  private final Vendor vendor;
+  private final NativeLibrary library;
+  private final Map<VendorCall, MemorySegment> functions = new ConcurrentHashMap<>();
+  private final Map<Device, Handle> handles = new ConcurrentHashMap<>();
+
+  /** The library's state for one device. Calls that use it hold its monitor. */
+  static final class Handle {
+    long address;
+  }
+
+  private VendorLibrary(Kind kind, Vendor vendor) {
+    this.kind = kind;
+    this.vendor = vendor;
+    library =
+        NativeLibrary.load(vendor, kind.files(vendor))
+            .orElseThrow(() -> new IllegalStateException(kind.missing(vendor)));
+  }
+
+  /** Whether a device's memory is the host's, as a simulator's is too, and has no vendor. */
+  static boolean isOnHost(Device device) {
+    return vendorOf(device).isEmpty();
+  }
+
+  private static Optional<Vendor> vendorOf(Device device) {
+    return Stream.of(Vendor.values())
+        .filter(each -> device.name().startsWith(each.id()))
+        .findFirst();
+  }
+
+  static VendorLibrary of(Kind kind, Device gpu) {
+    return of(kind, vendorOf(gpu).orElseThrow());
+  }
+
+  static VendorLibrary of(Kind kind, Vendor vendor) {
+    return LOADED.computeIfAbsent(List.of(kind, vendor), _ -> new VendorLibrary(kind, vendor));
+  }
+
+  /** Runs set-up now, with the device's context current, even while a graph is recorded. */
+  static void setUp(Device device, String name, Runnable work) {
+    Recordings.outside(device, () -> device.call(NativeCall.of(name, _ -> work.run())));
+  }
+
+  Handle handle(Device device, VendorCall create) {
+    return handles.computeIfAbsent(
+        device,
+        _ -> {
+          Handle handle = new Handle();
+          setUp(
+              device,
+              kind.title(vendor),
+              () -> handle.address = NativeLibrary.result(out -> call(create, out)));
+          return handle;
+        });
+  }
+
+  long constant(VendorConstant constant) {
+    return constant.value(vendor);
+  }
+
+  boolean has(VendorCall call) {
+    return functions.containsKey(call) || library.has(symbol(call));
+  }
+
+  void call(VendorCall call, long... arguments) {
+    if (arguments.length != call.signature().length())
+      throw new AssertionError(call.stem() + " was given " + arguments.length + " arguments");
+    int status =
+        NativeLibrary.call(
+            functions.computeIfAbsent(call, _ -> library.function(symbol(call))), arguments);
+    if (status != 0)
+      throw new IllegalStateException(
+          symbol(call) + " of " + kind.title(vendor) + " failed with status " + status);
+  }
+
+  private String symbol(VendorCall call) {
+    String plain = kind.prefix(vendor) + call.stem();
+    return library.has(plain + "_v2") ? plain + "_v2" : plain;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.weft.tensor;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** The rearrangements behind {@link Tensor}'s own methods. */
+final class Views {
+  private Views() {}
+
+  static Tensor reshape(Tensor x, long[] wanted) {
+    long[] shape = wanted.clone();
+    int open = IntStream.range(0, shape.length).filter(i -> shape[i] == -1).findFirst().orElse(-1);
+    if (open >= 0) shape[open] = 1;
+    long known = Extents.size(Extents.checked(shape));
+    if (open >= 0 && known > 0) shape[open] = x.size() / known;
+    if (Extents.size(shape) != x.size() || (open >= 0 && known == 0))
+      throw new IllegalArgumentException(
+          x.signature() + " cannot take the shape " + Arrays.toString(wanted));
+    synchronized (Node.lockOf(x.device())) {
+      Strided composed = x.node().layout().reshape(shape);
+      return composed != null
+          ? x.view(_ -> composed)
+          : Tensor.lazy(new Operation.View(Strided.dense(shape)), x.type(), shape, x);
+    }
+  }
+
+  static Tensor transpose(Tensor x, int[] axes) {
+    int rank = x.rank();
+    int[] order =
+        axes.length == 0
+            ? IntStream.range(0, rank).map(axis -> rank - 1 - axis).toArray()
+            : Extents.axes(x, axes);
+    if (order.length != rank)
+      throw new IllegalArgumentException(
+          Arrays.toString(axes) + " is not an order of the axes of " + x.signature());
+    return x.view(layout -> layout.permute(order));
+  }
+
+  static Tensor broadcast(Tensor x, long[] wanted) {
+    long[] shape = Extents.checked(wanted);
+    if (!Arrays.equals(shape, Extents.broadcast(x.shape(), shape)))
+      throw new IllegalArgumentException(
+          x.signature() + " does not broadcast to " + Arrays.toString(shape));
+    return x.view(layout -> layout.broadcast(shape));
+  }
+
+  static long[] expanded(Tensor x, int axis) {
+    int at = Extents.axis(x, axis, x.rank() + 1);
+    return Extents.splice(x.shape(), at, at, 1);
+  }
+
+  static long[] squeezed(Tensor x, int[] axes) {
+    if (axes.length == 0) return LongStream.of(x.shape()).filter(extent -> extent != 1).toArray();
+    int[] dropped = Extents.axes(x, axes);
+    if (Extents.size(Extents.pick(x.shape(), dropped)) != 1)
+      throw new IllegalArgumentException(
+          "The axes " + Arrays.toString(axes) + " of " + x.signature() + " must have length 1");
+    return Extents.pick(x.shape(), Extents.others(x.rank(), dropped));
+  }
+
+  /** A part that is known to be in range. */
+  static Tensor narrow(Tensor x, int axis, long first, long count) {
+    return x.view(layout -> layout.slice(axis, first, count, 1));
+  }
+
+  /** The other axes in order, and then these as one. */
+  static Tensor gatheredLast(Tensor x, int[] axes) {
+    int[] kept = Extents.others(x.rank(), axes);
+    int[] order = IntStream.concat(IntStream.of(kept), IntStream.of(axes)).toArray();
+    long length = Extents.size(Extents.pick(x.shape(), axes));
+    return x.transpose(order).reshape(Extents.append(Extents.pick(x.shape(), kept), length));
+  }
+
+  /** A vector laid along one axis of a tensor of this rank, for broadcasting. */
+  static Tensor alongAxis(Tensor vector, int axis, int rank) {
+    long[] shape = new long[rank - axis];
+    Arrays.fill(shape, 1);
+    return vector.reshape(Extents.with(shape, 0, vector.size()));
+  }
+
+  /** The result of a reduction of {@code x}, with the reduced axes back at length 1. */
+  static Tensor restored(Tensor reduced, Tensor x, int[] axes) {
+    long[] shape = x.shape();
+    for (int axis : Extents.axes(x, axes)) shape[axis] = 1;
+    return reduced.reshape(shape);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.Host.shape;
+import static dev.weft.tensor.Matrix.download;
+import static dev.weft.tensor.ScalarType.COMPLEX128;
+import static dev.weft.tensor.ScalarType.COMPLEX64;
+import static dev.weft.tensor.ScalarType.F16;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.U8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.weft.Device;
+import dev.weft.F32Array;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
+import java.util.List;
+
+class FftTest {
+  /** The first rows of the matrix that transforms a column. */
+  private static Matrix fourier(long rows, long length) {
+    Host angles =
+        Host.of(
+            shape(rows, length),
+            p -> -2 * Math.PI * (double) (p[0] * p[1] % length) / (double) length);
+    return new Matrix(angles.map(Math::cos), angles.map(Math::sin));
+  }
+
+  @OnFastDevices
+  void transformsAgreeWithTheDefinition(Device device) {
+    for (ScalarType type : List.of(COMPLEX64, COMPLEX128)) {
+      for (long[] s : List.of(shape(6, 17), shape(16, 4), shape(1, 1), shape(5, 1))) {
+        Matrix signal = Matrix.random(type, 1, s[0], s[1]);
+        Tensor x = signal.on(device, type);
+        Matrix down = fourier(s[0], s[0]);
+        Matrix along = fourier(s[1], s[1]);
+        signal.times(along).assertNear(download(Fft.forward(x)), type);
+        down.times(signal).assertNear(download(Fft.forward(x, 0)), type);
+        Matrix both = down.times(signal).times(along);
+        both.assertNear(download(Fft.forward(x, 0, 1)), type);
+        signal.assertNear(download(Fft.inverse(both.on(device, type), 0, 1)), type);
+
+        Matrix real = Matrix.random(F32, 2, s[0], s[1]);
+        Matrix half = fourier(s[0] / 2 + 1, s[0]).times(real).times(along);
+        half.assertNear(download(Fft.forwardReal(real.on(device, type.real()), 1, 0)), type);
+        real.assertNear(download(Fft.inverseReal(half.on(device, type), s[0], 1, 0)), type);
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void aWaveInThreeAxesHasOnePeak(Device device) {
+    Host wave =
+        Host.of(
+            shape(2, 3, 4, 5),
+            p -> (double) p[0] * Math.cos(2 * Math.PI * (p[1] / 3.0 + p[2] / 2.0 + p[3] * 0.4)));
+    Tensor spectrum = Fft.forwardReal(wave.strided(device, F64), 1, 2, 3);
+    Host.of(shape(2, 3, 4, 3), p -> Arrays.equals(p, shape(1, 1, 2, 2)) ? 30 : 0)
+        .assertNear(spectrum, 1e-12, "");
+    wave.assertNear(Fft.inverseReal(spectrum, 5, 1, 2, 3), 1e-12, "");
+  }
+
+  @OnFastDevices
+  void oddInputsFollowNumPy(Device device) {
+    Tensor impossible = Host.vector(4, 0, 4).on(device, COMPLEX64, Host.vector(9, 0, -9));
+    Host.vector(2, 0, 2, 0).assertIs(Fft.inverseReal(impossible, 4));
+    Tensor unaligned = Tensor.of(F32Array.of(device, new float[] {9, 1, 2}).slice(1, 3));
+    Host.vector(3, -1).assertIs(Fft.forwardReal(unaligned));
+    Host.vector(Double.NaN, Double.NaN)
+        .assertIs(Fft.forward(Host.vector(1, Double.NaN).on(device, F16)));
+    assertArrayEquals(shape(0, 3), Fft.forwardReal(Tensors.zeros(device, U8, 0, 4)).shape());
+    Host.vector(-0.4, -0.2, 0, 0.2, 0.4).assertIs(Fft.shift(Fft.frequencies(device, 5, 1)));
+    Host.refuses(() -> Fft.forward(Tensors.zeros(device, F32, 0)), "no element");
+    Host.refuses(() -> Fft.forwardReal(impossible), "real", "complex64[3]");
+  }
+
+  @OnFastDevices
+  void moreSizesThanThereArePlansStillWork(Device device) {
+    for (int length = 2; length < 70; length++)
+      assertEquals(
+          length, Fft.forward(Tensors.ones(device, COMPLEX64, length)).toDoubleArray()[0], 1e-3);
+  }
+}

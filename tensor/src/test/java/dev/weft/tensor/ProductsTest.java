@@ -1,0 +1,87 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.Host.shape;
+import static dev.weft.tensor.ScalarType.BF16;
+import static dev.weft.tensor.ScalarType.COMPLEX128;
+import static dev.weft.tensor.ScalarType.COMPLEX64;
+import static dev.weft.tensor.ScalarType.F16;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.I32;
+import static dev.weft.tensor.ScalarType.I64;
+import static dev.weft.tensor.ScalarType.I8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import dev.weft.Device;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.util.List;
+import java.util.stream.LongStream;
+
+class ProductsTest {
+  @OnFastDevices
+  void everyFloatTypeIsMultipliedInEveryLayout(Device device) {
+    for (ScalarType type : List.of(F16, BF16, F32, F64, COMPLEX64, COMPLEX128)) {
+      for (long[] s :
+          List.of(shape(5, 7, 3), shape(1, 1, 1), shape(1, 4, 6), shape(2, 0, 3), shape(0, 2, 3))) {
+        Matrix a = Matrix.random(type, 1, s[0], s[1]);
+        Matrix b = Matrix.random(type, 2, s[1], s[2]);
+        Matrix product = a.times(b);
+        product.assertNear(Matrix.download(a.on(device, type).matmul(b.on(device, type))), type);
+        if (type.isComplex()) continue;
+        Tensor left = a.adjoint().on(device, type).transpose();
+        Tensor right = b.adjoint().on(device, type).transpose();
+        product.assertNear(Matrix.download(left.matmul(right)), type);
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void batchesBroadcastAndViewsAreReadInPlace(Device device) {
+    Host a = Host.signed(1, 2, 1, 4, 6);
+    Host b = Host.signed(2, 3, 5, 2);
+    Tensor left = a.on(device, F32).get(Index.ellipsis(), Index.from(1));
+    Tensor product = left.matmul(b.strided(device, F32));
+    Host.of(
+            shape(2, 3, 4, 2),
+            p ->
+                LongStream.range(0, 5)
+                    .mapToDouble(k -> a.at(p[0], 0, p[2], k + 1) * b.at(p[1], k, p[3]))
+                    .sum())
+        .assertIs(product);
+    assertFalse(left.isEvaluated());
+  }
+
+  @OnFastDevices
+  void integersAreExactAndBytesGiveI32(Device device) {
+    Host a = Host.signed(1, 3, 301).map(v -> v * 64);
+    Host b = Host.signed(2, 301, 5).map(v -> v * 64);
+    Host product = new Matrix(a, a.map(_ -> 0)).times(new Matrix(b, b.map(_ -> 0))).re();
+    for (ScalarType type : List.of(I8, I64)) {
+      Tensor found = a.on(device, type).matmul(b.on(device, type));
+      assertEquals(type == I8 ? I32 : I64, found.type());
+      product.assertIs(found);
+    }
+  }
+
+  @OnFastDevices
+  void vectorsAndNaNsFollowNumPy(Device device) {
+    Tensor v = Tensor.of(device, new float[] {1, 2});
+    Tensor m = Tensor.of(device, new float[] {1, 2, Float.NaN, 3, 4, 5}, 2, 3);
+    Host.vector(7, 10, Double.NaN).assertIs(v.matmul(m));
+    Host.vector(7, 10, Double.NaN).assertIs(m.transpose().matmul(v));
+    assertEquals(5, Products.dot(v, v).doubleValue());
+    Host.vector(1, 2, 2, 4).assertIs(Products.outer(v, v).flatten());
+    Host.refuses(() -> m.matmul(v), "f32[2, 3]", "f32[2]");
+    Host.refuses(() -> v.broadcastTo(2, 1, 2).matmul(m.broadcastTo(3, 2, 3)), "batches");
+  }
+
+  @OnFastDevices
+  void f32KeepsAllItsBitsUnlessTf32IsAskedFor(Device device) {
+    Tensor a = Tensors.full(device, F32, 1 + 0x1p-20, 256, 256);
+    Tensor identity = Tensors.identity(device, F32, 256, 256);
+    assertEquals(1 + 0x1p-20, a.matmul(identity).toDoubleArray()[777]);
+    assertEquals(1, Products.matmulTf32(a, identity).toDoubleArray()[777], 0x1p-10);
+  }
+}

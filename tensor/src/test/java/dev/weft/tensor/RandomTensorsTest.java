@@ -1,0 +1,68 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.ScalarType.BF16;
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.COMPLEX128;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.U8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.Device;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
+
+class RandomTensorsTest {
+  private static List<Tensor> draw(Device device, long count) {
+    RandomTensors random = RandomTensors.of(device, 42);
+    List<Tensor> drawn = new ArrayList<>();
+    for (ScalarType type : List.of(BOOL, U8, BF16, F32, COMPLEX128))
+      drawn.add(random.uniform(type, count));
+    drawn.addAll(List.of(random.normal(F64, count), random.integers(-3, 4, count)));
+    Tensor.evalAll(drawn.toArray(Tensor[]::new));
+    return drawn;
+  }
+
+  @OnEveryDevice
+  void everyDeviceDrawsTheBitsThatTheJvmDoes(Device device) {
+    List<Tensor> expected = draw(Device.of("jvm"), 101);
+    List<Tensor> found = draw(device, 101);
+    for (int i = 0; i < expected.size(); i++)
+      assertArrayEquals(expected.get(i).toComplexArray(), found.get(i).toComplexArray());
+  }
+
+  @OnFastDevices
+  void theDistributionsHaveTheirMomentsAndBounds(Device device) {
+    int count = 40_000;
+    List<Tensor> drawn = draw(device, count);
+    double[] means = {0.5, 127.5, 0.498, 0.5, 0.5, 0, 0};
+    double[] deviations = {0.5, 73.9, 0.2887, 0.2887, 0.2887, 1, 2};
+    for (int i = 0; i < means.length; i++) {
+      double mean = means[i];
+      double[] values = drawn.get(i).toDoubleArray();
+      double allowed = 4 * deviations[i] / Math.sqrt(count);
+      assertEquals(mean, DoubleStream.of(values).sum() / count, allowed);
+      assertEquals(
+          deviations[i],
+          Math.sqrt(DoubleStream.of(values).map(v -> (v - mean) * (v - mean)).sum() / count),
+          allowed);
+    }
+    assertTrue(DoubleStream.of(drawn.get(2).toDoubleArray()).allMatch(v -> v >= 0 && v < 1));
+    assertEquals(
+        0.0455,
+        DoubleStream.of(drawn.get(5).toDoubleArray()).filter(v -> Math.abs(v) > 2).count() / 4e4,
+        0.004);
+
+    long[] order = RandomTensors.of(device, 1).permutation(50).toLongArray();
+    assertArrayEquals(LongStream.range(0, 50).toArray(), LongStream.of(order).sorted().toArray());
+    assertFalse(Arrays.equals(LongStream.range(0, 50).toArray(), order));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.weft.tensor;
+
+import static dev.weft.parallel.SortDirection.DESCENDING;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.U64;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import dev.weft.Device;
+import dev.weft.testing.OnFastDevices;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+class SortingTest {
+  private static final double NAN = Double.NaN;
+
+  private static double[] stableOrder(double[] line, boolean descending) {
+    Comparator<Integer> order = Comparator.comparingDouble(i -> line[i] + 0.0);
+    return IntStream.range(0, line.length)
+        .boxed()
+        .sorted(descending ? order.reversed() : order)
+        .mapToDouble(i -> i)
+        .toArray();
+  }
+
+  @OnFastDevices
+  void everyRealTypeSorts(Device device) {
+    for (ScalarType type : Host.REALS) {
+      Host digits = Host.digits(type, 41);
+      // The upper half of an unsigned type is where a signed order would go wrong.
+      double step = type.isUnsigned() && type != U64 ? Math.pow(2, 8 * type.bytes() - 4) : 1;
+      Host host = digits.map(v -> v * step);
+      Host.vector(DoubleStream.of(host.values).sorted().toArray())
+          .assertIs(Sorting.sort(host.strided(device, type), 0));
+    }
+    Tensor unsigned = Tensor.of(device, new long[] {-1, 5, Long.MIN_VALUE}).cast(U64);
+    assertArrayEquals(new long[] {5, Long.MIN_VALUE, -1}, Sorting.sort(unsigned, 0).toLongArray());
+  }
+
+  @OnFastDevices
+  void ordersAreStableAlongAnyAxis(Device device) {
+    for (long[] shape : List.of(Host.shape(45, 3), Host.shape(1, 1), Host.shape(0, 2))) {
+      Host host = Host.digits(F32, shape).map(v -> v == 9 ? NAN : v == 1 ? -0.0 : v);
+      Tensor x = host.on(device, F32);
+      Host up = host.mapLines(0, line -> stableOrder(line, false));
+      Host down = host.mapLines(0, line -> stableOrder(line, true));
+      up.assertIs(Sorting.argSort(x, 0));
+      Keyed sorted = Sorting.sortByKey(x, x.negate(), 0, DESCENDING);
+      Host.of(shape, p -> -host.at((long) down.at(p), p[1])).assertIs(sorted.values());
+      long k = Math.min(shape[0], 7);
+      Indexed top = Sorting.largest(x, k, 0);
+      Host.of(Host.shape(k, shape[1]), down::at).assertIs(top.indices());
+      Host.of(Host.shape(k, shape[1]), p -> host.at((long) up.at(p), p[1]))
+          .assertIs(Sorting.smallest(x, k, 0).values());
+      Tensor restored = Tensors.zeros(device, F32, shape);
+      Indexing.putAlongAxis(restored, Sorting.argSort(x, 0), Sorting.sort(x, 0), 0);
+      host.assertIs(restored);
+    }
+  }
+
+  @OnFastDevices
+  void setsHaveEachElementOnce(Device device) {
+    Tensor a = Host.vector(3, NAN, 0, -0.0, 3, NAN, 7).on(device, F32);
+    Tensor b = Host.vector(7, 8, NAN, 0).on(device, F32);
+    Tensor none = Tensors.zeros(device, F32, 0);
+    Host.vector(0, 3, 7, NAN).assertIs(Sets.unique(a));
+    Host.vector(2, 2, 1, 2).assertIs(Sets.counts(a).values());
+    Host.vector(0, 3, 7, 8, NAN).assertIs(Sets.union(a, b));
+    Host.vector(0, 7).assertIs(Sets.intersection(a, b));
+    Host.vector(3, NAN).assertIs(Sets.difference(a, b));
+    Host.vector(0, 0, 1, 1, 0, 0, 1).assertIs(Sets.isIn(a, b));
+    Host.vector().assertIs(Sets.intersection(a, none));
+    Host.vector().assertIs(Sets.unique(none));
+  }
+}
