@@ -172,6 +172,56 @@ def topk():
     on_all("topk", floats(4096, 16384), lambda x: x.topk(32), None, lambda jax, x: tuple(jax.lax.top_k(x, 32)), 3)
 
 
+def black_scholes(m, erf):
+    def price(s, k, t):
+        root = 0.3 * m.sqrt(t)
+        d1 = (m.log(s / k) + 0.065 * t) / root
+        return s * 0.5 * (1 + erf(d1 * 0.70710678)) - k * m.exp(-0.02 * t) * 0.5 * (1 + erf((d1 - root) * 0.70710678))
+
+    return price
+
+
+def fused():
+    inputs = [floats(1 << 26) + 0.5 for _ in range(3)]
+
+    def with_torch(prepare):
+        price, tensors = prepare(black_scholes(torch, torch.erf)), [torch.from_dlpack(x) for x in inputs]
+        return lambda: price(*tensors)
+
+    def with_jax():
+        import jax
+
+        price, arrays = jax.jit(black_scholes(jax.numpy, jax.lax.erf)), [jax.numpy.from_dlpack(x) for x in inputs]
+        return lambda: price(*arrays)
+
+    measure("fused", "torch", lambda: with_torch(lambda price: price))
+    measure("fused", "torch.compile", lambda: with_torch(torch.compile))
+    measure("fused", "jax.jit", with_jax)
+
+
+def softmax():
+    on_all("softmax", floats(16384, 4096), lambda x: x.softmax(1), None, lambda jax, x: jax.nn.softmax(x, 1))
+
+
+def transpose():
+    on_all("transpose", floats(8192, 8192), lambda x: x.t().contiguous(), lambda x: x.T.copy(), lambda jax, x: x.T)
+
+
+def matmul():
+    def with_torch():
+        x = rand(8192, 8192).bfloat16()
+        return lambda: x @ x
+
+    def with_jax():
+        import jax
+
+        x, square = jax.numpy.from_dlpack(floats(8192, 8192)).astype("bfloat16"), jax.jit(lambda v: v @ v)
+        return lambda: square(x)
+
+    measure("matmul", "torch", with_torch, 3)
+    measure("matmul", "jax.jit", with_jax, 3)
+
+
 def poisson(side, dims):
     import cupyx.scipy.sparse as sparse
 
@@ -228,6 +278,7 @@ WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spm
 WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
 WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
+WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul)}
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

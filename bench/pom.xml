@@ -21,6 +21,11 @@
       <artifactId>weft-sparse</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-tensor</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Compiles the kernels that the tests launch for every GPU. -->
     <dependency>
       <groupId>dev.weft</groupId>

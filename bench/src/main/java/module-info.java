@@ -6,6 +6,7 @@ module dev.weft.bench {
   requires static org.jspecify;
   requires transitive dev.weft;
   requires dev.weft.sparse;
+  requires dev.weft.tensor;
 
   exports dev.weft.bench;
 

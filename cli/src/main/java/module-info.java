@@ -9,6 +9,7 @@ module dev.weft.cli {
   requires dev.weft.bench;
   requires dev.weft.optim;
   requires dev.weft.sparse;
+  requires dev.weft.tensor;
   requires info.picocli;
   requires java.management;
   requires jdk.compiler;

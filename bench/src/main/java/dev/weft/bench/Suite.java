@@ -21,10 +21,14 @@ public final class Suite {
           new Factor(),
           new Refactor(),
           new RefactorBatch(),
+          new BlackScholes(),
           new Sum(),
           new PrefixSum(),
           new SortKeys(),
           new TopOfRows(),
+          new SoftmaxOfRows(),
+          new Transpose(),
+          new Matmul(),
           new Semaphores(),
           new Startup());
 
