@@ -57,7 +57,7 @@ record CgIterations(String name, Target target, int dimensions, int gpuSide, int
             throw new WrongResultException("the solve ended after " + iterations + " iterations");
         };
     return new Trial(
-        "poisson" + dimensions + "d:" + side + ", per iteration",
+        "poisson" + dimensions + "d:" + side,
         1,
         solve,
         () -> check(side, b.toArray(), x.toArray()),

@@ -62,8 +62,9 @@ public final class BlockAlgebra {
   }
 
   /**
-   * Sets z = alpha x y + beta z. If beta is zero, neither z's values nor its pattern count. Finding
-   * a new pattern waits for the device; with {@link Sparsity#KEEP} this is one kernel.
+   * Sets z = alpha x y + beta z. If beta is zero, neither z's values nor its pattern count. With
+   * {@link Sparsity#KEEP} this is one kernel. Finding a new pattern waits for the device, except in
+   * a recording, which takes a way that is slower for long rows.
    */
   public static <T> void multiply(
       T alpha,
@@ -80,7 +81,10 @@ public final class BlockAlgebra {
       boolean adds = !Numbers.isZero(z.type(), beta);
       BlockArrays<T> old = adds && sparsity == Sparsity.REBUILD ? z.arrays.snapshot() : z.arrays;
       if (sparsity == Sparsity.REBUILD) {
-        I64Array places = ProductPattern.of(left, right, ProductPattern.TERMS_AT_ONCE);
+        I64Array places =
+            z.device().isRecording()
+                ? ProductPattern.merged(left, right, z.capacity() + 1L)
+                : ProductPattern.of(left, right, ProductPattern.TERMS_AT_ONCE);
         z.setPattern(adds ? union(places.length(), k -> places.get(k), old, true) : places);
       }
       setCombination(

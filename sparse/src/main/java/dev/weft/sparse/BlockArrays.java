@@ -76,15 +76,23 @@ record BlockArrays<T>(
     return (int) BinarySearch.upperBound(rowStarts, block, (a, b) -> a < b) - 1;
   }
 
+  /** A row's first block at or after a column, or else the row's end. */
+  int firstFrom(int blockRow, int blockColumn) {
+    int start = rowStarts.get(blockRow);
+    I32Array row = columns.slice(start, rowStarts.get(blockRow + 1));
+    return start + (int) BinarySearch.lowerBound(row, blockColumn, (a, b) -> a < b);
+  }
+
   /** The block at a place, or -1. */
   int findBlock(int blockRow, int blockColumn) {
-    int entry = find(blockRow * height(), blockColumn * width());
-    return entry < 0 ? -1 : entry / width();
+    int block = firstFrom(blockRow, blockColumn);
+    return block < rowStarts.get(blockRow + 1) && columns.get(block) == blockColumn ? block : -1;
   }
 
   /** An element of the block at a place, which is zero if that is not stored. */
   T element(int blockRow, int blockColumn, int i, int j) {
-    return element(blockRow * height() + i, blockColumn * width() + j);
+    int block = findBlock(blockRow, blockColumn);
+    return block < 0 ? values.type().zero() : at(block, i, j);
   }
 
   boolean isZero(int block) {

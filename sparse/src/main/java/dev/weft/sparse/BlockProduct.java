@@ -45,7 +45,7 @@ final class BlockProduct {
           int perBlock = BLOCK_SIZE >> laneBits;
           for (int first = t.block() * perBlock; first < rows; first += t.blockCount() * perBlock) {
             int row = first + (t.indexInBlock() >> laneBits);
-            V product = matrix.times(t, width, row < rows ? row : -1, x);
+            V product = matrix.times(t, width, matrix.span(row, rows), x);
             if (row < rows && (t.indexInBlock() & (width - 1)) == 0) sink.accept(row, product);
           }
         });

@@ -14,6 +14,7 @@ import dev.weft.MemoryScope;
 import dev.weft.Unchecked;
 import dev.weft.sparse.Sums.Fold;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The launches for devices with hardware lanes. A block takes a part, and the last block of a
@@ -26,17 +27,29 @@ final class BlockSchedule extends StreamedSchedule {
   /** Large vectors get this many blocks for each that the device runs at once. */
   private static final int ROUNDS = 4;
 
-  private static final int TILE_ROUNDS = 8;
-
   private final DeviceArray<Sums> partials;
   private final I32Array arrivals;
+
+  /** The product whose kernel can take the terms of a sum along, or null. */
+  private final @Nullable TiledProduct tiled;
+
+  private final DeviceArray<Sums> tileSums;
 
   BlockSchedule(
       Buffers buffers, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
     super(buffers, operand, states, Parts.cut(buffers, offsets, partSize(operand)));
-    int slots = Math.max(parts.count(), TILE_ROUNDS * blocksAtOnce(device));
-    partials = buffers.zeros(DType.of(Sums.class), slots);
+    partials = buffers.zeros(DType.of(Sums.class), parts.count());
     arrivals = buffers.ints(new int[offsets.length - 1]);
+    // A tile may span two systems, and a row in pieces is whole only after a second kernel.
+    tiled =
+        states.length() == 1
+                && operand.operator() instanceof CsrMatrix<?> matrix
+                && matrix.product instanceof TiledProduct product
+                && product.pieces() == 0
+                && matrix.rows() > 0
+            ? product
+            : null;
+    tileSums = buffers.zeros(partials.type(), tiled == null ? 0 : tiled.tiles().length());
   }
 
   @Override
@@ -69,29 +82,16 @@ final class BlockSchedule extends StreamedSchedule {
   @Override
   public <V> void multiplyAndReduce(
       int phase, DeviceArray<V> x, DeviceArray<V> y, Fold fold, Term term, Transition transition) {
-    // A tile may span two systems, and a row in pieces is whole only after a second kernel.
-    if (states.length() == 1
-        && operand.operator() instanceof CsrMatrix<?> matrix
-        && matrix.product instanceof TiledProduct tiled
-        && tiled.pieces() == 0
-        && matrix.rows() > 0) {
-      CsrArrays<?> arrays = matrix.arrays;
+    if (tiled != null && operand.rows() instanceof CsrArrays<?> matrix) {
+      sumTiles(phase, matrix, tiled, x, y, fold, term);
       int tiles = (int) tiled.tiles().length();
-      int perBlock = Math.ceilDiv(tiles, TILE_ROUNDS * blocksAtOnce(device));
       device.launch(
-          Grid.of(Math.ceilDiv(tiles, perBlock), BLOCK_SIZE),
+          Grid.of(Math.min(Math.ceilDiv(tiles, BLOCK_SIZE), parts.count()), BLOCK_SIZE),
           t -> {
-            SolveState state = states.load(0);
-            if (state.phase() != phase) return;
-            DeviceArray<V> products = t.shared(y.type(), Tiling.TILE_SIZE);
+            if (states.load(0).phase() != phase) return;
             Sums own = Sums.zero();
-            int end = Math.min((t.block() + 1) * perBlock, tiles);
-            for (int tile = t.block() * perBlock; tile < end; tile++) {
-              int row =
-                  TiledProduct.multiplyRows(t, tiled.tiles().load(tile), arrays, x, products, y);
-              if (row >= 0) own = fold.apply(own, term.apply(state, row));
-              t.barrier();
-            }
+            for (int tile = t.index(); tile < tiles; tile += t.blockCount() * BLOCK_SIZE)
+              own = fold.apply(own, tileSums.load(tile));
             conclude(t, 0, 0, t.blockCount(), fold, own, transition);
           });
     } else {
@@ -112,6 +112,35 @@ final class BlockSchedule extends StreamedSchedule {
         });
   }
 
+  /**
+   * Blocks are short here, so they leave their sums to a second kernel and do not wait to arrive.
+   */
+  private <V> void sumTiles(
+      int phase,
+      CsrArrays<?> matrix,
+      TiledProduct product,
+      DeviceArray<V> x,
+      DeviceArray<V> y,
+      Fold fold,
+      Term term) {
+    device.launch(
+        Grid.of(tileSums.length(), BLOCK_SIZE),
+        t -> {
+          // Only the terms wait for the state, since a product may overwrite y in any phase.
+          SolveState state = states.load(0);
+          DeviceArray<V> products = t.shared(y.type(), Tiling.TILE_SIZE);
+          int row =
+              TiledProduct.multiplyRows(t, product.tiles().load(t.block()), matrix, x, products, y);
+          Sums own = row >= 0 && state.phase() == phase ? term.apply(state, row) : Sums.zero();
+          Sums sums = fold.ofBlock(t, scratch(t), own);
+          if (t.indexInBlock() == 0) tileSums.store(t.block(), sums);
+        });
+  }
+
+  private static DeviceArray<Sums> scratch(KernelThread t) {
+    return t.shared(DType.of(Sums.class), BLOCK_SIZE / Rows.MAX_LANES);
+  }
+
   private interface PartWork extends Serializable {
     void run(KernelThread t, SolveState state, int from, int to);
   }
@@ -120,9 +149,10 @@ final class BlockSchedule extends StreamedSchedule {
     device.launch(
         Grid.of(parts.count(), BLOCK_SIZE),
         t -> {
-          int from = parts.from(t.block());
-          int to = parts.to(t.block());
-          SolveState state = states.load(parts.system(t.block()));
+          int part = t.block();
+          int from = parts.from(part);
+          int to = parts.to(part);
+          SolveState state = states.load(parts.system(part));
           if (state.phase() == phase) work.run(t, state, from, to);
         });
   }
@@ -130,7 +160,7 @@ final class BlockSchedule extends StreamedSchedule {
   /** Combines the sums of a system's blocks, which are those from first up to end. */
   private void conclude(
       KernelThread t, int system, int first, int end, Fold fold, Sums own, Transition transition) {
-    DeviceArray<Sums> scratch = t.shared(DType.of(Sums.class), BLOCK_SIZE / Rows.MAX_LANES);
+    DeviceArray<Sums> scratch = scratch(t);
     Sums sums = fold.ofBlock(t, scratch, own);
     if (end - first > 1) {
       if (t.indexInBlock() == 0) partials.store(t.block(), sums);

@@ -5,6 +5,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import java.util.Arrays;
 
 /**
  * ILU(0): triangular factors with the matrix's own pattern. The pattern is analysed on the host,
@@ -15,7 +16,7 @@ import dev.weft.Unchecked;
  */
 @Unchecked
 record IncompleteLu<T>(
-    Rows<T> matrix, CsrArrays<T> factors, I32Array diagonals, Levels down, Levels up)
+    Rows<T> matrix, CsrArrays<T> factors, I32Array diagonals, Triangle<T> lower, Triangle<T> upper)
     implements Inverse<T> {
   static <T> IncompleteLu<T> of(Buffers buffers, Operand<T> operand, Rows<T> matrix) {
     Device device = buffers.device();
@@ -28,29 +29,22 @@ record IncompleteLu<T>(
     int[] starts = operand.entriesBeforeRows();
     CsrArrays<T> factors = CsrArrays.copyOf(device, matrix, starts);
     factors.all().forEach(buffers::add);
-    I32Array diagonals = buffers.add(I32Array.uninitialized(device, size));
-    device.forEach(size, row -> diagonals.set(row, factors.find(row, row)));
     int[] columns = factors.columns().toArray();
+    int[] diagonals = new int[size];
+    Arrays.setAll(
+        diagonals, row -> Arrays.binarySearch(columns, starts[row], starts[row + 1], row));
     return new IncompleteLu<>(
         matrix,
         factors,
-        diagonals,
-        Levels.of(buffers, starts, columns, true, operand.cooperative()),
-        Levels.of(buffers, starts, columns, false, operand.cooperative()));
+        buffers.ints(diagonals),
+        Triangle.of(buffers, operand, starts, columns, diagonals, true),
+        Triangle.of(buffers, operand, starts, columns, diagonals, false));
   }
 
   @Override
   public void apply(Schedule schedule, int phase, DeviceArray<T> vector, DeviceArray<T> result) {
-    down.forEachRow(
-        row ->
-            result.store(
-                row, rest(vector.load(row), factors.start(row), diagonals.get(row), result)));
-    up.forEachRow(
-        row -> {
-          int diagonal = diagonals.get(row);
-          T rest = rest(result.load(row), diagonal + 1, factors.end(row), result);
-          result.store(row, result.type().divide(rest, factors.values().load(diagonal)));
-        });
+    lower.solve(vector, result);
+    upper.solve(result, result);
   }
 
   @Override
@@ -68,7 +62,9 @@ record IncompleteLu<T>(
               for (int entry = factors.start(row); entry < factors.end(row); entry++)
                 factors.values().store(entry, matrix.element(row, factors.column(entry)));
             });
-    down.forEachRow(this::eliminate);
+    lower.levels().forEachRow((_, row) -> eliminate(row));
+    lower.gather(factors.values());
+    upper.gather(factors.values());
   }
 
   @Override
@@ -95,19 +91,9 @@ record IncompleteLu<T>(
         int match = factors.find(walksOwn ? above : row, factors.column(k));
         if (match < 0) continue;
         int own = walksOwn ? k : match;
-        T upper = values.load(walksOwn ? match : k);
-        values.store(own, Numbers.minus(type, values.load(own), factor, upper));
+        T other = values.load(walksOwn ? match : k);
+        values.store(own, Numbers.minus(type, values.load(own), factor, other));
       }
     }
-  }
-
-  /** What is left of a value after the terms of a range of entries. */
-  private T rest(T value, int from, int to, DeviceArray<T> x) {
-    T rest = value;
-    for (int entry = from; entry < to; entry++)
-      rest =
-          Numbers.minus(
-              x.type(), rest, factors.values().load(entry), x.load(factors.column(entry)));
-    return rest;
   }
 }

@@ -2,7 +2,7 @@ package dev.weft.sparse;
 
 import dev.weft.Grid;
 import dev.weft.I32Array;
-import dev.weft.IndexKernel;
+import dev.weft.IndexKernel2;
 import dev.weft.Unchecked;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -48,15 +48,15 @@ record Levels(I32Array rows, @Nullable I32Array starts, int blocks) {
         buffers.ints(order), buffers.ints(starts), narrow ? 1 : Math.ceilDiv(widest, BLOCK_SIZE));
   }
 
-  /** Queues the work for each row, as one kernel. */
-  void forEachRow(IndexKernel work) {
+  /** Queues the work for each position in the order and its row, as one kernel. */
+  void forEachRow(IndexKernel2 work) {
     I32Array levelStarts = starts;
     if (levelStarts == null) {
       rows.device()
           .forEach(
               1,
               _ -> {
-                for (int i = 0; i < rows.length(); i++) work.run(rows.get(i));
+                for (int i = 0; i < rows.length(); i++) work.run(i, rows.get(i));
               });
       return;
     }
@@ -68,7 +68,7 @@ record Levels(I32Array rows, @Nullable I32Array starts, int blocks) {
                 int end = levelStarts.get(level);
                 int step = t.blockCount() * BLOCK_SIZE;
                 for (int i = levelStarts.get(level - 1) + t.index(); i < end; i += step)
-                  work.run(rows.get(i));
+                  work.run(i, rows.get(i));
                 if (t.blockCount() > 1) t.gridBarrier();
                 else t.barrier();
               }

@@ -61,6 +61,49 @@ final class ProductPattern {
     return all;
   }
 
+  /**
+   * The first {@code room} of those places, padded with {@link Places#NONE}, without waiting for
+   * the device. One thread merges each row, so long rows make this the slower way.
+   */
+  static I64Array merged(BlockArrays<?> left, BlockArrays<?> right, long room) {
+    Device device = left.values().device();
+    I64Array starts = I64Array.uninitialized(device, left.blockRows());
+    device.forEach(
+        starts.length(),
+        row -> {
+          long count = 0;
+          for (int column = next(left, right, row, -1);
+              column >= 0;
+              column = next(left, right, row, column)) count++;
+          starts.set(row, count);
+        });
+    Scan.exclusive(Input.of(starts), Monoid.sum(DType.I64), starts);
+    I64Array places = I64Array.uninitialized(device, room);
+    places.fill(Places.NONE);
+    device.forEach(
+        starts.length(),
+        row -> {
+          int column = next(left, right, row, -1);
+          for (long slot = starts.get(row); column >= 0 && slot < room; slot++) {
+            places.set(slot, Places.of(row, column));
+            column = next(left, right, row, column);
+          }
+        });
+    return places;
+  }
+
+  /** The product's least column in a row that is past a given one, or -1. */
+  private static int next(BlockArrays<?> left, BlockArrays<?> right, int row, int after) {
+    int least = Integer.MAX_VALUE;
+    for (int block = left.rowStarts().get(row); block < left.rowStarts().get(row + 1); block++) {
+      int inner = left.columns().get(block);
+      int other = right.firstFrom(inner, after + 1);
+      if (other < right.rowStarts().get(inner + 1))
+        least = Math.min(least, right.columns().get(other));
+    }
+    return least == Integer.MAX_VALUE ? -1 : least;
+  }
+
   private static I64Array distinct(
       BlockArrays<?> left, BlockArrays<?> right, I64Array termsBefore, long from, long to) {
     Device device = termsBefore.device();

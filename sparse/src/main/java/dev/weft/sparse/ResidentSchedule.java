@@ -23,6 +23,7 @@ final class ResidentSchedule implements Schedule {
   private final int to;
   private final int rank;
   private final int threads;
+  private final Rows.Span firstRow;
   private SolveState state;
 
   /**
@@ -39,6 +40,7 @@ final class ResidentSchedule implements Schedule {
     to = kernel.offsets().get(system + 1);
     rank = together ? t.index() : t.indexInBlock();
     threads = together ? t.blockCount() * t.blockSize() : t.blockSize();
+    firstRow = kernel.rows().span(from + (rank >> kernel.laneBits()), to);
     state = kernel.states().load(system);
   }
 
@@ -120,10 +122,13 @@ final class ResidentSchedule implements Schedule {
     int laneBits = kernel.laneBits();
     int width = 1 << laneBits;
     Sums own = Sums.zero();
+    Rows.Span span = firstRow;
     for (int first = from; first < to; first += threads >> laneBits) {
       Kernels.unroll(1);
-      int row = first + (rank >> laneBits);
-      V product = kernel.rows().times(t, width, row < to ? row : -1, x);
+      int row = span.row();
+      Rows.Span next = kernel.rows().span(row + (threads >> laneBits), to);
+      V product = kernel.rows().times(t, width, span, x);
+      span = next;
       if (row < to && (rank & (width - 1)) == 0) {
         y.store(row, product);
         own = fold.apply(own, term.apply(state, row));

@@ -98,7 +98,7 @@ record Restarts<T>(
     Scalar ri = scaled(difference(s, i), -scales.difference());
     work.r().store(i, ri.as(x.type()));
     double share = 0;
-    if (rows != null && s.ending() != NO_RUN) {
+    if (rows != null && s.ranItsCourse()) {
       Scalar diagonal = Scalar.of(x.type(), rows.element(i, i));
       share = square(diagonal.times(scaled(at(x, i), -scales.b())));
     }

@@ -60,23 +60,31 @@ interface Rows<T> {
     return sum;
   }
 
+  /** A row with the range of its entries, which can be loaded ahead of them. */
+  record Span(int row, int start, int end) {}
+
+  /** A row's span, which is empty from the limit on. */
+  default Span span(int row, int limit) {
+    return row < limit ? new Span(row, start(row), end(row)) : new Span(row, 0, 0);
+  }
+
   /**
    * A row times x, on {@code width} neighbouring lanes, which all get it. The whole group of {@link
-   * #MAX_LANES} must call, and lanes without a row pass a negative one.
+   * #MAX_LANES} must call.
    */
-  default <V> V times(KernelThread t, int width, int row, DeviceArray<V> x) {
+  default <V> V times(KernelThread t, int width, Span span, DeviceArray<V> x) {
     DType<V> type = x.type();
     int atOnce = type.isComplex() ? 4 : 8;
     V sum = type.zero();
-    int end = row < 0 ? 0 : end(row);
-    int first = row < 0 ? 0 : start(row) + (t.indexInBlock() & (width - 1));
+    int end = span.end;
+    int first = span.start + (t.indexInBlock() & (width - 1));
     for (; first < end; first += atOnce * width) {
       Kernels.unroll(1);
       // Repeating the last entry keeps loads from waiting behind a branch.
       for (int k = 0; k < atOnce; k++) {
         Kernels.unroll();
         int entry = first + k * width;
-        V term = term(row, Math.min(entry, end - 1), x);
+        V term = term(span.row, Math.min(entry, end - 1), x);
         sum = type.add(sum, entry < end ? term : type.zero());
       }
     }

@@ -74,6 +74,11 @@ record SolveState(
     return SolveStatus.values()[ending];
   }
 
+  /** Whether the latest run ended of its own accord, and so should have gained what it claims. */
+  boolean ranItsCourse() {
+    return ending == REACHED_TARGET || ending == FILLED_BASIS;
+  }
+
   boolean wantsStep() {
     return phase == ITERATE && iterations < pauseAt;
   }

@@ -5,8 +5,10 @@ import dev.weft.DeviceArray;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Lanes;
+import dev.weft.Unchecked;
 
 /** What one pass over the vectors reduces: as a rule a dot product, and the square of a norm. */
+@Unchecked
 record Sums(double first, double second, double third) {
   /** How terms are combined. */
   enum Fold {
@@ -25,18 +27,29 @@ record Sums(double first, double second, double third) {
     /** Gives the total of {@code count} neighbouring lanes to each, with the very same bits. */
     Sums ofLanes(Lanes lanes, int count, Sums own) {
       Sums sums = own;
+      if (this == REAL_SUM) {
+        for (int distance = 1; distance < count; distance *= 2) {
+          Kernels.unroll();
+          sums = withNeighbour(lanes, distance, sums);
+        }
+        return sums;
+      }
       for (int distance = 1; distance < count; distance *= 2) {
-        // A solve in one kernel has a dozen of these, and unrolling them slows its compilation.
+        // A solve in one kernel has a dozen of these, and unrolling them all slows its compilation.
         Kernels.unroll(1);
-        sums =
-            apply(
-                sums,
-                new Sums(
-                    lanes.shuffleXor(sums.first, distance),
-                    this == REAL_SUM ? 0 : lanes.shuffleXor(sums.second, distance),
-                    lanes.shuffleXor(sums.third, distance)));
+        sums = withNeighbour(lanes, distance, sums);
       }
       return sums;
+    }
+
+    private Sums withNeighbour(Lanes lanes, int distance, Sums own) {
+      double second = this == REAL_SUM ? 0 : lanes.shuffleXor(own.second, distance);
+      return apply(
+          own,
+          new Sums(
+              lanes.shuffleXor(own.first, distance),
+              second,
+              lanes.shuffleXor(own.third, distance)));
     }
 
     /**

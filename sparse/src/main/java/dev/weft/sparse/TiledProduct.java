@@ -1,7 +1,7 @@
 package dev.weft.sparse;
 
+import static dev.weft.sparse.Rows.MAX_LANES;
 import static dev.weft.sparse.Tiling.BLOCK_SIZE;
-import static dev.weft.sparse.Tiling.MAX_LANES;
 import static dev.weft.sparse.Tiling.TILE_SIZE;
 
 import dev.weft.DType;

@@ -1,5 +1,7 @@
 package dev.weft.sparse;
 
+import static dev.weft.sparse.Rows.MAX_LANES;
+
 import java.util.stream.IntStream;
 
 /** Cuts a pattern into tiles, each of which is the work of one block of {@link TiledProduct}. */
@@ -9,9 +11,6 @@ final class Tiling {
 
   /** The most entries in a tile: a multiple of the block size. */
   static final int TILE_SIZE = 2048;
-
-  /** The widest group of lanes that every device has. */
-  static final int MAX_LANES = 32;
 
   /**
    * The most terms that one lane adds, so that a long row does not hold up a block of short ones.

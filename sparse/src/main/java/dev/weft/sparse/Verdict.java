@@ -36,8 +36,7 @@ record Verdict(double tolerance, double absoluteTolerance, double roundoff, bool
   SolveState judge(SolveState s, double relative, double normOfB, double level) {
     Residual old = s.residual();
     double wanted = Math.max(tolerance, absoluteTolerance > 0 ? absoluteTolerance / normOfB : 0);
-    boolean ranItsCourse = s.ending() == REACHED_TARGET || s.ending() == FILLED_BASIS;
-    int misses = ranItsCourse && missed(s, relative) ? old.misses() + 1 : 0;
+    int misses = s.ranItsCourse() && missed(s, relative) ? old.misses() + 1 : 0;
     // One run gains at most the type's precision. A restart aims well past the gain it must show.
     double aim =
         Math.min(wanted / relative, s.ending() == REACHED_TARGET ? USEFUL_REDUCTION / 2 : 1);
@@ -51,7 +50,8 @@ record Verdict(double tolerance, double absoluteTolerance, double roundoff, bool
     if (s.ending() == BROKE_DOWN) return next.done(SolveStatus.BREAKDOWN);
     boolean mostlyRounding =
         Double.isFinite(level) && level > wanted && relative < ROUNDING_MARGIN * level;
-    if ((ranItsCourse && mostlyRounding) || misses >= (indirect ? MAX_INDIRECT_MISSES : MAX_MISSES))
+    if ((s.ranItsCourse() && mostlyRounding)
+        || misses >= (indirect ? MAX_INDIRECT_MISSES : MAX_MISSES))
       return next.done(SolveStatus.STAGNATED);
     if (s.iterations() >= s.limit()) return next.done(SolveStatus.ITERATION_LIMIT);
     return next.in(START, NO_RUN);

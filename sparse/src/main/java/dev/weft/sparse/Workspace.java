@@ -2,6 +2,7 @@ package dev.weft.sparse;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
 
 /**
  * The vectors that every method has. A run solves A d = r from zero, and x then moves by d.
@@ -11,6 +12,7 @@ import dev.weft.DeviceArray;
  * @param p a direction, which is free between runs
  * @param q takes products, which may overwrite all systems, so it is free between iterations
  */
+@Unchecked
 record Workspace<T>(
     Inverse<T> inverse, DeviceArray<T> r, DeviceArray<T> d, DeviceArray<T> p, DeviceArray<T> q) {
   static <T> Workspace<T> of(Buffers buffers, DType<T> type, int size, Inverse<T> inverse) {

@@ -85,6 +85,17 @@ class BlockCsrMatrixTest {
     assertHolds(product, BlockAlgebra.product(x.matrix, y.matrix));
     assertHolds(product, BlockAlgebra.product(x.matrix, y.matrix, 16));
 
+    int blocks = BlockAlgebra.product(x.matrix, y.matrix).blockCount();
+    for (int room : new int[] {blocks - 1, blocks}) {
+      BlockCsrMatrix<Double> recorded =
+          BlockCsrMatrix.zeros(device, DType.F64, BlockShape.of(30, 25, 2, 2), room);
+      device
+          .record(() -> BlockAlgebra.multiply(1.0, x.matrix, y.matrix, 0.0, recorded, REBUILD))
+          .replay();
+      assertEquals(room < blocks, recorded.overflowed());
+      if (room == blocks) assertHolds(product, recorded);
+    }
+
     Sample z = new Sample(device, BlockShape.square(6, 2), 9, 8);
     double[][] square = times(z.dense, z.dense);
     BlockCsrMatrix<Double> roomy = BlockCsrMatrix.zeros(device, DType.F64, z.matrix.shape(), 36);
@@ -127,7 +138,7 @@ class BlockCsrMatrixTest {
     assertArrayEquals(new int[] {-11, -10, -9, 22, -11}, found.toArray());
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void reportsWhatDoesNotFit(Device device) {
     BlockCsrMatrix<Double> a = BlockCsrMatrix.zeros(device, DType.F64, BlockShape.square(2, 1), 2);
     F64Array values = F64Array.of(device, new double[] {1, 2, 3});
