@@ -25,7 +25,6 @@ final class Fusion {
   static final int ARRAY_WEIGHT = 2;
   private static final int FUNCTION_WEIGHT = 3;
 
-  /** Loads whose place depends on no value come first, so that they are in flight together. */
   private final List<Program.Assignment> early = new ArrayList<>();
 
   private final List<Program.Assignment> late = new ArrayList<>();
@@ -70,9 +69,7 @@ final class Fusion {
   }
 
   Program program() {
-    List<Program.Assignment> all = new ArrayList<>(early);
-    all.addAll(late);
-    return new Program(all, results);
+    return new Program(early, late, results);
   }
 
   private int valueOf(Node node, int at) {

@@ -22,6 +22,9 @@ import java.io.Serializable;
  */
 @Unchecked
 record Lines(long outer, long length, long inner) {
+  /** What a grid of blocks can have, with room for rounding up to whole blocks. */
+  static final long MAX_THREADS = (1L << 32) - 1024;
+
   private static final int LANES = 32;
   private static final int BLOCK_SIZE = 256;
   private static final int LOADS_IN_FLIGHT = 8;
@@ -59,7 +62,7 @@ record Lines(long outer, long length, long inner) {
       return;
     }
     Device device = results.device();
-    boolean inLanes = device.capabilities().hardwareLanes() && inner == 1 && length >= LANES;
+    boolean inLanes = device.capabilities().hardwareLanes() && inner == 1 && length >= LANES && outer * Math.ceilDiv(length, LANES * RUN) * LANES <= MAX_THREADS;
     long runs = Math.max(1, Math.ceilDiv(length, inLanes ? LANES * RUN : RUN));
     try (var _ = Scope.open()) {
       DeviceArray<A> totals =

@@ -30,9 +30,9 @@ final class Softmax {
    */
   private record Spread(Const<Integer> threads, Const<Integer> neighbours, Const<Integer> pieces) {
     static Spread of(int length) {
-      int threads = length <= LANES * MAX_ITEMS / 2 ? LANES : BLOCK_SIZE;
+      int threads = length <= 4 ? 1 : length <= 64 ? 4 : length <= 512 ? LANES : BLOCK_SIZE;
       int neighbours = length % Evaluator.NEIGHBOURS == 0 ? Evaluator.NEIGHBOURS : 1;
-      // Two sizes for each, so that few lengths need a kernel of their own.
+      // Few sizes, so that few lengths need a kernel of their own.
       int items = length <= threads * 4 ? 4 : length <= threads * 16 ? 16 : MAX_ITEMS;
       return new Spread(Const.of(threads), Const.of(neighbours), Const.of(items / neighbours));
     }
@@ -57,6 +57,7 @@ final class Softmax {
           Tensor wide = x.as(type.widened());
           if (!x.device().capabilities().hardwareLanes()
               || lines.inner() > 1
+              || x.size() > Lines.MAX_THREADS
               || lines.length() > BLOCK_SIZE * MAX_ITEMS)
             return inPasses(wide, along, logarithm).as(type);
           return Tensor.computed(
@@ -132,8 +133,8 @@ final class Softmax {
   }
 
   private Object across(KernelThread t, int threads, Object value, Fn2<Object, Object, Object> op) {
-    return threads == LANES
-        ? t.lanes(LANES).reduce(working.boxes(), value, op)
+    return threads <= LANES
+        ? t.lanes(threads).reduce(working.boxes(), value, op)
         : t.reduce(working.boxes(), value, op);
   }
 }

@@ -157,7 +157,7 @@ class ReductionsTest {
 
   @OnEveryDevice
   void softmaxHoldsRowsOfEveryLength(Device device) {
-    for (long length : new long[] {1, 37, 520, 8193})
+    for (long length : new long[] {1, 37, 68, 520, 8193})
       assertSoftmax(device, F32, Host.signed(length, 3, length), 1);
   }
 
