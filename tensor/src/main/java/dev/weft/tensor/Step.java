@@ -42,10 +42,10 @@ sealed interface Step {
     }
   }
 
-  record Generate(IndexFn<?> element, Const<Integer> at) implements Step {
+  record Generate(IndexFn<?> element, ScalarType type, Const<Integer> at) implements Step {
     @Override
     public Object run(Object[] registers) {
-      return element.apply(index(registers, at));
+      return rounded(type, element.apply(index(registers, at)));
     }
   }
 
@@ -84,7 +84,6 @@ sealed interface Step {
     }
   }
 
-  /** The result is rounded to its type, as it would be if it were stored. */
   record Apply(Fn<Object, ?> function, ScalarType type, Const<Integer> x) implements Step {
     @Override
     public Object run(Object[] registers) {
@@ -101,6 +100,7 @@ sealed interface Step {
     }
   }
 
+  /** A function can give any float, of which a store would keep only 16 bits. */
   private static Object rounded(ScalarType type, Object value) {
     return type == F16 || type == BF16 ? type.fromDouble((Float) value) : value;
   }

@@ -70,6 +70,14 @@ class FusionTest {
   }
 
   @OnFastDevices
+  void aFunctionsResultIsRoundedAsIfItWereStored(Device device) {
+    Tensor generated = Tensors.generate(device, DType.F16, _ -> 0.1f, 1);
+    Tensor mapped = Elementwise.map(generated, DType.F32, DType.F16, _ -> 0.1f);
+    float stored = Float.float16ToFloat(Float.floatToFloat16(0.1f));
+    assertEquals(2.0 * stored, generated.cast(F64).add(mapped).doubleValue());
+  }
+
+  @OnFastDevices
   void aReductionOfALazyTensorTakesNoMemoryForIt(Device device) {
     Tensor ones = Tensors.ones(device, F32, 100_000_000);
     long before = device.memory().reservedBytes();
