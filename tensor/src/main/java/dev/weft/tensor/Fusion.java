@@ -96,7 +96,8 @@ final class Fusion {
       case Operation.View(Strided layout) -> valueOf(node.operand(0), locate(layout, at));
       case Operation.Gather _ -> valueOf(node.operand(0), valueOf(node.operand(1), at));
       case Operation.Constant(Object value) -> add(new Step.Constant(value));
-      case Operation.Generate(var element) -> add(new Step.Generate(element, node.type, Const.of(at)));
+      case Operation.Generate(var element) ->
+          add(new Step.Generate(element, node.type, Const.of(at)));
       case Operation.Unary(UnaryOp op) ->
           add(new Step.Unary(op, node.operand(0).type, operand.apply(0)));
       case Operation.Binary(BinaryOp op) ->

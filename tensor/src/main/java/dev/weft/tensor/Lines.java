@@ -62,7 +62,11 @@ record Lines(long outer, long length, long inner) {
       return;
     }
     Device device = results.device();
-    boolean inLanes = device.capabilities().hardwareLanes() && inner == 1 && length >= LANES && outer * Math.ceilDiv(length, LANES * RUN) * LANES <= MAX_THREADS;
+    boolean inLanes =
+        device.capabilities().hardwareLanes()
+            && inner == 1
+            && length >= LANES
+            && outer * Math.ceilDiv(length, LANES * RUN) * LANES <= MAX_THREADS;
     long runs = Math.max(1, Math.ceilDiv(length, inLanes ? LANES * RUN : RUN));
     try (var _ = Scope.open()) {
       DeviceArray<A> totals =
