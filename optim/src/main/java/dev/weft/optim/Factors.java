@@ -29,6 +29,10 @@ final class Factors {
     }
   }
 
+  double determinantSign() {
+    return Objects.requireNonNull(lu).determinantSign();
+  }
+
   LuResult solve(F64Array b, F64Array x) {
     SparseLu<Double> present = Objects.requireNonNull(lu);
     LuResult result = present.solve(b, x);

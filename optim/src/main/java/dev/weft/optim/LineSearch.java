@@ -86,6 +86,7 @@ final class LineSearch {
           && at.trial.infeasibility > 0
           && correct(forMerit, predicted, mu)) return take(correction, forMerit, predicted, mu);
     }
+    length = 0;
     return false;
   }
 

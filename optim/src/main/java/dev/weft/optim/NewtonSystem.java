@@ -84,7 +84,7 @@ final class NewtonSystem {
       factor(false);
       LuStatus status = solve(step, at.point.residuals, mu);
       if (status == LuStatus.NOT_FINITE) return status;
-      if (status == LuStatus.SOLVED && step.hasCurvature()) {
+      if (status == LuStatus.SOLVED && step.hasCurvature() && hasRightParity()) {
         if (extra > 0) lastPrimal = extra;
         return status;
       }
@@ -118,6 +118,14 @@ final class NewtonSystem {
         });
     step.summarize(mu, primal);
     return LuStatus.SOLVED;
+  }
+
+  /**
+   * Near a minimum there is one negative eigenvalue for each constraint. The determinant's sign
+   * shows an odd number of others, which the step may never reveal on its way to a saddle point.
+   */
+  private boolean hasRightParity() {
+    return (factors.determinantSign() < 0) == ((at.size - at.n) % 2 == 1);
   }
 
   private double raise(double extra) {

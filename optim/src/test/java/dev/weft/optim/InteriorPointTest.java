@@ -155,6 +155,13 @@ class InteriorPointTest {
     assertOptimum(7, new Polynomials().plus(7), DEFAULTS);
   }
 
+  /** Newton's steps have positive curvature all the way to the saddle point at the origin. */
+  @Test
+  void turnsAwayFromASaddlePoint() {
+    Polynomials saddle = new Polynomials(1, 1e-5).plus(1, 0, 0).plus(-2, 1, 1).plus(1, 1, 1, 1, 1);
+    assertOptimum(-1, saddle, DEFAULTS);
+  }
+
   @Test
   void multipliersAreInTheProblemsOwnUnits() {
     Polynomials steep = new Polynomials(5).plus(1e7, 0, 0).row(1e4, NONE).plus(1e4, 0);

@@ -17,6 +17,7 @@ final class FactorLayout {
   final int lightSteps;
   final int[] rowOfStep;
   final int[] columnOfStep;
+  final boolean oddPermutation;
 
   /** The row and the column, as steps, of each entry between blocks. */
   final int[] couplingRows;
@@ -46,6 +47,7 @@ final class FactorLayout {
     rowOfStep = Pattern.inverse(stepOfRow);
     columnOfStep = new int[n];
     Arrays.setAll(columnOfStep, step -> factors.columnOfStep[oldStep[step]]);
+    oddPermutation = findParity();
     rowScales = powersOfTwo(analysis.rowExponents);
     columnScales = powersOfTwo(analysis.columnExponents);
 
@@ -83,6 +85,20 @@ final class FactorLayout {
 
   int slots() {
     return entries() + 1;
+  }
+
+  /** Whether moving the pivots to the diagonal takes an odd number of exchanges. */
+  private boolean findParity() {
+    int[] rowOfColumn = new int[size()];
+    for (int step = 0; step < size(); step++) rowOfColumn[columnOfStep[step]] = rowOfStep[step];
+    boolean odd = false;
+    for (int column = 0; column < size(); column++) {
+      for (int row; (row = rowOfColumn[column]) != column; odd = !odd) {
+        rowOfColumn[column] = rowOfColumn[row];
+        rowOfColumn[row] = row;
+      }
+    }
+    return odd;
   }
 
   private static Pattern joinTriangles(Elimination factors) {

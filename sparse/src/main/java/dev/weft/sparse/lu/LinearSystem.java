@@ -65,6 +65,15 @@ final class LinearSystem<T> implements AutoCloseable {
     return status(settle());
   }
 
+  T determinantSign() {
+    DType<T> type = values.type();
+    LuStatus status = status();
+    if (status != LuStatus.SOLVED) return type.fromDouble(status == LuStatus.SINGULAR ? 0 : Double.NaN);
+    Factored<T> present = requireFactors();
+    T sign = present.pivots.refactorization.signOfPivots(present.factors);
+    return present.pivots.layout.oddPermutation ? type.negate(sign) : sign;
+  }
+
   void substitute(DeviceArray<T> b, DeviceArray<T> x) {
     Factored<T> present = requireFactors();
     present.pivots.substitution(false).run(present.factors, b, x);

@@ -6,6 +6,9 @@ import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Reduce;
 
 /**
  * Factors sets of values with the pivots of an earlier analysis. Each column subtracts the earlier
@@ -109,6 +112,18 @@ record Refactorization(
       factors.store(slot, slot > diagonal ? type.divide(value, pivot) : value);
     }
     return sound;
+  }
+
+  /** The product of one system's pivots, each divided by its modulus. It waits for the device. */
+  <T> T signOfPivots(DeviceArray<T> factors) {
+    DType<T> type = factors.type();
+    Input<T> signs =
+        Input.of(type, size(), step -> factors.load(diagonals.get(step)))
+            .map(type, pivot -> type.divide(pivot, type.fromDouble(type.abs(pivot))));
+    try (DeviceArray<T> product = DeviceArray.uninitialized(factors.device(), type, 1)) {
+      Reduce.all(signs, Monoid.of(type, type.one(), type::multiply), product);
+      return product.load(0);
+    }
   }
 
   static <T> void subtract(DeviceArray<T> column, int place, T lower, T multiple) {

@@ -138,6 +138,15 @@ public final class SparseLu<T> implements AutoCloseable {
     }
   }
 
+  /**
+   * The determinant divided by its modulus, so 1 or -1 for a real matrix. It is zero if the matrix
+   * is singular, and NaN if it is not finite. It waits, like {@link #status}.
+   */
+  public T determinantSign() {
+    checkOpen();
+    return system.determinantSign();
+  }
+
   /** The number of rows. */
   public int size() {
     return structure.rows.size();

@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.Complex128;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
@@ -148,6 +149,24 @@ class SparseLuTest {
       if (result.refinementSteps() > 2 && !result.factoredAfresh()) rescued++;
     }
     assertEquals(1, rescued);
+  }
+
+  @OnFastDevices
+  void givesTheSignOfTheDeterminant(Device device) {
+    Random random = new Random(4);
+    SparseLu<Double> lu = factor(device, F64, full(new double[9]));
+    for (int trial = 0; trial < 100; trial++) {
+      double[] a = random.ints(9, -2, 3).asDoubleStream().toArray();
+      double determinant = 0;
+      for (int k = 0; k < 3; k++)
+        determinant += a[k] * (a[3 + (k + 1) % 3] * a[6 + (k + 2) % 3] - a[3 + (k + 2) % 3] * a[6 + (k + 1) % 3]);
+      lu.refactor(vector(device, a));
+      assertEquals(Math.signum(determinant), lu.determinantSign(), 0, "trial " + trial);
+    }
+    HostMatrix exchange =
+        HostMatrix.ofComplexTriplets(2, 2, new int[] {0, 1}, new int[] {1, 0}, new double[] {3, 2}, new double[] {4, 0});
+    Complex128 sign = factor(device, DType.COMPLEX128, exchange).determinantSign();
+    assertArrayEquals(new double[] {-0.6, -0.8}, new double[] {sign.re(), sign.im()}, 1e-15);
   }
 
   @OnEveryDevice
