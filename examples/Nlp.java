@@ -195,7 +195,8 @@ static void set(double[] vector, double... values) {
 
 static Solution solve(String name, int n, Device device, InteriorPointOptions options) {
   return switch (name) {
-    case "ex1" -> InteriorPoint.solve(quartic(device, n, true), options);
+    // Its minimum is so flat that the small errors of many variables would add up.
+    case "ex1" -> InteriorPoint.solve(quartic(device, n, true), options.withTolerance(1e-10));
     case "ex2" -> InteriorPoint.solve(quartic(device, n, false), options);
     case "ex3" -> InteriorPoint.solve(infeasible(device, n), options);
     case "ex4" -> InteriorPoint.solve(new Concave(), options);

@@ -11,6 +11,16 @@ record SolveChoice(KrylovMethod method, Precond precond) {
   /** A symmetric matrix that was written with both triangles may differ in its last digits. */
   private static final double SYMMETRY_TOLERANCE = 1e-12;
 
+  /** The Krylov methods under their own names, and the direct one. */
+  enum Method {
+    CG,
+    CR,
+    BICGSTAB,
+    GMRES,
+    FGMRES,
+    LU
+  }
+
   enum Precond {
     JACOBI,
     ILU0,
@@ -26,11 +36,11 @@ record SolveChoice(KrylovMethod method, Precond precond) {
   }
 
   /** Fills in what the user did not name with what suits the matrix. */
-  static SolveChoice of(HostMatrix a, @Nullable KrylovMethod method, @Nullable Precond precond) {
+  static SolveChoice of(HostMatrix a, @Nullable Method method, @Nullable Precond precond) {
     boolean fullDiagonal =
         IntStream.range(0, a.rows()).allMatch(i -> a.get(i, i) != 0 || a.getImaginary(i, i) != 0);
     return new SolveChoice(
-        method != null ? method : suitableMethod(a, fullDiagonal),
+        method != null ? KrylovMethod.valueOf(method.name()) : suitableMethod(a, fullDiagonal),
         precond != null ? precond : fullDiagonal ? Precond.JACOBI : Precond.NONE);
   }
 

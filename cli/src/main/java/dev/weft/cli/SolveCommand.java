@@ -6,6 +6,7 @@ import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Scope;
+import dev.weft.cli.SolveChoice.Method;
 import dev.weft.cli.SolveChoice.Precond;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
@@ -15,6 +16,8 @@ import dev.weft.sparse.SolveOptions;
 import dev.weft.sparse.SolveResult;
 import dev.weft.sparse.SolveStatus;
 import dev.weft.sparse.Solver;
+import dev.weft.sparse.lu.LuOptions;
+import dev.weft.sparse.lu.SparseLu;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,10 @@ final class SolveCommand implements Subcommand {
   /** The iterations between two looks at the residual, for the line of progress. */
   private static final int PROGRESS_INTERVAL = 200;
 
+  private static final String CONVERGED = word(SolveStatus.CONVERGED);
+  private static final String ROUNDING =
+      "Rounding keeps the residual above the tolerance. Raise --tol";
+
   @Parameters(
       paramLabel = "MATRIX",
       description = "A .mtx or .mtx.gz file, poisson2d:N or poisson3d:N.")
@@ -42,9 +49,9 @@ final class SolveCommand implements Subcommand {
 
   @Option(
       names = "--method",
-      paramLabel = "cg|cr|bicgstab|gmres|fgmres",
+      paramLabel = "cg|cr|bicgstab|gmres|fgmres|lu",
       description = "Default: one that suits the matrix.")
-  @Nullable KrylovMethod method;
+  @Nullable Method method;
 
   @Option(
       names = "--precond",
@@ -67,8 +74,9 @@ final class SolveCommand implements Subcommand {
   @Option(
       names = "--tol",
       paramLabel = "T",
-      description = "The relative residual to reach. Default: ${DEFAULT-VALUE}.")
-  double tolerance = SolveOptions.defaults().tolerance();
+      description =
+          "The relative residual to reach. Default: 1e-8, or for lu what rounding allows.")
+  @Nullable Double tolerance;
 
   @Option(names = "--max-iterations", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
   int maxIterations = SolveOptions.defaults().maxIterations();
@@ -84,65 +92,62 @@ final class SolveCommand implements Subcommand {
 
   @Mixin final JsonOption json = new JsonOption();
 
-  private record Timed(SolveChoice choice, SolveResult result, double seconds) {}
+  private record Outcome(
+      Device device,
+      String method,
+      String preconditioner,
+      String status,
+      int iterations,
+      double residual,
+      double seconds,
+      String advice) {}
 
   @Override
   public int execute(Output output) {
     SolveOptions options = options();
     if (out != null) SolveFiles.checkWritable(out);
-    Timed solve;
+    Outcome solve;
     try (Progress progress = output.progress()) {
       solve = solve(options, progress);
     }
 
-    SolveResult result = solve.result;
-    String status = word(result.status());
-    String methodName = word(solve.choice.method());
-    String precondName = word(solve.choice.precond());
     output.result(
         Json.object(
-            "device",
-            result.device().name(),
-            "method",
-            methodName,
-            "preconditioner",
-            precondName,
-            "status",
-            status,
-            "iterations",
-            result.iterations(),
-            "residual",
-            result.residual(),
-            "seconds",
-            solve.seconds),
+            "device", solve.device.name(),
+            "method", solve.method,
+            "preconditioner", solve.preconditioner,
+            "status", solve.status,
+            "iterations", solve.iterations,
+            "residual", solve.residual,
+            "seconds", solve.seconds),
         String.format(
             Locale.ROOT,
             "device      %s (%s)%nmethod      %s, preconditioner %s%n"
                 + "status      %s%niterations  %d%nresidual    %.2e%nseconds     %.3f",
-            result.device().name(),
-            result.device().model(),
-            methodName,
-            precondName,
-            status,
-            result.iterations(),
-            result.residual(),
+            solve.device.name(),
+            solve.device.model(),
+            solve.method,
+            solve.preconditioner,
+            solve.status,
+            solve.iterations,
+            solve.residual,
             solve.seconds));
-    if (result.status() == SolveStatus.CONVERGED) return Exit.DONE;
-    output.warn(advice(result.status(), solve.choice.method()));
+    if (solve.status.equals(CONVERGED)) return Exit.DONE;
+    output.warn(solve.advice);
     return Exit.FAILED;
   }
 
   private SolveOptions options() {
-    SolveOptions tolerant =
-        ifRefused("--tol", () -> SolveOptions.defaults().withTolerance(tolerance));
+    double wanted = tolerance == null ? SolveOptions.defaults().tolerance() : tolerance;
+    SolveOptions tolerant = ifRefused("--tol", () -> SolveOptions.defaults().withTolerance(wanted));
     SolveOptions limited =
         ifRefused("--max-iterations", () -> tolerant.withMaxIterations(maxIterations));
-    if (method == KrylovMethod.FGMRES && side == Side.LEFT)
+    if (method == Method.FGMRES && side == Side.LEFT)
       throw new BadInputException("--side: fgmres preconditions on the right only");
     return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
-  private Timed solve(SolveOptions options, Progress progress) {
+  private Outcome solve(SolveOptions options, Progress progress) {
     String name = device;
     Device target =
         name == null ? Environment.bestDevice() : ifRefused("--device", () -> Device.of(name));
@@ -155,13 +160,54 @@ final class SolveCommand implements Subcommand {
     progress.show("Setting up on " + target);
     try (var _ = Scope.open()) {
       CsrMatrix<?> a = ifRefused(matrix, () -> CsrMatrix.of(target, type, host));
-      return solve(a, given, SolveChoice.of(host, method, precond), options, progress);
+      return solve(a, host, given, options, progress);
     }
   }
 
-  private <T> Timed solve(
+  private <T> Outcome solve(
       CsrMatrix<T> a,
+      HostMatrix host,
       @Nullable HostMatrix given,
+      SolveOptions options,
+      Progress progress) {
+    DeviceArray<T> b =
+        given == null ? DirectSolve.timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
+    DeviceArray<T> x = DeviceArray.zeros(a.device(), a.type(), a.rows());
+    Outcome outcome =
+        method == Method.LU
+            ? factor(a, b, x, progress)
+            : iterate(a, b, x, SolveChoice.of(host, method, precond), options, progress);
+    // A failed LU has no last iterate.
+    if (out != null && !(method == Method.LU && Double.isNaN(outcome.residual))) {
+      progress.show("Writing the solution");
+      SolveFiles.writeSolution(out, x);
+    }
+    return outcome;
+  }
+
+  private <T> Outcome factor(
+      CsrMatrix<T> a, DeviceArray<T> b, DeviceArray<T> x, Progress progress) {
+    progress.show("Factoring");
+    DirectSolve solve =
+        ifRefused(
+            matrix, () -> DirectSolve.run(a, () -> SparseLu.factor(a, LuOptions.defaults()), b, x));
+    boolean missed = solve.isSolved() && tolerance != null && solve.residual() > tolerance;
+    String status = solve.isSolved() ? CONVERGED : word(solve.result().status());
+    return new Outcome(
+        a.device(),
+        word(Method.LU),
+        word(Precond.NONE),
+        missed ? word(SolveStatus.STAGNATED) : status,
+        solve.result().refinementSteps(),
+        solve.residual(),
+        solve.seconds(),
+        missed ? ROUNDING : solve.advice());
+  }
+
+  private <T> Outcome iterate(
+      CsrMatrix<T> a,
+      DeviceArray<T> b,
+      DeviceArray<T> x,
       SolveChoice choice,
       SolveOptions options,
       Progress progress) {
@@ -173,28 +219,19 @@ final class SolveCommand implements Subcommand {
                 (iteration, residual) ->
                     progress.show(
                         () -> "Iteration %d, residual %.1e".formatted(iteration, residual)));
-    DeviceArray<T> b =
-        given == null ? timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
-    DeviceArray<T> x = DeviceArray.zeros(a.device(), a.type(), a.rows());
     a.device().synchronize();
 
     long start = System.nanoTime();
     SolveResult result = ifRefused(matrix, () -> Solver.of(choice.method(), a, chosen)).solve(b, x);
-    Timed solve = new Timed(choice, result, (double) (System.nanoTime() - start) / 1e9);
-    if (out != null) {
-      progress.show("Writing the solution");
-      SolveFiles.writeSolution(out, x);
-    }
-    return solve;
-  }
-
-  private static <T> DeviceArray<T> timesOnes(CsrMatrix<T> a) {
-    DeviceArray<T> product = DeviceArray.uninitialized(a.device(), a.type(), a.rows());
-    try (DeviceArray<T> ones = DeviceArray.uninitialized(a.device(), a.type(), a.columns())) {
-      ones.fill(a.type().one());
-      a.multiply(ones, product);
-    }
-    return product;
+    return new Outcome(
+        result.device(),
+        word(choice.method()),
+        word(choice.precond()),
+        word(result.status()),
+        result.iterations(),
+        result.residual(),
+        (double) (System.nanoTime() - start) / 1e9,
+        advice(result.status(), choice.method()));
   }
 
   private static String word(Enum<?> constant) {
@@ -207,7 +244,7 @@ final class SolveCommand implements Subcommand {
       case STAGNATED ->
           cycles
               ? "The residual stopped falling. Raise --restart or --tol, or try another --precond"
-              : "Rounding keeps the residual above the tolerance. Raise --tol";
+              : ROUNDING;
       case ITERATION_LIMIT ->
           "The iterations ran out. Raise --max-iterations, or try another --method or --precond";
       case BREAKDOWN ->

@@ -66,6 +66,22 @@ class OpfTest {
     for (String name : List.of("ex1", "ex2", "ex4")) weft("example", "nlp", name, 50).assertCode(0);
   }
 
+  @Test
+  void theInfeasibleExampleExitsWithOne() throws Exception {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    ProcessBuilder command =
+        new ProcessBuilder(
+            java,
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            System.getProperty("java.class.path"),
+            ExampleCommand.examples().get("nlp").toString(),
+            "ex3",
+            "--json");
+    assertEquals(
+        "infeasible", Result.of(command, "").assertCode(1).json().get("status").getAsString());
+  }
+
   private Path file(String text) throws IOException {
     return Files.writeString(folder.resolve("case.m"), text);
   }

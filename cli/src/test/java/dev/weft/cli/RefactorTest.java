@@ -91,6 +91,23 @@ class RefactorTest {
   }
 
   @Test
+  void solveUsesTheSameLu() throws IOException {
+    Path x = folder.resolve("x.mtx");
+    Result singular =
+        weft("solve", matrix("ones", 1, 1, 1, 1), "--method", "lu", "--out", x, "--json");
+    assertEquals("singular", singular.assertCode(1).json().get("status").getAsString());
+    assertFalse(Files.exists(x));
+
+    Result solved =
+        weft("solve", matrix("swap", 0, 2, 3, 0), "--method", "lu", "--out", x, "--json");
+    assertEquals("converged", solved.assertCode(0).json().get("status").getAsString());
+    assertArrayEquals(new double[] {1, 1}, MatrixMarket.readVector(x));
+
+    Result strict = weft("solve", "poisson2d:9", "--method", "lu", "--tol", "1e-30", "--json");
+    assertEquals("stagnated", strict.assertCode(1).json().get("status").getAsString());
+  }
+
+  @Test
   void refusesBadInput() {
     weft("refactor").assertBadInput("MATRIX");
     weft("refactor", "poisson2d:2", folder.resolve("none.mtx")).assertBadInput("none.mtx");

@@ -95,8 +95,7 @@ final class Analysis {
   private Elimination eliminate(double threshold, boolean thorough) {
     long limit = Math.min(MAX_ENTRIES, Runtime.getRuntime().maxMemory() / BYTES_PER_ENTRY);
     double symmetry = blocks.symmetry();
-    PivotOrder order = orderGraph(symmetry, thorough);
-    if (symmetry == 1 && order.expectedEntries > 2.0 * limit) throw tooFull(limit);
+    PivotOrder order = orderGraph(symmetry, thorough, limit);
     Elimination first = new Elimination(blocks, scaled, order, threshold, limit);
     if (first.outcome == Outcome.SINGULAR) return first;
 
@@ -115,11 +114,13 @@ final class Analysis {
     return first;
   }
 
-  private PivotOrder orderGraph(double symmetry, boolean thorough) {
+  private PivotOrder orderGraph(double symmetry, boolean thorough, long limit) {
     List<PivotOrder> orders = new ArrayList<>();
     for (Score score : thorough ? Arrays.asList(Score.values()) : List.of(Score.FILL)) {
       if (symmetry > 0.5) orders.add(PivotOrder.ofPaired(blocks, scaled, matched, score));
       if (symmetry < 1) orders.add(PivotOrder.ofMatched(blocks, matched, score));
+      // For a symmetric pattern the estimate is close, and no other score would halve it.
+      if (symmetry == 1 && orders.getFirst().expectedEntries > 2.0 * limit) throw tooFull(limit);
     }
     return orders.stream().min(Comparator.comparingDouble(o -> o.expectedEntries)).orElseThrow();
   }

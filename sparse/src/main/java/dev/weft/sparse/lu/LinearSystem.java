@@ -68,7 +68,8 @@ final class LinearSystem<T> implements AutoCloseable {
   T determinantSign() {
     DType<T> type = values.type();
     LuStatus status = status();
-    if (status != LuStatus.SOLVED) return type.fromDouble(status == LuStatus.SINGULAR ? 0 : Double.NaN);
+    if (status != LuStatus.SOLVED)
+      return type.fromDouble(status == LuStatus.SINGULAR ? 0 : Double.NaN);
     Factored<T> present = requireFactors();
     T sign = present.pivots.refactorization.signOfPivots(present.factors);
     return present.pivots.layout.oddPermutation ? type.negate(sign) : sign;

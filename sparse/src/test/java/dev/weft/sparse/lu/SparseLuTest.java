@@ -159,12 +159,16 @@ class SparseLuTest {
       double[] a = random.ints(9, -2, 3).asDoubleStream().toArray();
       double determinant = 0;
       for (int k = 0; k < 3; k++)
-        determinant += a[k] * (a[3 + (k + 1) % 3] * a[6 + (k + 2) % 3] - a[3 + (k + 2) % 3] * a[6 + (k + 1) % 3]);
+        determinant +=
+            a[k]
+                * (a[3 + (k + 1) % 3] * a[6 + (k + 2) % 3]
+                    - a[3 + (k + 2) % 3] * a[6 + (k + 1) % 3]);
       lu.refactor(vector(device, a));
       assertEquals(Math.signum(determinant), lu.determinantSign(), 0, "trial " + trial);
     }
     HostMatrix exchange =
-        HostMatrix.ofComplexTriplets(2, 2, new int[] {0, 1}, new int[] {1, 0}, new double[] {3, 2}, new double[] {4, 0});
+        HostMatrix.ofComplexTriplets(
+            2, 2, new int[] {0, 1}, new int[] {1, 0}, new double[] {3, 2}, new double[] {4, 0});
     Complex128 sign = factor(device, DType.COMPLEX128, exchange).determinantSign();
     assertArrayEquals(new double[] {-0.6, -0.8}, new double[] {sign.re(), sign.im()}, 1e-15);
   }
