@@ -25,6 +25,7 @@ final class Fusion {
   static final int ARRAY_WEIGHT = 2;
   private static final int FUNCTION_WEIGHT = 3;
 
+  /** Loads whose place depends on no value come first, so that they are in flight together. */
   private final List<Program.Assignment> early = new ArrayList<>();
 
   private final List<Program.Assignment> late = new ArrayList<>();
@@ -69,7 +70,9 @@ final class Fusion {
   }
 
   Program program() {
-    return new Program(early, late, results);
+    List<Program.Assignment> all = new ArrayList<>(early);
+    all.addAll(late);
+    return new Program(all, results);
   }
 
   private int valueOf(Node node, int at) {

@@ -15,24 +15,16 @@ final class Program {
   /** The register that holds the row-major index of the element. */
   static final int INDEX = 0;
 
-  record Assignment(Const<Integer> register, Step step) {
-    void run(Object[] registers) {
-      registers[register.get()] = step.run(registers);
-    }
-  }
+  record Assignment(Const<Integer> register, Step step) {}
 
   /** Holds a constant, since Java has no arrays of a generic type. */
   record Result(Const<Integer> register) {}
 
-  /** The loads whose place depends on no value, and those places. */
-  private final Assignment[] early;
-
-  private final Assignment[] late;
+  private final Assignment[] assignments;
   private final Result[] results;
 
-  Program(List<Assignment> early, List<Assignment> late, List<Result> results) {
-    this.early = early.toArray(new Assignment[0]);
-    this.late = late.toArray(new Assignment[0]);
+  Program(List<Assignment> assignments, List<Result> results) {
+    this.assignments = assignments.toArray(Assignment[]::new);
     this.results = results.toArray(Result[]::new);
   }
 
@@ -43,17 +35,13 @@ final class Program {
 
   /**
    * Each expression's values at a constant number of neighbouring indices, by index and then by
-   * expression. All the early loads come first, so that they merge and are in flight together. The
-   * rest goes index by index, which needs the fewest of a GPU's registers.
+   * expression. They are computed in step, so that neighbouring loads can merge.
    */
   Object[][] at(long first, int count) {
-    Object[][] registers = new Object[count][1 + early.length + late.length];
+    Object[][] registers = new Object[count][assignments.length + 1];
     for (int k = 0; k < count; k++) registers[k][INDEX] = first + k;
-    for (Assignment assignment : early) {
-      for (Object[] own : registers) assignment.run(own);
-    }
-    for (Object[] own : registers) {
-      for (Assignment assignment : late) assignment.run(own);
+    for (Assignment assignment : assignments) {
+      for (Object[] own : registers) own[assignment.register.get()] = assignment.step.run(own);
     }
     Object[][] values = new Object[count][results.length];
     for (int k = 0; k < count; k++) {
