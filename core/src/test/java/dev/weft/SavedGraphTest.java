@@ -1,5 +1,8 @@
 package dev.weft;
 
+import java.util.ArrayList;
+import dev.weft.internal.gpu.CodeCache;
+import dev.weft.internal.gpu.GpuCompiler;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -52,7 +55,7 @@ public class SavedGraphTest {
     }
   }
 
-  /** A file as the first release wrote it. It must never change. */
+  /** A file that an H100 saved in version 1. It must never change. */
   private Path versionOne() throws IOException {
     try (InputStream fixture = getClass().getResourceAsStream("version-1.weft")) {
       return Files.write(folder.resolve("one.weft"), fixture.readAllBytes());
@@ -168,9 +171,18 @@ public class SavedGraphTest {
         replaced(Files.readAllBytes(file), "SavedGraphTest.java", "\"\n#error injected\n\\");
     bytes = replaced(bytes, "theNameOfAnArray", "a){}\n#error x\n/*");
     bytes = replaced(bytes, "namesInAFileStayText", "k(){}\n#error y\n;[/<>");
-    Graph graph = Graph.load(device, Files.write(file, bytes));
-    graph.replay();
-    assertEquals(5, graph.output("\"../x\n", DType.I32).load(0));
+    Files.write(file, bytes);
+List<Device> devices = new ArrayList<>(List.of(device));
+for (GpuTarget target : List.of(GpuTarget.named("sm_90"), GpuTarget.named("gfx942"))) {
+if (!GpuCompiler.isInstalled(target.vendor())) continue;
+GpuCompiler compiler = new GpuCompiler(target, CodeCache.standard());
+devices.add(Internals.device(new CpuBackend(target.machine(), (kernel, overlaps) -> compiler.compile(target.source(kernel, overlaps)))));
+}
+for (Device each : devices) {
+Graph graph = Graph.load(each, file);
+graph.replay();
+assertEquals(5, graph.output("\"../x\n", DType.I32).load(0));
+}
   }
 
   @Test

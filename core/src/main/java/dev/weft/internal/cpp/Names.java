@@ -51,13 +51,9 @@ final class Names {
     return safe.isEmpty() ? "v" : safe.toString();
   }
 
-  /** A string literal whose text stays text. */
-  static String quote(String text) {
-    StringBuilder literal = new StringBuilder("\"");
-    for (byte b : text.getBytes(StandardCharsets.UTF_8)) {
-      if (b >= ' ' && b < 127 && b != '"' && b != '\\' && b != '?') literal.append((char) b);
-      else literal.append('\\').append(Integer.toOctalString(01000 | (b & 0xFF)).substring(1));
-    }
-    return literal.append('"').toString();
+  /** A file's name as a literal. Escapes would not do, since NVRTC copies the result into its assembly. */
+static String quote(String text) {
+return '"' + text.replaceAll("[^\\w .$+-]", "_") + '"';
+
   }
 }

@@ -15,7 +15,19 @@ public final class Bindings {
     objects[0] = body;
   }
 
-  public Object object(int slot) {
+  /** Lets go of what the last launch captured. */
+public void clear() {
+Arrays.fill(objects, null);
+Arrays.fill(words, 0);
+}
+
+/** Makes cleared bindings serve another launch. */
+public Bindings of(Body body) {
+objects[0] = body;
+return this;
+}
+
+public Object object(int slot) {
     return Objects.requireNonNull(objects[slot]);
   }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.gpu;
 
+import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.weft.internal.cpp.CppEmitter;
@@ -20,7 +21,10 @@ class DriverQueue implements Backend.WorkQueue {
 
   private final MemorySegment table = Arena.ofAuto().allocate(JAVA_LONG, CppEmitter.MAX_PARAMETERS);
 
-  DriverQueue(Context context) {
+  /** The function, the grid, the block, the shared bytes, the stream, the table and no extras. */
+private final long[] call;
+
+DriverQueue(Context context) {
     this.context = context;
     stream =
         context
@@ -28,6 +32,7 @@ class DriverQueue implements Backend.WorkQueue {
             .get(Call.CREATE_STREAM, context.driver.constant(DriverConstant.NON_BLOCKING_STREAM));
     for (long i = 0; i < CppEmitter.MAX_PARAMETERS; i++)
       table.setAtIndex(JAVA_LONG, i, values.address() + i * Long.BYTES);
+call = new long[] {0, 1, 1, 1, 1, 1, 1, 0, stream, table.address(), 0};
   }
 
   @Override
@@ -43,34 +48,14 @@ class DriverQueue implements Backend.WorkQueue {
     for (int i = 0; i < parameters.length; i++)
       values.setAtIndex(JAVA_LONG, i, words[parameters[i]]);
     long rows = kernel.rows(blocks);
-    long columns = Math.ceilDiv(blocks, rows);
-    if (kernel.form().resident())
-      context.launch(
-          Call.LAUNCH_RESIDENT,
-          kernel.function(),
-          columns,
-          rows,
-          1,
-          kernel.blockSize(),
-          1,
-          1,
-          kernel.sharedBytes(),
-          stream,
-          table.address());
-    else
-      context.launch(
-          Call.LAUNCH,
-          kernel.function(),
-          columns,
-          rows,
-          1,
-          kernel.blockSize(),
-          1,
-          1,
-          kernel.sharedBytes(),
-          stream,
-          table.address(),
-          0);
+    call[0] = kernel.function();
+call[1] = Math.ceilDiv(blocks, rows);
+call[2] = rows;
+call[4] = kernel.blockSize();
+call[7] = kernel.sharedBytes();
+if (kernel.form().resident()) context.launch(Call.LAUNCH_RESIDENT, Arrays.copyOf(call, call.length - 1));
+else context.launch(Call.LAUNCH, call);
+
   }
 
   @Override

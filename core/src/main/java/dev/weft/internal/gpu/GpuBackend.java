@@ -95,7 +95,11 @@ final class GpuBackend implements Backend {
   }
 
   @Override
-  public boolean captures() {
+public boolean consumesLaunches() {
+return true;
+}
+
+@Override public boolean captures() {
     return target.machine().has(Feature.NATIVE_GRAPHS);
   }
 

@@ -21,7 +21,10 @@ final class Plan implements DeviceRuntime.InFlight {
   /** Closed plans wait for their last replay to end, and this many may do so. */
   private static final int MAX_IN_FLIGHT = 256;
 
-  private final DeviceRuntime device;
+  /** Up to this size a fill is quicker as a kernel than as the driver's own node. */
+private static final long SMALL_FILL = 1 << 16;
+
+private final DeviceRuntime device;
   private final Machine machine;
   private final List<Allocation> owned = new ArrayList<>();
   private final List<Backend.NativeGraph> nativeGraphs = new ArrayList<>();
@@ -115,15 +118,14 @@ final class Plan implements DeviceRuntime.InFlight {
       steps = Predication.apply(steps, this::allocate);
     steps = new ArrayList<>(steps);
     steps.addAll(0, replays.opening(steps));
-    if (device.backend().captures() && !machine.has(Feature.FULL_CAPTURE))
-      steps = Steps.replace(steps, s -> List.of(withoutCopies(s)));
+    if (device.backend().captures()) steps = Steps.replace(steps, s -> List.of(forCapture(s)));
     stages = stages(steps);
     if (!inner.isEmpty()) stages.add(() -> mark(inner));
   }
 
-  private static Step withoutCopies(Step step) {
-    return step instanceof Step.Work work
-        ? new Step.Work(work.lane(), Predication.asKernel(work.operation()))
+  private Step forCapture(Step step) {
+boolean asKernel = !machine.has(Feature.FULL_CAPTURE) || (step instanceof Step.Work(_, Operation.Zero zero) && zero.bytes() <= SMALL_FILL);
+return asKernel && step instanceof Step.Work work ? new Step.Work(work.lane(), Predication.asKernel(work.operation()))
         : step;
   }
 

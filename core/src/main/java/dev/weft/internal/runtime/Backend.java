@@ -43,7 +43,12 @@ public interface Backend {
   /** Reports every fault that has happened and not been reported. */
   default void collectFaults() {}
 
-  /** Whether {@link #capture} works. */
+  /** Whether its queues are done with a launch's words when they have taken it. */
+default boolean consumesLaunches() {
+return false;
+}
+
+/** Whether {@link #capture} works. */
   default boolean captures() {
     return false;
   }

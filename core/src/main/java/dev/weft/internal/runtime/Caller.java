@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.frontend.Bindings;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -12,7 +13,10 @@ public final class Caller {
   /** The stream that work goes to. */
   OrderedStream stream;
 
-  /** What takes the work instead, while a graph is recorded. */
+  /** Bindings that no launch is using. Fresh memory is a good part of what a launch costs. */
+@Nullable Bindings spare;
+
+/** What takes the work instead, while a graph is recorded. */
   @Nullable Recorder recorder;
 
   /** What sees the work first, while derivatives are taken. */

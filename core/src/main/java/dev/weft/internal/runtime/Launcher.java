@@ -66,8 +66,9 @@ public final class Launcher {
    * @throws CompileError if it cannot be compiled
    */
   public void launch(Form form, Body body, long count, long rows, long columns) {
-    Bindings bindings = new Bindings(body);
     Caller caller = device.caller();
+Bindings bindings = caller.spare == null ? new Bindings(body) : caller.spare.of(body);
+caller.spare = null;
     Differentiation derivatives = caller.differentiation;
     Variant variant = variant(form, body, bindings, derivatives != null);
     CompiledKernel code = variant.code;
@@ -94,7 +95,11 @@ public final class Launcher {
       if (derivatives != null) derivatives.launch(run);
       else submit(caller, run, Objects.requireNonNull(executable), body);
       loans.collect();
-    } finally {
+if (caller.recorder == null && derivatives == null && device.backend.consumesLaunches()) {
+bindings.clear();
+caller.spare = bindings;
+}
+} finally {
       Reference.reachabilityFence(bindings);
     }
   }
