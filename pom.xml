@@ -31,6 +31,8 @@
     <junit.version>6.1.3</junit.version>
     <maven.test.skip>false</maven.test.skip>
     <errorprone.module.options/>
+    <!-- Tests run many kernels briefly, and would spend half their time on HotSpot's second compiler. -->
+    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- Set it to false to see the warnings of all files, and not only of the first. -->
     <lint.strict>true</lint.strict>
   </properties>
@@ -102,7 +104,8 @@
         <version>3.5.4</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jit}</argLine>
+          <forkCount>2</forkCount>
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>
       </plugin>

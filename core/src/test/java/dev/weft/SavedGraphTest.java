@@ -1,14 +1,13 @@
 package dev.weft;
 
-import java.util.ArrayList;
-import dev.weft.internal.gpu.CodeCache;
-import dev.weft.internal.gpu.GpuCompiler;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.internal.cpp.CppSource;
 import dev.weft.internal.cpu.CpuBackend;
+import dev.weft.internal.gpu.CodeCache;
+import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.KernelBatch;
 import dev.weft.internal.gpu.Vendor;
@@ -22,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -172,17 +172,21 @@ public class SavedGraphTest {
     bytes = replaced(bytes, "theNameOfAnArray", "a){}\n#error x\n/*");
     bytes = replaced(bytes, "namesInAFileStayText", "k(){}\n#error y\n;[/<>");
     Files.write(file, bytes);
-List<Device> devices = new ArrayList<>(List.of(device));
-for (GpuTarget target : List.of(GpuTarget.named("sm_90"), GpuTarget.named("gfx942"))) {
-if (!GpuCompiler.isInstalled(target.vendor())) continue;
-GpuCompiler compiler = new GpuCompiler(target, CodeCache.standard());
-devices.add(Internals.device(new CpuBackend(target.machine(), (kernel, overlaps) -> compiler.compile(target.source(kernel, overlaps)))));
-}
-for (Device each : devices) {
-Graph graph = Graph.load(each, file);
-graph.replay();
-assertEquals(5, graph.output("\"../x\n", DType.I32).load(0));
-}
+    List<Device> devices = new ArrayList<>(List.of(device));
+    for (GpuTarget target : List.of(GpuTarget.named("sm_90"), GpuTarget.named("gfx942"))) {
+      if (!GpuCompiler.isInstalled(target.vendor())) continue;
+      GpuCompiler compiler = new GpuCompiler(target, CodeCache.standard());
+      devices.add(
+          Internals.device(
+              new CpuBackend(
+                  target.machine(),
+                  (kernel, overlaps) -> compiler.compile(target.source(kernel, overlaps)))));
+    }
+    for (Device each : devices) {
+      Graph graph = Graph.load(each, file);
+      graph.replay();
+      assertEquals(5, graph.output("\"../x\n", DType.I32).load(0));
+    }
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.KernelBatch;
 import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Form;
+import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.DeviceInfo;
 import dev.weft.internal.runtime.Settings;
@@ -19,52 +20,58 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
 /**
  * Compiles the kernels that the tests launch with the vendors' real compilers, once the tests have
- * ended. A target gets those of {@code cpu} and of the simulator with its wave size.
+ * ended. Each target in {@code WEFT_CROSS_TARGETS} gets those of {@code cpu} and of the simulator
+ * with its wave size.
  *
  * <ul>
- *   <li>{@code WEFT_CROSS_TARGETS} lists other targets.
  *   <li>{@code WEFT_CROSS_COMPILE} is {@code all} to include generated kernels, or {@code none}.
- *   <li>{@code WEFT_CROSS_BATCHES} is a folder that keeps the batches for other compilers.
+ *   <li>{@code WEFT_CROSS_BATCHES} is a folder that takes the batches instead, to be compiled
+ *       later.
  * </ul>
  */
 final class CrossCompilation implements AutoCloseable {
   private static final int BATCH = 40;
-  private static final String TARGETS = "sm_90,gfx942";
 
   private final String mode = Settings.get("cross_compile").orElse("");
   private final Map<GpuTarget, Set<CppSource>> sources = new LinkedHashMap<>();
 
   CrossCompilation() {
     if (mode.equals("none")) return;
-    Stream.of(Settings.get("cross_targets").orElse(TARGETS).split(","))
+    Settings.get("cross_targets").stream()
+        .flatMap(names -> Stream.of(names.split(",")))
         .map(GpuTarget::named)
         .filter(target -> Tools.hasCompiler(target.vendor()))
-        .forEach(this::observeFor);
+        .forEach(target -> sources.put(target, ConcurrentHashMap.newKeySet()));
+    sources.keySet().stream()
+        .collect(Collectors.groupingBy(target -> target.machine().waveSize()))
+        .forEach(this::observe);
   }
 
-  private void observeFor(GpuTarget target) {
-    Set<CppSource> kernels = ConcurrentHashMap.newKeySet();
-    sources.put(target, kernels);
-    for (String device : List.of("cpu", "sim:wave" + target.machine().waveSize()))
+  private void observe(int waveSize, List<GpuTarget> targets) {
+    for (String device : List.of("cpu", "sim:wave" + waveSize))
       Internals.runtime(Device.of(device))
           .launcher()
-          .observe((form, body) -> collect(target, form, body, kernels));
+          .observe((form, body) -> collect(targets, form, body));
   }
 
-  private void collect(GpuTarget target, Form form, Body body, Set<CppSource> kernels) {
+  private void collect(List<GpuTarget> targets, Form form, Body body) {
     boolean generated =
         !body.kernel().getClass().getClassLoader().equals(getClass().getClassLoader());
     if (generated && !mode.equals("all")) return;
-    CppSource source = target.source(form, body);
-    boolean refused =
-        source.sharedBytes() > DeviceInfo.SMALL_SHARED_BYTES
-            && !target.machine().has(Feature.LARGE_SHARED_MEMORY);
-    if (!refused) kernels.add(source);
+    // The front end looks at nothing of a GPU but its wave size.
+    Kernel kernel = targets.getFirst().translate(form, body);
+    for (GpuTarget target : targets) {
+      boolean fits =
+          kernel.sharedBytes() <= DeviceInfo.SMALL_SHARED_BYTES
+              || target.machine().has(Feature.LARGE_SHARED_MEMORY);
+      if (fits) sources.get(target).add(target.source(kernel, Set.of()));
+    }
   }
 
   @Override
@@ -81,8 +88,8 @@ final class CrossCompilation implements AutoCloseable {
             .gather(Gatherers.windowFixed(BATCH))
             .map(kernels -> KernelBatch.of(target, kernels))
             .toList();
-    Settings.get("cross_batches")
-        .ifPresent(folder -> batches.forEach(batch -> batch.save(Path.of(folder))));
-    if (!batches.isEmpty()) KernelBatch.verifyAll(batches);
+    Path folder = Settings.get("cross_batches").map(Path::of).orElse(null);
+    if (folder != null) batches.forEach(batch -> batch.save(folder));
+    else if (!batches.isEmpty()) KernelBatch.verifyAll(batches);
   }
 }

@@ -5,7 +5,6 @@ import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.ir.Variable;
-import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +50,11 @@ final class Names {
     return safe.isEmpty() ? "v" : safe.toString();
   }
 
-  /** A file's name as a literal. Escapes would not do, since NVRTC copies the result into its assembly. */
-static String quote(String text) {
-return '"' + text.replaceAll("[^\\w .$+-]", "_") + '"';
-
+  /**
+   * A file's name as a literal. Escapes would not do, since NVRTC copies the result into its
+   * assembly.
+   */
+  static String quote(String text) {
+    return '"' + text.replaceAll("[^\\w .$+-]", "_") + '"';
   }
 }

@@ -16,18 +16,18 @@ public final class Bindings {
   }
 
   /** Lets go of what the last launch captured. */
-public void clear() {
-Arrays.fill(objects, null);
-Arrays.fill(words, 0);
-}
+  public void clear() {
+    Arrays.fill(objects, null);
+    Arrays.fill(words, 0);
+  }
 
-/** Makes cleared bindings serve another launch. */
-public Bindings of(Body body) {
-objects[0] = body;
-return this;
-}
+  /** Makes cleared bindings serve another launch. */
+  public Bindings of(Body body) {
+    objects[0] = body;
+    return this;
+  }
 
-public Object object(int slot) {
+  public Object object(int slot) {
     return Objects.requireNonNull(objects[slot]);
   }
 

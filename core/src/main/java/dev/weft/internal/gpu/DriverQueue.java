@@ -1,6 +1,5 @@
 package dev.weft.internal.gpu;
 
-import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.weft.internal.cpp.CppEmitter;
@@ -9,6 +8,7 @@ import dev.weft.internal.runtime.Launch;
 import dev.weft.internal.runtime.Reachable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** A driver's stream. */
 class DriverQueue implements Backend.WorkQueue {
@@ -22,9 +22,9 @@ class DriverQueue implements Backend.WorkQueue {
   private final MemorySegment table = Arena.ofAuto().allocate(JAVA_LONG, CppEmitter.MAX_PARAMETERS);
 
   /** The function, the grid, the block, the shared bytes, the stream, the table and no extras. */
-private final long[] call;
+  private final long[] call;
 
-DriverQueue(Context context) {
+  DriverQueue(Context context) {
     this.context = context;
     stream =
         context
@@ -32,7 +32,7 @@ DriverQueue(Context context) {
             .get(Call.CREATE_STREAM, context.driver.constant(DriverConstant.NON_BLOCKING_STREAM));
     for (long i = 0; i < CppEmitter.MAX_PARAMETERS; i++)
       table.setAtIndex(JAVA_LONG, i, values.address() + i * Long.BYTES);
-call = new long[] {0, 1, 1, 1, 1, 1, 1, 0, stream, table.address(), 0};
+    call = new long[] {0, 1, 1, 1, 1, 1, 1, 0, stream, table.address(), 0};
   }
 
   @Override
@@ -49,13 +49,13 @@ call = new long[] {0, 1, 1, 1, 1, 1, 1, 0, stream, table.address(), 0};
       values.setAtIndex(JAVA_LONG, i, words[parameters[i]]);
     long rows = kernel.rows(blocks);
     call[0] = kernel.function();
-call[1] = Math.ceilDiv(blocks, rows);
-call[2] = rows;
-call[4] = kernel.blockSize();
-call[7] = kernel.sharedBytes();
-if (kernel.form().resident()) context.launch(Call.LAUNCH_RESIDENT, Arrays.copyOf(call, call.length - 1));
-else context.launch(Call.LAUNCH, call);
-
+    call[1] = Math.ceilDiv(blocks, rows);
+    call[2] = rows;
+    call[4] = kernel.blockSize();
+    call[7] = kernel.sharedBytes();
+    if (kernel.form().resident())
+      context.launch(Call.LAUNCH_RESIDENT, Arrays.copyOf(call, call.length - 1));
+    else context.launch(Call.LAUNCH, call);
   }
 
   @Override

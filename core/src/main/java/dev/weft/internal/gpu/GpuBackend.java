@@ -95,11 +95,12 @@ final class GpuBackend implements Backend {
   }
 
   @Override
-public boolean consumesLaunches() {
-return true;
-}
+  public boolean consumesLaunches() {
+    return true;
+  }
 
-@Override public boolean captures() {
+  @Override
+  public boolean captures() {
     return target.machine().has(Feature.NATIVE_GRAPHS);
   }
 

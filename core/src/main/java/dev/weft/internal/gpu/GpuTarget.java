@@ -51,9 +51,11 @@ public record GpuTarget(Vendor vendor, String architecture, Machine machine) {
 
   /** The kernel as C++, for arrays that do not overlap. */
   public CppSource source(Form form, Body body) {
-    return source(
-        Translation.of(new Bindings(body), form, machine, false, DeadCode::remove).kernel(),
-        Set.of());
+    return source(translate(form, body), Set.of());
+  }
+
+  public Kernel translate(Form form, Body body) {
+    return Translation.of(new Bindings(body), form, machine, false, DeadCode::remove).kernel();
   }
 
   public CppSource source(Kernel kernel, Set<Buffer> overlapping) {

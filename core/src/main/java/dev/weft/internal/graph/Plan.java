@@ -22,9 +22,9 @@ final class Plan implements DeviceRuntime.InFlight {
   private static final int MAX_IN_FLIGHT = 256;
 
   /** Up to this size a fill is quicker as a kernel than as the driver's own node. */
-private static final long SMALL_FILL = 1 << 16;
+  private static final long SMALL_FILL = 1 << 16;
 
-private final DeviceRuntime device;
+  private final DeviceRuntime device;
   private final Machine machine;
   private final List<Allocation> owned = new ArrayList<>();
   private final List<Backend.NativeGraph> nativeGraphs = new ArrayList<>();
@@ -124,8 +124,11 @@ private final DeviceRuntime device;
   }
 
   private Step forCapture(Step step) {
-boolean asKernel = !machine.has(Feature.FULL_CAPTURE) || (step instanceof Step.Work(_, Operation.Zero zero) && zero.bytes() <= SMALL_FILL);
-return asKernel && step instanceof Step.Work work ? new Step.Work(work.lane(), Predication.asKernel(work.operation()))
+    boolean asKernel =
+        !machine.has(Feature.FULL_CAPTURE)
+            || (step instanceof Step.Work(_, Operation.Zero zero) && zero.bytes() <= SMALL_FILL);
+    return asKernel && step instanceof Step.Work work
+        ? new Step.Work(work.lane(), Predication.asKernel(work.operation()))
         : step;
   }
 

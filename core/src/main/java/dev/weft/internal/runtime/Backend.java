@@ -44,11 +44,11 @@ public interface Backend {
   default void collectFaults() {}
 
   /** Whether its queues are done with a launch's words when they have taken it. */
-default boolean consumesLaunches() {
-return false;
-}
+  default boolean consumesLaunches() {
+    return false;
+  }
 
-/** Whether {@link #capture} works. */
+  /** Whether {@link #capture} works. */
   default boolean captures() {
     return false;
   }

@@ -14,9 +14,9 @@ public final class Caller {
   OrderedStream stream;
 
   /** Bindings that no launch is using. Fresh memory is a good part of what a launch costs. */
-@Nullable Bindings spare;
+  @Nullable Bindings spare;
 
-/** What takes the work instead, while a graph is recorded. */
+  /** What takes the work instead, while a graph is recorded. */
   @Nullable Recorder recorder;
 
   /** What sees the work first, while derivatives are taken. */

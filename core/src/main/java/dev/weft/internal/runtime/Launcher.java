@@ -67,8 +67,8 @@ public final class Launcher {
    */
   public void launch(Form form, Body body, long count, long rows, long columns) {
     Caller caller = device.caller();
-Bindings bindings = caller.spare == null ? new Bindings(body) : caller.spare.of(body);
-caller.spare = null;
+    Bindings bindings = caller.spare == null ? new Bindings(body) : caller.spare.of(body);
+    caller.spare = null;
     Differentiation derivatives = caller.differentiation;
     Variant variant = variant(form, body, bindings, derivatives != null);
     CompiledKernel code = variant.code;
@@ -95,11 +95,11 @@ caller.spare = null;
       if (derivatives != null) derivatives.launch(run);
       else submit(caller, run, Objects.requireNonNull(executable), body);
       loans.collect();
-if (caller.recorder == null && derivatives == null && device.backend.consumesLaunches()) {
-bindings.clear();
-caller.spare = bindings;
-}
-} finally {
+      if (caller.recorder == null && derivatives == null && device.backend.consumesLaunches()) {
+        bindings.clear();
+        caller.spare = bindings;
+      }
+    } finally {
       Reference.reachabilityFence(bindings);
     }
   }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Verifies saved batches with another release of a compiler, which needs a process of its own. */
+/** Verifies saved batches with a given release of a compiler, which needs a process of its own. */
 final class RecompileBatches {
   private RecompileBatches() {}
 
