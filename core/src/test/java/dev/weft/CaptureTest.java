@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +15,18 @@ import java.util.Locale;
 
 /** What a launch reads from the host, and what makes a kernel compile again. */
 class CaptureTest {
+  @OnFastDevices
+  void aHotKernelStillNoticesANewShape(Device device) {
+    I32Array x = I32Array.zeros(device, 2, 2);
+    List<I32Array> views = List.of(x, x.transpose().select(0, 1), x.select(0, 1));
+    for (int launch = 0; launch < 9000; launch++) {
+      I32Array view = views.get(launch < 6000 ? 0 : launch % 3);
+      int amount = launch % 2;
+      device.forEach(1, _ -> view.set(0, view.get(0) + amount));
+    }
+    assertArrayEquals(new int[] {3500, 500, 500, 0}, x.toArray());
+  }
+
   private static final int[] TABLE = {1, 2};
   private static final float[] LARGE_TABLE = new float[10_000];
 

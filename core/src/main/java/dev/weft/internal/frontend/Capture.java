@@ -61,30 +61,31 @@ final class Capture {
   }
 
   /** Reads a reference. The answer is its class, or the object itself if that is a constant. */
-  private static final class ReferenceProbe implements Probe {
-    private final int from;
-    private final int to;
-    private final Reader reader;
-
-    /** A class that is known not to be one of constants, which saves asking at each launch. */
-    private @Nullable Class<?> ordinary;
-
-    ReferenceProbe(int from, int to, Reader reader) {
-      this.from = from;
-      this.to = to;
-      this.reader = reader;
+  private record ReferenceProbe(int from, int to, Reader reader) implements Probe {
+    @Override
+    public Object read(Bindings bindings) throws IllegalAccessException {
+      return answerFor(fetch(bindings));
     }
 
     @Override
-    public Object read(Bindings bindings) throws IllegalAccessException {
+    public boolean gives(Object answer, Bindings bindings) throws IllegalAccessException {
+      Object value = fetch(bindings);
+      return answer instanceof Class<?> type
+          ? value != null && value.getClass() == type
+          : answer.equals(answerFor(value));
+    }
+
+    private @Nullable Object fetch(Bindings bindings) throws IllegalAccessException {
       Object value = reader.read(bindings.object(from));
       bindings.setObject(to, value);
+      return value;
+    }
+
+    private static Object answerFor(@Nullable Object value) {
       if (value == null) return NULL;
       Class<?> type = value.getClass();
-      if (type == ordinary) return type;
-      if (ClassInfo.of(type).specialized) return type == Class.class ? List.of(value) : value;
-      ordinary = type;
-      return type;
+      if (!ClassInfo.of(type).specialized) return type;
+      return type == Class.class ? List.of(value) : value;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.frontend;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -14,7 +15,16 @@ import org.jspecify.annotations.Nullable;
  * far. All variants of a kernel therefore form one decision tree, and a lookup is a single walk.
  */
 public final class ShapeTree<T> {
+  /** After this many lookups, a test for the first shape is worth compiling. */
+  private static final int HOT = 5000;
+
+  private static final int MAX_COMPILED_PROBES = 128;
+
   private volatile @Nullable Branch<T> root;
+  private volatile @Nullable ShapeTest firstShape;
+
+  /** Counted without a lock, as it is only a hint. */
+  private int lookups;
 
   /** A probe and where its answers lead, or a leaf. Most probes only ever give one answer. */
   private static final class Branch<T> {
@@ -38,13 +48,26 @@ public final class ShapeTree<T> {
 
   public @Nullable T find(Bindings bindings) {
     Branch<T> at = root;
+    if (at == null) return null;
+    if (firstShape == null && ++lookups == HOT) firstShape = testOf(at);
+    ShapeTest test = firstShape;
+    if (test != null && test.passes(bindings)) return at.leaf;
     try {
       while (at != null && at.usual != null)
-        at = at.follow(at.usual, at.usual.probe().read(bindings));
+        at =
+            at.usual.holds(bindings)
+                ? at.next
+                : at.follow(at.usual, at.usual.probe().read(bindings));
     } catch (IllegalAccessException e) {
       throw new IllegalStateException(e);
     }
     return at == null ? null : at.leaf;
+  }
+
+  private @Nullable ShapeTest testOf(Branch<T> first) {
+    List<Probe.Answered> steps = new ArrayList<>();
+    for (Branch<T> at = first; at != null && at.usual != null; at = at.next) steps.add(at.usual);
+    return steps.isEmpty() || steps.size() > MAX_COMPILED_PROBES ? null : new ShapeTest(steps);
   }
 
   public synchronized void add(Translation translation, T leaf) {
