@@ -207,19 +207,19 @@ def transpose():
     on_all("transpose", floats(8192, 8192), lambda x: x.t().contiguous(), lambda x: x.T.copy(), lambda jax, x: x.T)
 
 
-def matmul():
+def matmul(workload="matmul", side=8192, calls=3):
     def with_torch():
-        x = rand(8192, 8192).bfloat16()
+        x = rand(side, side).bfloat16()
         return lambda: x @ x
 
     def with_jax():
         import jax
 
-        x, square = jax.numpy.from_dlpack(floats(8192, 8192)).astype("bfloat16"), jax.jit(lambda v: v @ v)
+        x, square = jax.numpy.from_dlpack(floats(side, side)).astype("bfloat16"), jax.jit(lambda v: v @ v)
         return lambda: square(x)
 
-    measure("matmul", "torch", with_torch, 3)
-    measure("matmul", "jax.jit", with_jax, 3)
+    measure(workload, "torch", with_torch, calls)
+    measure(workload, "jax.jit", with_jax, calls)
 
 
 def poisson(side, dims):
@@ -279,6 +279,7 @@ WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
 WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
 WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul)}
+WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
 
 if __name__ == "__main__":
     for workload in sys.argv[1:] or WORKLOADS:

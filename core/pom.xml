@@ -10,6 +10,11 @@
   <artifactId>weft-core</artifactId>
   <description>Devices, arrays, kernels and streams</description>
 
+  <properties>
+    <!-- Generated code is tested here as users run it. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -303,9 +303,7 @@ public abstract class DeviceArray<T> implements AutoCloseable {
   }
 
   private long end() {
-    long last = 0;
-    for (int axis = 0; axis < rank(); axis++) last += (extent(axis) - 1) * stride(axis);
-    return memory.address() + (last + 1) * type.bytes();
+    return memory.address() + (Axis.span(layout.axes) + 1) * type.bytes();
   }
 
   /** A contiguous array as a line of bytes. */

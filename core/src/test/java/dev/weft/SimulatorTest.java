@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.sim.SimBackend;
+import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ValueSource(ints = {32, 64})
 @Timeout(60)
 class SimulatorTest {
+  @Test
+  void uploadsAndNativeCallsCountAsWrites() {
+    Device device = Device.of("sim:wave32");
+    try (var _ = Scope.open()) {
+      assertEquals(1, I32Array.uninitialized(device, 1).toArray().length);
+      I32Array uploaded = I32Array.of(device, new int[] {2});
+      I32Array called = I32Array.uninitialized(device, 1);
+      device.call(
+          NativeCall.of(
+                  "set",
+                  call -> Accesses.EVERYTHING.set(ValueLayout.JAVA_INT, call.address(called), 3))
+              .writing(called));
+      device.forEach(1, i -> called.set(i, called.get(i) * uploaded.get(i)));
+      assertEquals(6, called.get(0));
+    }
+  }
+
   @Parameter int waveSize;
 
   private Device device() {

@@ -32,7 +32,7 @@ final class Matmul implements Workload {
         side + "^3 bf16", 3, () -> x.matmul(x), result -> check(result, x.toFloatArray(), side));
   }
 
-  private static void check(float[] result, float[] x, int side) {
+  static void check(float[] result, float[] x, int side) {
     for (int i : new Random().ints(SAMPLES, 0, result.length).toArray()) {
       double exact = 0;
       for (int k = 0; k < side; k++) exact += (double) x[i - i % side + k] * x[k * side + i % side];

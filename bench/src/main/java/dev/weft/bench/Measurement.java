@@ -3,6 +3,7 @@ package dev.weft.bench;
 import dev.weft.Device;
 import dev.weft.Scope;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Weft's side of a workload.
@@ -15,6 +16,8 @@ public record Measurement(String size, double micros, double setupMillis) {
 
   /** The launching code waits for the JIT compiler, and on the CPU so do the kernels. */
   private static final long WARM_UP_NANOS = 1_000_000_000;
+
+  private static final long REST_NANOS = 700_000_000;
 
   static Measurement of(Workload workload, Device device) {
     try (var _ = Scope.open()) {
@@ -30,6 +33,11 @@ public record Measurement(String size, double micros, double setupMillis) {
       for (int i = 0; i < workload.warmUpBatches() || System.nanoTime() - warm < 0; i++) {
         microsPerCall(trial, device);
       }
+      // A card that has been busy for a second slows down, and the peers start on a rested one.
+      if (Suite.isGpu(device)) LockSupport.parkNanos(REST_NANOS);
+      for (int i = 0; i < 2; i++) trial.call().run();
+      device.synchronize();
+      trial.settle().run();
       double[] batches = new double[BATCHES];
       Arrays.setAll(batches, _ -> microsPerCall(trial, device));
       Arrays.sort(batches);

@@ -29,6 +29,7 @@ public final class Suite {
           new SoftmaxOfRows(),
           new Transpose(),
           new Matmul(),
+          new TileGemm(),
           new Semaphores(),
           new Startup());
 

@@ -101,7 +101,7 @@ public final class CppEmitter {
               + " values, and a GPU takes at most "
               + MAX_PARAMETERS
               + ". Put them in an array.");
-    if (!effects.in(Buffer.Space.SHARED).isEmpty())
+    if (!effects.in(Buffer.Space.SHARED).isEmpty() || Regions.has(kernel.body(), Op.MATRIX_PRODUCT))
       prologue.append(
           "  extern __shared__ Chunk sharedChunks[];\n  char* const shared = (char*) sharedChunks;\n");
     for (Buffer local : effects.in(Buffer.Space.LOCAL))

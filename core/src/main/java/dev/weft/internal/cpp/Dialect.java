@@ -8,19 +8,27 @@ import java.util.Objects;
 
 /** A vendor's C++. All that differs is in its prelude, which defines the same functions. */
 public enum Dialect {
-  CUDA("cuda.h", ".cu"),
-  HIP("hip.h", ".hip");
+  CUDA("cuda", ".cu"),
+  HIP("hip", ".hip");
 
+  private final String vendor;
   private final String prelude;
   private final String extension;
 
-  Dialect(String resource, String extension) {
-    this.prelude = read("types.h") + "\n" + read(resource) + "\n" + read("java.h");
+  Dialect(String vendor, String extension) {
+    this.vendor = vendor;
+    this.prelude = read("types.h") + "\n" + read(vendor + ".h") + "\n" + read("java.h");
     this.extension = extension;
   }
 
-  String prelude() {
-    return prelude;
+  /**
+   * What must come before these functions. Matrix units are left out unless used, as some GPUs lack
+   * them.
+   */
+  String prelude(String functions) {
+    return functions.contains("matrix::")
+        ? prelude + "\n" + read(vendor + "-matrix.h") + "\n" + read("matrix.h")
+        : prelude;
   }
 
   public String extension() {

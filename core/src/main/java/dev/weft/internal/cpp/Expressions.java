@@ -134,6 +134,7 @@ final class Expressions {
       case BITCAST -> call(i.type().isFloating() ? "fromBits" : "toBits", i.operands());
       case THREAD_INDEX -> "threadIdx.x";
       case BLOCK_INDEX -> "blockIdx.x";
+      case MATRIX_PLACE -> call("matrix::place", List.of(i.operand(1)));
       case BLOCK_ROW -> "blockIdx.y";
       case BLOCK_COUNT -> "gridDim.x";
       case BARRIER ->
@@ -178,6 +179,7 @@ final class Expressions {
     Access access = i.access();
     String buffer = names.of(access.buffer());
     if (i.op() == Op.CLEAR) return "clear(" + buffer + ")";
+    if (i.op() == Op.MATRIX_PRODUCT) return matrixProduct(i, buffer);
     String element =
         switch (access.element()) {
           case I8 -> "signed char";
@@ -206,6 +208,13 @@ final class Expressions {
         + place
         + (rest.isEmpty() ? "" : ", " + list(rest))
         + ")";
+  }
+
+  private String matrixProduct(Instruction i, String sums) {
+    String constants =
+        i.operands().stream().skip(5).map(this::signed).collect(Collectors.joining(", "));
+    return "matrix::addProduct<%s>(%s, shared + %s, shared + %s)"
+        .formatted(constants, sums, signed(i.operand(2)), signed(i.operand(3)));
   }
 
   private String index(Value index) {

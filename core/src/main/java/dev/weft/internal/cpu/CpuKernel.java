@@ -11,6 +11,7 @@ import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.passes.Guard;
+import dev.weft.internal.passes.PlainMatrices;
 import dev.weft.internal.passes.Polling;
 import dev.weft.internal.passes.RangeSchedule;
 import dev.weft.internal.passes.Resumable;
@@ -48,7 +49,8 @@ final class CpuKernel implements HostBackend.HostExecutable {
     minPiece = loops ? 1 : Math.max(1, NODES_PER_PIECE / Regions.size(kernel.body()));
     code =
         ProgramWriter.write(
-            RangeSchedule.apply(Polling.guard(Guard.apply(kernel), form.cooperative())));
+            RangeSchedule.apply(
+                Polling.guard(Guard.apply(PlainMatrices.apply(kernel)), form.cooperative())));
     pauses =
         code.resumable().states().stream().map(this::pauseBefore).toArray(BlockRunner.Pause[]::new);
   }

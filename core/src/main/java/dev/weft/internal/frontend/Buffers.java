@@ -92,6 +92,11 @@ final class Buffers {
         });
   }
 
+  /** Where a pointer leads within its buffer. */
+  Value offset(Sym pointer) {
+    return cx.scalar(forEachTarget(pointer, (_, offset) -> Sym.of(offset)));
+  }
+
   Sym isAligned(Sym pointer, int alignment) {
     return forEachTarget(
         pointer,
@@ -155,7 +160,7 @@ final class Buffers {
                       order,
                       buffer.space() == Buffer.Space.SHARED ? Reach.BLOCK : reach),
                   all);
-          return op == Op.STORE ? Sym.NULL : Sym.of(result);
+          return result.type() == Type.VOID ? Sym.NULL : Sym.of(result);
         });
   }
 

@@ -71,6 +71,14 @@ final class IntrinsicCalls {
                     value,
                     cx.scalar(a.get(4)))));
       }
+      case "matrixPlace" ->
+          Sym.of(
+              out.emit(
+                  Op.MATRIX_PLACE,
+                  Type.I32,
+                  Constant.of(cx.machine.waveSize()),
+                  cx.scalar(a.get(0))));
+      case "matrixProduct" -> matrixProduct(a);
       case "shared" ->
           cx.buffers.shared(
               cx.frame().callChain(), cx.constant(a.get(0), "The length of a shared array"));
@@ -126,6 +134,26 @@ final class IntrinsicCalls {
                     operands));
     return Sym.of(
         result instanceof Sym.Scalar scalar ? cx.buffers.toWord(scalar.value()) : Constant.of(0L));
+  }
+
+  private Sym matrixProduct(List<Sym> a) {
+    List<Value> operands =
+        new ArrayList<>(
+            List.of(
+                cx.buffers.offset(a.get(1)),
+                cx.buffers.offset(a.get(2)),
+                Constant.of(cx.machine.waveSize())));
+    for (Sym size : a.subList(3, a.size()))
+      operands.add(Constant.of(cx.constant(size, "The shape and type of a tile in a product")));
+    cx.buffers.access(
+        Op.MATRIX_PRODUCT,
+        a.get(0),
+        Element.F32,
+        Order.PLAIN,
+        Reach.BLOCK,
+        Constant.of(0L),
+        operands.toArray(Value[]::new));
+    return Sym.NULL;
   }
 
   private Sym newRecord(Constructor<?> canonical, List<Sym> components) {

@@ -5,7 +5,6 @@ import dev.weft.internal.ir.Machine;
 import dev.weft.internal.runtime.Features;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +79,7 @@ final class Context {
   }
 
   GpuTarget target() {
-    Set<Feature> features = new HashSet<>(driver.vendor.features());
+    Set<Feature> features = driver.vendor.features(architecture());
     if (attribute(DriverConstant.HOST_ATOMICS) != 0) features.add(Feature.HOST_ATOMICS);
     if (attribute(DriverConstant.MAX_SHARED_BYTES) > 64 << 10)
       features.add(Feature.LARGE_SHARED_MEMORY);

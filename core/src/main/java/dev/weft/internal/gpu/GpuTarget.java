@@ -37,7 +37,7 @@ public record GpuTarget(Vendor vendor, String architecture, Machine machine) {
     Vendor vendor = name.startsWith("sm_") ? Vendor.CUDA : Vendor.HIP;
     int waveSize = vendor == Vendor.HIP && family(name).length() == "gfx942".length() ? 64 : 32;
     return new GpuTarget(
-        vendor, name, new Machine(waveSize, Features.enabled(vendor.features()), false));
+        vendor, name, new Machine(waveSize, Features.enabled(vendor.features(name)), false));
   }
 
   /** The architecture without its features. Code for it runs with any setting of them. */

@@ -28,10 +28,17 @@ public enum Vendor {
     return this == CUDA ? ".cubin" : ".hsaco";
   }
 
-  /** What all of the maker's GPUs have. */
-  Set<Feature> features() {
+  /** What all GPUs of an architecture have. */
+  Set<Feature> features(String architecture) {
+    Set<Feature> features = features();
+    if (architecture.matches("sm_([89].|...)|gfx(90a|94.|950|11..|120.)(:.*)?"))
+      features.add(Feature.MATRIX_UNITS);
+    return features;
+  }
+
+  private Set<Feature> features() {
     return this == CUDA
-        ? EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS))
+        ? EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS, Feature.MATRIX_UNITS))
         : EnumSet.of(
             Feature.HARDWARE_LANES,
             Feature.RESUMABLE_KERNELS,

@@ -9,6 +9,7 @@ import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.passes.FloatForms;
+import dev.weft.internal.passes.PlainMatrices;
 import dev.weft.internal.runtime.Allocation;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.CompiledKernel;
@@ -87,7 +88,7 @@ record Derived(CompiledKernel code, Shadows shadows, List<Integer> outputs) {
       if (key.tracked.get(i)) tracked.add(captured.get(i));
       if (Collections.frequency(key.groups, key.groups.get(i)) > 1) aliased.add(captured.get(i));
     }
-    Kernel kernel = FloatForms.narrow(original.kernel());
+    Kernel kernel = FloatForms.narrow(PlainMatrices.apply(original.kernel()));
     Activity activity = new Activity(kernel, tracked, groups);
     List<Integer> outputs = activity.outputs().stream().map(captured::indexOf).sorted().toList();
     if (outputs.isEmpty()) return Optional.empty();

@@ -16,6 +16,8 @@ public enum Feature {
   LARGE_SHARED_MEMORY("largeSharedMemory"),
   /** Atomic updates of pinned memory are atomic against the host's. */
   HOST_ATOMICS("hostAtomics"),
+  /** Waves can multiply matrices of 16-bit floats. */
+  MATRIX_UNITS("matrixUnits"),
   /** The driver can replay recorded work as one launch. */
   NATIVE_GRAPHS("nativeGraphs"),
   /** Its graphs can be trusted with copies, fills and resident grids. */

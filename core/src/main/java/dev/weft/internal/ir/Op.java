@@ -86,6 +86,8 @@ public enum Op {
    * The row of a grid that is too large for one; the block's index and count are then the row's.
    */
   BLOCK_ROW(POSITION),
+  /** (width, slot): where a lane's slot lies in a square of 16 x 16 sums, as 16 * row + column. */
+  MATRIX_PLACE(POSITION),
   /** The first linear index of the range that a CPU worker took. */
   RANGE_START(POSITION),
   RANGE_END(POSITION),
@@ -104,6 +106,12 @@ public enum Op {
   COMPARE_AND_EXCHANGE(MEMORY),
   /** Zeroes a whole local buffer. No operands. */
   CLEAR(MEMORY),
+  /**
+   * (offset, 0, left, right, width, is bf16, rows, columns, depth, the left's two strides, the
+   * right's): a wave adds the product of two matrices of 16-bit floats, at those offsets in shared
+   * memory, to its squares of sums in a local buffer. From the width on, all are constants.
+   */
+  MATRIX_PRODUCT(MEMORY),
 
   /** Waits for the block's threads that have not ended, and gives whether that was all of them. */
   BARRIER(COLLECTIVE),

@@ -85,6 +85,33 @@ public final class Intrinsics {
     return thread().meet(Op.MATCH, width, word, 0);
   }
 
+  /** See {@link Op#MATRIX_PLACE}. */
+  public static int matrixPlace(int slot) {
+    return slot * waveSize() + threadIndex() % waveSize();
+  }
+
+  /** See {@link Op#MATRIX_PRODUCT}. */
+  public static void matrixProduct(
+      Memory sums,
+      Memory left,
+      Memory right,
+      boolean brain,
+      int rows,
+      int columns,
+      int depth,
+      int leftRowStride,
+      int leftColumnStride,
+      int rightRowStride,
+      int rightColumnStride) {
+    JvmMatrices.addProduct(
+        sums,
+        new JvmMatrices.Halves(left, brain, leftRowStride, leftColumnStride),
+        new JvmMatrices.Halves(right, brain, rightRowStride, rightColumnStride),
+        rows,
+        columns,
+        depth);
+  }
+
   /** The block's memory for this chain of calls. */
   public static Memory shared(int bytes) {
     List<String> chain =

@@ -49,8 +49,11 @@ public final class GridSchedule {
         !machine.has(Feature.INDEPENDENT_LANES)
             && machine.has(Feature.RESUMABLE_KERNELS)
             && Polling.mayWaitWithinBlock(kernel.body());
+    // A wave that takes turns among states does not stay together for its matrix unit.
+    Kernel suited =
+        !resumes && PlainMatrices.suitUnits(kernel, machine) ? kernel : PlainMatrices.apply(kernel);
     GridSchedule schedule =
-        new GridSchedule(LaneMatch.apply(Polling.guard(kernel, resumes), machine));
+        new GridSchedule(LaneMatch.apply(Polling.guard(suited, resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
             ? BlockPrologue.apply(schedule.kernel, machine)

@@ -35,7 +35,7 @@ public interface Backend {
     throw new UnsupportedOperationException(info().name() + " cannot run CUDA or HIP source");
   }
 
-  /** Whether it wants {@link WorkQueue#discard} for all memory that the pool lends. */
+  /** Whether it wants {@link WorkQueue#declare} for all memory that the pool lends. */
   default boolean tracksContents() {
     return false;
   }
@@ -81,8 +81,8 @@ public interface Backend {
       work.run(handle(), addresses);
     }
 
-    /** Says that the memory now holds nothing that may be read. */
-    default void discard(long address, long bytes) {}
+    /** Says that the memory now may be read, or holds nothing that may. */
+    default void declare(long address, long bytes, boolean written) {}
 
     /** The point after the work so far. */
     Marker mark();

@@ -213,7 +213,7 @@ public final class DeviceRuntime {
         currentStream()
             .submit(
                 List.of(new Use(allocation, 0, true)),
-                queue -> queue.discard(allocation.address(), bytes));
+                queue -> queue.declare(allocation.address(), bytes, false));
       if (recorder != null) {
         allocation.makeMovable();
         recorder.allocated(allocation);

@@ -70,7 +70,12 @@ public sealed interface Operation {
     switch (this) {
       case Copy copy -> queue.copy(copy.to.address(), copy.from.address(), copy.bytes);
       case Zero zero -> queue.zero(zero.target.address(), zero.bytes);
-      case Call call -> queue.call(call.work, call.uses.stream().mapToLong(Use::address).toArray());
+      case Call call -> {
+        queue.call(call.work, call.uses.stream().mapToLong(Use::address).toArray());
+        for (Use use : call.uses) {
+          if (use.writes()) queue.declare(use.allocation().address(), use.allocation().bytes, true);
+        }
+      }
       case Run _ -> throw new IllegalStateException("A kernel needs a place for its faults");
     }
   }

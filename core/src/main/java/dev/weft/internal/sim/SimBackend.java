@@ -12,7 +12,10 @@ import dev.weft.internal.runtime.Features;
 import dev.weft.internal.runtime.Launch;
 import dev.weft.internal.runtime.Settings;
 import java.lang.reflect.Executable;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 
@@ -25,6 +28,7 @@ public final class SimBackend extends HostBackend {
   final long seed = Settings.get("sim_seed").map(SimBackend::parseSeed).orElse(1L);
 
   private final DeviceInfo info;
+  private final NavigableMap<Long, Long> pinnedEnds = new ConcurrentSkipListMap<>();
   private final AtomicInteger queues = new AtomicInteger();
 
   /** {@code finding} makes the exception that reports a bug. */
@@ -68,7 +72,15 @@ public final class SimBackend extends HostBackend {
   }
 
   @Override
+  public long allocate(long bytes, boolean pinned) {
+    long address = super.allocate(bytes, pinned);
+    if (pinned && address != 0) pinnedEnds.put(address, address + bytes);
+    return address;
+  }
+
+  @Override
   public void free(long address, long bytes, boolean pinned) {
+    pinnedEnds.remove(address);
     written.mark(address, bytes, true);
     super.free(address, bytes, pinned);
   }
@@ -116,7 +128,9 @@ public final class SimBackend extends HostBackend {
   private final class WatchedQueue extends HostQueue {
     @Override
     public void copy(long to, long from, long bytes) {
-      run(false, () -> written.copy(to, from, bytes));
+      // The host writes pinned memory unseen, so all of that always counts as written.
+      Map.Entry<Long, Long> below = pinnedEnds.floorEntry(to);
+      if (below == null || to >= below.getValue()) run(false, () -> written.copy(to, from, bytes));
       super.copy(to, from, bytes);
     }
 
@@ -127,8 +141,8 @@ public final class SimBackend extends HostBackend {
     }
 
     @Override
-    public void discard(long address, long bytes) {
-      run(false, () -> written.mark(address, bytes, false));
+    public void declare(long address, long bytes, boolean isWritten) {
+      run(false, () -> written.mark(address, bytes, isWritten));
     }
 
     @Override

@@ -1,0 +1,295 @@
+package dev.weft;
+
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.lang.Memory;
+import dev.weft.internal.lang.Transparent;
+import java.io.Serializable;
+import java.util.function.IntConsumer;
+
+/**
+ * A small matrix that the threads of a block work on together, in {@linkplain SharedTile shared
+ * memory} or in {@linkplain RegisterTile registers}.
+ *
+ * {@snippet :
+ * device.launch(Grid.of(blocks, 128), t -> {
+ *   SharedTile<Float> tile = SharedTile.of(t, DType.F32, 32, 32);
+ *   tile.load(x, 32L * t.block(), 0);
+ *   tile.transposed().store(y, 0, 32L * t.block());
+ * });
+ * }
+ *
+ * <p>Its shape must be known when the kernel is compiled. Every thread of the block must make each
+ * call, with the same arguments. The calls order themselves, and need no barriers between them.
+ *
+ * @param <T> the type of an element
+ */
+@Transparent
+public abstract class Tile<T> {
+  static final DType<Chunk> CHUNK = DType.of(Chunk.class);
+
+  final KernelThread thread;
+  final DType<T> type;
+  final int rows;
+  final int columns;
+  final TileLayout layout;
+
+  /** Gives an element's new value. */
+  public interface Update<T> extends Serializable {
+    /** The value for the element in this row and column, which holds {@code value}. */
+    T apply(int row, int column, T value);
+  }
+
+  /** Sixteen bytes that move as one. */
+  record Chunk(int a, int b, int c, int d) {}
+
+  Tile(KernelThread thread, DType<T> type, int rows, int columns, TileLayout layout) {
+    this.thread = thread;
+    this.type = type;
+    this.rows = rows;
+    this.columns = columns;
+    this.layout = layout;
+  }
+
+  /** The type of the elements. */
+  public final DType<T> type() {
+    return type;
+  }
+
+  /** The number of rows. */
+  public final int rows() {
+    return rows;
+  }
+
+  /** The number of columns. */
+  public final int columns() {
+    return columns;
+  }
+
+  /**
+   * Reads the part of a matrix that starts at this row and column. What lies outside it is zero.
+   */
+  public final void load(DeviceArray<T> matrix, long row, long column) {
+    load(matrix, row, column, type.zero());
+  }
+
+  /**
+   * Reads the part of a matrix that starts at this row and column, with {@code outside} around it.
+   */
+  public final void load(DeviceArray<T> matrix, long row, long column, T outside) {
+    separate();
+    if (movesInChunks() && hasChunksAt(matrix, row, column)) {
+      forEachRun(
+          slot -> putChunk(slot, CHUNK.read(matrix.memory, chunkOf(matrix, row, column, slot))));
+    } else if (movesInChunks()) {
+      // A plain loop through memory, which takes no registers from the usual case.
+      Memory gathered = Intrinsics.local(type.bytesFor(layout.slots()));
+      for (int slot = 0; slot < layout.slots(); slot++) {
+        Kernels.unroll(4);
+        type.write(
+            gathered,
+            slot,
+            element(matrix, row + layout.row(slot), column + layout.column(slot), outside));
+      }
+      forEachRun(slot -> putChunk(slot, CHUNK.read(gathered, slot / layout.signature())));
+    } else {
+      forEachSlot(
+          slot ->
+              put(
+                  slot,
+                  element(matrix, row + layout.row(slot), column + layout.column(slot), outside)));
+    }
+    separate();
+  }
+
+  /**
+   * Writes the tile, cast to the matrix's type, at this row and column. What falls outside is
+   * dropped.
+   */
+  public final <U> void store(DeviceArray<U> matrix, long row, long column) {
+    if (type.equals(matrix.type) && movesInChunks() && hasChunksAt(matrix, row, column)) {
+      forEachRun(
+          slot -> CHUNK.write(matrix.memory, chunkOf(matrix, row, column, slot), chunkAt(slot)));
+      return;
+    }
+    boolean whole = covers(matrix, row, column);
+    forEachSlot(
+        slot -> {
+          long i = row + layout.row(slot);
+          long j = column + layout.column(slot);
+          if (whole || isInside(matrix, i, j))
+            matrix.type.write(
+                matrix.memory, offset(matrix, i, j), cast(matrix.type, type, at(slot)));
+        });
+  }
+
+  /** Sets every element. */
+  public final void fill(T value) {
+    separate();
+    forEachSlot(slot -> put(slot, value));
+    separate();
+  }
+
+  /** Replaces each element by a function of it. */
+  public final void map(Fn<T, T> function) {
+    update((_, _, value) -> function.apply(value));
+  }
+
+  /** Replaces each element by a function of it and its place. It may read other shared tiles. */
+  public final void update(Update<T> function) {
+    separate();
+    forEachSlot(slot -> put(slot, function.apply(layout.row(slot), layout.column(slot), at(slot))));
+    separate();
+  }
+
+  /**
+   * Replaces each element by a function of it and of the other tile's in its place. Two register
+   * tiles must have been made alike, with elements of one size.
+   */
+  public final <S> void combine(Tile<S> other, Fn2<T, S, T> function) {
+    RegisterTile<S> source = alongside(other);
+    separate();
+    source.forEachSlot(
+        slot -> putBeside(source, slot, function.apply(beside(source, slot), source.at(slot))));
+    separate();
+  }
+
+  /** Copies a tile of the same shape, cast to this one's type. See {@link #combine}. */
+  public final <S> void copyFrom(Tile<S> other) {
+    RegisterTile<S> source = alongside(other);
+    separate();
+    if (type.equals(source.type) && movesInChunks() && source.movesInChunks())
+      forEachRun(slot -> putChunk(slot, source.chunkAt(slot)));
+    else
+      source.forEachSlot(slot -> putBeside(source, slot, cast(type, source.type, source.at(slot))));
+    separate();
+  }
+
+  /** Combines all elements in no promised order, and gives the result to every thread. */
+  public final T reduce(T identity, Fn2<T, T, T> operator) {
+    T total = identity;
+    for (int slot = 0; slot < layout.slots(); slot++) {
+      Kernels.unroll();
+      if (layout.holds(slot)) total = operator.apply(total, at(slot));
+    }
+    return thread.reduce(type, total, operator);
+  }
+
+  /**
+   * Adds the matrix product of two tiles, computed in this tile's type. See {@link
+   * RegisterTile#accumulator} for the fast case.
+   */
+  public abstract <S> void addProduct(SharedTile<S> left, SharedTile<S> right);
+
+  abstract T at(int slot);
+
+  abstract void put(int slot, T value);
+
+  /** The element in the place of another tile's slot. */
+  abstract T beside(RegisterTile<?> other, int slot);
+
+  abstract void putBeside(RegisterTile<?> other, int slot, T value);
+
+  /** The run that starts at a slot. */
+  abstract Chunk chunkAt(int slot);
+
+  abstract void putChunk(int slot, Chunk chunk);
+
+  /** Keeps a change apart from what other threads read before it and after it. */
+  abstract void separate();
+
+  boolean movesInChunks() {
+    return layout.signature() * type.bytes() == Buffer.ALIGNMENT;
+  }
+
+  static void checkShape(int rows, int columns) {
+    Intrinsics.constant(rows, "The number of a tile's rows");
+    Intrinsics.constant(columns, "The number of a tile's columns");
+    if (rows < 1 || columns < 1 || (long) rows * columns > 1 << 20)
+      throw new IllegalArgumentException(
+          "A tile has 1 to 2^20 elements, and not " + rows + " x " + columns);
+  }
+
+  static <T, S> T cast(DType<T> to, DType<S> from, S value) {
+    @SuppressWarnings("unchecked") // It is used only if the types are equal.
+    T same = (T) value;
+    return to.equals(from) ? same : to.convert(from, value);
+  }
+
+  /** Registers need constant slots, so the loop is unrolled. */
+  void forEachSlot(IntConsumer action) {
+    forEach(1, action);
+  }
+
+  private void forEachRun(IntConsumer action) {
+    forEach(layout.signature(), action);
+  }
+
+  private void forEach(int step, IntConsumer action) {
+    for (int slot = 0; slot < layout.slots(); slot += step) {
+      Kernels.unroll();
+      if (layout.holds(slot)) action.accept(slot);
+    }
+  }
+
+  /**
+   * The other tile in registers that suit this one. A shared one is copied, as it may be a view of
+   * this.
+   */
+  private <S> RegisterTile<S> alongside(Tile<S> other) {
+    if (rows != other.rows || columns != other.columns)
+      throw new IllegalArgumentException(
+          "A tile of "
+              + other.rows
+              + " x "
+              + other.columns
+              + " does not fit one of "
+              + rows
+              + " x "
+              + columns);
+    if (other instanceof RegisterTile<S> registers) {
+      if (this instanceof RegisterTile && layout.signature() != other.layout.signature())
+        throw new IllegalArgumentException(
+            "These register tiles are laid out differently. Go through a shared tile");
+      return registers;
+    }
+    RegisterTile<S> copy = new RegisterTile<>(thread, other.type, rows, columns, layout);
+    copy.forEachSlot(slot -> copy.put(slot, other.beside(copy, slot)));
+    return copy;
+  }
+
+  private boolean hasChunksAt(DeviceArray<?> matrix, long row, long column) {
+    return matrix.memory.isAligned(Buffer.ALIGNMENT)
+        && covers(matrix, row, column)
+        && matrix.stride(1) == 1
+        && ((matrix.stride(0) | column) & (layout.signature() - 1)) == 0;
+  }
+
+  private boolean covers(DeviceArray<?> matrix, long row, long column) {
+    return isInside(matrix, row, column) && isInside(matrix, row + rows - 1, column + columns - 1);
+  }
+
+  private long chunkOf(DeviceArray<?> matrix, long row, long column, int slot) {
+    int bits = Integer.numberOfTrailingZeros(layout.signature());
+    long stride = matrix.stride(0) >> bits;
+    return (row * stride + (column >> bits))
+        + (layout.row(slot) * stride + (layout.column(slot) >> bits));
+  }
+
+  private T element(DeviceArray<T> matrix, long row, long column, T outside) {
+    return isInside(matrix, row, column)
+        ? type.read(matrix.memory, offset(matrix, row, column))
+        : outside;
+  }
+
+  private static boolean isInside(DeviceArray<?> matrix, long row, long column) {
+    if (matrix.rank() != 2)
+      throw new IllegalArgumentException(
+          "A tile moves to and from a matrix, not an array of rank " + matrix.rank());
+    return row >= 0 && row < matrix.extent(0) && column >= 0 && column < matrix.extent(1);
+  }
+
+  private static long offset(DeviceArray<?> matrix, long row, long column) {
+    return row * matrix.stride(0) + column * matrix.stride(1);
+  }
+}

@@ -1,0 +1,149 @@
+package dev.weft;
+
+import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.lang.Folded;
+import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.lang.Transparent;
+import java.util.Comparator;
+import java.util.stream.IntStream;
+
+/** Which elements of a tile each thread of the block takes. A thread's are its slots. */
+@Transparent
+sealed interface TileLayout {
+  /** The side of the squares that matrix units multiply. */
+  int SIDE = 16;
+
+  int slots();
+
+  /** Whether this thread has an element in the slot. */
+  boolean holds(int slot);
+
+  int row(int slot);
+
+  int column(int slot);
+
+  /** Equal for two layouts of one shape if they are alike. */
+  int signature();
+
+  /** Runs of neighbours, dealt out in turn. A run is 16 bytes where the rows allow it. */
+  @Transparent
+  record Runs(int rows, int columns, int length) implements TileLayout {
+    static Runs of(DType<?> type, int rows, int columns) {
+      int length = Math.max(1, Buffer.ALIGNMENT / type.bytes());
+      boolean fits = length * type.bytes() == Buffer.ALIGNMENT && columns % length == 0;
+      return new Runs(rows, columns, fits ? length : 1);
+    }
+
+    @Override
+    public int slots() {
+      return (count() + Intrinsics.blockSize() - 1) / Intrinsics.blockSize() * length;
+    }
+
+    @Override
+    public boolean holds(int slot) {
+      return count() % Intrinsics.blockSize() == 0 || run(slot) < count();
+    }
+
+    @Override
+    public int row(int slot) {
+      return Integer.divideUnsigned(run(slot), columns / length);
+    }
+
+    @Override
+    public int column(int slot) {
+      return Integer.remainderUnsigned(run(slot), columns / length) * length + slot % length;
+    }
+
+    @Override
+    public int signature() {
+      return length;
+    }
+
+    private int count() {
+      return rows * columns / length;
+    }
+
+    private int run(int slot) {
+      return slot / length * Intrinsics.blockSize() + Intrinsics.threadIndex();
+    }
+  }
+
+  /**
+   * A part for each wave, made of squares whose elements lie where the device's matrix units want.
+   */
+  @Transparent
+  record Squares(int partRows, int partColumns, int partsAcross) implements TileLayout {
+    /** This layout, or runs if the tile cannot be shared out so. */
+    static TileLayout orRuns(int rows, int columns) {
+      int down = partsDown(rows, columns, Intrinsics.blockSize(), Intrinsics.waveSize());
+      if (down == 0) return Runs.of(DType.F32, rows, columns);
+      int across = Intrinsics.blockSize() / Intrinsics.waveSize() / down;
+      return new Squares(rows / down, columns / across, across);
+    }
+
+    /** The squarest parts read the least. Gives 0 if there are none. */
+    @Folded
+    static int partsDown(int rows, int columns, int threads, int waveSize) {
+      int waves = threads / waveSize;
+      if (threads % waveSize != 0) return 0;
+      return IntStream.rangeClosed(1, waves)
+          .filter(
+              down ->
+                  waves % down == 0
+                      && rows % (SIDE * down) == 0
+                      && columns % (SIDE * (waves / down)) == 0)
+          .boxed()
+          .min(Comparator.comparingInt(down -> rows / down + columns / (waves / down)))
+          .orElse(0);
+    }
+
+    int firstRow() {
+      return Integer.divideUnsigned(wave(), partsAcross) * partRows;
+    }
+
+    int firstColumn() {
+      return Integer.remainderUnsigned(wave(), partsAcross) * partColumns;
+    }
+
+    @Override
+    public int slots() {
+      return partRows * partColumns / Intrinsics.waveSize();
+    }
+
+    @Override
+    public boolean holds(int slot) {
+      return true;
+    }
+
+    @Override
+    public int row(int slot) {
+      return firstRow()
+          + slot / slotsOfSquare() / (partColumns / SIDE) * SIDE
+          + Integer.divideUnsigned(place(slot), SIDE);
+    }
+
+    @Override
+    public int column(int slot) {
+      return firstColumn()
+          + slot / slotsOfSquare() % (partColumns / SIDE) * SIDE
+          + Integer.remainderUnsigned(place(slot), SIDE);
+    }
+
+    @Override
+    public int signature() {
+      return 0;
+    }
+
+    private static int place(int slot) {
+      return Intrinsics.matrixPlace(slot % slotsOfSquare());
+    }
+
+    private static int slotsOfSquare() {
+      return SIDE * SIDE / Intrinsics.waveSize();
+    }
+
+    private static int wave() {
+      return Integer.divideUnsigned(Intrinsics.threadIndex(), Intrinsics.waveSize());
+    }
+  }
+}
