@@ -8,6 +8,7 @@ module dev.weft {
   requires jdk.management;
 
   exports dev.weft;
+  exports dev.weft.math;
   exports dev.weft.parallel;
 
   uses dev.weft.Routine;

@@ -1,0 +1,103 @@
+package dev.weft.math;
+
+import dev.weft.KernelMath;
+import java.util.Objects;
+
+/**
+ * A matrix of 3 x 3 floats, by its rows. {@link Svd3}, {@link Eigen3} and {@link Qr3} decompose it.
+ */
+public record Mat3(Vec3 x, Vec3 y, Vec3 z) {
+  /** The identity. */
+  public static final Mat3 IDENTITY = diagonal(Vec3.all(1));
+
+  /** The matrix with these columns. */
+  public static Mat3 ofColumns(Vec3 x, Vec3 y, Vec3 z) {
+    return new Mat3(x, y, z).transpose();
+  }
+
+  /** The matrix with this diagonal, and zeros elsewhere. */
+  public static Mat3 diagonal(Vec3 d) {
+    return new Mat3(new Vec3(d.x(), 0, 0), new Vec3(0, d.y(), 0), new Vec3(0, 0, d.z()));
+  }
+
+  /** The product of a column and a row. */
+  public static Mat3 outer(Vec3 column, Vec3 row) {
+    return new Mat3(row.scale(column.x()), row.scale(column.y()), row.scale(column.z()));
+  }
+
+  /** The matrix that takes the cross product of {@code v} with a vector. */
+  public static Mat3 skew(Vec3 v) {
+    return new Mat3(
+        new Vec3(0, -v.z(), v.y()), new Vec3(v.z(), 0, -v.x()), new Vec3(-v.y(), v.x(), 0));
+  }
+
+  /** Row 0, 1 or 2. */
+  public Vec3 row(int index) {
+    return Objects.checkIndex(index, 3) == 0 ? x : index == 1 ? y : z;
+  }
+
+  /** Column 0, 1 or 2. */
+  public Vec3 column(int index) {
+    return new Vec3(x.get(index), y.get(index), z.get(index));
+  }
+
+  /** The sum. */
+  public Mat3 add(Mat3 m) {
+    return new Mat3(x.add(m.x), y.add(m.y), z.add(m.z));
+  }
+
+  /** The difference. */
+  public Mat3 subtract(Mat3 m) {
+    return add(m.scale(-1));
+  }
+
+  /** The multiple. */
+  public Mat3 scale(float factor) {
+    return new Mat3(x.scale(factor), y.scale(factor), z.scale(factor));
+  }
+
+  /** The product with a column. */
+  public Vec3 multiply(Vec3 v) {
+    return new Vec3(x.dot(v), y.dot(v), z.dot(v));
+  }
+
+  /** The product with a matrix on the right. */
+  public Mat3 multiply(Mat3 m) {
+    Mat3 columns = m.transpose();
+    return new Mat3(columns.multiply(x), columns.multiply(y), columns.multiply(z));
+  }
+
+  /** The sum of the products of corresponding elements. */
+  public float dot(Mat3 m) {
+    return x.dot(m.x) + y.dot(m.y) + z.dot(m.z);
+  }
+
+  /** The transpose. */
+  public Mat3 transpose() {
+    return new Mat3(column(0), column(1), column(2));
+  }
+
+  /** The sum of the diagonal. */
+  public float trace() {
+    return x.x() + y.y() + z.z();
+  }
+
+  /** The determinant. */
+  public float determinant() {
+    return x.dot(y.cross(z));
+  }
+
+  /** The inverse, which for a singular matrix is not finite. */
+  public Mat3 inverse() {
+    return ofColumns(y.cross(z), z.cross(x), x.cross(y)).scale(1 / determinant());
+  }
+
+  /**
+   * A factor that brings the largest element near 1, so that squares neither overflow nor vanish.
+   */
+  float unit() {
+    Vec3 most = x.abs().max(y.abs()).max(z.abs());
+    float largest = Math.max(Math.max(most.x(), most.y()), most.z());
+    return 1 / Math.max(KernelMath.detach(largest), Float.MIN_NORMAL);
+  }
+}

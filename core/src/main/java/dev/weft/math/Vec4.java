@@ -1,0 +1,48 @@
+package dev.weft.math;
+
+/** A vector of four floats, which moves as one load or store. */
+public record Vec4(float x, float y, float z, float w) {
+  /** The origin. */
+  public static final Vec4 ZERO = new Vec4(0, 0, 0, 0);
+
+  /** The vector with these first three components. */
+  public static Vec4 of(Vec3 xyz, float w) {
+    return new Vec4(xyz.x(), xyz.y(), xyz.z(), w);
+  }
+
+  /** The first three components. */
+  public Vec3 xyz() {
+    return new Vec3(x, y, z);
+  }
+
+  /** The sum. */
+  public Vec4 add(Vec4 v) {
+    return new Vec4(x + v.x, y + v.y, z + v.z, w + v.w);
+  }
+
+  /** The difference. */
+  public Vec4 subtract(Vec4 v) {
+    return add(v.scale(-1));
+  }
+
+  /** The multiple. */
+  public Vec4 scale(float factor) {
+    return new Vec4(x * factor, y * factor, z * factor, w * factor);
+  }
+
+  /** The inner product. */
+  public float dot(Vec4 v) {
+    return x * v.x + y * v.y + z * v.z + w * v.w;
+  }
+
+  /** The Euclidean length. */
+  public float length() {
+    return (float) Math.sqrt(dot(this));
+  }
+
+  /** The direction, or zero if there is none. */
+  public Vec4 normalize() {
+    float length = length();
+    return length == 0 ? ZERO : scale(1 / length);
+  }
+}
