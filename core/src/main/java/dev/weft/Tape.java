@@ -7,7 +7,10 @@ import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.runtime.DeviceRuntime;
 import dev.weft.internal.runtime.Use;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -32,6 +35,7 @@ import java.util.stream.Stream;
 public final class Tape implements AutoCloseable {
   private final DeviceRuntime runtime;
   private final ReverseMode mode;
+  private final Deque<Runnable> cleanUps = new ArrayDeque<>();
 
   private Tape(DeviceRuntime runtime) {
     this.runtime = runtime;
@@ -112,7 +116,8 @@ public final class Tape implements AutoCloseable {
    *
    * @param backward adds to the {@linkplain #gradient gradient} of each {@linkplain #tracks
    *     tracked} input what the outputs' gradients give. The inputs may have been closed by then
-   * @param outputs contiguous arrays that the work set anew, and that are not among its inputs
+   * @param outputs contiguous arrays that the work set anew, and that are not among its inputs. The
+   *     rule is skipped if no gradient reaches them; without any, it always runs
    */
   public void addRule(Runnable backward, DeviceArray<?>... outputs) {
     List<Step.Span> spans =
@@ -137,10 +142,17 @@ public final class Tape implements AutoCloseable {
     mode.noteOnly(equivalent);
   }
 
+  /** Has {@link #close} run this, so that a library can free what its rules hold. */
+  public void onClose(Runnable cleanUp) {
+    mode.checkOpen();
+    cleanUps.push(Objects.requireNonNull(cleanUp, "cleanUp"));
+  }
+
   /** Ends the noting, and frees the gradients. A second call does nothing. */
   @Override
   public void close() {
     mode.close();
+    while (!cleanUps.isEmpty()) cleanUps.pop().run();
   }
 
   static Use numbers(DeviceRuntime runtime, DeviceArray<?> array) {

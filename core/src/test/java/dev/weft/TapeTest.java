@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.internal.runtime.Hold;
 import dev.weft.testing.OnEveryDevice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
@@ -54,6 +55,19 @@ class TapeTest {
       assertEquals(0.5 * 8 * 128, tape.gradient(x).get(0));
     }
     assertEquals(before, device.memory().usedBytes());
+  }
+
+  @OnEveryDevice
+  void rulesWithoutOutputsAlwaysRunAndCleanUpsRunOnce(Device device) {
+    List<String> calls = new ArrayList<>();
+    Tape tape = Tape.open(device);
+    tape.onClose(() -> calls.add("closed"));
+    tape.addRule(() -> calls.add("always"));
+    tape.addRule(() -> calls.add("not reached"), F64Array.zeros(device, 1));
+    tape.backward();
+    tape.close();
+    tape.close();
+    assertEquals(List.of("always", "closed"), calls);
   }
 
   private static F64Array blockSum(F64Array x) {

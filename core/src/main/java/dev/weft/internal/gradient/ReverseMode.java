@@ -22,7 +22,8 @@ public final class ReverseMode extends Mode {
   /**
    * One piece of work.
    *
-   * @param outputs what it gave derivatives; if none of them has an adjoint, it is skipped
+   * @param outputs what it gave derivatives; if there are some and none has an adjoint, it is
+   *     skipped
    * @param born those that had none before, and so need no adjoint after it
    */
   private record Entry(
@@ -187,7 +188,8 @@ public final class ReverseMode extends Mode {
     stop();
     try {
       for (Entry entry; (entry = entries.peek()) != null; entries.pop()) {
-        if (entry.outputs.stream().anyMatch(this::hasShadow)) entry.reverse.run();
+        if (entry.outputs.isEmpty() || entry.outputs.stream().anyMatch(this::hasShadow))
+          entry.reverse.run();
         entry.needs.forEach(Need::release);
         entry.born.stream().filter(born -> !kept.contains(born)).forEach(this::freeShadow);
       }
