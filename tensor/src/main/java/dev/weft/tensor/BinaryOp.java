@@ -29,6 +29,8 @@ enum BinaryOp {
   HYPOT(Takes.FLOATS),
   COPY_SIGN(Takes.FLOATS),
   COMPLEX(Takes.FLOATS),
+  /** A gradient times a slope, which is zero if either is, even if the other is not finite. */
+  CHAIN(Takes.FLOATS),
   EQUAL(Takes.ANY),
   NOT_EQUAL(Takes.ANY),
   LESS(Takes.REALS),
@@ -85,6 +87,8 @@ enum BinaryOp {
       case ADD -> boxes.add(a, b);
       case SUBTRACT -> boxes.subtract(a, b);
       case MULTIPLY -> boxes.multiply(a, b);
+      case CHAIN ->
+          type.toDouble(a) == 0 || type.toDouble(b) == 0 ? boxes.zero() : boxes.multiply(a, b);
       case DIVIDE -> boxes.divide(a, b);
       case MINIMUM -> boxes.min(a, b);
       case MAXIMUM -> boxes.max(a, b);

@@ -291,30 +291,28 @@ public final class Elementwise {
   /**
    * A function of each element, compiled into the same kernel as the operations around it. It is a
    * kernel's code that must have no effects, and runs any number of times when the result is
-   * evaluated. Arrays and fields that it captures are read only then.
+   * evaluated. Arrays and fields that it captures are read only then. Under a tape, a function that
+   * gives floats runs at once, and is differentiated like any kernel.
    *
    * @param argument the type that the elements are cast to first
    */
   @SuppressWarnings("unchecked") // The cast gives the function the boxes that it takes.
   public static <A, R> Tensor map(Tensor x, DType<A> argument, DType<R> result, Fn<A, R> function) {
-    var operation = new Operation.Apply((Fn<Object, R>) Objects.requireNonNull(function));
+    var boxed = (Fn<Object, R>) Objects.requireNonNull(function);
     return Tensor.scoped(
-        () ->
-            Tensor.lazy(
-                operation, ScalarType.of(result), x.shape(), x.as(ScalarType.of(argument))));
+        () -> TapedFunctions.map(x.as(ScalarType.of(argument)), boxed, ScalarType.of(result)));
   }
 
   /** Like {@link #map}, for pairs of elements. */
   @SuppressWarnings("unchecked") // As in map.
   public static <A, R> Tensor combine(
       Tensor a, Tensor b, DType<A> argument, DType<R> result, Fn2<A, A, R> function) {
-    var operation =
-        new Operation.Combine((Fn2<Object, Object, R>) Objects.requireNonNull(function));
+    var boxed = (Fn2<Object, Object, R>) Objects.requireNonNull(function);
     long[] shape = Extents.broadcast(a, b);
     ScalarType type = ScalarType.of(argument);
     return Tensor.scoped(
         () ->
-            Tensor.lazy(
-                operation, ScalarType.of(result), shape, a.as(type, shape), b.as(type, shape)));
+            TapedFunctions.combine(
+                a.as(type, shape), b.as(type, shape), boxed, ScalarType.of(result)));
   }
 }

@@ -41,8 +41,12 @@ final class Evaluator {
     return fusion.weight() + outputs.size() * Fusion.ARRAY_WEIGHT;
   }
 
-  /** Evaluates lazy nodes of one device and size in one kernel. */
+  /** Evaluates lazy nodes of one device and size in one kernel, which is no concern of a tape. */
   static void evaluate(List<Node> nodes) {
+    Gradients.unseen(nodes.getFirst().device, () -> launch(nodes));
+  }
+
+  private static void launch(List<Node> nodes) {
     Device device = nodes.getFirst().device;
     long size = nodes.getFirst().size;
     Fusion fusion = new Fusion(nodes);

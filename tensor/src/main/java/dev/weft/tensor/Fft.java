@@ -6,6 +6,7 @@ import dev.weft.IndexFn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -109,8 +110,12 @@ public final class Fft {
     int[] back = new int[order.length];
     for (int i = 0; i < order.length; i++) back[order[i]] = i;
     if (Arrays.equals(order, IntStream.range(0, x.rank()).toArray()))
-      return Tensor.scoped(() -> transform.apply(x, axes.length));
-    return Tensor.scoped(() -> transform.apply(x.transpose(order), axes.length).transpose(back));
+      return withoutRule(x, () -> transform.apply(x, axes.length));
+    return withoutRule(x, () -> transform.apply(x.transpose(order), axes.length).transpose(back));
+  }
+
+  private static Tensor withoutRule(Tensor x, Supplier<Tensor> transform) {
+    return Gradients.refusing("a Fourier transform", x, () -> Tensor.scoped(transform));
   }
 
   private static Tensor complex(Tensor x, int count, Transform.Kind kind) {

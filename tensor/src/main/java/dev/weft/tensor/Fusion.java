@@ -45,7 +45,8 @@ final class Fusion {
 
   static int weightOf(Operation operation) {
     return switch (operation) {
-      case Operation.View view -> 1 + 3 * view.layout().merged().rank() / 2;
+      case Operation.View(Strided layout) ->
+          layout.isIdentity() ? 0 : 1 + 3 * layout.merged().rank() / 2;
       case Operation.Generate _, Operation.Apply _, Operation.Combine _ -> FUNCTION_WEIGHT;
       default -> 1;
     };

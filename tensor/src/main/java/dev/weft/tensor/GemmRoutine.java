@@ -163,7 +163,6 @@ final class GemmRoutine {
             }
           }
         };
-    HostCalls.prepareOutput(c);
     c.device().call(NativeCall.of("matmul", work).reading(a, b).writing(c));
   }
 }

@@ -32,7 +32,6 @@ final class HostFft {
     if (Collections.max(transform.extents()) > MAX_LENGTH)
       throw new IllegalArgumentException(
           "The CPU transforms axes of up to 2^27 elements, not " + transform.extents());
-    HostCalls.prepareOutput(output);
     NativeCall call =
         NativeCall.of(
                 "fft", at -> new HostFft(transform).run(segment(at, input), segment(at, output)))

@@ -98,7 +98,8 @@ public final class Indexing {
         });
   }
 
-  private static Tensor alongAxis(Tensor x, Tensor positions, int axis) {
+  /** The row-major positions that {@link #takeAlongAxis} reads. The caller has a scope. */
+  static Tensor alongAxis(Tensor x, Tensor positions, int axis) {
     int along = Extents.axis(x, axis);
     Extents.requireIntegers("indices", positions);
     if (positions.rank() != x.rank()
@@ -108,7 +109,8 @@ public final class Indexing {
     return inLines(x, along, checked(x, along, positions));
   }
 
-  private static Tensor inLines(Tensor x, int axis, Tensor places) {
+  /** Like {@link #alongAxis}, for places that are known to be in range. */
+  static Tensor inLines(Tensor x, int axis, Tensor places) {
     Strided dense = Strided.dense(x.shape());
     Tensor starts = positions(x.device(), dense.slice(axis, 0, 1, 1));
     return starts.add(places.multiply(dense.strides()[axis]));

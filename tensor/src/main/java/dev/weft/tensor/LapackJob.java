@@ -8,6 +8,7 @@ import dev.weft.I32Array;
 import dev.weft.NativeCall;
 import dev.weft.internal.gpu.NativeLibrary;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,6 +31,18 @@ record LapackJob(SolverCall call, ScalarType type, int m, int n, int k, char opt
    * @return LAPACK's {@code info} for each matrix
    */
   int[] run(long batch, Tensor... tensors) {
+    int[] status = Gradients.ignoring(tensors[0].device(), () -> inPlace(batch, tensors));
+    // A solution only reads its factors.
+    int firstOutput = call == SolverCall.SOLVE ? tensors.length - 1 : 0;
+    for (Tensor output : List.of(tensors).subList(firstOutput, tensors.length))
+      Gradients.addRule(
+          output,
+          rule ->
+              List.of(tensors).forEach(x -> rule.refuse("a matrix factorization or solution", x)));
+    return status;
+  }
+
+  private int[] inPlace(long batch, Tensor[] tensors) {
     Device device = tensors[0].device();
     DeviceArray<?>[] arrays = Stream.of(tensors).map(Tensor::array).toArray(DeviceArray<?>[]::new);
     if (arrays[0].length() == 0 || (call == SolverCall.SOLVE && k == 0))

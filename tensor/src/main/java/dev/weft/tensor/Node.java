@@ -43,7 +43,8 @@ final class Node {
   /** At least the {@link Fusion#weight} of this node alone. */
   private int weight;
 
-  private boolean owned = true;
+  /** The open tensors that have this value. */
+  private int owners = 1;
 
   /** Whether code that does not go through this node can write its array. */
   private boolean exposed;
@@ -155,8 +156,12 @@ final class Node {
     watch();
   }
 
+  void own() {
+    owners++;
+  }
+
   void disown() {
-    owned = false;
+    owners--;
     freeIfUnused();
   }
 
@@ -167,7 +172,8 @@ final class Node {
   void releaseReaders() {
     for (boolean inGraph : new boolean[] {false, true}) {
       List<Node> group = readers.stream().filter(reader -> reader.recorded == inGraph).toList();
-      if (!group.isEmpty()) outsideGraphUnless(inGraph, () -> release(group));
+      if (!group.isEmpty())
+        outsideGraphUnless(inGraph, () -> Gradients.unseen(device, () -> release(group)));
     }
   }
 
@@ -211,7 +217,7 @@ final class Node {
   }
 
   private void freeIfUnused() {
-    if (owned || !readers.isEmpty()) return;
+    if (owners > 0 || !readers.isEmpty()) return;
     if (array != null) array.close();
     array = null;
     dropOperands();

@@ -5,6 +5,7 @@ import static dev.weft.tensor.ScalarType.I8;
 
 import dev.weft.DeviceArray;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
@@ -44,7 +45,7 @@ public final class Products {
     return Tensor.scoped(() -> a.reshape(a.size(), 1).multiply(b.flatten()));
   }
 
-  private static Tensor matmul(Tensor a, Tensor b, boolean tf32) {
+  static Tensor matmul(Tensor a, Tensor b, boolean tf32) {
     Extents.requireSameDevice(a, b);
     if (a.rank() == 0 || b.rank() == 0 || a.extent(-1) != b.extent(b.rank() == 1 ? 0 : -2))
       throw Extents.mismatch("The left's columns must be as many as the right's rows", a, b);
@@ -55,7 +56,11 @@ public final class Products {
     long[] shape = Extents.append(Extents.append(batch, rows), columns);
     ScalarType type = a.type().promote(b.type());
     ScalarType result = type == I8 ? I32 : type;
-    if (a.size() == 0 || b.size() == 0) return Tensors.zeros(a.device(), result, shape);
+    if (a.size() == 0 || b.size() == 0) {
+      Tensor zeros = Tensors.zeros(a.device(), result, shape);
+      Gradients.addRule(zeros, rule -> List.of(a, b).forEach(rule::flat));
+      return zeros;
+    }
     return Tensor.scoped(
         () -> {
           // An inner product is bound by memory, and as a reduction it fuses with its operands.
@@ -65,7 +70,10 @@ public final class Products {
           Tensor right = (b.rank() == 1 ? b.expandDims(1) : b).as(type);
           if (type == I8) return ofBytes(left, right, batch).reshape(shape);
           if (type.isExact()) return ofIntegers(left, right, batch).reshape(shape);
-          return withBlas(left, right, batch, shape, tf32);
+          Tensor product =
+              Gradients.ignoring(a.device(), () -> withBlas(left, right, batch, shape, tf32));
+          Gradients.addRule(product, rule -> ReductionRules.matmul(rule, left, right, batch, tf32));
+          return product;
         });
   }
 

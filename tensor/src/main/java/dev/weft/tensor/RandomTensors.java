@@ -8,10 +8,13 @@ import static dev.weft.tensor.ScalarType.I64;
 
 import dev.weft.CounterRandom;
 import dev.weft.Device;
+import dev.weft.Fn2;
+import dev.weft.I64Array;
 import dev.weft.IndexFn;
 import dev.weft.Kernels;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A seeded source of lazy random tensors. Each element depends only on the seed, on how many
@@ -23,6 +26,9 @@ public final class RandomTensors {
   private final Device device;
   private final CounterRandom generator;
   private final AtomicLong drawn = new AtomicLong();
+
+  /** The number of dropouts so far, which is on the device so that each replay advances it. */
+  private @Nullable I64Array dropouts;
 
   private RandomTensors(Device device, long seed) {
     this.device = Objects.requireNonNull(device, "device");
@@ -63,6 +69,63 @@ public final class RandomTensors {
   /** The i64 numbers from 0 up to {@code count} in a random order. */
   public Tensor permutation(long count) {
     return Tensor.scoped(() -> Sorting.argSort(uniform(I64, count), 0));
+  }
+
+  /**
+   * Floats with each element zero at this rate, and the others divided by {@code 1 - rate}. The
+   * mask is never stored. Each call has a new one, and so has each replay of a recorded call.
+   *
+   * @param rate from 0 to 1. The chance of a zero is its nearest multiple of 2^-16
+   */
+  public Tensor dropout(Tensor x, double rate) {
+    if (!(rate >= 0 && rate <= 1))
+      throw new IllegalArgumentException("The rate " + rate + " is not from 0 to 1");
+    if (!x.type().isFloatingPoint()) throw Extents.mismatch("dropout takes real floats", x);
+    if (!x.device().equals(device))
+      throw new IllegalArgumentException(
+          x.signature() + " is on " + x.device() + ", but the random numbers are on " + device);
+    if (rate == 0) return x.copy();
+    CounterRandom random = generator;
+    long threshold = Math.round(rate * (1 << Short.SIZE));
+    // Four neighbours, which a thread computes together, share one round of the generator.
+    Fn2<Object, Object, Byte> keeps =
+        (stream, index) -> {
+          long i = (Long) index;
+          long bits = random.stream((Long) stream).longAt(i >>> 2) >>> (Short.SIZE * (i & 3));
+          return (byte) ((bits & 0xFFFF) >= threshold ? 1 : 0);
+        };
+    long[] shape = x.shape();
+    return Tensor.scoped(
+        () -> {
+          Tensor stream = nextStream().broadcastTo(shape);
+          Tensor indices = Tensors.range(device, x.size()).reshape(shape);
+          Tensor kept = Tensor.lazy(new Operation.Combine(keeps), BOOL, shape, stream, indices);
+          return Shapes.orZero(kept, x.multiply(rate == 1 ? 0 : 1 / (1 - rate)));
+        });
+  }
+
+  /** Counts down from -1, so as not to meet the streams that the host counts. */
+  private Tensor nextStream() {
+    I64Array count = dropouts();
+    return Tensor.computed(
+        device,
+        I64,
+        new long[0],
+        stream -> device.forEach(1, _ -> stream.store(0, -1 - count.atomicAdd(0, 1))));
+  }
+
+  private I64Array dropouts() {
+    synchronized (Node.lockOf(device)) {
+      if (dropouts == null)
+        Recordings.outside(
+            device,
+            () -> {
+              try (I64Array zero = I64Array.zeros(device, 1)) {
+                dropouts = zero.share();
+              }
+            });
+      return Objects.requireNonNull(dropouts);
+    }
   }
 
   private CounterRandom next() {

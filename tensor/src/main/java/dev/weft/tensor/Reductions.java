@@ -140,11 +140,16 @@ public final class Reductions {
         () -> {
           Tensor wide = x.as(type.widened());
           int[] reduced = IntStream.of(Extents.axes(x, axes)).sorted().toArray();
-          Tensor peak = along(wide, Reduction.MAX, reduced);
-          Tensor shift = Shapes.orZero(Elementwise.isFinite(peak), peak);
-          Tensor total = wide.subtract(Views.restored(shift, x, axes)).exp().sum(axes);
-          return total.log().add(shift).as(type);
+          Tensor result = Gradients.ignoring(x.device(), () -> shiftedLogSumExp(wide, reduced));
+          Gradients.addRule(result, rule -> ReductionRules.logSumExp(rule, wide, reduced, result));
+          return result.as(type);
         });
+  }
+
+  private static Tensor shiftedLogSumExp(Tensor x, int[] axes) {
+    Tensor peak = along(x, Reduction.MAX, axes);
+    Tensor shift = Shapes.orZero(Elementwise.isFinite(peak), peak);
+    return x.subtract(Views.restored(shift, x, axes)).exp().sum(axes).log().add(shift);
   }
 
   /** Every reduction along axes, which are in order, in the type of the operands. */
@@ -163,11 +168,14 @@ public final class Reductions {
     }
     Lines lines = Lines.of(x.shape(), first, first + axes.length);
     Fold<Object> fold = reduction.fold(x.type());
-    return Tensor.computed(
-        x.device(),
-        x.type(),
-        Extents.pick(x.shape(), kept),
-        results -> x.fuseInto(program -> lines.reduce((i, _) -> program.at(i), fold, results)));
+    Tensor result =
+        Tensor.computed(
+            x.device(),
+            x.type(),
+            Extents.pick(x.shape(), kept),
+            results -> x.fuseInto(program -> lines.reduce((i, _) -> program.at(i), fold, results)));
+    Gradients.addRule(result, rule -> ReductionRules.reduction(rule, x, reduction, axes, result));
+    return result;
   }
 
   private static Tensor bestPosition(Tensor x, int axis, boolean greatest) {

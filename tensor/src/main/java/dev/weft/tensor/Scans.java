@@ -64,11 +64,15 @@ public final class Scans {
         });
   }
 
-  private static Tensor scan(Tensor x, Reduction reduction, int axis, boolean inclusive) {
+  static Tensor scan(Tensor x, Reduction reduction, int axis, boolean inclusive) {
     return Tensor.scoped(
-        () ->
-            along(reduction.operands(x), reduction, axis, inclusive)
-                .as(reduction.resultType(x.type())));
+        () -> {
+          Tensor input = reduction.operands(x);
+          Tensor result = along(input, reduction, axis, inclusive);
+          Gradients.addRule(
+              result, rule -> ReductionRules.scan(rule, input, reduction, axis, inclusive));
+          return result.as(reduction.resultType(x.type()));
+        });
   }
 
   private static Tensor along(Tensor x, Reduction reduction, int axis, boolean inclusive) {
@@ -121,7 +125,10 @@ public final class Scans {
                                 if (inclusive) Scan.inclusiveByKey(runs, input, monoid, results);
                                 else Scan.exclusiveByKey(runs, input, monoid, results);
                               }));
-          return Tensor.computed(x.device(), x.type(), x.shape(), fill)
+          return Gradients.refusing(
+                  "a scan or reduction by key",
+                  x,
+                  () -> Tensor.computed(x.device(), x.type(), x.shape(), fill))
               .as(reduction.resultType(values.type()));
         });
   }

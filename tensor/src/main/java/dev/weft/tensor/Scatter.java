@@ -13,6 +13,7 @@ final class Scatter {
 
   /** Writes to i64 row-major positions that are known to be in range. The caller has a scope. */
   static void write(Tensor target, Tensor positions, Tensor value) {
+    Gradients.requireConstant("a write into a tensor", target, value);
     Tensor values =
         withoutSpareAxes(value, positions.rank())
             .cast(target.type())
@@ -23,7 +24,7 @@ final class Scatter {
       if (positions.size() == 0) return;
       node.expose();
       node.releaseReaders();
-      launch(memory, positions, values);
+      Gradients.unseen(target.device(), () -> launch(memory, positions, values));
     }
   }
 

@@ -30,6 +30,13 @@ public final class Shapes {
       shape[along] += part.extent(along);
     }
     ScalarType type = Stream.of(parts).map(Tensor::type).reduce(BOOL, ScalarType::promote);
+    Tensor joined = joined(parts, along, type, shape);
+    Gradients.addRule(joined, rule -> ShapeRules.concatenation(rule, along, parts, type));
+    return joined;
+  }
+
+  private static Tensor joined(Tensor[] parts, int along, ScalarType type, long[] shape) {
+    Tensor first = parts[0];
     return Tensor.computed(
         first.device(),
         type,

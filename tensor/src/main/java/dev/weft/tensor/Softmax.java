@@ -48,6 +48,12 @@ final class Softmax {
   }
 
   static Tensor of(Tensor x, int axis, boolean logarithm) {
+    Tensor result = Gradients.ignoring(x.device(), () -> compute(x, axis, logarithm));
+    Gradients.addRule(result, rule -> ReductionRules.softmax(rule, x, axis, logarithm, result));
+    return result;
+  }
+
+  private static Tensor compute(Tensor x, int axis, boolean logarithm) {
     ScalarType type = Takes.FLOATS.operandType("softmax", x.type().fractional(), x);
     int along = Extents.axis(x, axis);
     Lines lines = Lines.of(x.shape(), along, along + 1);

@@ -32,6 +32,12 @@ public final class Sorting {
 
   /** Each line along an axis in order. */
   public static Tensor sort(Tensor x, int axis, SortDirection direction) {
+    Tensor sorted = Gradients.ignoring(x.device(), () -> sorted(x, axis, direction));
+    Gradients.addRule(sorted, rule -> ReductionRules.sort(rule, x, axis, direction));
+    return sorted;
+  }
+
+  private static Tensor sorted(Tensor x, int axis, SortDirection direction) {
     return Tensor.scoped(
         () -> {
           Tensor keys = toKeys(Shapes.moveAxis(x, axis, -1));
@@ -109,8 +115,10 @@ public final class Sorting {
                     else TopK.smallest(matrix, best.reshape(rows, k), columns);
                   });
       Tensor values = fromKeys(Tensor.computed(x.device(), keys.type(), shape, fill), x.type());
-      return new Indexed(
-          Shapes.moveAxis(values, -1, axis).keep(), Shapes.moveAxis(positions, -1, axis).keep());
+      Tensor best = Shapes.moveAxis(values, -1, axis);
+      Tensor places = Shapes.moveAxis(positions, -1, axis);
+      Gradients.addRule(best, rule -> ReductionRules.chosen(rule, x, places, axis));
+      return new Indexed(best.keep(), places.keep());
     }
   }
 
@@ -170,7 +178,7 @@ public final class Sorting {
   private static Tensor toKeys(Tensor x) {
     Takes.REALS.require("Sorting", x);
     ScalarType signed = ScalarType.of(x.type().storage());
-    return x.type().isUnsigned() ? flipSign(x.cast(signed)) : x.cast(signed);
+    return x.type().isUnsigned() ? flipSign(x.cast(signed)) : Gradients.detach(x.as(signed));
   }
 
   private static Tensor fromKeys(Tensor keys, ScalarType type) {

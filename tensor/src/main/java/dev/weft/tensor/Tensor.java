@@ -187,6 +187,8 @@ public final class Tensor implements AutoCloseable {
     synchronized (node.lock) {
       DeviceArray<?> memory = node().array();
       node.expose();
+      Ledger ledger = Ledger.current(device());
+      if (ledger != null) ledger.toMemory(node);
       if (lent == null || lent.isClosed())
         lent = (memory.isContiguous() ? memory.reshape(node.shape) : memory).share();
       return lent;
@@ -272,6 +274,8 @@ public final class Tensor implements AutoCloseable {
 
   /** A copy on a device. */
   public Tensor copyTo(Device target) {
+    if (target.equals(device())) return copy().eval();
+    Gradients.requireConstant("a copy to another device", this);
     try (DeviceArray<?> memory = borrow();
         DeviceArray<?> moved = memory.copyTo(target)) {
       return new Tensor(Node.stored(type(), node.shape, moved));
@@ -629,27 +633,46 @@ public final class Tensor implements AutoCloseable {
     synchronized (Node.lockOf(device)) {
       Node[] nodes = new Node[operands.length];
       for (int i = 0; i < nodes.length; i++) nodes[i] = operands[i].node();
-      return new Tensor(Node.lazy(device, operation, type, checked, nodes));
+      Tensor result = new Tensor(Node.lazy(device, operation, type, checked, nodes));
+      Gradients.addRule(result, rule -> ElementwiseRules.define(rule, operation, result, operands));
+      return result;
     }
   }
 
-  /** A rearrangement, which replaces an earlier one that is still lazy. */
+  /** A rearrangement of any layout of this shape, which replaces an earlier one that is lazy. */
   Tensor view(UnaryOperator<Strided> rearrange) {
     synchronized (node.lock) {
       Node source = node().viewed();
       Strided layout = rearrange.apply(node.layout());
       long[] shape = Extents.checked(layout.shape());
-      return new Tensor(Node.lazy(device(), new Operation.View(layout), type(), shape, source));
+      Tensor result =
+          new Tensor(Node.lazy(device(), new Operation.View(layout), type(), shape, source));
+      Gradients.addRule(
+          result, rule -> ShapeRules.view(rule, this, rearrange.apply(Strided.dense(node.shape))));
+      return result;
     }
   }
 
-  /** The result of work that fills a vector at once, which is skipped if that is empty. */
+  /**
+   * The result of work that fills a vector at once, which is skipped if that is empty. No tape sees
+   * the work, so the caller must add a rule or a refusal if it reads floats.
+   */
   static Tensor computed(
       Device device, ScalarType type, long[] shape, Consumer<DeviceArray<Object>> fill) {
     long[] checked = Extents.checked(shape);
     try (var result = DeviceArray.uninitialized(device, type.boxes(), Extents.size(checked))) {
-      if (result.length() > 0) fill.accept(result);
+      if (result.length() > 0) Gradients.unseen(device, () -> fill.accept(result));
       return new Tensor(Node.stored(type, checked, result));
+    }
+  }
+
+  /** Another hold on the same value, which is in no scope. */
+  Tensor share() {
+    synchronized (node.lock) {
+      node().own();
+      Tensor other = new Tensor(node);
+      other.hold.release();
+      return other;
     }
   }
 

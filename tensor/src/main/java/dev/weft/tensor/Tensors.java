@@ -66,8 +66,8 @@ public final class Tensors {
    */
   public static <T> Tensor generate(
       Device device, DType<T> type, IndexFn<T> element, long... shape) {
-    var operation = new Operation.Generate(Objects.requireNonNull(element, "element"));
-    return Tensor.lazy(device, operation, ScalarType.of(type), shape);
+    Objects.requireNonNull(element, "element");
+    return TapedFunctions.generate(device, element, ScalarType.of(type), shape);
   }
 
   static Tensor constant(Device device, ScalarType type, Object element, long... shape) {

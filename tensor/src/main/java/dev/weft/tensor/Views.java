@@ -1,6 +1,7 @@
 package dev.weft.tensor;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -18,9 +19,8 @@ final class Views {
       throw new IllegalArgumentException(
           x.signature() + " cannot take the shape " + Arrays.toString(wanted));
     synchronized (Node.lockOf(x.device())) {
-      Strided composed = x.node().layout().reshape(shape);
-      return composed != null
-          ? x.view(_ -> composed)
+      return x.node().layout().reshape(shape) != null
+          ? x.view(layout -> Objects.requireNonNull(layout.reshape(shape)))
           : Tensor.lazy(new Operation.View(Strided.dense(shape)), x.type(), shape, x);
     }
   }

@@ -1,0 +1,161 @@
+package dev.weft.tensor;
+
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F32Array;
+import dev.weft.Tape;
+import dev.weft.Unchecked;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tensors that one tape tracks. A tape knows memory, which a lazy tensor lacks, so each
+ * operation is a rule on the tape that hands lazy gradients to its inputs. They meet the tape's own
+ * gradients only where a tensor came from an array, or became one.
+ */
+final class Ledger {
+  /** The rules on a tape keep its ledger alive. */
+  private static final Map<Tape, WeakReference<Ledger>> ALL =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  final Tape tape;
+  private final Device device;
+  private final Map<Node, Adjoint> results = new WeakHashMap<>();
+  private final Map<Node, Source> sources = new WeakHashMap<>();
+
+  /** An output of no bytes that always has a gradient, so that the tape skips no rule. */
+  private @Nullable DeviceArray<?> marker;
+
+  /** The contents of tracked memory, until the next write runs this. */
+  private static final class Source implements Runnable {
+    final Adjoint adjoint;
+    volatile boolean overwritten;
+
+    Source(Adjoint adjoint) {
+      this.adjoint = adjoint;
+    }
+
+    @Override
+    public void run() {
+      overwritten = true;
+    }
+  }
+
+  private Ledger(Tape tape, Device device) {
+    this.tape = tape;
+    this.device = device;
+  }
+
+  /** That of the tape which is noting this thread's work, if there is one. */
+  static @Nullable Ledger current(Device device) {
+    Tape tape = Tape.current(device).orElse(null);
+    if (tape == null) return null;
+    WeakReference<Ledger> known = ALL.get(tape);
+    Ledger ledger = known == null ? null : known.get();
+    if (ledger == null) {
+      ledger = new Ledger(tape, device);
+      ALL.put(tape, new WeakReference<>(ledger));
+    }
+    return ledger;
+  }
+
+  boolean tracks(Tensor x) {
+    if (x.type().isExact()) return false;
+    if (!x.device().equals(device))
+      throw new IllegalArgumentException(
+          "Gradients cannot pass from " + device + " to " + x.signature() + " on " + x.device());
+    synchronized (Node.lockOf(device)) {
+      Node node = x.node();
+      return results.containsKey(node) || (!node.isLazy() && tape.tracks(node.array()));
+    }
+  }
+
+  /** Where the gradient of a tensor's present value gathers, or null if that is constant. */
+  @Nullable Adjoint adjointOf(Tensor x) {
+    synchronized (Node.lockOf(device)) {
+      if (!tracks(x)) return null;
+      Node node = x.node();
+      Adjoint result = results.get(node);
+      if (result != null) return result;
+      Source source = sources.get(node);
+      if (source == null || source.overwritten) {
+        source = fromMemory(new Adjoint(x), node.array());
+        sources.put(node, source);
+      }
+      return source.adjoint;
+    }
+  }
+
+  private Source fromMemory(Adjoint adjoint, DeviceArray<Object> memory) {
+    Source source = new Source(adjoint);
+    memory.beforeNextWrite(source);
+    note(() -> adjoint.drain(sum -> sum.fuseInto(program -> add(program, tape.gradient(memory)))));
+    return source;
+  }
+
+  @Unchecked
+  private static void add(Program program, DeviceArray<Object> total) {
+    total
+        .device()
+        .forEachLong(
+            total.length(), i -> total.store(i, total.type().add(total.load(i), program.at(i))));
+  }
+
+  /** Has the tape track the memory of an evaluated tensor, which stands for it from now on. */
+  void toMemory(Node node) {
+    Adjoint adjoint = results.get(node);
+    if (adjoint == null) return;
+    DeviceArray<Object> memory = node.array();
+    long[] shape = node.shape;
+    tape.addRule(() -> adjoint.add(Tensor.of(tape.gradient(memory)).reshape(shape)), memory);
+    results.remove(node);
+  }
+
+  void define(Tensor output, Consumer<GradientRule> definition) {
+    GradientRule rule = new GradientRule(this);
+    boolean noted = false;
+    try {
+      tape.ignoring(() -> definition.accept(rule));
+      if (!rule.finish()) return;
+      Adjoint adjoint = new Adjoint(output);
+      note(
+          () -> {
+            try {
+              adjoint.drain(rule::reverse);
+            } finally {
+              rule.release();
+            }
+          });
+      noted = true;
+      synchronized (Node.lockOf(device)) {
+        results.put(output.node(), adjoint);
+      }
+    } finally {
+      if (!noted) rule.release();
+    }
+  }
+
+  private void note(Runnable backward) {
+    if (marker == null) {
+      try (F32Array empty = F32Array.uninitialized(device, 0)) {
+        marker = empty.share();
+      }
+      tape.watch(marker);
+      var _ = tape.gradient(marker);
+    }
+    tape.addRule(
+        () -> {
+          try {
+            backward.run();
+          } finally {
+            Reference.reachabilityFence(this);
+          }
+        },
+        marker);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.weft.tensor;
+
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Fn;
+import dev.weft.Fn2;
+import dev.weft.IndexFn;
+import dev.weft.Tape;
+
+/**
+ * Users' functions of elements. Under a tape, one that gives floats runs at once as a kernel of its
+ * own: only the tape can differentiate it, and see whether it captures a tracked array.
+ */
+final class TapedFunctions {
+  private TapedFunctions() {}
+
+  static Tensor generate(Device device, IndexFn<?> element, ScalarType type, long[] shape) {
+    if (!isTaped(device, type))
+      return Tensor.lazy(device, new Operation.Generate(element), type, shape);
+    return run(device, type, shape, element);
+  }
+
+  static Tensor map(Tensor x, Fn<Object, ?> function, ScalarType type) {
+    if (!isTaped(x.device(), type))
+      return Tensor.lazy(new Operation.Apply(function), type, x.shape(), x);
+    DeviceArray<Object> input = x.array(x.type().boxes());
+    return run(x.device(), type, x.shape(), i -> function.apply(input.load(i)));
+  }
+
+  static Tensor combine(Tensor a, Tensor b, Fn2<Object, Object, ?> function, ScalarType type) {
+    if (!isTaped(a.device(), type))
+      return Tensor.lazy(new Operation.Combine(function), type, a.shape(), a, b);
+    DeviceArray<Object> left = a.array(a.type().boxes());
+    DeviceArray<Object> right = b.array(b.type().boxes());
+    return run(a.device(), type, a.shape(), i -> function.apply(left.load(i), right.load(i)));
+  }
+
+  private static boolean isTaped(Device device, ScalarType type) {
+    return !type.isExact() && Tape.current(device).isPresent();
+  }
+
+  private static Tensor run(Device device, ScalarType type, long[] shape, IndexFn<?> element) {
+    try (var output = DeviceArray.uninitialized(device, type.boxes(), Extents.checked(shape))) {
+      device.forEachLong(output.length(), i -> output.store(i, element.apply(i)));
+      return Tensor.of(output, type);
+    }
+  }
+}
