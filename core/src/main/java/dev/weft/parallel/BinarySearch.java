@@ -31,7 +31,9 @@ public final class BinarySearch {
       DeviceArray<K> keys,
       DeviceArray<?> positions,
       SortDirection direction) {
-    bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, false);
+    Taped.unseen(
+        keys.device(),
+        () -> bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, false));
   }
 
   /** Like {@link #lowerBounds}, for the upper bounds. */
@@ -40,7 +42,9 @@ public final class BinarySearch {
       DeviceArray<K> keys,
       DeviceArray<?> positions,
       SortDirection direction) {
-    bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, true);
+    Taped.unseen(
+        keys.device(),
+        () -> bounds(KeyOrder.of(sorted.type(), direction), sorted, keys, positions, true));
   }
 
   /**

@@ -31,6 +31,10 @@ public final class Histogram {
    */
   public static <T> void count(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
     Operands.requireSameDevice(values, counts);
+    Taped.unseen(values.device(), () -> countAll(values, binOf, counts));
+  }
+
+  private static <T> void countAll(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
     counts.fill(0L);
     if (values.length() == 0 || counts.length() == 0) return;
     Device device = values.device();

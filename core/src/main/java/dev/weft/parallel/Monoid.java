@@ -11,8 +11,10 @@ import java.util.Objects;
 public final class Monoid<T> {
   private final DType<T> type;
   private final Accumulation<T, ?> accumulation;
+  private final boolean sum;
 
-  private Monoid(DType<T> type, Accumulation<T, ?> accumulation) {
+  private Monoid(DType<T> type, Accumulation<T, ?> accumulation, boolean sum) {
+    this.sum = sum;
     this.type = type;
     this.accumulation = accumulation;
   }
@@ -27,7 +29,8 @@ public final class Monoid<T> {
     Objects.requireNonNull(type);
     Objects.requireNonNull(identity);
     Objects.requireNonNull(operator);
-    return new Monoid<>(type, Accumulation.in(new PlainAlgebra<>(type, () -> identity, operator)));
+    return new Monoid<>(
+        type, Accumulation.in(new PlainAlgebra<>(type, () -> identity, operator)), false);
   }
 
   /**
@@ -38,14 +41,15 @@ public final class Monoid<T> {
    */
   @SuppressWarnings("unchecked") // Every floating-point type but f64 computes with Float.
   public static <T> Monoid<T> sum(DType<T> type) {
-    if (!type.isFloatingPoint() || type.equals(DType.F64)) return of(type, type.zero(), type::add);
+    if (!type.isFloatingPoint() || type.equals(DType.F64))
+      return new Monoid<>(type, of(type, type.zero(), type::add).accumulation, true);
     Accumulation<Float, Double> widened =
         new Accumulation<>(
             PlainAlgebra.sum(DType.F32),
             PlainAlgebra.sum(DType.F64),
             x -> (double) (float) x,
             x -> (float) (double) x);
-    return new Monoid<>(type, (Accumulation<T, ?>) widened);
+    return new Monoid<>(type, (Accumulation<T, ?>) widened, true);
   }
 
   /**
@@ -73,6 +77,16 @@ public final class Monoid<T> {
 
   Accumulation<T, ?> accumulation() {
     return accumulation;
+  }
+
+  boolean isSum() {
+    return sum;
+  }
+
+  /** An input that reads all that combining these elements would. */
+  Input<T> appliedTo(Input<T> input) {
+    Algebra<T> algebra = accumulation.near();
+    return input.map(type, x -> algebra.combine(x, x));
   }
 
   T identity() {

@@ -26,9 +26,13 @@ public final class Reduce {
     Operands.requireType("monoid", monoid.type(), input.type());
     Operands.requireArray("result", result, input.type(), 1);
     Operands.requireApart(List.of(input), result);
-    Schedule.of(result.device())
-        .reduce(
-            monoid.accumulation(), input.length(), input::get, (_, all) -> result.store(0, all));
+    Schedule.TotalSink<T> sink = (_, all) -> result.store(0, all);
+    Schedule schedule = Schedule.of(result.device());
+    Taped.reduction(
+        input,
+        monoid,
+        result,
+        () -> schedule.reduce(monoid.accumulation(), input.length(), input::get, sink));
   }
 
   /**
@@ -65,6 +69,15 @@ public final class Reduce {
     Operands.requireArray("value", value, input.type(), 1);
     Operands.requireLength("index", index.length(), 1);
     Operands.requireApart(List.of(input), value, index);
+    Taped.withoutRule(
+        "a search for the best element",
+        List.of(input),
+        List.of(value),
+        () -> best(input, better, value, index));
+  }
+
+  private static <T> void best(
+      Input<T> input, Fn2<T, T, Boolean> better, DeviceArray<T> value, I64Array index) {
     if (input.length() == 0) {
       index.fill(NO_INDEX);
       return;
@@ -93,6 +106,15 @@ public final class Reduce {
     Segments.check(offsets);
     Operands.requireArray("results", results, input.type(), offsets.length() - 1);
     Operands.requireApart(List.of(input, offsets), results);
+    Taped.withoutRule(
+        "Reduce.segmented",
+        List.of(monoid.appliedTo(input)),
+        List.of(results),
+        () -> inSegments(input, offsets, monoid, results));
+  }
+
+  private static <T> void inSegments(
+      Input<T> input, Input<?> offsets, Monoid<T> monoid, DeviceArray<T> results) {
     Device device = results.device();
     results.fill(monoid.identity());
     try (Segments<?> segments = Segments.allocate(device, offsets, input.length())) {
@@ -134,7 +156,11 @@ public final class Reduce {
           }
           if (lastIndex == keys.length() - 1) count.set(0, run + 1);
         };
-    Runs.ofEqual(keys).reduce(count.device(), values, monoid, sink);
+    Taped.withoutRule(
+        "Reduce.byKey",
+        List.of(keys, monoid.appliedTo(values)),
+        List.of(results, runKeys),
+        () -> Runs.ofEqual(keys).reduce(count.device(), values, monoid, sink));
   }
 
   /** Stores the key and the length of each run of equal neighbours. See {@link #byKey}. */

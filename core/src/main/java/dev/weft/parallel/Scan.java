@@ -59,7 +59,12 @@ public final class Scan {
   private static <T> void whole(
       Input<T> input, Monoid<T> monoid, DeviceArray<T> output, PrefixSink<T> sink) {
     check(input, monoid, output);
-    Schedule.of(output.device()).scan(monoid.accumulation(), input.length(), input::get, sink);
+    Schedule schedule = Schedule.of(output.device());
+    run(
+        input,
+        monoid,
+        output,
+        () -> schedule.scan(monoid.accumulation(), input.length(), input::get, sink));
   }
 
   private static <T> void segmented(
@@ -72,7 +77,11 @@ public final class Scan {
     Segments.check(offsets);
     Operands.requireApart(List.of(offsets), output);
     try (Segments<?> segments = Segments.allocate(output.device(), offsets, input.length())) {
-      segments.markRuns().scan(output.device(), input, monoid, sink);
+      run(
+          input,
+          monoid,
+          output,
+          () -> segments.markRuns().scan(output.device(), input, monoid, sink));
     }
   }
 
@@ -85,7 +94,16 @@ public final class Scan {
     check(values, monoid, output);
     Operands.requireLength("values", values.length(), keys.length());
     Operands.requireApart(List.of(keys), output);
-    Runs.ofEqual(keys).scan(output.device(), values, monoid, sink);
+    run(
+        values,
+        monoid,
+        output,
+        () -> Runs.ofEqual(keys).scan(output.device(), values, monoid, sink));
+  }
+
+  private static <T> void run(
+      Input<T> input, Monoid<T> monoid, DeviceArray<T> output, Runnable work) {
+    Taped.withoutRule("a scan", List.of(monoid.appliedTo(input)), List.of(output), work);
   }
 
   private static <T> PrefixSink<Tagged<T>> inclusiveInRuns(DeviceArray<T> output) {

@@ -43,7 +43,12 @@ public final class Select {
           if (chosen != 0 && before < output.length()) output.store(before, input.get(i));
           if (i == input.length() - 1) count.set(0, through);
         };
-    Schedule.of(count.device()).scan(COUNTING, input.length(), ones, sink);
+    Schedule schedule = Schedule.of(count.device());
+    Taped.withoutRule(
+        "a selection",
+        List.of(input),
+        List.of(output),
+        () -> schedule.scan(COUNTING, input.length(), ones, sink));
   }
 
   /** Copies the first of each run of neighbours that are equal by {@code equals}. */
@@ -63,14 +68,20 @@ public final class Select {
     Operands.requireLength("output", output.length(), input.length());
     IndexFn<Long> ones = onesWhere(i -> test.apply(input.get(i)));
     Schedule schedule = Schedule.of(count.device());
-    schedule.reduce(COUNTING, input.length(), ones, (_, total) -> count.set(0, total));
     PrefixSink<Long> sink =
         (i, chosen, before, _) -> {
           long place = chosen != 0 ? before : count.get(0) + i - before;
           // A test that reads the output can change its mind between the two passes.
           if (place < output.length()) output.store(place, input.get(i));
         };
-    schedule.scan(COUNTING, input.length(), ones, sink);
+    Taped.withoutRule(
+        "a partition",
+        List.of(input),
+        List.of(output),
+        () -> {
+          schedule.reduce(COUNTING, input.length(), ones, (_, total) -> count.set(0, total));
+          schedule.scan(COUNTING, input.length(), ones, sink);
+        });
   }
 
   private static IndexFn<Long> onesWhere(IndexFn<Boolean> test) {

@@ -90,10 +90,10 @@ public final class Sort {
       @Nullable DeviceArray<V> values,
       DeviceArray<?> sortedKeys,
       @Nullable DeviceArray<V> sortedValues) {
-    whole(
-        order,
-        new Pairs<>(order.bitsOf(keys), values),
-        new Pairs<>(order.bitsOf(sortedKeys), sortedValues));
+    Pairs<B, V> source = new Pairs<>(order.bitsOf(keys), values);
+    Pairs<B, V> target = new Pairs<>(order.bitsOf(sortedKeys), sortedValues);
+    Taped.moving(
+        "a sort", () -> whole(order, source, target), keys, values, sortedKeys, sortedValues);
   }
 
   private static <B, V> void segmented(
@@ -105,8 +105,12 @@ public final class Sort {
     requireIndices("offsets", offsets, 0);
     if (offsets.length() == 0)
       throw new IllegalArgumentException("There must be one more offset than there are segments");
-    SegmentedSort.sort(
-        order, new Pairs<>(order.bitsOf(keys), values), Ranges.between(offsets, keys.length()));
+    Pairs<B, V> pairs = new Pairs<>(order.bitsOf(keys), values);
+    Taped.moving(
+        "a sort",
+        () -> SegmentedSort.sort(order, pairs, Ranges.between(offsets, keys.length())),
+        keys,
+        values);
   }
 
   private static void requireAlike(DeviceArray<?> input, DeviceArray<?> output) {

@@ -64,8 +64,11 @@ public final class TopK {
     if (best.length() == 0) return;
     Pairs<B, I> input = new Pairs<>(order.bitsOf(keys), null);
     Pairs<B, I> output = new Pairs<>(order.bitsOf(best), columns);
-    if (k <= TileSelection.MAX_K) select(order, input, width, output, columns.type(), (int) k);
-    else sortAndCut(order, input.keys(), width, output, columns.type(), k);
+    Runnable work =
+        k <= TileSelection.MAX_K
+            ? () -> select(order, input, width, output, columns.type(), (int) k)
+            : () -> sortAndCut(order, input.keys(), width, output, columns.type(), k);
+    Taped.moving("TopK", work, keys, best);
   }
 
   /** Keeps the k first of each tile of a row, again and again until one tile is left. */
