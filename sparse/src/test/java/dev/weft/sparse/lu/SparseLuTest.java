@@ -33,6 +33,11 @@ class SparseLuTest {
   private static final Device CPU = Device.of("cpu");
 
   @OnEveryDevice
+  void refactorsAndSolves(Device device) {
+    refactorAndSolve(device, DType.COMPLEX128, new Random(1), 12, 24);
+  }
+
+  @OnFastDevices
   void refactorsAndSolvesInEveryType(Device device) {
     for (DType<?> type : List.of(F64, DType.F32, DType.COMPLEX128, DType.COMPLEX64))
       refactorAndSolve(device, type, new Random(1), 24, 40);
@@ -69,23 +74,30 @@ class SparseLuTest {
     assertEquals(1, lu.freshFactorizations());
   }
 
-  /** The last column is longer than shared memory holds, and the last row longer than a group. */
   @OnEveryDevice
-  void anArrowheadNeedsNoFillAndNoRefinement(Device device) {
-    for (int n : device.capabilities().hardwareLanes() ? new int[] {150, 2100} : new int[] {150}) {
-      int[] rows = IntStream.range(0, 3 * n).map(k -> k < n ? 0 : k % n).toArray();
-      int[] columns = IntStream.range(0, 3 * n).map(k -> k >= 2 * n ? 0 : k % n).toArray();
-      double[] values =
-          IntStream.range(0, 3 * n).mapToDouble(k -> k / n == 1 ? 4 + k % 5 : -1.0 / n).toArray();
-      HostMatrix a = HostMatrix.ofTriplets(n, n, rows, columns, values);
-      SparseLu<Double> lu = factor(device, F64, a);
-      DeviceArray<Double> b = rightSides(device, F64, n);
-      F64Array x = F64Array.zeros(device, n);
-      LuResult result = lu.solve(b, x);
-      assertSolves(a, b, x, result);
-      assertEquals(0, result.refinementSteps());
-      assertEquals(a.entries(), lu.factorEntries());
-    }
+  void solvesAColumnThatTakesAWholeBlock(Device device) {
+    solveArrowhead(device, 150);
+  }
+
+  @OnFastDevices
+  void solvesAColumnThatSharedMemoryCannotHold(Device device) {
+    solveArrowhead(device, 2100);
+  }
+
+  /** Its full row and column must go last, and then it needs no fill and no refinement. */
+  private static void solveArrowhead(Device device, int n) {
+    int[] rows = IntStream.range(0, 3 * n).map(k -> k < n ? 0 : k % n).toArray();
+    int[] columns = IntStream.range(0, 3 * n).map(k -> k >= 2 * n ? 0 : k % n).toArray();
+    double[] values =
+        IntStream.range(0, 3 * n).mapToDouble(k -> k / n == 1 ? 4 + k % 5 : -1.0 / n).toArray();
+    HostMatrix a = HostMatrix.ofTriplets(n, n, rows, columns, values);
+    SparseLu<Double> lu = factor(device, F64, a);
+    DeviceArray<Double> b = rightSides(device, F64, n);
+    F64Array x = F64Array.zeros(device, n);
+    LuResult result = lu.solve(b, x);
+    assertSolves(a, b, x, result);
+    assertEquals(0, result.refinementSteps());
+    assertEquals(a.entries(), lu.factorEntries());
   }
 
   @OnEveryDevice
