@@ -104,7 +104,7 @@
         <version>3.5.4</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC ${test.jit}</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED ${test.jit}</argLine>
           <forkCount>2</forkCount>
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>

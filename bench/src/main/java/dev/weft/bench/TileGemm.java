@@ -1,6 +1,7 @@
 package dev.weft.bench;
 
 import dev.weft.BF16Array;
+import dev.weft.Const;
 import dev.weft.CounterRandom;
 import dev.weft.DType;
 import dev.weft.Device;
@@ -16,6 +17,7 @@ final class TileGemm implements Workload {
   private static final int COLUMNS = 256;
   private static final int DEPTH = 64;
   private static final int THREADS = 256;
+  private static final int ROOMY_BYTES = 128 << 10;
 
   @Override
   public String name() {
@@ -35,17 +37,19 @@ final class TileGemm implements Workload {
     BF16Array square = BF16Array.uninitialized(device, side, side);
     device.forEach(x.length(), i -> x.set(i, random.floatAt(i)));
     int across = Math.ceilDiv(side, COLUMNS);
+    Const<Boolean> roomy = Const.of(device.capabilities().maxSharedBytes() >= ROOMY_BYTES);
     Grid grid = Grid.of((long) Math.ceilDiv(side, ROWS) * across, THREADS);
     return new Trial(
         side + "^3 bf16",
         10,
-        () -> device.launch(grid, t -> multiply(t, x, x, square, across)),
+        () -> device.launch(grid, t -> multiply(t, x, x, square, across, roomy.get())),
         () -> Matmul.check(square.toArray(), x.toArray(), side));
   }
 
   /** The next pair of tiles is on its way to registers while the last one is multiplied. */
   @Unchecked
-  private static void multiply(KernelThread t, BF16Array a, BF16Array b, BF16Array c, int across) {
+  private static void multiply(
+      KernelThread t, BF16Array a, BF16Array b, BF16Array c, int across, boolean roomy) {
     long row = (long) (t.block() / across) * ROWS;
     long column = (long) (t.block() % across) * COLUMNS;
     SharedTile<Float> left = SharedTile.of(t, DType.BF16, ROWS, DEPTH);
@@ -64,6 +68,13 @@ final class TileGemm implements Workload {
       }
       sums.addProduct(left, right);
     }
-    sums.store(c, row, column);
+    if (!roomy) {
+      sums.store(c, row, column);
+      return;
+    }
+    // Through shared memory, so that the stores are wide.
+    SharedTile<Float> result = SharedTile.of(t, DType.BF16, ROWS, COLUMNS);
+    result.copyFrom(sums);
+    result.store(c, row, column);
   }
 }

@@ -1,12 +1,10 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.ir.Arithmetic;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Order;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.lang.Collectives;
 import java.lang.foreign.MemorySegment;
@@ -230,12 +228,7 @@ final class Wave {
     long[] c = operand(step, 2);
     Op op = instruction.op();
     if (op.isPure()) {
-      Type from = instruction.operand(0).type();
-      Type to = instruction.type();
-      for (long lanes = active; lanes != 0; lanes &= lanes - 1) {
-        int lane = Long.numberOfTrailingZeros(lanes);
-        result[lane] = Arithmetic.apply(op, from, to, a[lane], b[lane], c[lane]);
-      }
+      LaneArithmetic.apply(instruction, active, result, a, b, c);
     } else if (op == Op.BARRIER) {
       checkWhole(instruction, all, "the block reached this barrier");
       barrier = instruction;
@@ -298,17 +291,20 @@ final class Wave {
       checkWhole(instruction, group, "a group of " + groupWidth + " lanes reached this operation");
       if (instruction.op() == Op.LANE_BARRIER)
         simulation.ordering.laneBarrier(block.view, first + start, groupWidth);
+      int leader = Long.numberOfTrailingZeros(active & group);
       for (long lanes = active & group; lanes != 0; lanes &= lanes - 1) {
         int lane = Long.numberOfTrailingZeros(lanes);
         result[lane] =
-            Collectives.result(
-                instruction.op(),
-                start,
-                groupWidth,
-                lane,
-                present,
-                (int) ranks[lane],
-                (active & group) == group);
+            instruction.op() == Op.BALLOT && lane != leader
+                ? result[leader]
+                : Collectives.result(
+                    instruction.op(),
+                    start,
+                    groupWidth,
+                    lane,
+                    present,
+                    (int) ranks[lane],
+                    (active & group) == group);
       }
     }
   }
