@@ -267,7 +267,12 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
           T scaled = type.multiply(alpha, product);
           y.store(row, adds ? Numbers.plus(type, scaled, beta, y.load(row)) : scaled);
         };
-    Vectors.withApart(x, y, apart -> BlockProduct.multiply(arrays, apart, sink));
+    Vectors.withApart(
+        x,
+        y,
+        apart ->
+            TapeRules.multiply(
+                arrays, rows(), apart, sink, () -> BlockProduct.multiply(arrays, apart, sink)));
   }
 
   /**

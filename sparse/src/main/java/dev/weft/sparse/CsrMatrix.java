@@ -155,7 +155,16 @@ public final class CsrMatrix<T> implements LinearOperator<T>, AutoCloseable {
   public void multiply(DeviceArray<T> x, DeviceArray<T> y) {
     Vectors.check("x", x, device, type(), columns);
     Vectors.check("y", y, device, type(), rows());
-    Vectors.withApart(x, y, apart -> multiplyUnchecked(apart, y));
+    Vectors.withApart(
+        x,
+        y,
+        apart ->
+            TapeRules.multiply(
+                arrays,
+                rows(),
+                apart,
+                (row, sum) -> y.store(row, sum),
+                () -> multiplyUnchecked(apart, y)));
   }
 
   /** Lets the matrix outlive the scope that holds it, by handing it to the one around that. */

@@ -13,6 +13,7 @@ public final class Preconditioner {
   }
 
   private static final int MAX_BLOCK = 64;
+  private static final String CUSTOM = "custom";
 
   private interface Builder {
     <T> Inverse<T> build(Preconditioner self, Buffers buffers, Operand<T> operand);
@@ -78,7 +79,7 @@ public final class Preconditioner {
   public static Preconditioner of(LinearOperator<?> inverse) {
     Objects.requireNonNull(inverse, "inverse");
     return new Preconditioner(
-        "custom",
+        CUSTOM,
         1,
         new Builder() {
           @Override
@@ -92,6 +93,10 @@ public final class Preconditioner {
   @Override
   public String toString() {
     return name;
+  }
+
+  boolean isCustom() {
+    return name.equals(CUSTOM);
   }
 
   <T> Inverse<T> build(Buffers buffers, Operand<T> operand) {

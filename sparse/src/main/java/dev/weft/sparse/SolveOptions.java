@@ -154,6 +154,16 @@ public final class SolveOptions {
     return recording;
   }
 
+  /** A caller's preconditioner is for the matrix and not its adjoint, unless those are the same. */
+  SolveOptions forAdjoint(boolean same) {
+    return with(
+        copy -> {
+          copy.absoluteTolerance = tolerance > 0 ? 0 : absoluteTolerance;
+          if (!same && preconditioner != null && preconditioner.isCustom())
+            copy.preconditioner = Preconditioner.none();
+        });
+  }
+
   SolveOptions withResident(boolean resident) {
     return with(copy -> copy.resident = resident);
   }

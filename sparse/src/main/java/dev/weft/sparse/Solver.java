@@ -7,6 +7,7 @@ import dev.weft.Graph;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
+import dev.weft.Tape;
 import dev.weft.sparse.Preconditioner.Side;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
+ * <p>Under a {@link Tape}, a solve has gradients for b and for the operator's values.
+ *
  * <p>One thread at a time may use it, and the operator must stay open. Like an array, it is freed
  * by {@link #close}, by the {@link Scope} that it was made in, or at last by the garbage collector.
  *
@@ -31,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Solver<T> implements AutoCloseable {
   private final Device device;
+  private final KrylovMethod method;
+  private final LinearOperator<T> operator;
   private final SolveOptions options;
   private final Buffers buffers;
   private final RecordArray<SolveState> states;
@@ -46,6 +51,8 @@ public final class Solver<T> implements AutoCloseable {
   private final @Nullable Graph graph;
 
   private Solver(KrylovMethod method, Operand<T> operand, SolveOptions options) {
+    this.method = method;
+    operator = operand.operator();
     this.options = options;
     device = operand.operator().device();
     buffers = new Buffers(device);
@@ -101,7 +108,8 @@ public final class Solver<T> implements AutoCloseable {
       throw new IllegalStateException(
           "Making a solver waits for the device. Make it first, and record update() and enqueue()");
     try (var _ = Scope.open()) {
-      return new Solver<>(method, Operand.of(a), options).keep();
+      return TapeRules.unseen(a.device(), () -> new Solver<>(method, Operand.of(a), options))
+          .keep();
     }
   }
 
@@ -117,14 +125,7 @@ public final class Solver<T> implements AutoCloseable {
     if (device.isRecording())
       throw new IllegalStateException(
           "solve() waits for the device. Record enqueue(), and call result() after a replay");
-    load(b, x, options.progressInterval);
-    SolveProgress progress = options.progress;
-    withLoop(
-        loop -> {
-          loop.run();
-          while (progress != null && report(progress)) loop.run();
-        });
-    store(x);
+    TapeRules.solve(method, operator, options, b, x, guess -> run(b, guess, options.progress));
     return result();
   }
 
@@ -133,9 +134,7 @@ public final class Solver<T> implements AutoCloseable {
    * recorded, and {@link #result} tells afterwards what happened.
    */
   public void enqueue(DeviceArray<T> b, DeviceArray<T> x) {
-    load(b, x, Integer.MAX_VALUE);
-    withLoop(Runnable::run);
-    store(x);
+    TapeRules.solve(method, operator, options, b, x, guess -> run(b, guess, null));
   }
 
   /**
@@ -165,7 +164,8 @@ public final class Solver<T> implements AutoCloseable {
    * zero that it divides by ends later solves as {@link SolveStatus#NOT_FINITE}.
    */
   public void update() {
-    restarts.work().inverse().compute();
+    Runnable compute = restarts.work().inverse()::compute;
+    Tape.current(device).ifPresentOrElse(tape -> tape.ignoring(compute), compute);
   }
 
   /** Lets the solver outlive the scope that holds it, by handing it to the one around that. */
@@ -215,6 +215,16 @@ public final class Solver<T> implements AutoCloseable {
         w.newVector(buffers),
         w.newVector(buffers),
         Restarts.Wide.of(buffers, operand.widestType(), w));
+  }
+
+  private void run(DeviceArray<T> b, DeviceArray<T> x, @Nullable SolveProgress progress) {
+    load(b, x, progress == null ? Integer.MAX_VALUE : options.progressInterval);
+    withLoop(
+        loop -> {
+          loop.run();
+          while (progress != null && report(progress)) loop.run();
+        });
+    store(x);
   }
 
   private void withLoop(Consumer<Runnable> user) {
