@@ -20,6 +20,7 @@
     <module>sparse</module>
     <module>optim</module>
     <module>tensor</module>
+    <module>gnn</module>
     <module>bench</module>
     <module>cli</module>
     <module>examples</module>

@@ -1,0 +1,44 @@
+package dev.weft.gnn;
+
+import dev.weft.tensor.Tensor;
+
+/**
+ * Orders of a graph's nodes, for {@link Structure#permute}. They are found on the host, and take an
+ * edge in either direction to join two nodes.
+ */
+public final class Reordering {
+  private Reordering() {}
+
+  /** An order that brings the entries of a square matrix near its diagonal, as i32. */
+  public static Tensor reverseCuthillMcKee(SparseTensor graph) {
+    graph.requireSquare("Reverse Cuthill-McKee");
+    return Tensor.of(graph.device(), CuthillMcKee.reversed(HostGraph.of(graph, false)));
+  }
+
+  /**
+   * Cuts a graph into parts with METIS 5.
+   *
+   * @throws UnsupportedOperationException if that library is not installed
+   * @throws IllegalArgumentException if the weights do not fit, or there are more parts than nodes
+   */
+  public static Partition partition(SparseTensor graph, PartitionOptions options) {
+    graph.requireSquare("A partition");
+    if (options.parts > Math.max(graph.rows(), 1))
+      throw new IllegalArgumentException(
+          "Cannot cut " + graph.rows() + " nodes into " + options.parts + " parts");
+    if (options.nodeWeights != null && options.nodeWeights.length != graph.rows())
+      throw new IllegalArgumentException(
+          "There are "
+              + graph.rows()
+              + " nodes, but "
+              + options.nodeWeights.length
+              + " node weights");
+    if (options.edgeWeights && graph.type().isComplex())
+      throw new IllegalArgumentException("Edge weights must be real, unlike those of the " + graph);
+    Metis metis = Metis.installed();
+    HostGraph host = HostGraph.of(graph, options.edgeWeights);
+    // METIS divides by zero if it is asked for one part.
+    int[] parts = options.parts == 1 ? new int[graph.rows()] : metis.partition(host, options);
+    return new Partition(graph.device(), host, parts, options.parts);
+  }
+}

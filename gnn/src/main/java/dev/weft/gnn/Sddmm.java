@@ -1,0 +1,132 @@
+package dev.weft.gnn;
+
+import static dev.weft.gnn.Segments.ROUND;
+import static dev.weft.gnn.Spmm.LANES;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Grid;
+import dev.weft.I32Array;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Lanes;
+import dev.weft.Unchecked;
+import dev.weft.gnn.Segments.Segment;
+
+/**
+ * For each entry, the dot product of its row of one dense matrix and its column's row of another,
+ * summed over the batch. A group of lanes works on as many entries at once as it has lanes.
+ */
+@Unchecked
+final class Sddmm<T> {
+  private static final int BLOCK_SIZE = 128;
+
+  private final DType<T> wide;
+  private final DeviceArray<Segment> segments;
+  private final I32Array columns;
+  private final Dense<T> left;
+  private final Dense<T> right;
+  private final DeviceArray<T> dots;
+  private final Const<Integer> neighbours;
+  private final int runsInRow;
+
+  private Sddmm(
+      Segments plan, I32Array columns, Dense<T> left, Dense<T> right, DeviceArray<T> dots) {
+    this.columns = columns;
+    this.left = left;
+    this.right = right;
+    this.dots = dots;
+    wide = Numbers.wide(dots.type());
+    segments = plan.all();
+    neighbours = Const.of(left.neighbours(Spmm.LANE_BYTES));
+    runsInRow = left.width() / neighbours.get();
+  }
+
+  static <T> void run(Pattern pattern, Dense<T> left, Dense<T> right, DeviceArray<T> dots) {
+    if (dots.length() == 0) return;
+    Segments plan = pattern.segments();
+    Sddmm<T> product = new Sddmm<>(plan, pattern.columnIndices, left, right, dots);
+    int count = (int) plan.all().length();
+    if (!dots.device().capabilities().hardwareLanes()) {
+      dots.device().forEach(count, product::walk);
+      return;
+    }
+    Const<Integer> group = Const.of(product.runsInRow > ROUND / 2 ? ROUND : ROUND / 2);
+    Grid grid = Grid.covering((long) count * group.get(), BLOCK_SIZE);
+    dots.device().launch(grid, t -> product.gather(t, group.get(), count));
+  }
+
+  private void gather(KernelThread t, int group, int count) {
+    Lanes lanes = t.lanes(LANES);
+    int rank = lanes.rank() & (group - 1);
+    int index = t.block() * (BLOCK_SIZE / group) + t.indexInBlock() / group;
+    Segment segment = segments.load(Math.min(index, count - 1));
+    int length = segment.end() - segment.start();
+    int longest = lanes.max(length);
+    int ownColumn = rank < length ? columns.get(segment.start() + rank) : 0;
+    for (int done = 0; done < longest; done += group) {
+      int[] others = new int[group];
+      DeviceArray<T> sums = Kernels.local(wide, group);
+      for (int k = 0; k < group; k++) {
+        Kernels.unroll();
+        others[k] = lanes.shuffle(ownColumn, lanes.rank() - rank + k);
+        sums.store(k, wide.zero());
+      }
+      int entry = segment.start() + done + rank;
+      // Past the end it is column 0, whose row every lane soon has in its cache.
+      ownColumn = entry + group < segment.end() ? columns.get(entry + group) : 0;
+      for (int matrix = 0; matrix < left.batch(); matrix++) {
+        for (int run = rank; run < runsInRow; run += group) {
+          Kernels.unroll(1);
+          for (int k = 0; k < group; k++) {
+            Kernels.unroll();
+            sums.store(k, addRun(sums.load(k), matrix, segment.row(), others[k], run));
+          }
+        }
+      }
+      T dot = sumAcross(lanes, sums, group);
+      if (index < count && entry < segment.end()) dots.store(entry, dot);
+    }
+  }
+
+  /** Gives lane k the group's total of sum k. Each step halves the sums that a lane holds. */
+  private T sumAcross(Lanes lanes, DeviceArray<T> sums, int group) {
+    for (int half = group / 2; half > 0; half /= 2) {
+      Kernels.unroll();
+      boolean upper = (lanes.rank() & half) != 0;
+      for (int k = 0; k < half; k++) {
+        Kernels.unroll();
+        T low = sums.load(k);
+        T high = sums.load(k + half);
+        sums.store(
+            k, wide.add(upper ? high : low, lanes.shuffleXor(wide, upper ? low : high, half)));
+      }
+    }
+    return sums.load(0);
+  }
+
+  private void walk(int index) {
+    Segment segment = segments.load(index);
+    for (int entry = segment.start(); entry < segment.end(); entry++) {
+      T sum = wide.zero();
+      for (int matrix = 0; matrix < left.batch(); matrix++) {
+        for (int run = 0; run < runsInRow; run++)
+          sum = wide.add(sum, addRun(wide.zero(), matrix, segment.row(), columns.get(entry), run));
+      }
+      dots.store(entry, sum);
+    }
+  }
+
+  private T addRun(T sum, int matrix, int row, int column, int run) {
+    int width = neighbours.get();
+    long leftRun = ((long) matrix * left.rows() + row) * runsInRow + run;
+    long rightRun = ((long) matrix * right.rows() + column) * runsInRow + run;
+    for (int j = 0; j < width; j++) {
+      Kernels.unroll();
+      T a = left.load(leftRun, width, j);
+      sum = Numbers.multiplyAdd(wide, a, right.load(rightRun, width, j), sum);
+    }
+    return sum;
+  }
+}
