@@ -26,6 +26,11 @@
       <artifactId>weft-tensor</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-gnn</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Compiles the kernels that the tests launch for every GPU. -->
     <dependency>
       <groupId>dev.weft</groupId>

@@ -33,6 +33,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-gnn</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-bench</artifactId>
       <version>${project.version}</version>
     </dependency>

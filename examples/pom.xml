@@ -32,6 +32,11 @@
       <artifactId>weft-tensor</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-gnn</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <properties>

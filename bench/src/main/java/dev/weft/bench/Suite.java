@@ -30,6 +30,11 @@ public final class Suite {
           new Transpose(),
           new Matmul(),
           new TileGemm(),
+          GraphProduct.spmm(16, 0.6),
+          GraphProduct.spmm(64, 0.8),
+          GraphProduct.spmm(256, 0.85),
+          GraphProduct.spmmMax(),
+          GraphProduct.sddmm(),
           new Semaphores(),
           new Startup());
 
