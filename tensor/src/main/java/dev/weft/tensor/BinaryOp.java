@@ -48,10 +48,10 @@ enum BinaryOp {
     long[] shape = Extents.broadcast(a, b);
     ScalarType type = takes.operandType(this, a.type().promote(b.type()), a, b);
     if (a.is(type, shape) && b.is(type, shape))
-      return Tensor.lazy(new Operation.Binary(this), resultType(type), shape, a, b);
+      return Results.lazy(new Operation.Binary(this), resultType(type), shape, a, b);
     if (compares() && a.type().isInteger() && b.type().isInteger() && !type.isInteger())
-      return Tensor.scoped(() -> compareAcrossSigns(a, b));
-    return Tensor.scoped(() -> of(a.as(type, shape), b.as(type, shape)));
+      return Results.scoped(() -> compareAcrossSigns(a, b));
+    return Results.scoped(() -> of(a.as(type, shape), b.as(type, shape)));
   }
 
   Tensor of(Tensor a, Number b) {
@@ -60,9 +60,9 @@ enum BinaryOp {
     boolean widen = (compares() || this == DIVIDE) && !Scalars.fits(wanted, b);
     ScalarType type = widen ? Scalars.widestFor(b) : wanted;
     if (type != a.type() || !takes.keeps(type))
-      return Tensor.scoped(() -> of(a, Tensors.full(a.device(), type, b, a.shape())));
+      return Results.scoped(() -> of(a, Tensors.full(a.device(), type, b, a.shape())));
     Operation operation = new Operation.WithScalar(this, Scalars.element(type, b));
-    return Tensor.lazy(operation, resultType(type), a.shape(), a);
+    return Results.lazy(operation, resultType(type), a.shape(), a);
   }
 
   /** No integer type holds both u64 and a signed type, and f64 would round them. */

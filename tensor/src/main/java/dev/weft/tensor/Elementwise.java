@@ -248,38 +248,38 @@ public final class Elementwise {
   /** {@code gamma(x + 1)}. */
   public static Tensor factorial(Tensor x) {
     Takes.FLOATS.require("factorial", x);
-    return Tensor.scoped(() -> gamma(x.as(x.type().inexact()).add(1)));
+    return Results.scoped(() -> gamma(x.as(x.type().inexact()).add(1)));
   }
 
   /** The {@code n}-th root. */
   public static Tensor root(Tensor x, Tensor n) {
     ScalarType type = x.type().promote(n.type()).fractional();
-    return Tensor.scoped(() -> x.pow(Tensors.ones(n.device(), type).divide(n)));
+    return Results.scoped(() -> x.pow(Tensors.ones(n.device(), type).divide(n)));
   }
 
   /** The nearest value from {@code low} to {@code high}. */
   public static Tensor clamp(Tensor x, Tensor low, Tensor high) {
-    return Tensor.scoped(() -> x.maximum(low).minimum(high));
+    return Results.scoped(() -> x.maximum(low).minimum(high));
   }
 
   /** The nearest value from {@code low} to {@code high}. */
   public static Tensor clamp(Tensor x, Number low, Number high) {
-    return Tensor.scoped(() -> x.maximum(low).minimum(high));
+    return Results.scoped(() -> x.maximum(low).minimum(high));
   }
 
   /** The elements, with a value in place of each NaN. */
   public static Tensor replaceNaN(Tensor x, Number value) {
     if (x.type().isExact()) return x.copy();
-    return Tensor.scoped(() -> where(isNaN(x), x.scalar(value), x));
+    return Results.scoped(() -> where(isNaN(x), x.scalar(value), x));
   }
 
   /** {@code a} where the condition is not zero, and {@code b} elsewhere. Both are computed. */
   public static Tensor where(Tensor condition, Tensor a, Tensor b) {
     long[] shape = Extents.broadcast(condition, a, b);
     ScalarType type = a.type().promote(b.type());
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
-            Tensor.lazy(
+            Results.lazy(
                 new Operation.Where(),
                 type,
                 shape,
@@ -299,7 +299,7 @@ public final class Elementwise {
   @SuppressWarnings("unchecked") // The cast gives the function the boxes that it takes.
   public static <A, R> Tensor map(Tensor x, DType<A> argument, DType<R> result, Fn<A, R> function) {
     var boxed = (Fn<Object, R>) Objects.requireNonNull(function);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> TapedFunctions.map(x.as(ScalarType.of(argument)), boxed, ScalarType.of(result)));
   }
 
@@ -310,7 +310,7 @@ public final class Elementwise {
     var boxed = (Fn2<Object, Object, R>) Objects.requireNonNull(function);
     long[] shape = Extents.broadcast(a, b);
     ScalarType type = ScalarType.of(argument);
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
             TapedFunctions.combine(
                 a.as(type, shape), b.as(type, shape), boxed, ScalarType.of(result)));

@@ -88,7 +88,7 @@ public final class Fft {
   }
 
   private static Tensor rolled(Tensor x, int[] axes, int sign) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor result = x.copy();
           for (int axis : Extents.axes(x, axes))
@@ -115,7 +115,7 @@ public final class Fft {
   }
 
   private static Tensor withoutRule(Tensor x, Supplier<Tensor> transform) {
-    return Gradients.refusing("a Fourier transform", x, () -> Tensor.scoped(transform));
+    return Gradients.refusing("a Fourier transform", x, () -> Results.scoped(transform));
   }
 
   private static Tensor complex(Tensor x, int count, Transform.Kind kind) {
@@ -131,7 +131,7 @@ public final class Fft {
     ScalarType real = input.type().real();
     Transform transform = new Transform(kind, real, Extents.size(signal, 0, first), extents);
     int last = signal.length - 1;
-    return Tensor.computed(
+    return Results.computed(
         input.device(),
         kind == Transform.Kind.TO_REAL ? real : real.complex(),
         kind == Transform.Kind.FROM_REAL

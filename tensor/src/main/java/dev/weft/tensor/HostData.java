@@ -48,7 +48,7 @@ final class HostData {
                   Extents.size(wanted),
                   bytes.byteSize() / type.bytes(),
                   bytes.byteSize()));
-    return Tensor.computed(device, type, wanted, result -> result.copyFrom(bytes));
+    return Results.computed(device, type, wanted, result -> result.copyFrom(bytes));
   }
 
   static void download(Tensor x, ScalarType type, MemorySegment target) {

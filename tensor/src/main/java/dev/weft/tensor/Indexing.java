@@ -30,7 +30,7 @@ public final class Indexing {
    * same rank, such as those that {@link Sorting#argSort} gives.
    */
   public static Tensor takeAlongAxis(Tensor x, Tensor positions, int axis) {
-    return Tensor.scoped(() -> gather(x, alongAxis(x, positions, axis)));
+    return Results.scoped(() -> gather(x, alongAxis(x, positions, axis)));
   }
 
   /** Writes values to the places that {@link #takeAlongAxis} reads. */
@@ -43,11 +43,11 @@ public final class Indexing {
 
   /** The i64 row-major positions of the elements that are not zero. It waits for their number. */
   public static Tensor nonZero(Tensor x) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor mask = x.as(BOOL);
           long[] shape = {Reductions.reduce(mask, Reduction.COUNT).longValue()};
-          return Tensor.computed(
+          return Results.computed(
               x.device(),
               I64,
               shape,
@@ -65,7 +65,7 @@ public final class Indexing {
 
   /** The elements at i64 row-major positions that are known to be in range. */
   static Tensor gather(Tensor x, Tensor positions) {
-    return Tensor.lazy(new Operation.Gather(), x.type(), positions.shape(), x, positions);
+    return Results.lazy(new Operation.Gather(), x.type(), positions.shape(), x, positions);
   }
 
   /** Takes a vector of positions that are known to be in range. The caller has a scope. */
@@ -75,7 +75,7 @@ public final class Indexing {
 
   /** The positions that a layout stands for. The caller has a scope. */
   static Tensor positions(Device device, Strided layout) {
-    return Tensors.range(device, Math.max(0, layout.last()) + 1).view(_ -> layout);
+    return Results.view(Tensors.range(device, Math.max(0, layout.last()) + 1), _ -> layout);
   }
 
   /** Positions along an axis as i64 from its start, which fault if they are out of range. */

@@ -2,10 +2,8 @@ package dev.weft.tensor;
 
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.F32Array;
 import dev.weft.Tape;
 import dev.weft.Unchecked;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.Map;
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * gradients only where a tensor came from an array, or became one.
  */
 final class Ledger {
-  /** The rules on a tape keep its ledger alive. */
+  /** What a tape runs when it closes keeps its ledger alive. */
   private static final Map<Tape, WeakReference<Ledger>> ALL =
       Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -27,9 +25,6 @@ final class Ledger {
   private final Device device;
   private final Map<Node, Adjoint> results = new WeakHashMap<>();
   private final Map<Node, Source> sources = new WeakHashMap<>();
-
-  /** An output of no bytes that always has a gradient, so that the tape skips no rule. */
-  private @Nullable DeviceArray<?> marker;
 
   /** The contents of tracked memory, until the next write runs this. */
   private static final class Source implements Runnable {
@@ -60,8 +55,13 @@ final class Ledger {
     if (ledger == null) {
       ledger = new Ledger(tape, device);
       ALL.put(tape, new WeakReference<>(ledger));
+      tape.onClose(ledger::forget);
     }
     return ledger;
+  }
+
+  private void forget() {
+    ALL.remove(tape);
   }
 
   boolean tracks(Tensor x) {
@@ -84,7 +84,7 @@ final class Ledger {
       if (result != null) return result;
       Source source = sources.get(node);
       if (source == null || source.overwritten) {
-        source = fromMemory(new Adjoint(x), node.array());
+        source = fromMemory(newAdjoint(x), node.array());
         sources.put(node, source);
       }
       return source.adjoint;
@@ -94,7 +94,8 @@ final class Ledger {
   private Source fromMemory(Adjoint adjoint, DeviceArray<Object> memory) {
     Source source = new Source(adjoint);
     memory.beforeNextWrite(source);
-    note(() -> adjoint.drain(sum -> sum.fuseInto(program -> add(program, tape.gradient(memory)))));
+    tape.addRule(
+        () -> adjoint.drain(sum -> sum.fuseInto(program -> add(program, tape.gradient(memory)))));
     return source;
   }
 
@@ -118,44 +119,27 @@ final class Ledger {
 
   void define(Tensor output, Consumer<GradientRule> definition) {
     GradientRule rule = new GradientRule(this);
-    boolean noted = false;
-    try {
-      tape.ignoring(() -> definition.accept(rule));
-      if (!rule.finish()) return;
-      Adjoint adjoint = new Adjoint(output);
-      note(
-          () -> {
-            try {
-              adjoint.drain(rule::reverse);
-            } finally {
-              rule.release();
-            }
-          });
-      noted = true;
-      synchronized (Node.lockOf(device)) {
-        results.put(output.node(), adjoint);
-      }
-    } finally {
-      if (!noted) rule.release();
+    tape.onClose(rule::release);
+    tape.ignoring(() -> definition.accept(rule));
+    if (!rule.finish()) {
+      rule.release();
+      return;
+    }
+    Adjoint adjoint = newAdjoint(output);
+    tape.addRule(
+        () -> {
+          adjoint.drain(rule::reverse);
+          rule.release();
+        });
+    synchronized (Node.lockOf(device)) {
+      results.put(output.node(), adjoint);
     }
   }
 
-  private void note(Runnable backward) {
-    if (marker == null) {
-      try (F32Array empty = F32Array.uninitialized(device, 0)) {
-        marker = empty.share();
-      }
-      tape.watch(marker);
-      var _ = tape.gradient(marker);
-    }
-    tape.addRule(
-        () -> {
-          try {
-            backward.run();
-          } finally {
-            Reference.reachabilityFence(this);
-          }
-        },
-        marker);
+  private Adjoint newAdjoint(Tensor value) {
+    Adjoint adjoint = new Adjoint(value);
+    // A backward pass that throws leaves some behind.
+    tape.onClose(() -> adjoint.drain(_ -> {}));
+    return adjoint;
   }
 }

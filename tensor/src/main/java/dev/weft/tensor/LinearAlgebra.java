@@ -16,13 +16,13 @@ public final class LinearAlgebra {
   /** The conjugate transpose of each matrix. It is lazy. */
   public static Tensor adjoint(Tensor a) {
     Extents.requireMatrices("adjoint", a);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> Shapes.swapAxes(a.type().isComplex() ? Elementwise.conjugate(a) : a, -1, -2));
   }
 
   /** The sum of each matrix's diagonal. */
   public static Tensor trace(Tensor a) {
-    return Tensor.scoped(() -> Shapes.diagonal(a, 0).sum(-1));
+    return Results.scoped(() -> Shapes.diagonal(a, 0).sum(-1));
   }
 
   /** The LU factors, which a singular or rectangular matrix has too. */
@@ -47,7 +47,7 @@ public final class LinearAlgebra {
    */
   public static Tensor cholesky(Tensor a) {
     Matrices.requireSquare("cholesky", a);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Matrices matrices = Matrices.finite("cholesky", Shapes.lowerTriangle(a, 0));
           Matrices.requireSuccess(
@@ -69,7 +69,7 @@ public final class LinearAlgebra {
 
   /** The singular values alone, from the greatest down. */
   public static Tensor singularValues(Tensor a) {
-    return Tensor.scoped(() -> Svd.of("svd", a, Svd.VALUES_ONLY).s());
+    return Results.scoped(() -> Svd.of("svd", a, Svd.VALUES_ONLY).s());
   }
 
   /** The eigenvalues and vectors of symmetric or Hermitian matrices, from their lower triangles. */
@@ -79,7 +79,7 @@ public final class LinearAlgebra {
 
   /** The values of {@link #symmetricEigen} alone. */
   public static Tensor symmetricEigenvalues(Tensor a) {
-    return Tensor.scoped(() -> Eigen.of(a, false).values());
+    return Results.scoped(() -> Eigen.of(a, false).values());
   }
 
   /**
@@ -91,7 +91,7 @@ public final class LinearAlgebra {
     Matrices.requireSquare("solve", a);
     batchOfSystem(a, b);
     ScalarType type = Matrices.typeFor(a.type()).promote(Matrices.typeFor(b.type()));
-    return Tensor.scoped(() -> Lu.of("solve", a.as(type)).solve(b));
+    return Results.scoped(() -> Lu.of("solve", a.as(type)).solve(b));
   }
 
   /**
@@ -102,7 +102,7 @@ public final class LinearAlgebra {
   public static Tensor inverse(Tensor a) {
     Matrices.requireSquare("inverse", a);
     long n = a.extent(-1);
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
             Lu.of("inverse", a)
                 .solve(Tensors.identity(a.device(), Matrices.typeFor(a.type()), n, n)));
@@ -115,7 +115,7 @@ public final class LinearAlgebra {
     Extents.requireMatrices("leastSquares", a);
     batchOfSystem(a, b);
     ScalarType type = Matrices.typeFor(a.type()).promote(Matrices.typeFor(b.type()));
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Svd svd = Svd.of("leastSquares", a.as(type), Svd.THIN);
           Tensor projected = adjoint(svd.u()).matmul(b.rank() == 1 ? b.expandDims(1) : b);
@@ -133,7 +133,7 @@ public final class LinearAlgebra {
 
   /** The Moore-Penrose inverse, without singular values up to this fraction of the greatest. */
   public static Tensor pseudoInverse(Tensor a, double tolerance) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Svd svd = Svd.of("pseudoInverse", a, Svd.THIN);
           Tensor scales = reciprocals(svd.s(), tolerance).expandDims(-2);
@@ -149,13 +149,13 @@ public final class LinearAlgebra {
 
   /** The i64 number of singular values above this fraction of the greatest. */
   public static Tensor rank(Tensor a, double tolerance) {
-    return Tensor.scoped(() -> significant(singularValues(a), tolerance).sum(-1));
+    return Results.scoped(() -> significant(singularValues(a), tolerance).sum(-1));
   }
 
   /** The determinant. */
   public static Tensor determinant(Tensor a) {
     Matrices.requireSquare("determinant", a);
-    return Tensor.scoped(() -> Lu.of("determinant", a).determinant());
+    return Results.scoped(() -> Lu.of("determinant", a).determinant());
   }
 
   /** The Euclidean norm over these axes, or over all if none is given. */
@@ -168,7 +168,7 @@ public final class LinearAlgebra {
    */
   public static Tensor vectorNorm(Tensor x, double p, int... axes) {
     ScalarType result = x.type().fractional().real();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor wide = x.as(Matrices.typeFor(x.type()));
           if (p == 2) return Statistics.squared(wide).sum(axes).sqrt().as(result);
@@ -185,7 +185,7 @@ public final class LinearAlgebra {
   public static Tensor matrixNorm(Tensor a, MatrixNorm norm) {
     Extents.requireMatrices("matrixNorm", a);
     double greatest = Double.POSITIVE_INFINITY;
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
             switch (norm) {
               case ONE -> mixedNorm(a, 1, greatest);
@@ -199,7 +199,7 @@ public final class LinearAlgebra {
   /** The q-norm of the p-norms of each matrix's columns. */
   public static Tensor mixedNorm(Tensor a, double p, double q) {
     Extents.requireMatrices("mixedNorm", a);
-    return Tensor.scoped(() -> vectorNorm(vectorNorm(a, p, -2), q, -1));
+    return Results.scoped(() -> vectorNorm(vectorNorm(a, p, -2), q, -1));
   }
 
   /** The batch of the solutions of {@code A x = b}. */

@@ -23,7 +23,7 @@ public final class Losses {
       throw Extents.mismatch("There must be one label for each row of logits", logits, labels);
     long classes = logits.extent(-1);
     double rows = (double) labels.size();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor wide = logits.as(logits.type().widened());
           Tensor label = checked(labels, classes).expandDims(-1);

@@ -34,7 +34,7 @@ public final class Lu implements AutoCloseable {
 
   /** L, with ones on its diagonal. */
   public Tensor lower() {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor packed = Shapes.resize(Shapes.swapAxes(columns, -1, -2), -1, steps());
           Tensor ones = Tensors.identity(packed.device(), packed.type(), rows(), steps());
@@ -44,7 +44,7 @@ public final class Lu implements AutoCloseable {
 
   /** U, which has a zero on its diagonal if the matrix is singular. */
   public Tensor upper() {
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
             Shapes.upperTriangle(Shapes.resize(Shapes.swapAxes(columns, -1, -2), -2, steps()), 0));
   }
@@ -53,7 +53,7 @@ public final class Lu implements AutoCloseable {
   public Tensor permutation() {
     long rows = rows();
     long steps = steps();
-    return Tensor.computed(
+    return Results.computed(
         pivots.device(),
         I64,
         Extents.append(Products.batchOf(columns), rows),
@@ -86,7 +86,7 @@ public final class Lu implements AutoCloseable {
     long[] batch = LinearAlgebra.batchOfSystem(columns, b);
     Matrices.requireSuccess(status, pivot -> "is singular: pivot " + (pivot - 1) + " is zero");
     ScalarType type = columns.type().promote(Matrices.typeFor(b.type()));
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor sides = b.rank() == 1 ? b.expandDims(1) : b;
           Matrices x =
@@ -104,7 +104,7 @@ public final class Lu implements AutoCloseable {
   /** The determinant of each square matrix. */
   public Tensor determinant() {
     Matrices.requireSquare("determinant", columns);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor diagonal = Shapes.diagonal(columns, 0);
           Tensor stayed = pivots.equalTo(Tensors.range(pivots.device(), 1, steps() + 1, 1));
@@ -115,7 +115,7 @@ public final class Lu implements AutoCloseable {
   /** The logarithm of the determinant's magnitude, which does not overflow. */
   public Tensor logAbsDeterminant() {
     Matrices.requireSquare("determinant", columns);
-    return Tensor.scoped(() -> Shapes.diagonal(columns, 0).abs().log().sum(-1));
+    return Results.scoped(() -> Shapes.diagonal(columns, 0).abs().log().sum(-1));
   }
 
   /** Frees the factors. A {@link Scope} does that too. */

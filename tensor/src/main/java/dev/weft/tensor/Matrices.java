@@ -54,7 +54,7 @@ final class Matrices {
 
   /** Memory for a result with this shape for each matrix. */
   Tensor output(ScalarType resultType, long... shape) {
-    return Tensor.computed(columns.device(), resultType, Extents.append(batch, shape), _ -> {});
+    return Results.computed(columns.device(), resultType, Extents.append(batch, shape), _ -> {});
   }
 
   Tensor identity(long rows, long count) {

@@ -156,6 +156,10 @@ final class Node {
     watch();
   }
 
+  boolean isShared() {
+    return owners > 1;
+  }
+
   void own() {
     owners++;
   }

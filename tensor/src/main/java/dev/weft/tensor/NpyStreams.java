@@ -25,7 +25,8 @@ final class NpyStreams {
     long total = Extents.size(header.extents()) * type.bytes();
     if (total > limit) throw truncated(header, total);
     try (var _ = Scope.open()) {
-      Tensor stored = Tensor.computed(device, type, Extents.pick(header.extents(), order), _ -> {});
+      Tensor stored =
+          Results.computed(device, type, Extents.pick(header.extents(), order), _ -> {});
       DeviceArray<Byte> target = bytesOf(stored);
       byte[] piece = new byte[(int) Math.min(total, PIECE_BYTES)];
       for (long done = 0; done < total; done += piece.length) {

@@ -31,7 +31,7 @@ final class Printer {
 
   static String print(Tensor x) {
     if (x.size() == 0) return x.signature() + " []";
-    try (Tensor corners = Tensor.scoped(() -> corners(x))) {
+    try (Tensor corners = Results.scoped(() -> corners(x))) {
       List<String> cells =
           Stream.of(HostData.elements(corners)).map(each -> format(x.type(), each)).toList();
       Printer printer = new Printer(x.shape(), corners.shape(), cells);

@@ -42,7 +42,7 @@ public final class Products {
 
   /** The product of each element of {@code a} with each of {@code b}, as a lazy matrix. */
   public static Tensor outer(Tensor a, Tensor b) {
-    return Tensor.scoped(() -> a.reshape(a.size(), 1).multiply(b.flatten()));
+    return Results.scoped(() -> a.reshape(a.size(), 1).multiply(b.flatten()));
   }
 
   static Tensor matmul(Tensor a, Tensor b, boolean tf32) {
@@ -61,7 +61,7 @@ public final class Products {
       Gradients.addRule(zeros, rule -> List.of(a, b).forEach(rule::flat));
       return zeros;
     }
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           // An inner product is bound by memory, and as a reduction it fuses with its operands.
           if (shape.length == 0)
@@ -105,7 +105,7 @@ public final class Products {
       Node left = inMemory(a, batch);
       Node right = inMemory(b, batch);
       Gemm gemm = new Gemm(a.type(), tf32, count, operand(left), operand(right));
-      return Tensor.computed(
+      return Results.computed(
           a.device(),
           gemm.resultType(),
           shape,

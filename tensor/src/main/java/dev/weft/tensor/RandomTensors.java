@@ -68,7 +68,7 @@ public final class RandomTensors {
 
   /** The i64 numbers from 0 up to {@code count} in a random order. */
   public Tensor permutation(long count) {
-    return Tensor.scoped(() -> Sorting.argSort(uniform(I64, count), 0));
+    return Results.scoped(() -> Sorting.argSort(uniform(I64, count), 0));
   }
 
   /**
@@ -95,11 +95,11 @@ public final class RandomTensors {
           return (byte) ((bits & 0xFFFF) >= threshold ? 1 : 0);
         };
     long[] shape = x.shape();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor stream = nextStream().broadcastTo(shape);
           Tensor indices = Tensors.range(device, x.size()).reshape(shape);
-          Tensor kept = Tensor.lazy(new Operation.Combine(keeps), BOOL, shape, stream, indices);
+          Tensor kept = Results.lazy(new Operation.Combine(keeps), BOOL, shape, stream, indices);
           return Shapes.orZero(kept, x.multiply(rate == 1 ? 0 : 1 / (1 - rate)));
         });
   }
@@ -107,7 +107,7 @@ public final class RandomTensors {
   /** Counts down from -1, so as not to meet the streams that the host counts. */
   private Tensor nextStream() {
     I64Array count = dropouts();
-    return Tensor.computed(
+    return Results.computed(
         device,
         I64,
         new long[0],
@@ -133,7 +133,7 @@ public final class RandomTensors {
   }
 
   private Tensor draw(ScalarType type, long[] shape, IndexFn<Object> element) {
-    return Tensor.lazy(device, new Operation.Generate(element), type, shape);
+    return Results.lazy(device, new Operation.Generate(element), type, shape);
   }
 
   private Tensor inPairs(ScalarType type, long[] shape, IndexFn<Object> part) {

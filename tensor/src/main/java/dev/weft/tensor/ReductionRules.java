@@ -96,7 +96,7 @@ final class ReductionRules {
   /** For a result that has the elements of {@code x} at these positions along an axis. */
   static void chosen(GradientRule rule, Tensor x, Tensor positions, int axis) {
     if (!rule.needs(x)) return;
-    try (Tensor places = Tensor.scoped(() -> Indexing.alongAxis(x, positions, axis))) {
+    try (Tensor places = Results.scoped(() -> Indexing.alongAxis(x, positions, axis))) {
       ShapeRules.gather(rule, x, places);
     }
   }

@@ -31,7 +31,7 @@ public final class Reductions {
   public static Tensor reduce(Tensor x, Reduction reduction, int... axes) {
     int[] reduced = IntStream.of(Extents.axes(x, axes)).sorted().toArray();
     if (reduction == Reduction.MIN || reduction == Reduction.MAX) requireElements(x, reduced);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> along(reduction.operands(x), reduction, reduced).as(reduction.resultType(x.type())));
   }
 
@@ -40,7 +40,7 @@ public final class Reductions {
    */
   public static Tensor reduceSkippingNaN(Tensor x, Reduction reduction, int... axes) {
     if (x.type().isExact()) return reduce(x, reduction, axes);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor absent = Elementwise.isNaN(x);
           Tensor result = reduce(except(absent, x, reduction), reduction, axes);
@@ -57,7 +57,7 @@ public final class Reductions {
    * @param lengths integers that broadcast to the shape of the result
    */
   public static Tensor ragged(Tensor x, Tensor lengths, Reduction reduction, int axis) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor kept = except(beyond(x, lengths, axis), x, reduction);
           int[] axes = {Extents.axis(x, axis)};
@@ -69,7 +69,7 @@ public final class Reductions {
   /** Like {@link #maxWithIndex} over the lines of {@link #ragged}. An empty one has position 0. */
   public static Indexed raggedMaxWithIndex(Tensor x, Tensor lengths, int axis) {
     Takes.REALS.require("max", x);
-    try (Tensor kept = Tensor.scoped(() -> except(beyond(x, lengths, axis), x, Reduction.MAX))) {
+    try (Tensor kept = Results.scoped(() -> except(beyond(x, lengths, axis), x, Reduction.MAX))) {
       return maxWithIndex(kept, axis);
     }
   }
@@ -93,7 +93,7 @@ public final class Reductions {
 
   /** The i64 row-major position of the first least element, or of the first NaN. */
   public static Tensor argMin(Tensor x) {
-    return Tensor.scoped(() -> argMin(x.flatten(), 0));
+    return Results.scoped(() -> argMin(x.flatten(), 0));
   }
 
   /** The i64 position of the first least element, or the first NaN, in each line along an axis. */
@@ -103,7 +103,7 @@ public final class Reductions {
 
   /** The i64 row-major position of the first greatest element, or of the first NaN. */
   public static Tensor argMax(Tensor x) {
-    return Tensor.scoped(() -> argMax(x.flatten(), 0));
+    return Results.scoped(() -> argMax(x.flatten(), 0));
   }
 
   /**
@@ -136,7 +136,7 @@ public final class Reductions {
   /** {@code log(sum(exp(x)))} over these axes, without overflow. */
   public static Tensor logSumExp(Tensor x, int... axes) {
     ScalarType type = Takes.FLOATS.operandType("logSumExp", x.type().fractional(), x);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor wide = x.as(type.widened());
           int[] reduced = IntStream.of(Extents.axes(x, axes)).sorted().toArray();
@@ -169,7 +169,7 @@ public final class Reductions {
     Lines lines = Lines.of(x.shape(), first, first + axes.length);
     Fold<Object> fold = reduction.fold(x.type());
     Tensor result =
-        Tensor.computed(
+        Results.computed(
             x.device(),
             x.type(),
             Extents.pick(x.shape(), kept),
@@ -187,7 +187,7 @@ public final class Reductions {
     DType<Candidate> candidates = DType.of(Candidate.class);
     Fold<Candidate> fold =
         Fold.of(candidates, new Candidate(Long.MAX_VALUE, Long.MAX_VALUE), Candidate::better);
-    return Tensor.computed(
+    return Results.computed(
         x.device(),
         I64,
         Extents.splice(x.shape(), axis, axis + 1),
@@ -214,7 +214,7 @@ public final class Reductions {
 
   private static Indexed withValues(Tensor x, Tensor positions, int axis) {
     Tensor values =
-        Tensor.scoped(
+        Results.scoped(
             () -> Indexing.takeAlongAxis(x, positions.expandDims(axis), axis).squeeze(axis));
     return new Indexed(values, positions);
   }

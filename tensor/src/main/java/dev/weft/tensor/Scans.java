@@ -51,7 +51,7 @@ public final class Scans {
     if (order < 0) throw new IllegalArgumentException("The order " + order + " is negative");
     int along = Extents.axis(x, axis);
     BinaryOp op = x.type() == BOOL ? BinaryOp.NOT_EQUAL : BinaryOp.SUBTRACT;
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor result = x.copy();
           for (int i = 0; i < order && result.extent(along) > 0; i++) {
@@ -65,7 +65,7 @@ public final class Scans {
   }
 
   static Tensor scan(Tensor x, Reduction reduction, int axis, boolean inclusive) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor input = reduction.operands(x);
           Tensor result = along(input, reduction, axis, inclusive);
@@ -78,7 +78,7 @@ public final class Scans {
   private static Tensor along(Tensor x, Reduction reduction, int axis, boolean inclusive) {
     Lines lines = Lines.of(x.shape(), axis, axis + 1);
     Fold<Object> fold = reduction.fold(x.type());
-    return Tensor.computed(
+    return Results.computed(
         x.device(),
         x.type(),
         x.shape(),
@@ -110,7 +110,7 @@ public final class Scans {
 
   private static Tensor byKey(Tensor keys, Tensor values, Reduction reduction, boolean inclusive) {
     requireKeys(keys, values);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor x = reduction.operands(values);
           Monoid<Object> monoid = reduction.fold(x.type()).monoid();
@@ -128,7 +128,7 @@ public final class Scans {
           return Gradients.refusing(
                   "a scan or reduction by key",
                   x,
-                  () -> Tensor.computed(x.device(), x.type(), x.shape(), fill))
+                  () -> Results.computed(x.device(), x.type(), x.shape(), fill))
               .as(reduction.resultType(values.type()));
         });
   }

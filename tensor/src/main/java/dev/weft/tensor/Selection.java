@@ -26,7 +26,7 @@ final class Selection {
     Selection selection = new Selection(x, indices);
     return selection.hasTensors()
         ? Indexing.gather(x, selection.positions())
-        : x.view(layout -> selection.cut(layout, new ArrayList<>()));
+        : Results.view(x, layout -> selection.cut(layout, new ArrayList<>()));
   }
 
   static void set(Tensor x, Tensor value, Index[] indices) {

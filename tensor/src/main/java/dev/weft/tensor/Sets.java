@@ -14,7 +14,7 @@ public final class Sets {
 
   /** The distinct elements. */
   public static Tensor unique(Tensor x) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor sorted = Sorting.sort(x.flatten(), 0);
           return sorted.get(Index.of(differsFromNext(sorted))).eval();
@@ -33,12 +33,12 @@ public final class Sets {
 
   /** The elements that are in either. */
   public static Tensor union(Tensor a, Tensor b) {
-    return Tensor.scoped(() -> unique(Shapes.concatenate(0, a.flatten(), b.flatten())));
+    return Results.scoped(() -> unique(Shapes.concatenate(0, a.flatten(), b.flatten())));
   }
 
   /** The elements that are in both. */
   public static Tensor intersection(Tensor a, Tensor b) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor distinct = unique(a.as(a.type().promote(b.type())));
           return distinct.get(Index.of(isIn(distinct, b)));
@@ -47,7 +47,7 @@ public final class Sets {
 
   /** The elements of {@code a} that are not in {@code b}. */
   public static Tensor difference(Tensor a, Tensor b) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor distinct = unique(a);
           return distinct.get(Index.of(isIn(distinct, b).not()));
@@ -59,7 +59,7 @@ public final class Sets {
    * wait.
    */
   public static Tensor isIn(Tensor x, Tensor set) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor sorted = Sorting.sort(set.flatten(), 0);
           Tensor places = Sorting.lowerBound(sorted, x);

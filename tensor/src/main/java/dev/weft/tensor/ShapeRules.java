@@ -26,6 +26,7 @@ final class ShapeRules {
             .filter(axis -> layout.strides()[axis] == 0 && layout.shape()[axis] > 1)
             .toArray();
     int[] others = Extents.others(layout.rank(), repeated);
+    if (repeated.length > 0) evaluateIfShared(g);
     Tensor once = repeated.length == 0 ? g : g.sum(repeated);
     Strided places = layout.permute(others);
     if (places.size() < Extents.size(shape))
@@ -43,6 +44,19 @@ final class ShapeRules {
     return (reversed.length == 0 ? once : Shapes.flip(once, reversed))
         .transpose(order)
         .reshape(shape);
+  }
+
+  /**
+   * The gradient of {@code x + bias} goes to both. A sum down its columns has few threads, which
+   * would be slow to compute it a second time.
+   */
+  private static void evaluateIfShared(Tensor g) {
+    synchronized (Node.lockOf(g.device())) {
+      Node node = g.node();
+      if (node.isShared()
+          && node.viewed().isLazy()
+          && !(node.viewed().operation() instanceof Operation.Constant)) node.evaluate();
+    }
   }
 
   static void gather(GradientRule rule, Tensor x, Tensor positions) {
@@ -65,7 +79,7 @@ final class ShapeRules {
   /** The sum of the values for each row-major position. The caller has a scope. */
   static Tensor scattered(Tensor values, Tensor positions, long[] shape) {
     Tensor wide = values.as(values.type().widened());
-    return Tensor.computed(
+    return Results.computed(
         values.device(),
         wide.type(),
         shape,

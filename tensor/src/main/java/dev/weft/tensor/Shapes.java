@@ -37,7 +37,7 @@ public final class Shapes {
 
   private static Tensor joined(Tensor[] parts, int along, ScalarType type, long[] shape) {
     Tensor first = parts[0];
-    return Tensor.computed(
+    return Results.computed(
         first.device(),
         type,
         shape,
@@ -60,7 +60,7 @@ public final class Shapes {
       if (!Arrays.equals(part.shape(), parts[0].shape()))
         throw Extents.mismatch("The tensors must have one shape", parts[0], part);
     }
-    return Tensor.scoped(
+    return Results.scoped(
         () ->
             concatenate(
                 axis, Stream.of(parts).map(part -> part.expandDims(axis)).toArray(Tensor[]::new)));
@@ -110,13 +110,13 @@ public final class Shapes {
     long extent = x.extent(along);
     long by = Math.floorMod(shift, extent);
     IndexFn<Long> source = i -> i < by ? i - by + extent : i - by;
-    return Tensor.scoped(
+    return Results.scoped(
         () -> Indexing.remap(x, along, Tensors.generate(x.device(), DType.I64, source, extent)));
   }
 
   /** Repeats the whole tensor along each of the last axes, which are added if there are too few. */
   public static Tensor tile(Tensor x, long... counts) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor tiled = x.copy();
           while (tiled.rank() < counts.length) tiled = tiled.expandDims(0);
@@ -128,7 +128,7 @@ public final class Shapes {
 
   /** Repeats each element along an axis. */
   public static Tensor repeat(Tensor x, long count, int axis) {
-    return Tensor.scoped(() -> repeated(x, Extents.axis(x, axis), count, true));
+    return Results.scoped(() -> repeated(x, Extents.axis(x, axis), count, true));
   }
 
   private static Tensor repeated(Tensor x, int axis, long count, boolean eachElement) {
@@ -159,7 +159,7 @@ public final class Shapes {
       throw new IllegalArgumentException(
           "%s needs a width of at least 0 for each axis, not %s and %s"
               .formatted(x.signature(), Arrays.toString(before), Arrays.toString(after)));
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor padded = x.copy();
           for (int axis = 0; axis < x.rank(); axis++)
@@ -193,17 +193,17 @@ public final class Shapes {
     long missing = length - x.extent(along);
     return missing <= 0
         ? Views.narrow(x, along, 0, length)
-        : Tensor.scoped(() -> padAxis(x, along, 0, missing, Padding.ZERO, 0));
+        : Results.scoped(() -> padAxis(x, along, 0, missing, Padding.ZERO, 0));
   }
 
   /** Matrices with zeros above a diagonal. The main one is 0, and those above it are positive. */
   public static Tensor lowerTriangle(Tensor x, long diagonal) {
-    return Tensor.scoped(() -> orZero(diagonals(x).lessOrEqual(diagonal), x));
+    return Results.scoped(() -> orZero(diagonals(x).lessOrEqual(diagonal), x));
   }
 
   /** Matrices with zeros below a diagonal. */
   public static Tensor upperTriangle(Tensor x, long diagonal) {
-    return Tensor.scoped(() -> orZero(diagonals(x).greaterOrEqual(diagonal), x));
+    return Results.scoped(() -> orZero(diagonals(x).greaterOrEqual(diagonal), x));
   }
 
   /** One diagonal of each matrix, in place of the last two axes. */
@@ -213,7 +213,8 @@ public final class Shapes {
     long top = -Math.clamp(diagonal, -x.extent(-2), 0);
     long left = Math.clamp(diagonal, 0, x.extent(-1));
     long length = Math.min(x.extent(-2) - top, x.extent(-1) - left);
-    return x.view(
+    return Results.view(
+        x,
         layout -> {
           long stride = layout.strides()[rows] + layout.strides()[rows + 1];
           Strided square = layout.slice(rows, top, length, 1).slice(rows + 1, left, length, 1);
@@ -225,7 +226,7 @@ public final class Shapes {
   public static Tensor diagonalMatrix(Tensor x, long diagonal) {
     long side = x.extent(-1) + Math.absExact(diagonal);
     long[] shape = Extents.splice(x.shape(), x.rank() - 1, x.rank(), side, side);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor spread =
               resize(x, -1, side).expandDims(diagonal >= 0 ? -1 : -2).broadcastTo(shape);

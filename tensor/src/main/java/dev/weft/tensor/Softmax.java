@@ -58,7 +58,7 @@ final class Softmax {
     int along = Extents.axis(x, axis);
     Lines lines = Lines.of(x.shape(), along, along + 1);
     if (x.size() == 0) return x.cast(type);
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor wide = x.as(type.widened());
           if (!x.device().capabilities().hardwareLanes()
@@ -66,7 +66,7 @@ final class Softmax {
               || x.size() > Lines.MAX_THREADS
               || lines.length() > BLOCK_SIZE * MAX_ITEMS)
             return inPasses(wide, along, logarithm).as(type);
-          return Tensor.computed(
+          return Results.computed(
               x.device(),
               type,
               x.shape(),

@@ -38,7 +38,7 @@ public final class Sorting {
   }
 
   private static Tensor sorted(Tensor x, int axis, SortDirection direction) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor keys = toKeys(Shapes.moveAxis(x, axis, -1));
           sortRows(keys, null, direction);
@@ -53,7 +53,7 @@ public final class Sorting {
 
   /** The i64 positions that sort each line along an axis. */
   public static Tensor argSort(Tensor x, int axis, SortDirection direction) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor keys = toKeys(withOneZero(Shapes.moveAxis(x, axis, -1)));
           long length = keys.extent(-1);
@@ -103,7 +103,7 @@ public final class Sorting {
     try (var _ = Scope.open()) {
       Tensor keys = toKeys(Shapes.moveAxis(x, axis, -1));
       long[] shape = Extents.with(keys.shape(), x.rank() - 1, k);
-      Tensor positions = Tensor.computed(x.device(), I64, shape, _ -> {});
+      Tensor positions = Results.computed(x.device(), I64, shape, _ -> {});
       Consumer<DeviceArray<Object>> fill =
           best ->
               keys.withVector(
@@ -114,7 +114,7 @@ public final class Sorting {
                     if (largest) TopK.largest(matrix, best.reshape(rows, k), columns);
                     else TopK.smallest(matrix, best.reshape(rows, k), columns);
                   });
-      Tensor values = fromKeys(Tensor.computed(x.device(), keys.type(), shape, fill), x.type());
+      Tensor values = fromKeys(Results.computed(x.device(), keys.type(), shape, fill), x.type());
       Tensor best = Shapes.moveAxis(values, -1, axis);
       Tensor places = Shapes.moveAxis(positions, -1, axis);
       Gradients.addRule(best, rule -> ReductionRules.chosen(rule, x, places, axis));
@@ -126,11 +126,11 @@ public final class Sorting {
     Extents.requireSameDevice(sorted, values);
     Extents.requireRank("A search", sorted, 1);
     ScalarType type = sorted.type().promote(values.type());
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor table = toKeys(withOneZero(sorted.as(type)));
           Tensor keys = toKeys(withOneZero(values.as(type)));
-          return Tensor.computed(
+          return Results.computed(
               sorted.device(),
               I64,
               values.shape(),

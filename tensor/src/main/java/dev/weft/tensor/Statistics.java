@@ -10,13 +10,13 @@ public final class Statistics {
   /** The mean, which is NaN for no elements. */
   public static Tensor mean(Tensor x, int... axes) {
     ScalarType type = x.type().fractional();
-    return Tensor.scoped(() -> x.as(type.widened()).sum(axes).divide(count(x, axes)).as(type));
+    return Results.scoped(() -> x.as(type.widened()).sum(axes).divide(count(x, axes)).as(type));
   }
 
   /** The mean with weights that broadcast to the shape of {@code x}. */
   public static Tensor weightedMean(Tensor x, Tensor weights, int... axes) {
     ScalarType type = x.type().promote(weights.type()).fractional();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor each = weights.as(type.widened(), x.shape());
           return x.multiply(each).sum(axes).divide(each.sum(axes)).as(type);
@@ -37,7 +37,7 @@ public final class Statistics {
   public static Tensor weightedVariance(Tensor x, Tensor weights, int... axes) {
     Takes.REALS.require("A weight", weights);
     ScalarType type = x.type().promote(weights.type()).fractional();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor centre = weightedMean(x.as(type.widened()), weights, axes);
           Tensor squares = squared(x.subtract(Views.restored(centre, x, axes)));
@@ -67,7 +67,7 @@ public final class Statistics {
     int[] reduced = Extents.axes(x, axes);
     Reductions.requireElements(x, reduced);
     ScalarType type = x.type().fractional();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor sorted = Sorting.sort(Views.gatheredLast(x, reduced), -1).as(type.widened());
           double place = fraction * (double) (sorted.extent(-1) - 1);
@@ -85,7 +85,7 @@ public final class Statistics {
   public static Tensor covariance(Tensor variables) {
     Extents.requireMatrices("covariance", variables);
     ScalarType type = variables.type().fractional();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor centred = centred(variables, new int[] {-1}).eval();
           long degrees = Math.max(0, variables.extent(-1) - 1);
@@ -96,7 +96,7 @@ public final class Statistics {
   /** Pearson's coefficients of variables, which are the rows of a matrix. */
   public static Tensor correlation(Tensor variables) {
     ScalarType type = variables.type().fractional();
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           Tensor covariance = covariance(variables.as(type.widened()));
           Tensor deviations = Elementwise.real(Shapes.diagonal(covariance, 0)).sqrt();
@@ -107,7 +107,7 @@ public final class Statistics {
   }
 
   private static Tensor spread(Tensor x, int[] axes, int lost, boolean root) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> {
           long degrees = Math.max(0, count(x, axes) - lost);
           Tensor variance = squared(centred(x, axes)).sum(axes).divide(degrees);

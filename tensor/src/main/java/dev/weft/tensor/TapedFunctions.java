@@ -16,20 +16,20 @@ final class TapedFunctions {
 
   static Tensor generate(Device device, IndexFn<?> element, ScalarType type, long[] shape) {
     if (!isTaped(device, type))
-      return Tensor.lazy(device, new Operation.Generate(element), type, shape);
+      return Results.lazy(device, new Operation.Generate(element), type, shape);
     return run(device, type, shape, element);
   }
 
   static Tensor map(Tensor x, Fn<Object, ?> function, ScalarType type) {
     if (!isTaped(x.device(), type))
-      return Tensor.lazy(new Operation.Apply(function), type, x.shape(), x);
+      return Results.lazy(new Operation.Apply(function), type, x.shape(), x);
     DeviceArray<Object> input = x.array(x.type().boxes());
     return run(x.device(), type, x.shape(), i -> function.apply(input.load(i)));
   }
 
   static Tensor combine(Tensor a, Tensor b, Fn2<Object, Object, ?> function, ScalarType type) {
     if (!isTaped(a.device(), type))
-      return Tensor.lazy(new Operation.Combine(function), type, a.shape(), a, b);
+      return Results.lazy(new Operation.Combine(function), type, a.shape(), a, b);
     DeviceArray<Object> left = a.array(a.type().boxes());
     DeviceArray<Object> right = b.array(b.type().boxes());
     return run(a.device(), type, a.shape(), i -> function.apply(left.load(i), right.load(i)));

@@ -19,8 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -52,7 +50,8 @@ public final class Tensor implements AutoCloseable {
   private boolean closed;
   private @Nullable DeviceArray<?> lent;
 
-  private Tensor(Node node) {
+  /** Takes over one of the node's owners. */
+  Tensor(Node node) {
     this.node = node;
     hold = Scope.hold(this::free);
   }
@@ -269,7 +268,7 @@ public final class Tensor implements AutoCloseable {
 
   /** A tensor with the present elements, which takes memory only once either is written. */
   public Tensor copy() {
-    return view(layout -> layout);
+    return Results.view(this, layout -> layout);
   }
 
   /** A copy on a device. */
@@ -284,7 +283,7 @@ public final class Tensor implements AutoCloseable {
 
   /** The elements converted as by Java's casts. A complex number gives its real part. */
   public Tensor cast(ScalarType type) {
-    return type == type() ? copy() : lazy(new Operation.Cast(), type, node.shape, this);
+    return type == type() ? copy() : Results.lazy(new Operation.Cast(), type, node.shape, this);
   }
 
   /**
@@ -535,7 +534,7 @@ public final class Tensor implements AutoCloseable {
 
   /** The part that NumPy's {@code x[indices]} gives. See {@link Index}. */
   public Tensor get(Index... indices) {
-    return scoped(() -> Selection.get(this, indices));
+    return Results.scoped(() -> Selection.get(this, indices));
   }
 
   /**
@@ -620,52 +619,6 @@ public final class Tensor implements AutoCloseable {
     return device().isRecording() ? signature() : Printer.print(this);
   }
 
-  // Every tensor is made by the two factories above that take arrays, or by one of the next three.
-
-  /** The result of an operation that kernels fuse. The operands are on one device. */
-  static Tensor lazy(Operation operation, ScalarType type, long[] shape, Tensor... operands) {
-    return lazy(operands[0].device(), operation, type, shape, operands);
-  }
-
-  static Tensor lazy(
-      Device device, Operation operation, ScalarType type, long[] shape, Tensor... operands) {
-    long[] checked = Extents.checked(shape);
-    synchronized (Node.lockOf(device)) {
-      Node[] nodes = new Node[operands.length];
-      for (int i = 0; i < nodes.length; i++) nodes[i] = operands[i].node();
-      Tensor result = new Tensor(Node.lazy(device, operation, type, checked, nodes));
-      Gradients.addRule(result, rule -> ElementwiseRules.define(rule, operation, result, operands));
-      return result;
-    }
-  }
-
-  /** A rearrangement of any layout of this shape, which replaces an earlier one that is lazy. */
-  Tensor view(UnaryOperator<Strided> rearrange) {
-    synchronized (node.lock) {
-      Node source = node().viewed();
-      Strided layout = rearrange.apply(node.layout());
-      long[] shape = Extents.checked(layout.shape());
-      Tensor result =
-          new Tensor(Node.lazy(device(), new Operation.View(layout), type(), shape, source));
-      Gradients.addRule(
-          result, rule -> ShapeRules.view(rule, this, rearrange.apply(Strided.dense(node.shape))));
-      return result;
-    }
-  }
-
-  /**
-   * The result of work that fills a vector at once, which is skipped if that is empty. No tape sees
-   * the work, so the caller must add a rule or a refusal if it reads floats.
-   */
-  static Tensor computed(
-      Device device, ScalarType type, long[] shape, Consumer<DeviceArray<Object>> fill) {
-    long[] checked = Extents.checked(shape);
-    try (var result = DeviceArray.uninitialized(device, type.boxes(), Extents.size(checked))) {
-      if (result.length() > 0) Gradients.unseen(device, () -> fill.accept(result));
-      return new Tensor(Node.stored(type, checked, result));
-    }
-  }
-
   /** Another hold on the same value, which is in no scope. */
   Tensor share() {
     synchronized (node.lock) {
@@ -673,13 +626,6 @@ public final class Tensor implements AutoCloseable {
       Tensor other = new Tensor(node);
       other.hold.release();
       return other;
-    }
-  }
-
-  /** Closes all that a computation makes but its result, which must be new. */
-  static Tensor scoped(Supplier<Tensor> computation) {
-    try (var _ = Scope.open()) {
-      return computation.get().keep();
     }
   }
 

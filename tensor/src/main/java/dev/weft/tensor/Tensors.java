@@ -56,7 +56,7 @@ public final class Tensors {
 
   /** A matrix with ones on its diagonal. */
   public static Tensor identity(Device device, ScalarType type, long rows, long columns) {
-    return Tensor.scoped(
+    return Results.scoped(
         () -> range(device, rows).reshape(rows, 1).equalTo(range(device, columns)).cast(type));
   }
 
@@ -71,6 +71,6 @@ public final class Tensors {
   }
 
   static Tensor constant(Device device, ScalarType type, Object element, long... shape) {
-    return Tensor.lazy(device, new Operation.Constant(element), type, shape);
+    return Results.lazy(device, new Operation.Constant(element), type, shape);
   }
 }

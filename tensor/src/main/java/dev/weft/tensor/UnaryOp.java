@@ -59,8 +59,8 @@ enum UnaryOp {
   Tensor of(Tensor x) {
     ScalarType type = takes.operandType(this, x.type(), x);
     Operation operation = new Operation.Unary(this);
-    if (type == x.type()) return Tensor.lazy(operation, resultType(type), x.shape(), x);
-    return Tensor.scoped(() -> of(x.cast(type)));
+    if (type == x.type()) return Results.lazy(operation, resultType(type), x.shape(), x);
+    return Results.scoped(() -> of(x.cast(type)));
   }
 
   private ScalarType resultType(ScalarType type) {

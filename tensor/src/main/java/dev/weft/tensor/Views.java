@@ -20,8 +20,8 @@ final class Views {
           x.signature() + " cannot take the shape " + Arrays.toString(wanted));
     synchronized (Node.lockOf(x.device())) {
       return x.node().layout().reshape(shape) != null
-          ? x.view(layout -> Objects.requireNonNull(layout.reshape(shape)))
-          : Tensor.lazy(new Operation.View(Strided.dense(shape)), x.type(), shape, x);
+          ? Results.view(x, layout -> Objects.requireNonNull(layout.reshape(shape)))
+          : Results.lazy(new Operation.View(Strided.dense(shape)), x.type(), shape, x);
     }
   }
 
@@ -34,7 +34,7 @@ final class Views {
     if (order.length != rank)
       throw new IllegalArgumentException(
           Arrays.toString(axes) + " is not an order of the axes of " + x.signature());
-    return x.view(layout -> layout.permute(order));
+    return Results.view(x, layout -> layout.permute(order));
   }
 
   static Tensor broadcast(Tensor x, long[] wanted) {
@@ -42,7 +42,7 @@ final class Views {
     if (!Arrays.equals(shape, Extents.broadcast(x.shape(), shape)))
       throw new IllegalArgumentException(
           x.signature() + " does not broadcast to " + Arrays.toString(shape));
-    return x.view(layout -> layout.broadcast(shape));
+    return Results.view(x, layout -> layout.broadcast(shape));
   }
 
   static long[] expanded(Tensor x, int axis) {
@@ -61,7 +61,7 @@ final class Views {
 
   /** A part that is known to be in range. */
   static Tensor narrow(Tensor x, int axis, long first, long count) {
-    return x.view(layout -> layout.slice(axis, first, count, 1));
+    return Results.view(x, layout -> layout.slice(axis, first, count, 1));
   }
 
   /** The other axes in order, and then these as one. */

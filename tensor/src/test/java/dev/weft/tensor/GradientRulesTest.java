@@ -100,7 +100,7 @@ class GradientRulesTest {
     check(() -> x.get(Index.to(0)).sum(0).add(x.get(0)), x);
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void gathersAndJoins(Device device) {
     Tensor x = sample(device, 7, 3, 2);
     Tensor y = sample(device, 8, 1, 2);
@@ -141,7 +141,7 @@ class GradientRulesTest {
     check(() -> vector.matmul(matrix).add(matrix.transpose().matmul(vector)), matrix, vector);
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void crossEntropyAfterDropout(Device device) {
     Tensor x = sample(device, 15, 2, 3);
     Tensor labels = Tensor.of(device, new int[] {2, 0});

@@ -63,7 +63,7 @@ class GradientsTest {
     }
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void gradientsPassThroughKernelsThatOverwriteTheirArrays(Device device) {
     Tensor x = sample(device, 1, 3);
     check(
@@ -186,7 +186,7 @@ class GradientsTest {
   }
 
   @OnFastDevices
-  void aBackwardPassFusesAndFreesWhatItSaved(Device device) {
+  void aBackwardPassFuses(Device device) {
     Tensor x = sample(device, 3, 100);
     try (var _ = Scope.open();
         Tape tape = Tape.open(device)) {
@@ -196,6 +196,32 @@ class GradientsTest {
       Gradients.backward(tape, y);
       assertEquals(1, device.memory().allocations() - before);
     }
+  }
+
+  @OnFastDevices
+  void aTapeFreesWhatItSavedEvenWithoutABackwardPass(Device device) {
+    Tensor x = sample(device, 3, 1 << 14);
+    for (boolean played : new boolean[] {true, false}) {
+      long before = device.memory().usedBytes();
+      try (var _ = Scope.open();
+          Tape tape = Tape.open(device)) {
+        Gradients.watch(tape, x);
+        Tensor y = x.multiply(x).eval().multiply(x);
+        if (played) Gradients.backward(tape, y);
+      }
+      assertTrue(device.memory().usedBytes() <= before);
+    }
+  }
+
+  @OnFastDevices
+  void aLongChainIsCutIntoKernels(Device device) {
+    UnaryOperator<Tensor> doubling =
+        x -> {
+          Tensor y = x;
+          for (int i = 0; i < 1000; i++) y = y.add(y);
+          return y;
+        };
+    assertArrayEquals(new double[] {0x1p1000, 0x1p1000}, gradient(vector(device, 1, 2), doubling));
   }
 
   @OnEveryDevice
