@@ -95,19 +95,29 @@ final class TextTable {
     if (!fields.isEmpty()) rows.accept(this, fields);
   }
 
-  /** The fields before any comment. Each comma or semicolon ends one, and so does a gap. */
+  /**
+   * The fields before any comment. Each comma or semicolon ends one, and so does a gap. A comma
+   * between digits does not if the line is parted in another way: "0,5" must not pass for 0.
+   */
   private static List<String> fields(String text) {
     List<String> fields = new ArrayList<>();
     boolean awaited = true;
+    boolean quoted = false;
+    boolean byCommas = false;
+    boolean otherwise = text.chars().takeWhile(c -> c != '#').anyMatch(c -> c == ';' || c == '\t');
     for (int i = 0; i < text.length(); ) {
       char c = text.charAt(i);
       if (c == '#' || c == '%' || text.startsWith("//", i)) break;
+      if (c == '"') quoted = !quoted;
       if (c == ',' || c == ';') {
         if (awaited) fields.add("");
         awaited = true;
+        byCommas |= c == ',';
       }
+      boolean joins = quoted || (!byCommas && (otherwise || !fields.isEmpty()));
       int start = i;
-      while (i < text.length() && !endsField(text.charAt(i))) i++;
+      while (i < text.length()
+          && (!endsField(text.charAt(i)) || (joins && i > start && isInNumber(text, i)))) i++;
       if (i == start) {
         i++;
       } else {
@@ -117,6 +127,13 @@ final class TextTable {
     }
     while (!fields.isEmpty() && fields.getLast().isEmpty()) fields.removeLast();
     return fields;
+  }
+
+  private static boolean isInNumber(String text, int i) {
+    return text.charAt(i) == ','
+        && i + 1 < text.length()
+        && Character.isDigit(text.charAt(i - 1))
+        && Character.isDigit(text.charAt(i + 1));
   }
 
   private static boolean endsField(char c) {

@@ -62,6 +62,10 @@ class SparseFilesTest {
         Triplets.of(
                 read("a,b,weight,time\n2,-1,-3,noon\n-1,2,.25,dusk".getBytes(UTF_8)).adjacency())
             .entries());
+    assertEquals(
+        List.of(new Entry(1, 0, 3)),
+        Triplets.of(read("Weight,Type,Target,Source\n3,Directed,1,2".getBytes(UTF_8)).adjacency())
+            .entries());
     assertEquals(0, read(new byte[0]).adjacency().rows());
   }
 
@@ -89,6 +93,8 @@ class SparseFilesTest {
         .forEach(
             (text, part) ->
                 assertRefused(IOException.class, part, () -> read(text.getBytes(UTF_8))));
+    for (String text : List.of("1;2;0,5", "1 2 0,5", "1,2,\"0,5\"", "0,5\t2"))
+      assertRefused(IOException.class, "'0,5'", () -> read(text.getBytes(UTF_8)));
     byte[] whole = gzip("1 2\n".getBytes(UTF_8));
     assertRefused(
         IOException.class, "truncated", () -> read(Arrays.copyOf(whole, whole.length - 5)));
