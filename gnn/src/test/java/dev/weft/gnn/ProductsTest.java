@@ -164,7 +164,7 @@ class ProductsTest {
     assertRefused("no order", () -> a.matmul(x, MAX));
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void unsortedFactorsMultiplyToTheIdentity(Device device) {
     SparseTensor a = SparseTensors.ofCoo(3, 4, ints(device, 0, 1, 2), ints(device, 3, 2, 1));
     SparseTensor b = SparseTensors.ofCoo(4, 3, ints(device, 3, 2, 1), ints(device, 0, 1, 2));

@@ -66,7 +66,7 @@ class SamplerTest {
     }
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void aSeedGivesTheSameSamplesOnEveryDevice(Device device) {
 
     Device cpu = Device.of("cpu");

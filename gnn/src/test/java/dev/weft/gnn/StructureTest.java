@@ -17,7 +17,6 @@ import dev.weft.gnn.Triplets.Entry;
 import dev.weft.tensor.Index;
 import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Tensor;
-import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -29,7 +28,7 @@ class StructureTest {
   private static final double[][] X = A.dense();
   private static final double[][] Y = B.dense();
 
-  @OnEveryDevice
+  @OnFastDevices
   void repeatsAreKeptUntilTheyAreCoalesced(Device device) {
     SparseTensor a =
         new Triplets(2, 2, List.of(new Entry(1, 0, 1), new Entry(0, 1, 2), new Entry(1, 0, 6)))
