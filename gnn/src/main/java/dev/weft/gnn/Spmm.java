@@ -31,8 +31,6 @@ final class Spmm<T> {
   /** One cache line of each dense row. Both narrower and wider panels are slower. */
   private static final int PANEL_BYTES = 128;
 
-  private static final int CPU_BYTES = 32;
-
   private final Aggregation aggregation;
   private final DType<T> wide;
   private final DeviceArray<Segment> segments;
@@ -68,8 +66,7 @@ final class Spmm<T> {
     long partials = (long) x.batch() * pieces * x.width();
     pieceValues = DeviceArray.uninitialized(device, wide, partials);
     pieceWinners = aggregation.picksOne() ? I32Array.uninitialized(device, partials) : columns;
-    int bytes = device.capabilities().hardwareLanes() ? LANE_BYTES : CPU_BYTES;
-    neighbours = Const.of(x.neighbours(bytes));
+    neighbours = Const.of(x.neighbours(LANE_BYTES));
     runsInRow = x.width() / neighbours.get();
   }
 
