@@ -10,6 +10,11 @@
   <artifactId>weft-sparse</artifactId>
   <description>Sparse matrices, their products and solvers, and Matrix Market files</description>
 
+  <properties>
+    <!-- Most of the time goes to the simulators, which need it. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

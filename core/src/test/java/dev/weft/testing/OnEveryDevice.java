@@ -4,6 +4,7 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -14,4 +15,5 @@ import org.junit.jupiter.params.provider.MethodSource;
 @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
 @MethodSource("dev.weft.testing.TestDevices#all")
 @ExtendWith(TestDevices.class)
+@Tag("every-device")
 public @interface OnEveryDevice {}

@@ -10,12 +10,19 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
-/** The devices under test: those named in {@code WEFT_TEST_DEVICES}, or all there are. */
+/**
+ * The devices under test: those named in {@code WEFT_TEST_DEVICES}. By default they are all there are
+ * but the narrower simulator, which is slow and which CI runs apart.
+ */
 public final class TestDevices implements InvocationInterceptor {
   public static List<Device> all() {
     return Settings.get("test_devices")
         .map(names -> Stream.of(names.split(",")).map(Device::of).toList())
-        .orElseGet(Device::all);
+        .orElseGet(
+            () ->
+                Device.all().stream()
+                    .filter(device -> !device.name().equals("sim:wave32"))
+                    .toList());
   }
 
   public static List<Device> fast() {
