@@ -10,6 +10,11 @@
   <artifactId>weft-bench</artifactId>
   <description>Benchmarks of Weft beside its peers</description>
 
+  <properties>
+    <!-- The workloads are large even at their sizes for a CPU. -->
+    <test.jit/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

@@ -16,6 +16,10 @@ module dev.weft {
   exports dev.weft.internal.gpu to
       dev.weft.cli,
       dev.weft.tensor;
+  exports dev.weft.internal.io to
+      dev.weft.cli,
+      dev.weft.sparse,
+      dev.weft.tensor;
   exports dev.weft.internal.ir to
       dev.weft.cli;
   exports dev.weft.internal.runtime to

@@ -47,8 +47,13 @@ public final class Tangents implements AutoCloseable {
     return new Tangents(device.runtime, directions);
   }
 
-  /**
-   * How an array changes along a direction, as a view of the same class and layout. It starts as
+  /** Whether the calling thread is in forward mode on this device. */
+public static boolean isOpen(Device device) {
+return device.runtime.differentiation() instanceof ForwardMode;
+}
+
+/**
+ * How an array changes along a direction, as a view of the same class and layout. It starts as
    * zero: set an input's before the work, and read an output's after it. It lives as long as the
    * array and this do.
    */

@@ -2,6 +2,7 @@ package dev.weft.cli;
 
 import static dev.weft.cli.BadInputException.ifRefused;
 
+import dev.weft.internal.io.AtomicFiles;
 import dev.weft.Device;
 import dev.weft.Scope;
 import dev.weft.optim.InteriorPoint;
@@ -14,6 +15,7 @@ import dev.weft.optim.opf.OptimalPowerFlow;
 import dev.weft.optim.opf.PowerGrid;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
@@ -141,13 +143,8 @@ final class OpfCommand implements Subcommand {
 
   private static void write(Path file, List<String> lines) {
     try {
-      Path target = Files.exists(file) ? file.toRealPath() : file;
-      Path temporary = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
-      try {
-        Files.move(Files.write(temporary, lines), target, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(temporary);
-      }
+      byte[] text = (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8);
+      AtomicFiles.write(file, out -> out.write(text));
     } catch (IOException e) {
       throw BadInputException.cannot("write", file, e);
     }

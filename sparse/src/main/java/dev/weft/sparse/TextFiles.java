@@ -2,6 +2,7 @@ package dev.weft.sparse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.internal.io.AtomicFiles;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,25 +32,10 @@ final class TextFiles {
   }
 
   static void replace(Path file, Contents contents) throws IOException {
-    boolean exists = Files.exists(file);
-    // A rename would put a plain file in the place of a pipe, a device or a link.
-    if (exists && !Files.isRegularFile(file))
-      throw new FileSystemException(file.toString(), null, "Not a regular file");
-    Path target = exists ? file.toRealPath() : file;
-    Path temporary = target.resolveSibling("." + UUID.randomUUID() + ".tmp");
-    try {
-      try (OutputStream bytes = Files.newOutputStream(temporary);
-          Writer out =
-              new BufferedWriter(
-                  new OutputStreamWriter(
-                      isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
+    AtomicFiles.write(file, bytes -> {
+      try (Writer out = new BufferedWriter(new OutputStreamWriter(isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
         contents.writeTo(out);
       }
-      Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
-    } catch (NoSuchFileException e) {
-      throw new NoSuchFileException(file.toString(), null, "Its folder does not exist");
-    } finally {
-      Files.deleteIfExists(temporary);
-    }
+    });
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.tensor;
 
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.Tangents;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -85,7 +86,9 @@ final class Node {
     node.operands = operands;
     node.limitWeight(operation);
     for (Node operand : operands) operand.addReader(node);
-    return node;
+// Evaluated after forward mode has ended, it would silently have no tangent.
+if (Tangents.isOpen(device)) node.evaluate();
+return node;
   }
 
   /** Evaluates the heaviest operands until the expression fits one kernel. */

@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import dev.weft.internal.io.AtomicFiles;
 import dev.weft.Device;
 import dev.weft.Scope;
 import java.io.BufferedInputStream;
@@ -38,9 +39,7 @@ public final class NumpyFiles {
   /** No deflated data grows by more than this. */
   private static final int MAX_INFLATION = 1032;
 
-  private interface Writer {
-    void writeTo(OutputStream out) throws IOException;
-  }
+  
 
   private NumpyFiles() {}
 
@@ -132,17 +131,11 @@ public final class NumpyFiles {
         });
   }
 
-  private static void replace(Path file, Writer writer) throws IOException {
-    Path partial = file.resolveSibling("." + UUID.randomUUID() + ".partial");
+  private static void replace(Path file, AtomicFiles.Contents contents) throws IOException {
     try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(partial))) {
-        writer.writeTo(out);
-      }
-      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+      AtomicFiles.write(file, contents);
     } catch (IOException e) {
       throw new IOException(file + " cannot be written: " + e, e);
-    } finally {
-      Files.deleteIfExists(partial);
     }
   }
 

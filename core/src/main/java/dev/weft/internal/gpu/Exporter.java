@@ -5,7 +5,7 @@ import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.passes.GridSchedule;
-import dev.weft.internal.runtime.AtomicFiles;
+import dev.weft.internal.io.AtomicFiles;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weft.internal.store;
 
-import dev.weft.internal.runtime.AtomicFiles;
+import dev.weft.internal.io.AtomicFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,6 +1,6 @@
 package dev.weft.internal.gpu;
 
-import dev.weft.internal.runtime.AtomicFiles;
+import dev.weft.internal.io.AtomicFiles;
 import dev.weft.testing.Command;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

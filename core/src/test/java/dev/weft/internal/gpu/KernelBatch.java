@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.weft.internal.cpp.CppSource;
-import dev.weft.internal.runtime.AtomicFiles;
+import dev.weft.internal.io.AtomicFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

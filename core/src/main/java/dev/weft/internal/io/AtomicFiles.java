@@ -1,5 +1,8 @@
-package dev.weft.internal.runtime;
+package dev.weft.internal.io;
 
+import java.io.BufferedOutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -33,17 +36,19 @@ public final class AtomicFiles {
   }
 
   public static void write(Path file, Contents contents) throws IOException {
-    Path temporary =
-        file.resolveSibling(
-            "."
-                + file.getFileName()
-                + "."
-                + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    boolean exists = Files.exists(file);
+    // A rename would put a plain file in the place of a pipe, a device or a link.
+    if (exists && !Files.isRegularFile(file))
+      throw new FileSystemException(file.toString(), null, "Not a regular file");
+    Path target = exists ? file.toRealPath() : file;
+    Path temporary = target.resolveSibling("." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
     try {
-      try (OutputStream out = Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW)) {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW))) {
         contents.writeTo(out);
       }
-      Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException e) {
+      throw new NoSuchFileException(file.toString(), null, "Its folder does not exist");
     } finally {
       Files.deleteIfExists(temporary);
     }
