@@ -48,12 +48,12 @@ public final class Tangents implements AutoCloseable {
   }
 
   /** Whether the calling thread is in forward mode on this device. */
-public static boolean isOpen(Device device) {
-return device.runtime.differentiation() instanceof ForwardMode;
-}
+  public static boolean isOpen(Device device) {
+    return device.runtime.differentiation() instanceof ForwardMode;
+  }
 
-/**
- * How an array changes along a direction, as a view of the same class and layout. It starts as
+  /**
+   * How an array changes along a direction, as a view of the same class and layout. It starts as
    * zero: set an input's before the work, and read an output's after it. It lives as long as the
    * array and this do.
    */

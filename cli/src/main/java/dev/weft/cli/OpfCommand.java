@@ -2,9 +2,9 @@ package dev.weft.cli;
 
 import static dev.weft.cli.BadInputException.ifRefused;
 
-import dev.weft.internal.io.AtomicFiles;
 import dev.weft.Device;
 import dev.weft.Scope;
+import dev.weft.internal.io.AtomicFiles;
 import dev.weft.optim.InteriorPoint;
 import dev.weft.optim.InteriorPointOptions;
 import dev.weft.optim.Solution;
@@ -14,14 +14,11 @@ import dev.weft.optim.opf.Dispatch;
 import dev.weft.optim.opf.OptimalPowerFlow;
 import dev.weft.optim.opf.PowerGrid;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -11,8 +11,8 @@ import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
- * The devices under test: those named in {@code WEFT_TEST_DEVICES}. By default they are all there are
- * but the narrower simulator, which is slow and which CI runs apart.
+ * The devices under test: those named in {@code WEFT_TEST_DEVICES}. By default they are all there
+ * are but the narrower simulator, which is slow and which CI runs apart.
  */
 public final class TestDevices implements InvocationInterceptor {
   public static List<Device> all() {

@@ -5,16 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weft.internal.io.AtomicFiles;
 import java.io.BufferedWriter;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.zip.GZIPOutputStream;
 
 /** Text files that may be compressed, and that nobody sees half written. */
@@ -32,10 +26,15 @@ final class TextFiles {
   }
 
   static void replace(Path file, Contents contents) throws IOException {
-    AtomicFiles.write(file, bytes -> {
-      try (Writer out = new BufferedWriter(new OutputStreamWriter(isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
-        contents.writeTo(out);
-      }
-    });
+    AtomicFiles.write(
+        file,
+        bytes -> {
+          try (Writer out =
+              new BufferedWriter(
+                  new OutputStreamWriter(
+                      isGzip(file) ? new GZIPOutputStream(bytes, GZIP_BUFFER) : bytes, UTF_8))) {
+            contents.writeTo(out);
+          }
+        });
   }
 }

@@ -86,9 +86,9 @@ final class Node {
     node.operands = operands;
     node.limitWeight(operation);
     for (Node operand : operands) operand.addReader(node);
-// Evaluated after forward mode has ended, it would silently have no tangent.
-if (Tangents.isOpen(device)) node.evaluate();
-return node;
+    // Evaluated after forward mode has ended, it would silently have no tangent.
+    if (Tangents.isOpen(device)) node.evaluate();
+    return node;
   }
 
   /** Evaluates the heaviest operands until the expression fits one kernel. */

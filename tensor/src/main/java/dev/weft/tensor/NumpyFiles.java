@@ -1,22 +1,19 @@
 package dev.weft.tensor;
 
-import dev.weft.internal.io.AtomicFiles;
 import dev.weft.Device;
 import dev.weft.Scope;
+import dev.weft.internal.io.AtomicFiles;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.Deflater;
@@ -38,8 +35,6 @@ public final class NumpyFiles {
 
   /** No deflated data grows by more than this. */
   private static final int MAX_INFLATION = 1032;
-
-  
 
   private NumpyFiles() {}
 

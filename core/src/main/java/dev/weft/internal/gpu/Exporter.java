@@ -1,11 +1,11 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.CppSource;
+import dev.weft.internal.io.AtomicFiles;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.passes.GridSchedule;
-import dev.weft.internal.io.AtomicFiles;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;

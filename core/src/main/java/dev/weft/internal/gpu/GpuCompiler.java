@@ -1,8 +1,8 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.CppSource;
-import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.io.AtomicFiles;
+import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.runtime.Settings;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

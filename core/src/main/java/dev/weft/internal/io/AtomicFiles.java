@@ -1,12 +1,12 @@
 package dev.weft.internal.io;
 
 import java.io.BufferedOutputStream;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -41,9 +41,13 @@ public final class AtomicFiles {
     if (exists && !Files.isRegularFile(file))
       throw new FileSystemException(file.toString(), null, "Not a regular file");
     Path target = exists ? file.toRealPath() : file;
-    Path temporary = target.resolveSibling("." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
+    Path temporary =
+        target.resolveSibling(
+            "." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
     try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW))) {
+      try (OutputStream out =
+          new BufferedOutputStream(
+              Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW))) {
         contents.writeTo(out);
       }
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
