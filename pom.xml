@@ -33,7 +33,7 @@
     <maven.test.skip>false</maven.test.skip>
     <errorprone.module.options/>
     <!-- Tests run many kernels briefly, and would spend half their time on HotSpot's second compiler. -->
-    <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <test.options>-XX:TieredStopAtLevel=1</test.options>
     <!-- Set it to false to see the warnings of all files, and not only of the first. -->
     <lint.strict>true</lint.strict>
   </properties>
@@ -105,7 +105,7 @@
         <version>3.5.4</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED ${test.jit}</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED ${test.options}</argLine>
           <forkCount>2</forkCount>
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>

@@ -12,7 +12,7 @@
 
   <properties>
     <!-- The workloads are large even at their sizes for a CPU. -->
-    <test.jit/>
+    <test.options/>
   </properties>
 
   <dependencies>

@@ -11,8 +11,8 @@
   <description>Devices, arrays, kernels and streams</description>
 
   <properties>
-    <!-- Generated code is tested here as users run it. -->
-    <test.jit/>
+    <!-- With all of HotSpot, as users run generated code. -->
+    <test.options>-Dtest.simulator=sim:wave64</test.options>
   </properties>
 
   <dependencies>

@@ -11,8 +11,8 @@
   <description>Sparse matrices, their products and solvers, and Matrix Market files</description>
 
   <properties>
-    <!-- Most of the time goes to the simulators, which need it. -->
-    <test.jit/>
+    <!-- The solves are long enough to need all of HotSpot. -->
+    <test.options/>
   </properties>
 
   <dependencies>

@@ -29,6 +29,8 @@ import java.util.stream.Stream;
  * ended. Each target in {@code WEFT_CROSS_TARGETS} gets those of {@code cpu} and of the simulator
  * with its wave size.
  *
+ * <p>Kernels from outside the core are many and large, and go to the first target alone.
+ *
  * <ul>
  *   <li>{@code WEFT_CROSS_COMPILE} is {@code all} to include generated kernels, or {@code none}.
  *   <li>{@code WEFT_CROSS_BATCHES} is a folder that takes the batches instead, to be compiled
@@ -60,7 +62,16 @@ final class CrossCompilation implements AutoCloseable {
           .observe((form, body) -> collect(targets, form, body));
   }
 
-  private void collect(List<GpuTarget> targets, Form form, Body body) {
+  private void collect(List<GpuTarget> ofWaveSize, Form form, Body body) {
+    boolean inCore =
+        !body.kernel()
+            .getClass()
+            .getName()
+            .matches("dev.weft.(sparse|optim|tensor|gnn|bench|cli)\\..*");
+    GpuTarget first = sources.keySet().iterator().next();
+    List<GpuTarget> targets =
+        ofWaveSize.stream().filter(target -> inCore || target.equals(first)).toList();
+    if (targets.isEmpty()) return;
     boolean generated =
         !body.kernel().getClass().getClassLoader().equals(getClass().getClassLoader());
     if (generated && !mode.equals("all")) return;

@@ -12,7 +12,8 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
  * The devices under test: those named in {@code WEFT_TEST_DEVICES}. By default they are all there
- * are but the narrower simulator, which is slow and which CI runs apart.
+ * are but the simulators, which are slow and which CI runs apart. A module can ask for one of
+ * those.
  */
 public final class TestDevices implements InvocationInterceptor {
   public static List<Device> all() {
@@ -21,7 +22,10 @@ public final class TestDevices implements InvocationInterceptor {
         .orElseGet(
             () ->
                 Device.all().stream()
-                    .filter(device -> !device.name().equals("sim:wave32"))
+                    .filter(
+                        device ->
+                            !device.name().startsWith("sim:")
+                                || device.name().equals(System.getProperty("test.simulator")))
                     .toList());
   }
 
