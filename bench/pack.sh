@@ -12,4 +12,7 @@ if ! is_fresh || [[ ! -d $builds/$sources/test ]]; then
   publish_tests
 fi
 mkdir -p "$out"
-tar -czf "$out/weft.tar.gz" -C "$root" target/builds/latest "target/builds/$sources"
+# The tests' class path has both folders, so a library that is in both goes once.
+repeated=()
+for jar in "$builds/$sources"/lib/*.jar; do repeated+=("--exclude=*/test/${jar##*/}"); done
+tar -czf "$out/weft.tar.gz" "${repeated[@]}" -C "$root" target/builds/latest "target/builds/$sources"

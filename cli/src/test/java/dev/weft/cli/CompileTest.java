@@ -61,7 +61,7 @@ class CompileTest {
     assertKernel(again.getAsJsonArray("targets").get(0).getAsJsonObject(), ".cu", ".cubin", 32);
     assertKernel(again.getAsJsonArray("targets").get(1).getAsJsonObject(), ".hip", ".hsaco", 64);
     try (var cached = Files.list(out.resolve("code"))) {
-      assertEquals(2, cached.count());
+      assertEquals(3, cached.count(), "one for each target, and the kernel of conditional nodes");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.weft.internal.gpu;
 import dev.weft.internal.cpp.CppSource;
 import dev.weft.internal.io.AtomicFiles;
 import dev.weft.internal.ir.Buffer;
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.passes.GridSchedule;
@@ -28,6 +29,9 @@ public final class Exporter {
         .forEach(
             target -> {
               GpuCompiler compiler = new GpuCompiler(target, new CodeCache(folder));
+              // A graph's loops need it, and no kernel stands for it.
+              if (target.machine().has(Feature.CONDITIONAL_NODES))
+                compiler.compile(ConditionalNodes.SYMBOL, ConditionalNodes.SOURCE);
               CppSource source = target.source(kernel, overlapping);
               Path stem =
                   folder

@@ -118,7 +118,9 @@ final class Plan implements DeviceRuntime.InFlight {
       steps = Predication.apply(steps, this::allocate);
     steps = new ArrayList<>(steps);
     steps.addAll(0, replays.opening(steps));
-    if (device.backend().captures()) steps = Steps.replace(steps, s -> List.of(forCapture(s)));
+    // Also where the CPU only poses as such a device, so that it exports the same kernels.
+    if (machine.has(Feature.NATIVE_GRAPHS))
+      steps = Steps.replace(steps, s -> List.of(forCapture(s)));
     stages = stages(steps);
     if (!inner.isEmpty()) stages.add(() -> mark(inner));
   }

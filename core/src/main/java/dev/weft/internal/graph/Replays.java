@@ -1,5 +1,6 @@
 package dev.weft.internal.graph;
 
+import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.Caller;
@@ -74,7 +75,9 @@ final class Replays {
                     step instanceof Step.Loop
                         || (step instanceof Step.Work(_, Operation.Run run)
                             && run.code().canFault()));
-    return looks && !device.info().hostMemory()
+    boolean onGpu =
+        device.info().machine().has(Feature.NATIVE_GRAPHS) || !device.info().hostMemory();
+    return looks && onGpu
         ? List.of(new Step.Work(0, new Operation.Zero(claim, Long.BYTES)), new Step.Join())
         : List.of();
   }
