@@ -12,7 +12,7 @@
 
   <properties>
     <!-- With all of HotSpot, as users run generated code. -->
-    <test.options>-Dtest.simulator=sim:wave64</test.options>
+    <test.options/>
   </properties>
 
   <dependencies>

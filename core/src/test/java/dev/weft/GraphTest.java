@@ -153,7 +153,9 @@ class GraphTest {
   }
 
   /** What is in use once earlier tests' dropped arrays are gone. */
-  private static long settledBytes(Device device) {
+  static long settledBytes(Device device) {
+    // Closing a graph can drop the arrays that it named.
+    Hold.closeDropped();
     Hold.closeDropped();
     device.synchronize();
     return device.memory().usedBytes();

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.weft.internal.runtime.Hold;
 import dev.weft.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,9 +39,7 @@ class TapeTest {
   @OnEveryDevice
   void closedIntermediatesServeTheBackwardPassAndThenGo(Device device) {
     F64Array x = F64Array.of(device, new double[] {2});
-    Hold.closeDropped();
-    device.synchronize();
-    long before = device.memory().usedBytes();
+    long before = GraphTest.settledBytes(device);
     try (var _ = Scope.open();
         Tape tape = Tape.open(device)) {
       tape.watch(x);

@@ -11,6 +11,7 @@ import dev.weft.sparse.KrylovMethod;
 import dev.weft.sparse.Preconditioner;
 import dev.weft.sparse.SolveOptions;
 import dev.weft.sparse.Solver;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -26,6 +27,9 @@ final class BuiltInKernels {
    */
   private static final List<Integer> ROW_LENGTHS = List.of(4, 100, 600, 2100);
 
+  /** The side of a grid whose solve is one resident kernel of more than one block. */
+  private static final int SEVERAL_BLOCKS = 48;
+
   private BuiltInKernels() {}
 
   static void main() {
@@ -34,8 +38,9 @@ final class BuiltInKernels {
 
   static void launchOn(Device device) {
     for (DType<?> type : TYPES) fillAndCopy(device, type);
-    for (int length : ROW_LENGTHS) {
-      HostMatrix matrix = arrowhead(length);
+    List<HostMatrix> matrices = new ArrayList<>(List.of(HostMatrix.poisson2d(SEVERAL_BLOCKS)));
+    for (int length : ROW_LENGTHS) matrices.add(arrowhead(length));
+    for (HostMatrix matrix : matrices) {
       multiply(device, DType.F32, matrix);
       multiply(device, DType.F64, matrix);
       solve(device, matrix, Preconditioner.jacobi());

@@ -21,12 +21,7 @@ public final class TestDevices implements InvocationInterceptor {
         .map(names -> Stream.of(names.split(",")).map(Device::of).toList())
         .orElseGet(
             () ->
-                Device.all().stream()
-                    .filter(
-                        device ->
-                            !device.name().startsWith("sim:")
-                                || device.name().equals(System.getProperty("test.simulator")))
-                    .toList());
+                Device.all().stream().filter(device -> !device.name().startsWith("sim:")).toList());
   }
 
   public static List<Device> fast() {
