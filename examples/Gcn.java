@@ -3,8 +3,8 @@ import dev.weft.gnn.*;
 import dev.weft.tensor.*;
 
 // Kipf and Welling's two-layer graph convolutional network. A whole epoch is one recorded graph.
-// usage: Gcn [DIR] [--seed N] [--json]      Without a folder it learns a random graph's
-// communities.
+// usage: Gcn [DIR] [--seed N] [--epochs N] [--json]
+// Without a folder it learns a random graph's communities.
 
 static final int HIDDEN = 16;
 static final int EPOCHS = 200;
@@ -38,14 +38,10 @@ static Tensor glorot(RandomTensors random, int inputs, int outputs) {
 void main(String[] arguments) {
   List<String> words = new ArrayList<>(List.of(arguments));
   boolean json = words.remove("--json");
-  int option = words.indexOf("--seed");
-  long seed = 0;
-  if (option >= 0 && option + 1 < words.size() && words.get(option + 1).matches("-?\\d{1,18}")) {
-    seed = Long.parseLong(words.remove(option + 1));
-    words.remove(option);
-  }
+  long seed = take(words, "--seed", "-?\\d{1,18}", 0);
+  long epochs = take(words, "--epochs", "[2-9]|[1-9]\\d{1,8}", EPOCHS);
   if (words.size() > 1 || words.stream().anyMatch(word -> word.startsWith("--")))
-    throw refuse(json, "Expected [DIR] [--seed N] [--json]");
+    throw refuse(json, "Expected [DIR] [--seed N] [--epochs N, at least 2] [--json]");
   Device device = Device.best();
   NodeDataset data;
   try {
@@ -84,18 +80,30 @@ void main(String[] arguments) {
   epoch.replay();
   device.synchronize();
   long start = System.nanoTime();
-  for (int i = 1; i < EPOCHS; i++) epoch.replay();
+  for (int i = 1; i < epochs; i++) epoch.replay();
   device.synchronize();
-  double micros = (System.nanoTime() - start) / 1e3 / (EPOCHS - 1);
+  double micros = (System.nanoTime() - start) / 1e3 / (epochs - 1);
 
   Tensor right = Reductions.argMax(network.logits(x -> x), 1).equalTo(data.labels());
   double accuracy = right.get(Index.of(data.test())).mean().doubleValue();
-  String format =
-      json
-          ? "{\"accuracy\":%.4f,\"epochs\":%d,\"epoch_microseconds\":%.1f,\"device\":\"%s\"}%n"
-          : "accuracy  %.4f%nepochs    %d, of %.1f microseconds%ndevice    %s%n";
-  System.out.printf(Locale.ROOT, format, accuracy, EPOCHS, micros, device.name());
-  if (words.isEmpty() && accuracy < 0.85) throw new AssertionError("It did not learn");
+  if (json) {
+    String format =
+        "{\"accuracy\":%.4f,\"epochs\":%d,\"epoch_microseconds\":%.1f,\"device\":\"%s\"}%n";
+    System.out.printf(Locale.ROOT, format, accuracy, epochs, micros, device.name());
+  } else {
+    System.err.printf(Locale.ROOT, "%d epochs of %.1f us on %s%n", epochs, micros, device.name());
+    System.out.printf(Locale.ROOT, "accuracy  %.4f%n", accuracy);
+  }
+  if (words.isEmpty() && epochs >= EPOCHS && accuracy < 0.85)
+    throw new AssertionError("It did not learn");
+}
+
+/** Removes an option and its number, if that has the right form. */
+static long take(List<String> words, String option, String form, long otherwise) {
+  int at = words.indexOf(option);
+  if (at < 0 || at + 1 == words.size() || !words.get(at + 1).matches(form)) return otherwise;
+  words.remove(at);
+  return Long.parseLong(words.remove(at));
 }
 
 static Error refuse(boolean json, String why) {

@@ -3,7 +3,7 @@ import dev.weft.gnn.*;
 import dev.weft.tensor.*;
 
 // GraphSAGE with max aggregation, trained on small batches whose neighbours are sampled.
-// usage: GraphSage [DIR]      Without a folder it learns a random graph's communities.
+// usage: GraphSage [DIR] [EPOCHS]      Without a folder it learns a random graph's communities.
 
 static final int HIDDEN = 32;
 static final int BATCH = 64;
@@ -45,13 +45,18 @@ record Network(Sampler sampler, SparseTensor features, Layer first, Layer second
 
 void main(String[] arguments) {
   Device device = Device.best();
+  List<String> words = new ArrayList<>(List.of(arguments));
+  int epochs =
+      !words.isEmpty() && words.getLast().matches("\\d{1,9}")
+          ? Integer.parseInt(words.removeLast())
+          : EPOCHS;
   NodeDataset data;
   try {
-    if (arguments.length > 1) throw new IOException("Expected [DIR]");
+    if (words.size() > 1) throw new IOException("Expected [DIR] [EPOCHS]");
     data =
-        arguments.length == 0
+        words.isEmpty()
             ? NodeDataset.communities(device, 4, 50, 0.7, 0)
-            : NodeDataset.read(device, Path.of(arguments[0]));
+            : NodeDataset.read(device, Path.of(words.getFirst()));
   } catch (IOException e) {
     System.err.println(e.getMessage());
     System.exit(2);
@@ -68,7 +73,7 @@ void main(String[] arguments) {
   Optimizer adam = Optimizer.of(OptimizerOptions.adam(0.01).withWeightDecay(5e-3), weights);
 
   long count = data.training().size();
-  for (int epoch = 0; epoch < EPOCHS; epoch++) {
+  for (int epoch = 0; epoch < epochs; epoch++) {
     try (var _ = Scope.open()) {
       Tensor shuffled = data.training().get(Index.of(random.permutation(count))).eval();
       for (long done = 0; done < count; done += BATCH) {

@@ -4,14 +4,17 @@ import static dev.weft.cli.Result.weft;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import dev.weft.testing.TestDevices;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,9 +39,11 @@ class CheckTest {
 
   @ParameterizedTest
   @MethodSource("dev.weft.cli.RunTest#examples")
+  @Tag("every-device")
   void everyExamplePasses(String name) {
-    String size = name.equals("Life") ? "2" : "300";
-    weft("check", ExampleCommand.examples().get(name), size).assertCode(0);
+    assumeTrue(TestDevices.includeSimulators(), "WEFT_TEST_DEVICES names no simulator");
+    Path file = ExampleCommand.examples().get(name);
+    weft(SmallExamples.command(folder, name, "check", file)).assertCode(0);
   }
 
   @Test

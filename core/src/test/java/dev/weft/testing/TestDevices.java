@@ -12,8 +12,7 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 
 /**
  * The devices under test: those named in {@code WEFT_TEST_DEVICES}. By default they are all there
- * are but the simulators, which are slow and which CI runs apart. A module can ask for one of
- * those.
+ * are but the simulators, which are slow and which CI runs apart.
  */
 public final class TestDevices implements InvocationInterceptor {
   public static List<Device> all() {
@@ -26,6 +25,10 @@ public final class TestDevices implements InvocationInterceptor {
 
   public static List<Device> fast() {
     return all().stream().filter(device -> !device.name().matches("jvm|sim:.*")).toList();
+  }
+
+  public static boolean includeSimulators() {
+    return all().stream().anyMatch(device -> device.name().startsWith("sim:"));
   }
 
   /** Ends each test with a wait, so that a fault fails the test that caused it. */
