@@ -87,9 +87,13 @@ void main(String[] arguments) {
   Tensor right = Reductions.argMax(network.logits(x -> x), 1).equalTo(data.labels());
   double accuracy = right.get(Index.of(data.test())).mean().doubleValue();
   if (json) {
-    String format =
-        "{\"accuracy\":%.4f,\"epochs\":%d,\"epoch_microseconds\":%.1f,\"device\":\"%s\"}%n";
-    System.out.printf(Locale.ROOT, format, accuracy, epochs, micros, device.name());
+    System.out.printf(
+        Locale.ROOT,
+        "{\"accuracy\":%.4f,\"epochs\":%d,\"epoch_microseconds\":%.1f,\"device\":\"%s\"}%n",
+        accuracy,
+        epochs,
+        micros,
+        device.name());
   } else {
     System.err.printf(Locale.ROOT, "%d epochs of %.1f us on %s%n", epochs, micros, device.name());
     System.out.printf(Locale.ROOT, "accuracy  %.4f%n", accuracy);
