@@ -1,0 +1,41 @@
+package dev.weft.geometry;
+
+import dev.weft.DType;
+import dev.weft.IndexFn;
+import dev.weft.RecordArray;
+import dev.weft.Unchecked;
+
+/** The boxes of a {@link Topology}, laid out for searching. */
+final class Tree {
+  /** Stands for a group's number in a search of all items. */
+  static final int ALL = -1;
+
+  /** Half a step of a search: two siblings fill an aligned 64 bytes, or four wide loads. */
+  record Node(Box3 box, int link, int padding) {}
+
+  final Topology topology;
+  final RecordArray<Node> nodes;
+
+  Tree(Owned owned, int count, BvhOptions options) {
+    topology = new Topology(owned, count, options);
+    nodes = owned.records(Node.class, 2L * count);
+  }
+
+  /** Fits the nodes to the slots' boxes, which must be {@linkplain Box3#canonical canonical}. */
+  void fit(IndexFn<Box3> boxOfSlot) {
+    new NodeTotals<>(topology, DType.of(Box3.class), Box3::union)
+        .compute(boxOfSlot, (node, span, box) -> nodes.set(node, new Node(box, span.link(), 0)));
+  }
+
+  int checkGroup(int group) {
+    int groups = topology.groupCount;
+    if (group < 0 || group >= groups)
+      throw new IndexOutOfBoundsException("There is no group " + group + " among " + groups);
+    return group;
+  }
+
+  @Unchecked
+  Walk walk(int group, Probe probe, float limit) {
+    return new Walk(nodes, topology.roots.get(group + 1), probe, limit);
+  }
+}

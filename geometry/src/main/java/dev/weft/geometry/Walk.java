@@ -1,0 +1,75 @@
+package dev.weft.geometry;
+
+import dev.weft.RecordArray;
+import dev.weft.Unchecked;
+import dev.weft.geometry.Tree.Node;
+
+/**
+ * One thread's search of a tree, which takes the nearer child first. Its stack is its own and as
+ * deep as any tree can be, so searches nest and lose nothing.
+ */
+@Unchecked
+final class Walk {
+  private final RecordArray<Node> nodes;
+  private final Probe probe;
+
+  /** Each entry is a reach and a link, so that one which is now too far costs no visit. */
+  private final long[] stack = new long[Topology.MAX_DEPTH];
+
+  private int depth;
+  private int start;
+  private float limit;
+
+  Walk(RecordArray<Node> nodes, int root, Probe probe, float limit) {
+    this.nodes = nodes;
+    this.probe = probe;
+    this.limit = Math.min(limit, Float.MAX_VALUE);
+    start = limit >= 0 ? root : Links.NONE;
+  }
+
+  /** The greatest reach that is still of interest. */
+  float limit() {
+    return limit;
+  }
+
+  void tighten(float reach) {
+    limit = Math.min(limit, reach);
+  }
+
+  boolean reaches(Box3 box) {
+    return probe.reach(box) <= limit;
+  }
+
+  /** The link of the next leaf within the limit, or {@link Links#NONE}. */
+  int nextLeaf() {
+    int link = start != Links.NONE ? start : pop();
+    start = Links.NONE;
+    while (link > 0) {
+      // The mask changes nothing, but shows a compiler that the pair is aligned.
+      int pair = link & ~1;
+      Node left = nodes.get(pair);
+      Node right = nodes.get(pair + 1L);
+      float toLeft = probe.reach(pair, left.box());
+      float toRight = probe.reach(pair + 1, right.box());
+      boolean rightFirst = toRight < toLeft;
+      float near = rightFirst ? toRight : toLeft;
+      float far = rightFirst ? toLeft : toRight;
+      if (far <= limit) push(rightFirst ? left.link() : right.link(), far);
+      link = rightFirst ? right.link() : left.link();
+      if (!(near <= limit)) link = pop();
+    }
+    return link;
+  }
+
+  private void push(int link, float reach) {
+    stack[depth++] = (long) Float.floatToRawIntBits(reach) << 32 | Integer.toUnsignedLong(link);
+  }
+
+  private int pop() {
+    while (depth > 0) {
+      long entry = stack[--depth];
+      if (Float.intBitsToFloat((int) (entry >> 32)) <= limit) return (int) entry;
+    }
+    return Links.NONE;
+  }
+}

@@ -1,0 +1,2 @@
+/** Spatial queries for kernels: boxes, triangle meshes, points and volumes. */
+package dev.weft.geometry;
