@@ -10,8 +10,6 @@ import dev.weft.math.Vec3;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
-import dev.weft.parallel.Sort;
-import dev.weft.parallel.SortDirection;
 
 /**
  * Orders points along a Morton curve. Threads that take queries in this order walk the same parts
@@ -30,7 +28,7 @@ public final class SpatialOrder {
   static final int CODE_BITS = 3 * BITS_PER_AXIS;
 
   private static final DType<Box3> BOX = DType.of(Box3.class);
-  static final Monoid<Box3> UNION = Monoid.of(BOX, Box3.EMPTY, Box3::union);
+  private static final Monoid<Box3> UNION = Monoid.of(BOX, Box3.EMPTY, Box3::union);
 
   private SpatialOrder() {}
 
@@ -47,14 +45,7 @@ public final class SpatialOrder {
       throw new IllegalArgumentException("The order of " + count + " points cannot be " + order);
     try (var _ = Scope.open()) {
       RecordArray<Box3> bounds = finiteBounds(device, count, points::get);
-      I32Array keys = I32Array.uninitialized(device, count);
-      device.forEach(
-          count,
-          i -> {
-            order.set(i, i);
-            keys.set(i, (int) (code(points.get(i), bounds.get(0)) >>> Integer.SIZE));
-          });
-      Sort.pairs(keys, order, SortDirection.ASCENDING);
+      KeySort.sort(DType.I32, i -> (int) (code(points.get(i), bounds.get(0)) >>> 32), order);
     }
   }
 

@@ -11,8 +11,6 @@ import dev.weft.Unchecked;
 import dev.weft.math.Vec3;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Select;
-import dev.weft.parallel.Sort;
-import dev.weft.parallel.SortDirection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,17 +79,12 @@ final class Topology {
     if (count == 0) return;
     try (var _ = Scope.open()) {
       RecordArray<Box3> bounds = SpatialOrder.finiteBounds(device, count, centers);
-      I64Array keys = I64Array.uninitialized(device, count);
-      device.forEach(
-          count,
+      IndexFn<Long> keyOfItem =
           item -> {
-            // Whatever a fault below leaves, the order is whole and the tree is sound.
-            order.set(item, item);
-            keys.set(item, 0);
             long code = SpatialOrder.code(centers.apply(item), bounds.get(0));
-            keys.set(item, groupOf(item) << (SpatialOrder.CODE_BITS - groupBits) | code >>> groupBits);
-          });
-      Sort.pairs(keys, order, SortDirection.ASCENDING);
+            return groupOf(item) << (SpatialOrder.CODE_BITS - groupBits) | code >>> groupBits;
+          };
+      I64Array keys = (I64Array) KeySort.sort(DType.I64, keyOfItem, order);
       RecordArray<Code> firsts = RecordArray.uninitialized(device, Code.class, count);
       Select.whereIndex(
           Input.of(DType.of(Code.class), count, slot -> codeAt(keys, (int) slot)),
@@ -102,7 +95,7 @@ final class Topology {
     }
   }
 
-  private long groupOf(int item) {
+  private long groupOf(long item) {
     if (groups == null) return 0;
     int group = groups.get(item);
     if (group < 0 || group >= groupCount)
@@ -182,7 +175,8 @@ final class Topology {
     }
 
     private Span place(int node, int inner, int first, int last, boolean mayStartGroup) {
-      Span span = new Span(first == last ? leafLink(first) : Links.children(inner), first, last + 1);
+      Span span =
+          new Span(first == last ? leafLink(first) : Links.children(inner), first, last + 1);
       spans.set(node, span);
       if (groups != null && mayStartGroup && groupOfLeaf(first) == groupOfLeaf(last))
         roots.set(1 + groupOfLeaf(first), span.link());

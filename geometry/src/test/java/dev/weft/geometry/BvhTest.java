@@ -39,7 +39,8 @@ class BvhTest {
     device.forEach(
         regions.length,
         q -> {
-          for (int item : bvh.overlapping(queries.get(q))) counts.set(q, item, counts.get(q, item) + 1);
+          for (int item : bvh.overlapping(queries.get(q)))
+            counts.set(q, item, counts.get(q, item) + 1);
         });
     return counts.toArray();
   }
@@ -92,7 +93,8 @@ class BvhTest {
             164,
             i -> {
               float far = i < 64 ? Math.scalb(1f, 21 - i / 3) : 0;
-              Vec3 center = new Vec3(i % 3 == 0 ? far : 0, i % 3 == 1 ? far : 0, i % 3 == 2 ? far : 0);
+              Vec3 center =
+                  new Vec3(i % 3 == 0 ? far : 0, i % 3 == 1 ? far : 0, i % 3 == 2 ? far : 0);
               return Box3.around(center, 0.25f);
             });
     Bvh bvh = Bvh.of(RecordArray.of(device, items), BvhOptions.defaults().withLeafSize(1));
@@ -133,7 +135,8 @@ class BvhTest {
     items[17] = Box3.around(Vec3.all(3e38f), 1);
     items[19] = Box3.around(Vec3.all(-3e38f), 1);
     Bvh bvh = Bvh.of(RecordArray.of(device, items));
-    assertOverlaps(device, bvh, items, EVERYTHING, items[0], items[3], items[7], items[11], items[17]);
+    assertOverlaps(
+        device, bvh, items, EVERYTHING, items[0], items[3], items[7], items[11], items[17]);
   }
 
   @OnEveryDevice
@@ -145,7 +148,7 @@ class BvhTest {
         1,
         _ -> {
           for (int a : bvh.containing(Vec3.ZERO)) {
-            for (int b : bvh.containing(new Vec3(10, 0, 0))) pairs.atomicAdd(16 * a + b, 1);
+            for (int b : bvh.containing(new Vec3(10, 0, 0))) pairs.atomicAdd(16L * a + b, 1);
           }
         });
     int[] expected = IntStream.range(0, 256).map(p -> p / 16 < 8 && p % 16 >= 8 ? 1 : 0).toArray();
@@ -157,7 +160,11 @@ class BvhTest {
     // Whole numbers are exact, and put many rays in the planes of faces and through corners.
     Random random = new Random(4);
     IntFunction<Vec3> whole =
-        n -> new Vec3(random.nextInt(-n, n + 1), random.nextInt(-n, n + 1), -(float) random.nextInt(-n, n + 1));
+        n ->
+            new Vec3(
+                random.nextInt(-n, n + 1),
+                random.nextInt(-n, n + 1),
+                -(float) random.nextInt(-n, n + 1));
     Box3[] items = boxes(50, _ -> Box3.of(whole.apply(3)).include(whole.apply(3)));
     Ray[] rays = new Ray[40];
     Arrays.setAll(rays, _ -> new Ray(whole.apply(4), whole.apply(1)));
@@ -165,13 +172,14 @@ class BvhTest {
     rays[1] = new Ray(Vec3.all(Float.NaN), Vec3.all(1));
     Bvh bvh = Bvh.of(RecordArray.of(device, items));
     RecordArray<Ray> queries = RecordArray.of(device, rays);
-    I32Array byRay = I32Array.zeros(device, rays.length * items.length);
-    I32Array byBall = I32Array.zeros(device, rays.length * items.length);
+    I32Array byRay = I32Array.zeros(device, 50L * rays.length);
+    I32Array byBall = I32Array.zeros(device, 50L * rays.length);
     device.forEach(
         rays.length,
         q -> {
-          for (int item : bvh.along(queries.get(q), 3)) byRay.atomicAdd(50 * q + item, 1);
-          for (int item : bvh.within(queries.get(q).origin(), 1)) byBall.atomicAdd(50 * q + item, 1);
+          for (int item : bvh.along(queries.get(q), 3)) byRay.atomicAdd(50L * q + item, 1);
+          for (int item : bvh.within(queries.get(q).origin(), 1))
+            byBall.atomicAdd(50L * q + item, 1);
         });
     assertArrayEquals(
         table(
@@ -186,7 +194,8 @@ class BvhTest {
             rays,
             items,
             (ray, box) ->
-                ray.origin().max(box.lower()).min(box.upper()).subtract(ray.origin()).length() <= 1),
+                ray.origin().max(box.lower()).min(box.upper()).subtract(ray.origin()).length()
+                    <= 1),
         byBall.toArray());
   }
 
@@ -219,13 +228,17 @@ class BvhTest {
         q -> {
           Ray ray = queries.get(q);
           hits.set(q, 0, bvh.closestHit(ray, INFINITY, i -> hitBall(ray, centers.get(i))));
-          hits.set(q, 1, bvh.nearest(ray.origin(), 0.3f, i -> centers.get(i).subtract(ray.origin()).length()));
+          hits.set(
+              q,
+              1,
+              bvh.nearest(ray.origin(), 0.3f, i -> centers.get(i).subtract(ray.origin()).length()));
         });
     BvhHit[] found = hits.toArray();
     for (int q = 0; q < rays.length; q++) {
       Ray ray = rays[q];
       assertEquals(least(100, INFINITY, i -> hitBall(ray, balls[i])), found[2 * q]);
-      assertEquals(least(100, 0.3f, i -> balls[i].subtract(ray.origin()).length()), found[2 * q + 1]);
+      assertEquals(
+          least(100, 0.3f, i -> balls[i].subtract(ray.origin()).length()), found[2 * q + 1]);
     }
     assertTrue(Arrays.stream(found).filter(BvhHit::found).count() > 30);
   }
@@ -245,7 +258,7 @@ class BvhTest {
       device.forEach(
           6,
           g -> {
-            for (int item : bvh.group(g).within(Vec3.ZERO, 5)) counts.atomicAdd(60 * g + item, 1);
+            for (int item : bvh.group(g).within(Vec3.ZERO, 5)) counts.atomicAdd(60L * g + item, 1);
           });
       assertArrayEquals(
           IntStream.range(0, 360).map(i -> groupOf[i % 60] == i / 60 ? 1 : 0).toArray(),
