@@ -21,6 +21,7 @@
     <module>optim</module>
     <module>tensor</module>
     <module>gnn</module>
+    <module>geometry</module>
     <module>bench</module>
     <module>cli</module>
     <module>examples</module>
