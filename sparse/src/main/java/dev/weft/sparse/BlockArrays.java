@@ -95,6 +95,21 @@ record BlockArrays<T>(
     return block < 0 ? values.type().zero() : at(block, i, j);
   }
 
+  /** Checks a pattern that should fill the capacity. The row after the last stands for its end. */
+  boolean isValidRow(int blockRow, int blockColumns) {
+    int start = rowStarts.get(blockRow);
+    if (start < 0 || (blockRow == 0 && start != 0)) return false;
+    if (blockRow == blockRows()) return start == capacity();
+    int end = rowStarts.get(blockRow + 1);
+    if (end < start || end > capacity()) return false;
+    int previous = -1;
+    for (int block = start; block < end; block++) {
+      if (columns.get(block) <= previous) return false;
+      previous = columns.get(block);
+    }
+    return previous < blockColumns;
+  }
+
   boolean isZero(int block) {
     for (int k = 0; k < height() * width(); k++) {
       if (!Numbers.isZero(values.type(), at(block, 0, k))) return false;

@@ -76,6 +76,37 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
     }
   }
 
+  /**
+   * A matrix of zeros with a copy of this pattern, and no spare capacity. It waits for the device,
+   * to check the indices.
+   *
+   * @param rowStarts where each row's blocks start, followed by their number
+   * @param columnIndices the column of each block, ascending within a row
+   * @throws IllegalArgumentException if the arrays are not such a pattern on one device
+   */
+  public static <T> BlockCsrMatrix<T> ofPattern(
+      DType<T> type, BlockShape shape, I32Array rowStarts, I32Array columnIndices) {
+    Device device = rowStarts.device();
+    Vectors.check("rowStarts", rowStarts, device, DType.I32, shape.blockRows() + 1L);
+    Vectors.check("columnIndices", columnIndices, device, DType.I32, columnIndices.length());
+    try (var _ = Scope.open()) {
+      BlockCsrMatrix<T> matrix = zeros(device, type, shape, columnIndices.length());
+      BlockArrays<T> arrays = matrix.arrays;
+      arrays.rowStarts().copyFrom(rowStarts.reshape(rowStarts.length()));
+      arrays.columns().copyFrom(columnIndices.reshape(columnIndices.length()));
+      int columns = shape.blockColumns();
+      Vectors.refuseFirst(
+          device,
+          shape.blockRows() + 1,
+          row -> !arrays.isValidRow(row, columns),
+          "The pattern is wrong at row %d: rowStarts must rise from 0 to "
+              + matrix.capacity()
+              + ", and a row's columns ascend without repeats, from 0 to "
+              + (columns - 1));
+      return matrix.keep();
+    }
+  }
+
   /** A copy of a plain matrix, with blocks of 1 x 1. */
   public static <T> BlockCsrMatrix<T> of(CsrMatrix<T> plain) {
     BlockShape shape = BlockShape.of(plain.rows(), plain.columns(), 1, 1);

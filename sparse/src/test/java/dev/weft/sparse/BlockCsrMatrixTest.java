@@ -21,6 +21,7 @@ import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.IntStream;
 
@@ -40,6 +41,25 @@ class BlockCsrMatrixTest {
     a.matrix.multiply(2.0, both, -1.0, both.slice(0, 8));
     for (int row = 0; row < 8; row++)
       assertEquals(2 * dot(a.dense[row], x) - x[row], both.get(row));
+  }
+
+  @OnEveryDevice
+  void takesACheckedPattern(Device device) {
+    BiFunction<int[], int[], BlockCsrMatrix<Double>> of =
+        (starts, columns) ->
+            BlockCsrMatrix.ofPattern(
+                DType.F64, WIDE, I32Array.of(device, starts), I32Array.of(device, columns));
+    int[] starts = {0, 2, 2, 2, 3};
+    int[] columns = {0, 2, 1};
+    BlockCsrMatrix<Double> matrix = of.apply(starts, columns);
+    assertArrayEquals(starts, matrix.rowStarts().toArray());
+    assertArrayEquals(columns, matrix.columnIndices().toArray());
+    assertHolds(new double[8][9], matrix);
+
+    assertRefused("at row 0", () -> of.apply(starts, new int[] {2, 2, 1}));
+    assertRefused("at row 3", () -> of.apply(starts, new int[] {0, 2, 3}));
+    assertRefused("at row 1", () -> of.apply(new int[] {0, 2, 9, 2, 3}, columns));
+    assertRefused("at row 4", () -> of.apply(new int[] {0, 2, 2, 2, 2}, columns));
   }
 
   @OnFastDevices
