@@ -1,0 +1,146 @@
+package dev.weft.fem;
+
+import dev.weft.Const;
+import dev.weft.Device;
+import dev.weft.I32Array;
+import dev.weft.RecordArray;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+
+/**
+ * Cells of one shape that fill a region of the plane or of space, on a device. Neighbours must meet
+ * in whole edges and faces. A mesh never changes. Like an array, it is freed by {@link #close} or
+ * by the {@link Scope} that it was made in.
+ */
+@Unchecked
+public final class CellMesh implements AutoCloseable {
+  private static final AtomicLong IDS = new AtomicLong();
+
+  final long id = IDS.incrementAndGet();
+  final Connectivity connectivity;
+  final RecordArray<Quadrature.Point> quadrature;
+  private final Owned owned = new Owned();
+  private final CellShape shape;
+  private final Const<Boolean> affine;
+  private final RecordArray<Vec3d> vertices;
+
+  private CellMesh(Device device, HostMesh host, boolean regular) {
+    shape = host.shape();
+    affine = Const.of(regular || shape.isSimplex());
+    vertices = owned.add(RecordArray.of(device, host.vertices()));
+    quadrature = owned.add(RecordArray.of(device, Quadrature.of(shape).table()));
+    I32Array cells = owned.add(I32Array.of(device, host.cells()));
+    connectivity = Connectivity.of(cells, shape.vertexCount(), host.vertices().length, owned);
+  }
+
+  /**
+   * A mesh from its vertices and cells. A cell may have either orientation.
+   *
+   * @param coordinates two for each vertex in the plane, or three in space
+   * @param cells the indices of each cell's vertices, from 0, in the order of {@link CellShape}
+   * @throws IllegalArgumentException if an index is out of range, a vertex is unused or not finite,
+   *     or a cell is flat or folded at a corner
+   */
+  public static CellMesh of(Device device, CellShape shape, double[] coordinates, int[] cells) {
+    return new CellMesh(device, HostMesh.of(shape, coordinates, cells), false);
+  }
+
+  /** A grid on the unit square or cube. */
+  public static CellMesh grid(Device device, CellShape shape, int... counts) {
+    return grid(device, shape, Vec3d.ZERO, new Vec3d(1, 1, 1), counts);
+  }
+
+  /**
+   * A grid of equal boxes, each of them one cell, two triangles or six tetrahedra. Vertices and
+   * boxes are numbered along x first, and then y.
+   *
+   * @param counts the boxes along each of the shape's axes
+   */
+  public static CellMesh grid(
+      Device device, CellShape shape, Vec3d lower, Vec3d upper, int... counts) {
+    return new CellMesh(device, HostMesh.grid(shape, lower, upper, counts), true);
+  }
+
+  /**
+   * A new mesh with the same cells, whose vertices a function has moved on the host. It waits for
+   * the device, and checks the result as {@link #of} does.
+   */
+  public CellMesh mapped(UnaryOperator<Vec3d> move) {
+    Vec3d[] moved = Arrays.stream(vertices.toArray()).map(move).toArray(Vec3d[]::new);
+    HostMesh host = new HostMesh(shape, moved, connectivity.nodes().toArray());
+    return new CellMesh(device(), host.checked(), false);
+  }
+
+  /** The device that it is on. */
+  public Device device() {
+    return vertices.device();
+  }
+
+  /** The shape of its cells. */
+  public CellShape shape() {
+    return shape;
+  }
+
+  /** The number of vertices. */
+  public int vertexCount() {
+    return connectivity.nodeCount();
+  }
+
+  /** The number of cells. */
+  public int cellCount() {
+    return connectivity.cellCount();
+  }
+
+  /** The vertices' positions. They must not be written. */
+  public RecordArray<Vec3d> vertices() {
+    return vertices;
+  }
+
+  /** A row of vertex indices for each cell. They must not be written. */
+  public I32Array cellVertices() {
+    return connectivity.nodes().reshape(cellCount(), shape.vertexCount());
+  }
+
+  /** The domain of all cells. It takes no memory. */
+  public Domain cells() {
+    return new Domain(Elements.allCells(this));
+  }
+
+  /** A new domain of the sides that belong to only one cell. It waits for the device. */
+  public Domain boundary() {
+    return new Domain(Elements.boundary(this));
+  }
+
+  /** Lets it outlive the scope that holds it, by handing it to the one around that. */
+  public CellMesh keep() {
+    owned.keep();
+    return this;
+  }
+
+  /** Frees its memory, after which its spaces and domains cannot be used. */
+  @Override
+  public void close() {
+    owned.close();
+  }
+
+  /** The number and shape of the cells, and the device. */
+  @Override
+  public String toString() {
+    return "mesh of " + cellCount() + " " + shape + " cells on " + device();
+  }
+
+  Vec3d vertex(int cell, int corner) {
+    return vertices.get(connectivity.nodes().get(cell * shape.vertexCount() + corner));
+  }
+
+  boolean isAffine() {
+    return affine.get();
+  }
+
+  CellMap map(int cell) {
+    return CellMap.of(shape, affine.get(), corner -> vertex(cell, corner));
+  }
+}

@@ -1,0 +1,200 @@
+package dev.weft.fem;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F64Array;
+import dev.weft.Fn;
+import dev.weft.Scope;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Reduce;
+import dev.weft.sparse.BlockCsrMatrix;
+
+/**
+ * Cells of a mesh, or sides on its boundary, over which forms are integrated.
+ *
+ * {@snippet :
+ * BlockCsrMatrix<Double> stiffness =
+ *     mesh.cells().matrix(space, space, (p, u, v) -> u.gradient().dot(v.gradient()));
+ * F64Array load = mesh.cells().vector(space, (p, v) -> Math.sin(p.x()) * v.value());
+ * }
+ *
+ * <p>No method waits for the device unless it says so, and the others can be recorded. A target may
+ * be f32 or f64, and the form may read it. Results repeat exactly on one device. Like an array, a
+ * domain is freed by {@link #close} or by its {@link Scope}.
+ */
+public final class Domain implements AutoCloseable {
+  private static final int AUTOMATIC = -1;
+
+  /** Enough for the square of a quadratic function. */
+  private static final int INTEGRAL_ORDER = 5;
+
+  final Elements elements;
+  private final int order;
+
+  Domain(Elements elements) {
+    this(elements, AUTOMATIC);
+  }
+
+  private Domain(Elements elements, int order) {
+    this.elements = elements;
+    this.order = order;
+  }
+
+  /** The mesh that it is a part of. */
+  public CellMesh mesh() {
+    return elements.mesh;
+  }
+
+  /** The number of its cells or sides. */
+  public int size() {
+    return elements.count;
+  }
+
+  /** A new domain of the cells or sides whose centres pass a test. It waits for the device. */
+  public Domain where(Fn<Sample, Boolean> test) {
+    return new Domain(elements.where(test), order);
+  }
+
+  /**
+   * A view with another rule, which is exact for polynomials of this degree: in all for simplices,
+   * and along each axis for the other shapes. By default the order is the sum of the two degrees
+   * for a matrix, twice the degree plus one for a vector, and 5 for a number.
+   *
+   * @throws IllegalArgumentException unless the order is from 0 to 9
+   */
+  public Domain withOrder(int order) {
+    if (order < 0 || order > Quadrature.MAX_ORDER)
+      throw new IllegalArgumentException(
+          "The order must be from 0 to " + Quadrature.MAX_ORDER + ", not " + order);
+    return new Domain(elements, order);
+  }
+
+  /** The integral of a function. It waits for the device. */
+  public double integral(Integrand f) {
+    try (F64Array result = F64Array.uninitialized(device(), 1)) {
+      setIntegral(result, f);
+      return result.get(0);
+    }
+  }
+
+  /** Stores the integral of a function in an array of one element. */
+  public void setIntegral(DeviceArray<Double> result, Integrand f) {
+    Checks.vector("The result", result, device(), 1);
+    try (var _ = Scope.open()) {
+      Reduce.all(Input.of(local(INTEGRAL_ORDER).numbers(f)), Monoid.sum(DType.F64), result);
+    }
+  }
+
+  /** A new vector, with the form's integral for each basis function of a space. */
+  public <V> F64Array vector(FunctionSpace<V> test, LinearForm<V> form) {
+    try (var _ = Scope.open()) {
+      F64Array vector = F64Array.uninitialized(device(), test.size());
+      setVector(vector, test, form);
+      return vector.keep();
+    }
+  }
+
+  /** Like {@link #vector}, into one that exists. */
+  public <V> void setVector(DeviceArray<?> target, FunctionSpace<V> test, LinearForm<V> form) {
+    assemble(target, test, form, false);
+  }
+
+  /** Like {@link #setVector}, but adds to the target. */
+  public <V> void addVector(DeviceArray<?> target, FunctionSpace<V> test, LinearForm<V> form) {
+    assemble(target, test, form, true);
+  }
+
+  /**
+   * A new matrix, with a row of blocks for each node of the test space and a column for each of the
+   * trial space. It stores a block wherever two nodes share a cell of the mesh, whatever the
+   * domain, so other forms can be added to it. It waits for the device.
+   */
+  public <U, V> BlockCsrMatrix<Double> matrix(
+      FunctionSpace<U> trial, FunctionSpace<V> test, BilinearForm<U, V> form) {
+    return matrix(DType.F64, trial, test, form);
+  }
+
+  /** Like {@link #matrix(FunctionSpace, FunctionSpace, BilinearForm)}, stored as f32 or f64. */
+  public <T, U, V> BlockCsrMatrix<T> matrix(
+      DType<T> type, FunctionSpace<U> trial, FunctionSpace<V> test, BilinearForm<U, V> form) {
+    Checks.real("The matrix", type);
+    Checks.sameMesh(mesh(), trial);
+    Checks.sameMesh(mesh(), test);
+    try (var _ = Scope.open()) {
+      BlockCsrMatrix<T> matrix = Pattern.zeros(type, trial, test);
+      setMatrix(matrix, trial, test, form);
+      return matrix.keep();
+    }
+  }
+
+  /** Sets the blocks that a matrix stores. Its pattern stays, and acts as a mask. */
+  public <U, V> void setMatrix(
+      BlockCsrMatrix<?> target,
+      FunctionSpace<U> trial,
+      FunctionSpace<V> test,
+      BilinearForm<U, V> form) {
+    assemble(target, trial, test, form, false);
+  }
+
+  /** Like {@link #setMatrix}, but adds to the target. */
+  public <U, V> void addMatrix(
+      BlockCsrMatrix<?> target,
+      FunctionSpace<U> trial,
+      FunctionSpace<V> test,
+      BilinearForm<U, V> form) {
+    assemble(target, trial, test, form, true);
+  }
+
+  /** Lets it outlive the scope that holds it, by handing it to the one around that. */
+  public Domain keep() {
+    elements.owned.keep();
+    return this;
+  }
+
+  /** Frees its memory and that of its views, but not the mesh. */
+  @Override
+  public void close() {
+    elements.owned.close();
+  }
+
+  /** Its size and its mesh. */
+  @Override
+  public String toString() {
+    return size() + (elements.onSides() ? " sides" : " cells") + " of a " + mesh();
+  }
+
+  private <V> void assemble(
+      DeviceArray<?> target, FunctionSpace<V> test, LinearForm<V> form, boolean adds) {
+    Checks.sameMesh(mesh(), test);
+    Checks.vector("The vector", target, device(), test.size());
+    try (var _ = Scope.open()) {
+      F64Array local = local(2 * test.degree() + 1).vectors(test, form);
+      new Gather(elements.listing, test.connectivity, local, adds).into(target, test.components());
+    }
+  }
+
+  private <U, V> void assemble(
+      BlockCsrMatrix<?> target,
+      FunctionSpace<U> trial,
+      FunctionSpace<V> test,
+      BilinearForm<U, V> form,
+      boolean adds) {
+    Checks.sameMesh(mesh(), trial);
+    Checks.sameMesh(mesh(), test);
+    Checks.matrix(target, device(), test.shapeWith(trial));
+    try (var _ = Scope.open()) {
+      F64Array local = local(trial.degree() + test.degree()).matrices(trial, test, form);
+      new Gather(elements.listing, test.connectivity, local, adds).into(target, trial.connectivity);
+    }
+  }
+
+  private LocalForms local(int usualOrder) {
+    return new LocalForms(elements, elements.rule(order == AUTOMATIC ? usualOrder : order));
+  }
+
+  private Device device() {
+    return mesh().device();
+  }
+}

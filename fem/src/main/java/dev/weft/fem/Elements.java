@@ -1,0 +1,177 @@
+package dev.weft.fem;
+
+import dev.weft.Const;
+import dev.weft.Device;
+import dev.weft.FastMath;
+import dev.weft.Fn;
+import dev.weft.I32Array;
+import dev.weft.Scope;
+import dev.weft.Unchecked;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** The cells, or the sides of cells, that make up a domain, in the order of their cells. */
+@FastMath
+@Unchecked
+final class Elements {
+  private static final int SIDE_BITS = 3;
+
+  final CellMesh mesh;
+  final int count;
+  final Owned owned;
+  final Listing listing;
+  private final Const<Boolean> onSides;
+
+  /**
+   * Which elements there are. Both arrays are null if they are just all the cells.
+   *
+   * @param starts each cell's first element, followed by their number
+   * @param codes each element's cell, and in the low bits its side
+   */
+  record Listing(@Nullable I32Array starts, @Nullable I32Array codes) {
+    int first(int cell) {
+      return starts == null ? cell : starts.get(cell);
+    }
+
+    int cell(int element) {
+      return codes == null ? element : codes.get(element) >>> SIDE_BITS;
+    }
+
+    int side(int element) {
+      return codes == null ? 0 : codes.get(element) & ((1 << SIDE_BITS) - 1);
+    }
+  }
+
+  /** A point of a rule, with its share of the element's measure. */
+  record Weighted(Sample sample, double weight) {}
+
+  /** An element, and the part of its cell at whose centre a node is. */
+  record Holder(int element, int part) {}
+
+  /** Gives the sides to take from a cell as bits, with bit 0 standing for the cell itself too. */
+  private interface Choice extends Serializable {
+    int of(int cell);
+  }
+
+  private Elements(CellMesh mesh, boolean onSides, int count, Listing listing, Owned owned) {
+    this.mesh = mesh;
+    this.onSides = Const.of(onSides);
+    this.count = count;
+    this.listing = listing;
+    this.owned = owned;
+  }
+
+  static Elements allCells(CellMesh mesh) {
+    return new Elements(mesh, false, mesh.cellCount(), new Listing(null, null), new Owned());
+  }
+
+  static Elements boundary(CellMesh mesh) {
+    Connectivity connectivity = mesh.connectivity;
+    int[] sides = new int[mesh.shape().sideCount()];
+    for (int side = 0; side < sides.length; side++) sides[side] = mesh.shape().side(side);
+    return chosen(
+        mesh,
+        true,
+        cell -> {
+          int outer = 0;
+          for (int side = 0; side < sides.length; side++) {
+            if (connectivity.isUnshared(cell, sides[side])) outer |= 1 << side;
+          }
+          return outer;
+        });
+  }
+
+  Elements where(Fn<Sample, Boolean> test) {
+    Quadrature.Rule centres = rule(0);
+    return chosen(
+        mesh,
+        onSides(),
+        cell -> {
+          int passed = 0;
+          for (int element = listing.first(cell); element < listing.first(cell + 1); element++) {
+            if (test.apply(point(element, mesh.map(cell), centres, 0).sample))
+              passed |= 1 << listing.side(element);
+          }
+          return passed;
+        });
+  }
+
+  boolean onSides() {
+    return onSides.get();
+  }
+
+  Quadrature.Rule rule(int order) {
+    return Quadrature.of(mesh.shape()).rule(order, onSides());
+  }
+
+  CellMap map(int element) {
+    return mesh.map(listing.cell(element));
+  }
+
+  Weighted point(int element, CellMap map, Quadrature.Rule rule, int index) {
+    Quadrature.Point point = mesh.quadrature.get(firstPoint(element, rule) + index);
+    Sample p = new Sample(mesh.id, listing.cell(element), map, point.reference());
+    double weight = point.weight() * Math.abs(p.frame.determinant());
+    if (!onSides()) return new Weighted(p, weight);
+    // Nanson's formula.
+    double stretch = p.frame.gradients().combine(point.normal()).length();
+    return new Weighted(p.facing(point.normal()), weight * stretch);
+  }
+
+  /** The first element that has a node, or null if none has. */
+  @Nullable Holder holder(Connectivity nodes, int node) {
+    CellShape shape = mesh.shape();
+    for (int k = nodes.starts().get(node); k < nodes.starts().get(node + 1); k++) {
+      int slot = nodes.slots().get(k);
+      int cell = slot / nodes.perCell();
+      int part = shape.node(slot % nodes.perCell());
+      for (int element = listing.first(cell); element < listing.first(cell + 1); element++) {
+        if (!onSides() || (part & ~shape.side(listing.side(element))) == 0)
+          return new Holder(element, part);
+      }
+    }
+    return null;
+  }
+
+  /** A node as a point of its holder. The rule is only there to give a side's normal. */
+  Sample atNode(Holder holder, Quadrature.Rule anyRule) {
+    int cell = listing.cell(holder.element);
+    Sample p = new Sample(mesh.id, cell, mesh.map(cell), mesh.shape().centre(holder.part));
+    if (!onSides()) return p;
+    return p.facing(mesh.quadrature.get(firstPoint(holder.element, anyRule)).normal());
+  }
+
+  private int firstPoint(int element, Quadrature.Rule rule) {
+    return onSides() ? rule.first() + listing.side(element) * rule.size() : rule.first();
+  }
+
+  private static Elements chosen(CellMesh mesh, boolean onSides, Choice choice) {
+    Device device = mesh.device();
+    int cells = mesh.cellCount();
+    if (cells > 1 << (Integer.SIZE - SIDE_BITS))
+      throw new IllegalArgumentException("A part of a mesh needs one of at most 2^29 cells");
+    Owned owned = new Owned();
+    try (var _ = Scope.open()) {
+      I32Array bits = I32Array.uninitialized(device, cells);
+      I32Array starts = owned.add(I32Array.zeros(device, cells + 1L));
+      device.forEach(
+          cells,
+          cell -> {
+            int taken = choice.of(cell);
+            bits.set(cell, taken);
+            starts.set(cell, Integer.bitCount(taken));
+          });
+      int count = Offsets.scan(starts);
+      I32Array codes = owned.add(I32Array.uninitialized(device, count));
+      device.forEach(
+          cells,
+          cell -> {
+            int element = starts.get(cell);
+            for (int rest = bits.get(cell); rest != 0; rest &= rest - 1)
+              codes.set(element++, cell << SIDE_BITS | Integer.numberOfTrailingZeros(rest));
+          });
+      owned.keep();
+      return new Elements(mesh, onSides, count, new Listing(starts, codes), owned);
+    }
+  }
+}

@@ -1,0 +1,145 @@
+package dev.weft.fem;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.F64Array;
+import dev.weft.I32Array;
+import dev.weft.Kernels;
+import dev.weft.Unchecked;
+import dev.weft.sparse.BlockCsrMatrix;
+import dev.weft.sparse.BlockShape;
+
+/**
+ * Sums what {@link LocalForms} gave into a vector or a matrix. Each number there has one thread,
+ * which takes the elements in order, so there are no atomics and a result repeats exactly.
+ *
+ * @param rows the test space's nodes
+ * @param adds whether the target's old values count
+ */
+@Unchecked
+record Gather(Elements.Listing elements, Connectivity rows, F64Array local, boolean adds) {
+  /** The threads of a GPU that share a row of blocks. */
+  private static final int THREADS_PER_ROW = 32;
+
+  private interface Visitor {
+    /** {@code place} is the node's among those of the cell. */
+    void visit(int cell, int element, int place);
+  }
+
+  <T> void into(DeviceArray<T> vector, int components) {
+    DType<T> type = vector.type();
+    vector
+        .device()
+        .forEach(
+            vector.length(),
+            unknown -> {
+              int size = rows.perCell();
+              double[] sum = {adds ? type.toDouble(vector.load(unknown)) : 0};
+              eachElementAt(
+                  unknown / components,
+                  size,
+                  (_, element, place) ->
+                      sum[0] +=
+                          local.get(
+                              ((long) element * components + unknown % components) * size + place));
+              vector.store(unknown, type.fromDouble(sum[0]));
+            });
+  }
+
+  <T> void into(BlockCsrMatrix<T> matrix, Connectivity columns) {
+    BlockShape shape = matrix.shape();
+    int blockSize = shape.blockHeight() * shape.blockWidth();
+    DeviceArray<T> values = matrix.values().reshape((long) matrix.capacity() * blockSize);
+    if (matrix.device().capabilities().hardwareLanes())
+      byNumbers(
+          matrix,
+          values,
+          columns.nodes(),
+          Const.of(rows.perCell()),
+          Const.of(columns.perCell()),
+          Const.of(blockSize));
+    else byRows(matrix, values, columns, blockSize);
+  }
+
+  /** Neighbouring threads read the same cells, and look in each for their own column. */
+  private <T> void byNumbers(
+      BlockCsrMatrix<T> matrix,
+      DeviceArray<T> values,
+      I32Array trialNodes,
+      Const<Integer> testSize,
+      Const<Integer> trialSize,
+      Const<Integer> blockSize) {
+    DType<T> type = values.type();
+    matrix
+        .device()
+        .forEach(
+            rows.nodeCount(),
+            THREADS_PER_ROW,
+            (row, lane) -> {
+              int size = blockSize.get();
+              int width = trialSize.get();
+              int end = matrix.rowStarts().get(row + 1) * size;
+              for (int at = matrix.rowStarts().get(row) * size + lane;
+                  at < end;
+                  at += THREADS_PER_ROW) {
+                int column = matrix.columnIndices().get(at / size);
+                int inBlock = at % size;
+                double[] sum = {adds ? type.toDouble(values.load(at)) : 0};
+                eachElementAt(
+                    row,
+                    testSize.get(),
+                    (cell, element, place) -> {
+                      int found = -1;
+                      for (int j = 0; j < width; j++) {
+                        Kernels.unroll();
+                        if (trialNodes.get(cell * width + j) == column) found = j;
+                      }
+                      long localRow = ((long) element * testSize.get() + place) * size + inBlock;
+                      if (found >= 0) sum[0] += local.get(localRow * width + found);
+                    });
+                values.store(at, type.fromDouble(sum[0]));
+              }
+            });
+  }
+
+  private <T> void byRows(
+      BlockCsrMatrix<T> matrix, DeviceArray<T> values, Connectivity columns, int size) {
+    DType<T> type = values.type();
+    int width = columns.perCell();
+    matrix
+        .device()
+        .forEach(
+            rows.nodeCount(),
+            row -> {
+              int start = matrix.rowStarts().get(row);
+              int end = matrix.rowStarts().get(row + 1);
+              for (int at = start * size; !adds && at < end * size; at++)
+                values.store(at, type.zero());
+              eachElementAt(
+                  row,
+                  rows.perCell(),
+                  (cell, element, place) -> {
+                    long first = ((long) element * rows.perCell() + place) * size * width;
+                    for (int j = 0; j < width; j++) {
+                      int block = matrix.blockIndex(row, columns.nodes().get(cell * width + j));
+                      for (int k = 0; block >= 0 && k < size; k++) {
+                        double old = type.toDouble(values.load(block * size + k));
+                        double term = local.get(first + k * width + j);
+                        values.store(block * size + k, type.fromDouble(old + term));
+                      }
+                    }
+                  });
+            });
+  }
+
+  private void eachElementAt(int node, int perCell, Visitor visitor) {
+    int end = rows.starts().get(node + 1);
+    for (int k = rows.starts().get(node); k < end; k++) {
+      int slot = rows.slots().get(k);
+      int cell = slot / perCell;
+      for (int element = elements.first(cell); element < elements.first(cell + 1); element++)
+        visitor.visit(cell, element, slot % perCell);
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package dev.weft.fem;
+
+import dev.weft.Const;
+import dev.weft.Device;
+import dev.weft.F64Array;
+import dev.weft.FastMath;
+import dev.weft.Kernels;
+import dev.weft.Unchecked;
+import java.io.Serializable;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Integrates forms over each element by itself, into an array of the current scope.
+ *
+ * <p>A form is linear in a function's value and gradient. So it is evaluated only for the constant
+ * 1 and for the reference coordinates, and each shape function then costs one short dot product in
+ * the reference cell, however dear the form is.
+ */
+@FastMath
+@Unchecked
+record LocalForms(Elements elements, Quadrature.Rule rule) {
+  F64Array numbers(Integrand f) {
+    F64Array local = F64Array.uninitialized(device(), elements.count);
+    device()
+        .forEach(
+            elements.count,
+            element -> {
+              CellMap map = elements.map(element);
+              double sum = 0;
+              for (int q = 0; q < rule.size(); q++) {
+                Elements.Weighted point = elements.point(element, map, rule, q);
+                sum += point.weight() * f.at(point.sample());
+              }
+              local.set(element, sum);
+            });
+    return local;
+  }
+
+  /** Indexed by element, component and node. */
+  <V> F64Array vectors(FunctionSpace<V> test, LinearForm<V> form) {
+    return rows(
+        Const.of(test.components()),
+        Const.of(1),
+        test.basis,
+        (p, component) -> v -> form.at(p, test.along(component, v)));
+  }
+
+  /** Indexed by element, test node, test component, trial component and trial node. */
+  <U, V> F64Array matrices(FunctionSpace<U> trial, FunctionSpace<V> test, BilinearForm<U, V> form) {
+    int perElement = test.basis.size() * test.components() * trial.components();
+    // A GPU's thread has registers for one row, where a core is better off sharing the geometry.
+    int perThread = device().capabilities().hardwareLanes() ? 1 : perElement;
+    return rows(
+        Const.of(perElement),
+        Const.of(perThread),
+        trial.basis,
+        (p, row) -> {
+            int pair = row / trial.components();
+            ScalarValue shape = p.pushForward(test.basis.at(pair / test.components(), p.reference));
+            V v = test.along(pair % test.components(), shape);
+            return u -> form.at(p, trial.along(row % trial.components(), u), v);
+        });
+  }
+
+  /** For each row of an element, the linear function of a shape function to integrate. */
+  private interface Rows extends Serializable {
+    ToDoubleFunction<ScalarValue> at(Sample p, int row);
+  }
+
+  private F64Array rows(Const<Integer> perElement, Const<Integer> perThread, Basis basis, Rows rows) {
+    long threads = (long) elements.count * (perElement.get() / perThread.get());
+    Checks.size("rows in all elements together", (double) threads);
+    F64Array local = F64Array.uninitialized(device(), threads * perThread.get() * basis.size());
+    device()
+        .forEach(
+            threads,
+            thread -> {
+              int threadsPerElement = perElement.get() / perThread.get();
+              int element = thread / threadsPerElement;
+              int firstRow = thread % threadsPerElement * perThread.get();
+              int size = perThread.get() * basis.size();
+              CellMap map = elements.map(element);
+              double[] sums = new double[size];
+              for (int q = 0; q < rule.size(); q++) {
+                Elements.Weighted point = elements.point(element, map, rule, q);
+                for (int k = 0; k < perThread.get(); k++)
+                  accumulate(
+                      sums, k * basis.size(), basis, point, rows.at(point.sample(), firstRow + k));
+              }
+              for (int k = 0; k < size; k++) {
+                if (perThread.get() == 1) Kernels.unroll();
+                local.set((long) thread * size + k, sums[k]);
+              }
+            });
+    return local;
+  }
+
+  private static void accumulate(
+      double[] sums,
+      int first,
+      Basis basis,
+      Elements.Weighted point,
+      ToDoubleFunction<ScalarValue> form) {
+    boolean solid = basis.shape().dimension() == 3;
+    Mat3d gradients = point.sample().frame.gradients();
+    double weight = point.weight();
+    double ofValue = weight * form.applyAsDouble(new ScalarValue(1, Vec3d.ZERO));
+    double ofX = weight * form.applyAsDouble(new ScalarValue(0, gradients.x()));
+    double ofY = weight * form.applyAsDouble(new ScalarValue(0, gradients.y()));
+    double ofZ = solid ? weight * form.applyAsDouble(new ScalarValue(0, gradients.z())) : 0;
+    Unrolled.each(
+        basis.size(),
+        node -> {
+          ScalarValue shape = basis.at(node, point.sample().reference);
+          Vec3d slope = shape.gradient();
+          double sum =
+              sums[first + node] + ofValue * shape.value() + ofX * slope.x() + ofY * slope.y();
+          sums[first + node] = solid ? sum + ofZ * slope.z() : sum;
+        });
+  }
+
+  private Device device() {
+    return elements.mesh.device();
+  }
+}

@@ -1,0 +1,38 @@
+package dev.weft.fem;
+
+import dev.weft.F64Array;
+
+/** A scalar function on a mesh. */
+public final class ScalarField extends MeshField<ScalarValue> {
+  private ScalarField(FunctionSpace<ScalarValue> space, F64Array values) {
+    super(space, values);
+  }
+
+  /** A field that is zero, on a new array. */
+  public static ScalarField zeros(FunctionSpace<ScalarValue> space) {
+    return of(space, F64Array.zeros(space.mesh().device(), space.size()));
+  }
+
+  /** A view of an array with the space's size, such as a slice of a mixed system's solution. */
+  public static ScalarField of(FunctionSpace<ScalarValue> space, F64Array values) {
+    return new ScalarField(space, values);
+  }
+
+  @Override
+  public ScalarValue at(Sample p) {
+    return component(p, 0);
+  }
+
+  /** Sets every node to a function's value there, without waiting for the device. */
+  public void interpolate(Integrand f) {
+    interpolate(space().mesh().cells(), f);
+  }
+
+  /**
+   * Sets the nodes of a domain, and leaves the others. A node takes its value from the first of the
+   * domain's cells or sides that has it. The function may read any field, this one included.
+   */
+  public void interpolate(Domain domain, Integrand f) {
+    setNodes(domain, p -> new Vec3d(f.at(p), 0));
+  }
+}

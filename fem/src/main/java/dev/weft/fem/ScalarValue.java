@@ -1,0 +1,6 @@
+package dev.weft.fem;
+
+/** A scalar function at a point. */
+public record ScalarValue(double value, Vec3d gradient) {
+  static final ScalarValue ZERO = new ScalarValue(0, Vec3d.ZERO);
+}

@@ -1,0 +1,40 @@
+package dev.weft.fem;
+
+import dev.weft.F64Array;
+import dev.weft.Fn;
+
+/** A vector function on a mesh. */
+public final class VectorField extends MeshField<VectorValue> {
+  private VectorField(FunctionSpace<VectorValue> space, F64Array values) {
+    super(space, values);
+  }
+
+  /** A field that is zero, on a new array. */
+  public static VectorField zeros(FunctionSpace<VectorValue> space) {
+    return of(space, F64Array.zeros(space.mesh().device(), space.size()));
+  }
+
+  /** A view of an array with the space's size, such as a slice of a mixed system's solution. */
+  public static VectorField of(FunctionSpace<VectorValue> space, F64Array values) {
+    return new VectorField(space, values);
+  }
+
+  @Override
+  public VectorValue at(Sample p) {
+    ScalarValue z = space().components() == 3 ? component(p, 2) : ScalarValue.ZERO;
+    return VectorValue.of(component(p, 0), component(p, 1), z);
+  }
+
+  /** Sets every node to a function's value there, without waiting for the device. */
+  public void interpolate(Fn<Sample, Vec3d> f) {
+    interpolate(space().mesh().cells(), f);
+  }
+
+  /**
+   * Sets the nodes of a domain, and leaves the others. A node takes its value from the first of the
+   * domain's cells or sides that has it. The function may read any field, this one included.
+   */
+  public void interpolate(Domain domain, Fn<Sample, Vec3d> f) {
+    setNodes(domain, f);
+  }
+}

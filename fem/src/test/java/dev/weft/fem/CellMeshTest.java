@@ -1,0 +1,83 @@
+package dev.weft.fem;
+
+import static dev.weft.fem.CellShape.HEXAHEDRON;
+import static dev.weft.fem.CellShape.QUADRILATERAL;
+import static dev.weft.fem.CellShape.TRIANGLE;
+import static dev.weft.fem.Meshes.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.weft.Device;
+import dev.weft.Scope;
+import dev.weft.testing.OnEveryDevice;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class CellMeshTest {
+  private static final Device CPU = Device.of("cpu");
+
+  @OnEveryDevice
+  void cellsShareJustTheQuadraticNodesThatAreAtOnePlace(Device device) {
+    for (CellShape shape : CellShape.values()) {
+      CellMesh mesh = Meshes.irregular(device, shape, 2);
+      FunctionSpace<ScalarValue> space = FunctionSpace.scalar(mesh, 2);
+      assertEquals(shape.dimension() == 2 ? 25 : 125, space.nodeCount());
+      Vec3d[] vertices = mesh.vertices().toArray();
+      int[] nodes = space.cellNodes().toArray();
+      int size = shape.nodeCount(2);
+      Map<Integer, Vec3d> places = new HashMap<>();
+      for (int slot = 0; slot < nodes.length; slot++) {
+        int first = slot - slot % size;
+        Vec3d place =
+            CellMap.of(shape, shape.isSimplex(), k -> vertices[nodes[first + k]])
+                .position(shape.centre(shape.node(slot % size)));
+        assertTrue(places.computeIfAbsent(nodes[slot], _ -> place).subtract(place).length() < 1e-14);
+      }
+      assertEquals(space.nodeCount(), places.size());
+    }
+  }
+
+  @Test
+  void keptObjectsOutliveTheirScope() {
+    CellMesh mesh;
+    Domain boundary;
+    FunctionSpace<ScalarValue> space;
+    try (var _ = Scope.open()) {
+      mesh = CellMesh.grid(CPU, TRIANGLE, 2, 2).keep();
+      boundary = mesh.boundary().keep();
+      space = FunctionSpace.scalar(mesh, 2).keep();
+    }
+    assertEquals(4, Arrays.stream(boundary.vector(space, (_, v) -> v.value()).toArray()).sum(), 1e-14);
+    space.close();
+    assertTrue(space.connectivity.nodes().isClosed());
+    assertEquals(8, mesh.boundary().size());
+    mesh.close();
+    assertTrue(mesh.vertices().isClosed());
+  }
+
+  @Test
+  void badMeshesAreRefusedWithThePlace() {
+    double[] square = {0, 0, 1, 0, 1, 1, 0, 1};
+    assertRefused("Cell 1 has vertex 4", () -> of(TRIANGLE, square, 0, 1, 2, 0, 2, 4));
+    assertRefused("Cell 0 has vertex -1", () -> of(TRIANGLE, square, -1, 1, 2));
+    assertRefused("Vertex 3 is in no cell", () -> of(TRIANGLE, square, 0, 1, 2));
+    assertRefused("multiple of 3, not 4", () -> of(TRIANGLE, square, 0, 1, 2, 3));
+    assertRefused("coordinates must be", () -> of(HEXAHEDRON, square, 0));
+    assertRefused("Cell 0 is flat or folded", () -> of(QUADRILATERAL, square, 0, 1, 3, 2));
+    assertRefused("Cell 1 is flat", () -> of(TRIANGLE, square, 0, 1, 2, 3, 3, 0));
+    assertRefused(
+        "Vertex 1 is not finite", () -> of(TRIANGLE, new double[] {0, 0, Double.NaN, 0, 0, 1}, 0, 1, 2));
+    CellMesh mesh = of(QUADRILATERAL, square, 3, 2, 1, 0);
+    assertRefused("Vertex 1 is not in the plane", () -> mesh.mapped(v -> new Vec3d(v.x(), v.y(), v.x())));
+    assertRefused("needs 3 counts", () -> CellMesh.grid(CPU, HEXAHEDRON, 2, 2));
+    assertRefused("at least one", () -> CellMesh.grid(CPU, TRIANGLE, 2, 0));
+    assertRefused("too many", () -> CellMesh.grid(CPU, HEXAHEDRON, 1 << 30, 1 << 30, 16));
+    assertRefused("corners", () -> CellMesh.grid(CPU, TRIANGLE, Vec3d.ZERO, new Vec3d(1, 0), 1, 1));
+  }
+
+  private static CellMesh of(CellShape shape, double[] coordinates, int... cells) {
+    return CellMesh.of(CPU, shape, coordinates, cells);
+  }
+}
