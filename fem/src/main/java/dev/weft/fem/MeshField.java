@@ -17,6 +17,8 @@ public abstract class MeshField<V> {
   private final FunctionSpace<V> space;
   private final F64Array values;
 
+  private record Sums(ScalarValue x, ScalarValue y, ScalarValue z) {}
+
   MeshField(FunctionSpace<V> space, F64Array values) {
     Checks.vector("The field's array", values, space.mesh().device(), space.size());
     this.space = space;
@@ -40,19 +42,24 @@ public abstract class MeshField<V> {
    */
   public abstract V at(Sample p);
 
-  final ScalarValue component(Sample p, int component) {
+  /** All components at a point. Those that the space lacks are zero. */
+  final VectorValue components(Sample p) {
     if (p.meshId != space.mesh().id)
       throw new IllegalArgumentException("A field was evaluated at a point of another mesh");
-    return p.pushForward(
+    Sums sums =
         Unrolled.fold(
             space.basis.size(),
-            ScalarValue.ZERO,
+            new Sums(ScalarValue.ZERO, ScalarValue.ZERO, ScalarValue.ZERO),
             (sum, place) -> {
-              double value = values.get(space.node(p.cell(), place) * space.components() + component);
+              int first = space.node(p.cell(), place) * space.components();
               ScalarValue shape = space.basis.at(place, p.reference);
-              return new ScalarValue(
-                  sum.value() + value * shape.value(), sum.gradient().plus(value, shape.gradient()));
-            }));
+              return new Sums(
+                  plus(sum.x, first, 0, shape),
+                  plus(sum.y, first, 1, shape),
+                  plus(sum.z, first, 2, shape));
+            });
+    ScalarValue z = space.components() == 3 ? p.pushForward(sums.z) : ScalarValue.ZERO;
+    return VectorValue.of(p.pushForward(sums.x), p.pushForward(sums.y), z);
   }
 
   final void setNodes(Domain domain, Fn<Sample, Vec3d> f) {
@@ -74,5 +81,12 @@ public abstract class MeshField<V> {
               });
       values.copyFrom(next);
     }
+  }
+
+  private ScalarValue plus(ScalarValue sum, int first, int component, ScalarValue shape) {
+    if (component >= space.components()) return sum;
+    double value = values.get(first + component);
+    return new ScalarValue(
+        sum.value() + value * shape.value(), sum.gradient().plus(value, shape.gradient()));
   }
 }

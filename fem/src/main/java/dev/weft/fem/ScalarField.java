@@ -20,7 +20,8 @@ public final class ScalarField extends MeshField<ScalarValue> {
 
   @Override
   public ScalarValue at(Sample p) {
-    return component(p, 0);
+    VectorValue all = components(p);
+    return new ScalarValue(all.value().x(), all.gradient().x());
   }
 
   /** Sets every node to a function's value there, without waiting for the device. */

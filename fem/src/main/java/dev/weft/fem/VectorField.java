@@ -21,8 +21,7 @@ public final class VectorField extends MeshField<VectorValue> {
 
   @Override
   public VectorValue at(Sample p) {
-    ScalarValue z = space().components() == 3 ? component(p, 2) : ScalarValue.ZERO;
-    return VectorValue.of(component(p, 0), component(p, 1), z);
+    return components(p);
   }
 
   /** Sets every node to a function's value there, without waiting for the device. */

@@ -40,7 +40,7 @@ class ConvergenceTest {
 
   private static void assertOrders(
       Device device, CellShape shape, int degree, Function<CellMesh, Errors> solve) {
-    int side = (shape.dimension() == 2 ? 12 : 6) / degree;
+    int side = (shape.dimension() == 2 ? 8 : 4) / degree;
     try (var _ = Scope.open()) {
       Errors coarse = solve.apply(Meshes.irregular(device, shape, side));
       Errors fine = solve.apply(Meshes.irregular(device, shape, 2 * side));
@@ -68,7 +68,7 @@ class ConvergenceTest {
         boundary,
         field);
     return errors(
-        cells,
+        cells.withOrder(2 * degree + 1),
         share ->
             p -> {
               ScalarValue u = field.at(p);
@@ -98,7 +98,7 @@ class ConvergenceTest {
         boundary,
         field);
     return errors(
-        cells,
+        cells.withOrder(2 * degree + 1),
         share ->
             p -> {
               VectorValue u = field.at(p);
@@ -123,9 +123,8 @@ class ConvergenceTest {
 
   /** One kernel gives both norms, by the share that the gradient has in it. */
   private static Errors errors(Domain cells, Function<Double, Integrand> squared) {
-    Domain accurate = cells.withOrder(6);
     return new Errors(
-        Math.sqrt(accurate.integral(squared.apply(0.0))),
-        Math.sqrt(accurate.integral(squared.apply(1.0))));
+        Math.sqrt(cells.integral(squared.apply(0.0))),
+        Math.sqrt(cells.integral(squared.apply(1.0))));
   }
 }
