@@ -1,9 +1,12 @@
 package dev.weft.fem;
 
+import dev.weft.Unchecked;
+
 /**
  * The shape of a mesh's cells. Their vertices are in VTK's order: around a polygon, and for a
  * hexahedron around one face and then, in the same way, around the opposite one.
  */
+@Unchecked
 public enum CellShape {
   TRIANGLE(2, 3),
   QUADRILATERAL(2, 4),

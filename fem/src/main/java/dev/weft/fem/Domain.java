@@ -123,7 +123,7 @@ public final class Domain implements AutoCloseable {
     Checks.sameMesh(mesh(), trial);
     Checks.sameMesh(mesh(), test);
     try (var _ = Scope.open()) {
-      BlockCsrMatrix<T> matrix = Pattern.zeros(type, trial, test);
+      BlockCsrMatrix<T> matrix = NodePairs.zeros(type, trial, test);
       setMatrix(matrix, trial, test, form);
       return matrix.keep();
     }

@@ -33,6 +33,10 @@ final class Elements {
       return starts == null ? cell : starts.get(cell);
     }
 
+    int countIn(int cell) {
+      return starts == null ? 1 : starts.get(cell + 1) - starts.get(cell);
+    }
+
     int cell(int element) {
       return codes == null ? element : codes.get(element) >>> SIDE_BITS;
     }

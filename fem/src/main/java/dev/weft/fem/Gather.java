@@ -22,6 +22,9 @@ record Gather(Elements.Listing elements, Connectivity rows, F64Array local, bool
   /** The threads of a GPU that share a row of blocks. */
   private static final int THREADS_PER_ROW = 32;
 
+  /** How many of a node's cells a thread of a GPU loads before it waits for them. */
+  private static final int CELLS_AT_ONCE = 4;
+
   private interface Visitor {
     /** {@code place} is the node's among those of the cell. */
     void visit(int cell, int element, int place);
@@ -96,7 +99,9 @@ record Gather(Elements.Listing elements, Connectivity rows, F64Array local, bool
                         if (trialNodes.get(cell * width + j) == column) found = j;
                       }
                       long localRow = ((long) element * testSize.get() + place) * size + inBlock;
-                      if (found >= 0) sum[0] += local.get(localRow * width + found);
+                      // Loading in any case keeps the next cell's loads from waiting on a branch.
+                      double term = local.get(localRow * width + Math.max(found, 0));
+                      sum[0] += found < 0 ? 0 : term;
                     });
                 values.store(at, type.fromDouble(sum[0]));
               }
@@ -136,10 +141,11 @@ record Gather(Elements.Listing elements, Connectivity rows, F64Array local, bool
   private void eachElementAt(int node, int perCell, Visitor visitor) {
     int end = rows.starts().get(node + 1);
     for (int k = rows.starts().get(node); k < end; k++) {
+      Kernels.unroll(CELLS_AT_ONCE);
       int slot = rows.slots().get(k);
       int cell = slot / perCell;
-      for (int element = elements.first(cell); element < elements.first(cell + 1); element++)
-        visitor.visit(cell, element, slot % perCell);
+      for (int nth = 0; nth < elements.countIn(cell); nth++)
+        visitor.visit(cell, elements.first(cell) + nth, slot % perCell);
     }
   }
 }

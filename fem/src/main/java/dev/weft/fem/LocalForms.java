@@ -101,21 +101,28 @@ record LocalForms(Elements elements, Quadrature.Rule rule) {
       Basis basis,
       Elements.Weighted point,
       ToDoubleFunction<ScalarValue> form) {
-    boolean solid = basis.shape().dimension() == 3;
+    int dimension = basis.shape().dimension();
     Mat3d gradients = point.sample().frame.gradients();
-    double weight = point.weight();
-    double ofValue = weight * form.applyAsDouble(new ScalarValue(1, Vec3d.ZERO));
-    double ofX = weight * form.applyAsDouble(new ScalarValue(0, gradients.x()));
-    double ofY = weight * form.applyAsDouble(new ScalarValue(0, gradients.y()));
-    double ofZ = solid ? weight * form.applyAsDouble(new ScalarValue(0, gradients.z())) : 0;
+    ScalarValue found = ScalarValue.ZERO;
+    // As a loop it inlines the form once, which keeps a CPU's kernel small.
+    for (int axis = -1; axis < dimension; axis++) {
+      Kernels.unroll();
+      ScalarValue probe =
+          axis < 0 ? new ScalarValue(1, Vec3d.ZERO) : new ScalarValue(0, gradients.row(axis));
+      double term = point.weight() * form.applyAsDouble(probe);
+      found =
+          new ScalarValue(axis < 0 ? term : found.value(), found.gradient().with(axis, term));
+    }
+    double ofValue = found.value();
+    Vec3d ofSlope = found.gradient();
     Unrolled.each(
         basis.size(),
         node -> {
           ScalarValue shape = basis.at(node, point.sample().reference);
           Vec3d slope = shape.gradient();
           double sum =
-              sums[first + node] + ofValue * shape.value() + ofX * slope.x() + ofY * slope.y();
-          sums[first + node] = solid ? sum + ofZ * slope.z() : sum;
+              sums[first + node] + ofValue * shape.value() + ofSlope.x() * slope.x() + ofSlope.y() * slope.y();
+          sums[first + node] = dimension == 3 ? sum + ofSlope.z() * slope.z() : sum;
         });
   }
 

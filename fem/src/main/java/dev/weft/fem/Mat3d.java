@@ -1,6 +1,7 @@
 package dev.weft.fem;
 
 import dev.weft.FastMath;
+import java.util.Objects;
 
 /** A 3 x 3 matrix of doubles, by rows. Kernels may fuse its multiply-adds. */
 @FastMath
@@ -12,6 +13,11 @@ public record Mat3d(Vec3d x, Vec3d y, Vec3d z) {
   /** A column times a row. */
   public static Mat3d outer(Vec3d column, Vec3d row) {
     return new Mat3d(row.scale(column.x()), row.scale(column.y()), row.scale(column.z()));
+  }
+
+  /** Row 0, 1 or 2. */
+  public Vec3d row(int index) {
+    return Objects.checkIndex(index, 3) == 0 ? x : index == 1 ? y : z;
   }
 
   /** The sum. */

@@ -86,7 +86,7 @@ final class Quadrature {
         for (Point before : rule)
           product.add(
               point(
-                  Vec3d.along(axis, t).plus(simplex ? 1 - t : 1, before.reference),
+                  Vec3d.ZERO.with(axis, t).plus(simplex ? 1 - t : 1, before.reference),
                   along.weight * before.weight));
       }
       rule = product;
@@ -106,7 +106,7 @@ final class Quadrature {
   private static List<Point> orbit(int dimension, double a, double weight) {
     Vec3d base = new Vec3d(a, a, dimension == 3 ? a : 0);
     return IntStream.range(-1, dimension)
-        .mapToObj(axis -> point(base.add(Vec3d.along(axis, 1 - (dimension + 1) * a)), weight))
+        .mapToObj(axis -> point(base.add(Vec3d.ZERO.with(axis, 1 - (dimension + 1) * a)), weight))
         .toList();
   }
 

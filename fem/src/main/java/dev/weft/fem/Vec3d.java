@@ -58,7 +58,8 @@ public record Vec3d(double x, double y, double z) {
     return new Vec3d(x + factor * v.x, y + factor * v.y, z + factor * v.z);
   }
 
-  static Vec3d along(int axis, double length) {
-    return new Vec3d(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
+  /** With another value along an axis. A number that is no axis changes nothing. */
+  Vec3d with(int axis, double value) {
+    return new Vec3d(axis == 0 ? value : x, axis == 1 ? value : y, axis == 2 ? value : z);
   }
 }

@@ -20,7 +20,7 @@ class CellMeshTest {
 
   @OnEveryDevice
   void cellsShareJustTheQuadraticNodesThatAreAtOnePlace(Device device) {
-    for (CellShape shape : CellShape.values()) {
+    for (CellShape shape : Meshes.shapes(device)) {
       CellMesh mesh = Meshes.irregular(device, shape, 2);
       FunctionSpace<ScalarValue> space = FunctionSpace.scalar(mesh, 2);
       assertEquals(shape.dimension() == 2 ? 25 : 125, space.nodeCount());

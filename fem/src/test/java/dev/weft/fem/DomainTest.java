@@ -41,7 +41,7 @@ class DomainTest {
 
   @OnEveryDevice
   void boundariesObeyTheDivergenceTheorem(Device device) {
-    for (CellShape shape : CellShape.values()) {
+    for (CellShape shape : Meshes.shapes(device)) {
       int d = shape.dimension();
       // This bends the faces of hexahedra.
       CellMesh mesh =

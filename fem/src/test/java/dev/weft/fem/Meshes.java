@@ -45,6 +45,11 @@ final class Meshes {
     return CellMesh.of(device, shape, coordinates, cells);
   }
 
+  /** All shapes, but for a simulator just the hardest: they differ only in their arithmetic. */
+  static List<CellShape> shapes(Device device) {
+    return device.name().startsWith("sim") ? List.of(CellShape.HEXAHEDRON) : List.of(CellShape.values());
+  }
+
   static int[] counts(CellShape shape, int side) {
     int[] counts = new int[shape.dimension()];
     Arrays.fill(counts, side);

@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
  * the nodes of the cells at its row's node, once to count them and once to store them.
  */
 @Unchecked
-record Pattern(Connectivity rows, Connectivity columns) {
+record NodePairs(Connectivity rows, Connectivity columns) {
   /** The columns that a thread finds in one pass over its cells. A longer row takes more passes. */
   private static final int BATCH = 64;
 
   static <T> BlockCsrMatrix<T> zeros(DType<T> type, FunctionSpace<?> trial, FunctionSpace<?> test) {
     Device device = test.mesh().device();
-    Pattern pattern = new Pattern(test.connectivity, trial.connectivity);
+    NodePairs pairs = new NodePairs(test.connectivity, trial.connectivity);
     try (var _ = Scope.open()) {
       I32Array starts = I32Array.zeros(device, test.nodeCount() + 1L);
-      device.forEach(test.nodeCount(), row -> starts.set(row, pattern.merge(row, null, 0)));
+      device.forEach(test.nodeCount(), row -> starts.set(row, pairs.merge(row, null, 0)));
       int blocks = Offsets.scan(starts);
       Checks.size("numbers in the matrix", (double) blocks * test.components() * trial.components());
       I32Array found = I32Array.uninitialized(device, blocks);
-      device.forEach(test.nodeCount(), row -> pattern.merge(row, found, starts.get(row)));
+      device.forEach(test.nodeCount(), row -> pairs.merge(row, found, starts.get(row)));
       return BlockCsrMatrix.ofPattern(type, test.shapeWith(trial), starts, found).keep();
     }
   }
