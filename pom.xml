@@ -22,6 +22,7 @@
     <module>tensor</module>
     <module>gnn</module>
     <module>geometry</module>
+    <module>fem</module>
     <module>bench</module>
     <module>cli</module>
     <module>examples</module>

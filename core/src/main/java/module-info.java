@@ -18,6 +18,7 @@ module dev.weft {
       dev.weft.tensor;
   exports dev.weft.internal.io to
       dev.weft.cli,
+      dev.weft.fem,
       dev.weft.sparse,
       dev.weft.tensor;
   exports dev.weft.internal.ir to
