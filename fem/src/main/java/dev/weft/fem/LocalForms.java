@@ -55,10 +55,10 @@ record LocalForms(Elements elements, Quadrature.Rule rule) {
         Const.of(perThread),
         trial.basis,
         (p, row) -> {
-            int pair = row / trial.components();
-            ScalarValue shape = p.pushForward(test.basis.at(pair / test.components(), p.reference));
-            V v = test.along(pair % test.components(), shape);
-            return u -> form.at(p, trial.along(row % trial.components(), u), v);
+          int pair = row / trial.components();
+          ScalarValue shape = p.pushForward(test.basis.at(pair / test.components(), p.reference));
+          V v = test.along(pair % test.components(), shape);
+          return u -> form.at(p, trial.along(row % trial.components(), u), v);
         });
   }
 
@@ -67,7 +67,8 @@ record LocalForms(Elements elements, Quadrature.Rule rule) {
     ToDoubleFunction<ScalarValue> at(Sample p, int row);
   }
 
-  private F64Array rows(Const<Integer> perElement, Const<Integer> perThread, Basis basis, Rows rows) {
+  private F64Array rows(
+      Const<Integer> perElement, Const<Integer> perThread, Basis basis, Rows rows) {
     long threads = (long) elements.count * (perElement.get() / perThread.get());
     Checks.size("rows in all elements together", (double) threads);
     F64Array local = F64Array.uninitialized(device(), threads * perThread.get() * basis.size());
@@ -110,8 +111,7 @@ record LocalForms(Elements elements, Quadrature.Rule rule) {
       ScalarValue probe =
           axis < 0 ? new ScalarValue(1, Vec3d.ZERO) : new ScalarValue(0, gradients.row(axis));
       double term = point.weight() * form.applyAsDouble(probe);
-      found =
-          new ScalarValue(axis < 0 ? term : found.value(), found.gradient().with(axis, term));
+      found = new ScalarValue(axis < 0 ? term : found.value(), found.gradient().with(axis, term));
     }
     double ofValue = found.value();
     Vec3d ofSlope = found.gradient();
@@ -121,7 +121,10 @@ record LocalForms(Elements elements, Quadrature.Rule rule) {
           ScalarValue shape = basis.at(node, point.sample().reference);
           Vec3d slope = shape.gradient();
           double sum =
-              sums[first + node] + ofValue * shape.value() + ofSlope.x() * slope.x() + ofSlope.y() * slope.y();
+              sums[first + node]
+                  + ofValue * shape.value()
+                  + ofSlope.x() * slope.x()
+                  + ofSlope.y() * slope.y();
           sums[first + node] = dimension == 3 ? sum + ofSlope.z() * slope.z() : sum;
         });
   }

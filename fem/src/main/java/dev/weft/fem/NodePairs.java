@@ -24,7 +24,8 @@ record NodePairs(Connectivity rows, Connectivity columns) {
       I32Array starts = I32Array.zeros(device, test.nodeCount() + 1L);
       device.forEach(test.nodeCount(), row -> starts.set(row, pairs.merge(row, null, 0)));
       int blocks = Offsets.scan(starts);
-      Checks.size("numbers in the matrix", (double) blocks * test.components() * trial.components());
+      Checks.size(
+          "numbers in the matrix", (double) blocks * test.components() * trial.components());
       I32Array found = I32Array.uninitialized(device, blocks);
       device.forEach(test.nodeCount(), row -> pairs.merge(row, found, starts.get(row)));
       return BlockCsrMatrix.ofPattern(type, test.shapeWith(trial), starts, found).keep();

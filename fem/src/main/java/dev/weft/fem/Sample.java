@@ -56,7 +56,8 @@ public final class Sample {
   /** The same point, on a side that has this normal in the reference cell. */
   Sample facing(Vec3d referenceNormal) {
     Vec3d outward = frame.gradients().combine(referenceNormal);
-    return new Sample(meshId, cell, reference, frame, position, outward.scale(1 / outward.length()));
+    return new Sample(
+        meshId, cell, reference, frame, position, outward.scale(1 / outward.length()));
   }
 
   /** A function whose gradient is in reference coordinates, with that in the mesh's instead. */

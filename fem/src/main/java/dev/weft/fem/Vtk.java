@@ -106,7 +106,9 @@ public final class Vtk {
   /** An array's bytes follow their number. */
   private static ByteBuffer buffer(long size) {
     Checks.size("characters in one array of the file", size * 4.0 / 3);
-    return ByteBuffer.allocate((int) size + Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(size);
+    return ByteBuffer.allocate((int) size + Long.BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putLong(size);
   }
 
   private static void array(OutputStream out, String name, String type, int width, ByteBuffer bytes)

@@ -33,7 +33,8 @@ class CellMeshTest {
         Vec3d place =
             CellMap.of(shape, shape.isSimplex(), k -> vertices[nodes[first + k]])
                 .position(shape.centre(shape.node(slot % size)));
-        assertTrue(places.computeIfAbsent(nodes[slot], _ -> place).subtract(place).length() < 1e-14);
+        assertTrue(
+            places.computeIfAbsent(nodes[slot], _ -> place).subtract(place).length() < 1e-14);
       }
       assertEquals(space.nodeCount(), places.size());
     }
@@ -49,7 +50,8 @@ class CellMeshTest {
       boundary = mesh.boundary().keep();
       space = FunctionSpace.scalar(mesh, 2).keep();
     }
-    assertEquals(4, Arrays.stream(boundary.vector(space, (_, v) -> v.value()).toArray()).sum(), 1e-14);
+    assertEquals(
+        4, Arrays.stream(boundary.vector(space, (_, v) -> v.value()).toArray()).sum(), 1e-14);
     space.close();
     assertTrue(space.connectivity.nodes().isClosed());
     assertEquals(8, mesh.boundary().size());
@@ -68,9 +70,11 @@ class CellMeshTest {
     assertRefused("Cell 0 is flat or folded", () -> of(QUADRILATERAL, square, 0, 1, 3, 2));
     assertRefused("Cell 1 is flat", () -> of(TRIANGLE, square, 0, 1, 2, 3, 3, 0));
     assertRefused(
-        "Vertex 1 is not finite", () -> of(TRIANGLE, new double[] {0, 0, Double.NaN, 0, 0, 1}, 0, 1, 2));
+        "Vertex 1 is not finite",
+        () -> of(TRIANGLE, new double[] {0, 0, Double.NaN, 0, 0, 1}, 0, 1, 2));
     CellMesh mesh = of(QUADRILATERAL, square, 3, 2, 1, 0);
-    assertRefused("Vertex 1 is not in the plane", () -> mesh.mapped(v -> new Vec3d(v.x(), v.y(), v.x())));
+    assertRefused(
+        "Vertex 1 is not in the plane", () -> mesh.mapped(v -> new Vec3d(v.x(), v.y(), v.x())));
     assertRefused("needs 3 counts", () -> CellMesh.grid(CPU, HEXAHEDRON, 2, 2));
     assertRefused("at least one", () -> CellMesh.grid(CPU, TRIANGLE, 2, 0));
     assertRefused("too many", () -> CellMesh.grid(CPU, HEXAHEDRON, 1 << 30, 1 << 30, 16));

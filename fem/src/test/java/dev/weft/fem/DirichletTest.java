@@ -30,7 +30,10 @@ class DirichletTest {
 
     BlockCsrMatrix<Double> a =
         mesh.cells()
-            .matrix(space, space, (_, u, v) -> u.value().dot(v.value()) + u.divergence() * v.value().x());
+            .matrix(
+                space,
+                space,
+                (_, u, v) -> u.value().dot(v.value()) + u.divergence() * v.value().x());
     BlockCsrMatrix<Double> columnsOnly = a.copy();
     double[][] before = dense(a);
     double[] loads = new Random(1).doubles(space.size()).toArray();

@@ -35,7 +35,8 @@ class DomainTest {
     double[][] found = dense(mesh.cells().matrix(DType.F32, space, space, LAPLACE));
     double[] byDistance = {2.0 / 3, 0, -1.0 / 6, -1.0 / 6};
     for (int i = 0; i < 8; i++) {
-      for (int j = 0; j < 8; j++) assertEquals(byDistance[Integer.bitCount(i ^ j)], found[i][j], 1e-7);
+      for (int j = 0; j < 8; j++)
+        assertEquals(byDistance[Integer.bitCount(i ^ j)], found[i][j], 1e-7);
     }
   }
 
@@ -173,7 +174,8 @@ class DomainTest {
     assertRefused("f32 or f64", () -> cells.setVector(I32Array.zeros(device, 4), space, load));
     assertRefused(
         "is on jvm", () -> cells.setVector(F64Array.zeros(Device.of("jvm"), 4), space, load));
-    BlockCsrMatrix<Double> blocks = BlockCsrMatrix.zeros(device, DType.F64, BlockShape.square(2, 2), 1);
+    BlockCsrMatrix<Double> blocks =
+        BlockCsrMatrix.zeros(device, DType.F64, BlockShape.square(2, 2), 1);
     assertRefused("needs 4 x 4 blocks", () -> cells.setMatrix(blocks, space, space, LAPLACE));
     assertRefused("from 0 to 9", () -> cells.withOrder(10));
     assertRefused("1 or 2", () -> FunctionSpace.scalar(mesh, 3));

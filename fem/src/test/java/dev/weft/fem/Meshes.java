@@ -47,7 +47,9 @@ final class Meshes {
 
   /** All shapes, but for a simulator just the hardest: they differ only in their arithmetic. */
   static List<CellShape> shapes(Device device) {
-    return device.name().startsWith("sim") ? List.of(CellShape.HEXAHEDRON) : List.of(CellShape.values());
+    return device.name().startsWith("sim")
+        ? List.of(CellShape.HEXAHEDRON)
+        : List.of(CellShape.values());
   }
 
   static int[] counts(CellShape shape, int side) {
@@ -67,7 +69,8 @@ final class Meshes {
     for (int row = 0; row < dense.length; row++) {
       for (int block = starts[row / height]; block < starts[row / height + 1]; block++) {
         for (int j = 0; j < width; j++)
-          dense[row][columns[block] * width + j] = type.toDouble(values.load(block, row % height, j));
+          dense[row][columns[block] * width + j] =
+              type.toDouble(values.load(block, row % height, j));
       }
     }
     return dense;
@@ -82,7 +85,8 @@ final class Meshes {
   }
 
   static void assertRefused(String words, Executable action) {
-    String message = String.valueOf(assertThrows(IllegalArgumentException.class, action).getMessage());
+    String message =
+        String.valueOf(assertThrows(IllegalArgumentException.class, action).getMessage());
     assertTrue(message.contains(words), message);
   }
 

@@ -26,7 +26,8 @@ class VtkTest {
 
   @Test
   void fieldsOfBothDegreesShareTheQuadraticNodes() throws Exception {
-    CellMesh mesh = CellMesh.of(CPU, CellShape.TRIANGLE, new double[] {0, 0, 2, 0, 0, 4}, new int[] {0, 1, 2});
+    CellMesh mesh =
+        CellMesh.of(CPU, CellShape.TRIANGLE, new double[] {0, 0, 2, 0, 0, 4}, new int[] {0, 1, 2});
     ScalarField linear = ScalarField.zeros(FunctionSpace.scalar(mesh, 1));
     linear.values().copyFrom(new double[] {1, 3, 9});
     VectorField quadratic = VectorField.zeros(FunctionSpace.vector(mesh, 2));
@@ -36,11 +37,13 @@ class VtkTest {
 
     Map<String, double[]> arrays = read(file);
     assertArrayEquals(
-        new double[] {0, 0, 0, 2, 0, 0, 0, 4, 0, 1, 0, 0, 1, 2, 0, 0, 2, 0}, arrays.get("position"));
+        new double[] {0, 0, 0, 2, 0, 0, 0, 4, 0, 1, 0, 0, 1, 2, 0, 0, 2, 0},
+        arrays.get("position"));
     assertArrayEquals(new double[] {0, 1, 2, 3, 4, 5}, arrays.get("connectivity"));
     assertArrayEquals(new double[] {6}, arrays.get("offsets"));
     assertArrayEquals(new double[] {22}, arrays.get("types"));
-    assertArrayEquals(new double[] {1, 3, 9, 2, 6, 5}, arrays.get("p &#60;&#34;é&#34; &#38; %s&#62;"));
+    assertArrayEquals(
+        new double[] {1, 3, 9, 2, 6, 5}, arrays.get("p &#60;&#34;é&#34; &#38; %s&#62;"));
     assertArrayEquals(
         new double[] {1, 2, 0, 3, 4, 0, 5, 6, 0, 7, 8, 0, 9, 10, 0, 11, 12, 0}, arrays.get("u"));
 
@@ -54,7 +57,8 @@ class VtkTest {
     ScalarField field = ScalarField.zeros(FunctionSpace.scalar(mesh, 1));
     Path file = folder.resolve("b.vtu");
     assertRefused("control character", () -> Vtk.write(file, mesh, Map.of("a\nb", field)));
-    assertRefused("not on this mesh", () -> Vtk.write(file, mesh.mapped(v -> v), Map.of("a", field)));
+    assertRefused(
+        "not on this mesh", () -> Vtk.write(file, mesh.mapped(v -> v), Map.of("a", field)));
     assertFalse(Files.exists(file));
   }
 
@@ -65,7 +69,8 @@ class VtkTest {
             .matcher(Files.readString(file));
     while (array.find()) {
       ByteBuffer bytes =
-          ByteBuffer.wrap(Base64.getDecoder().decode(array.group(3))).order(ByteOrder.LITTLE_ENDIAN);
+          ByteBuffer.wrap(Base64.getDecoder().decode(array.group(3)))
+              .order(ByteOrder.LITTLE_ENDIAN);
       assertEquals(bytes.capacity() - Long.BYTES, bytes.getLong());
       boolean ints = array.group(2).equals("Int32");
       arrays.put(
