@@ -130,7 +130,7 @@ record Gather(Elements.Listing elements, Connectivity rows, F64Array local, bool
                       int block = matrix.blockIndex(row, columns.nodes().get(cell * width + j));
                       for (int k = 0; block >= 0 && k < size; k++) {
                         double old = type.toDouble(values.load(block * size + k));
-                        double term = local.get(first + k * width + j);
+                        double term = local.get(first + (long) k * width + j);
                         values.store(block * size + k, type.fromDouble(old + term));
                       }
                     }

@@ -1,16 +1,16 @@
 package dev.weft.fem;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** All the rules for a reference cell and its sides, in one table. Every weight is positive. */
 final class Quadrature {
   static final int MAX_ORDER = 9;
 
-  private static final List<Quadrature> BY_SHAPE =
-      Arrays.stream(CellShape.values()).map(Quadrature::new).toList();
+  private static final Map<CellShape, Quadrature> BY_SHAPE = new ConcurrentHashMap<>();
 
   /** The normal is a side's outward one, of unit length. */
   record Point(Vec3d reference, double weight, Vec3d normal) {}
@@ -34,7 +34,7 @@ final class Quadrature {
   }
 
   static Quadrature of(CellShape shape) {
-    return BY_SHAPE.get(shape.ordinal());
+    return BY_SHAPE.computeIfAbsent(shape, Quadrature::new);
   }
 
   Point[] table() {

@@ -111,6 +111,7 @@ public final class Vtk {
         .putLong(size);
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // Each is from buffer(), and full.
   private static void array(OutputStream out, String name, String type, int width, ByteBuffer bytes)
       throws IOException {
     String escaped =
