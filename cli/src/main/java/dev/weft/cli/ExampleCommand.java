@@ -14,7 +14,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "example", description = "Run a program in examples/, or list them.")
 final class ExampleCommand implements Subcommand.PassesArguments {
-  @Parameters(index = "0", arity = "0..1", paramLabel = "NAME", description = "Such as saxpy.")
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "NAME",
+      description = "Such as saxpy or taylor-green.")
   @Nullable String name;
 
   @Parameters(index = "1..*", paramLabel = "ARGS", description = "Passed to it as they are.")
@@ -27,7 +31,7 @@ final class ExampleCommand implements Subcommand.PassesArguments {
       examples.keySet().forEach(output.out()::println);
       return Exit.DONE;
     }
-    Path file = examples.get(withoutExtension(name));
+    Path file = examples.get(withoutExtension(name).replace("-", ""));
     if (file == null) {
       throw new BadInputException(
           "There is no example named '%s'. The names are %s"
