@@ -36,6 +36,11 @@
       <artifactId>weft-gnn</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fem</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Compiles the kernels that the tests launch for every GPU. -->
     <dependency>
       <groupId>dev.weft</groupId>

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module dev.weft.bench {
   requires static org.jspecify;
   requires transitive dev.weft;
+  requires dev.weft.fem;
   requires dev.weft.gnn;
   requires dev.weft.sparse;
   requires dev.weft.tensor;

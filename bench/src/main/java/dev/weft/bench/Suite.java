@@ -35,6 +35,8 @@ public final class Suite {
           GraphProduct.spmm(256, 0.85),
           GraphProduct.spmmMax(),
           GraphProduct.sddmm(),
+          AssembleLaplace.afresh(),
+          AssembleLaplace.ontoItsPattern(),
           new Semaphores(),
           new Startup());
 
