@@ -38,6 +38,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-fem</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-bench</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -37,6 +37,11 @@
       <artifactId>weft-gnn</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-fem</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <properties>

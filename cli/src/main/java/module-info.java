@@ -7,6 +7,7 @@ module dev.weft.cli {
   requires com.google.gson;
   requires dev.weft;
   requires dev.weft.bench;
+  requires dev.weft.fem;
   requires dev.weft.gnn;
   requires dev.weft.optim;
   requires dev.weft.sparse;

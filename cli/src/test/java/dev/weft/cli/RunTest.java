@@ -27,7 +27,8 @@ class RunTest {
   @ParameterizedTest
   @MethodSource("examples")
   void everyExamplePassesItsOwnCheck(String name) {
-    weft("example", name.toLowerCase(Locale.ROOT)).assertCode(0);
+    String typed = name.replaceAll("(?<=[a-z])(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+    weft(SmallExamples.command(folder, name, "example", typed)).assertCode(0);
   }
 
   @Test
