@@ -17,7 +17,7 @@ import java.io.Serializable;
  * totals. Unlike a climb from the leaves, this needs no atomics or fences, stores the nodes in
  * order, and takes as long for a deep tree as for a shallow one.
  *
- * @param combine associative and commutative
+ * @param combine must give a valid total in any order and grouping
  */
 @Unchecked
 record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {

@@ -1,5 +1,6 @@
 package dev.weft.geometry;
 
+import dev.weft.geometry.Tree.Node;
 import dev.weft.math.Vec3;
 
 /** What a search looks for. */
@@ -10,8 +11,8 @@ interface Probe {
   float reach(Box3 box);
 
   /** The same for a node of the tree. */
-  default float reach(int node, Box3 box) {
-    return reach(box);
+  default float reach(int number, Node node) {
+    return reach(node.box());
   }
 
   static Probe overlapping(Box3 region) {
@@ -26,6 +27,19 @@ interface Probe {
   /** The limit of {@link #around} for a distance. A negative one reaches nothing. */
   static float squared(float distance) {
     return distance < 0 ? -1 : distance * distance;
+  }
+
+  /** Like {@link #around}, for a tree with planes. */
+  record NearSurface(Vec3 point) implements Probe {
+    @Override
+    public float reach(Box3 box) {
+      return box.distanceSquared(point);
+    }
+
+    @Override
+    public float reach(int number, Node node) {
+      return Slab.distanceSquared(node.box(), node.planes(), point);
+    }
   }
 
   /** The distance at which a ray enters a box. Rounding can let a near miss in, but no hit out. */

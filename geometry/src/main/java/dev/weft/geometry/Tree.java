@@ -10,8 +10,12 @@ final class Tree {
   /** Stands for a group's number in a search of all items. */
   static final int ALL = -1;
 
-  /** Half a step of a search: two siblings fill an aligned 64 bytes, or four wide loads. */
-  record Node(Box3 box, int link, int padding) {}
+  /**
+   * Half a step of a search: two siblings fill an aligned 64 bytes, or four wide loads.
+   *
+   * @param planes a packed {@link Slab}, in a tree of triangles
+   */
+  record Node(Box3 box, int link, int planes) {}
 
   final Topology topology;
   final RecordArray<Node> nodes;
@@ -25,6 +29,14 @@ final class Tree {
   void fit(IndexFn<Box3> boxOfSlot) {
     new NodeTotals<>(topology, DType.of(Box3.class), Box3::union)
         .compute(boxOfSlot, (node, span, box) -> nodes.set(node, new Node(box, span.link(), 0)));
+  }
+
+  /** The same with planes. */
+  void fitSlabs(IndexFn<Slab> slabOfSlot) {
+    new NodeTotals<>(topology, DType.of(Slab.class), Slab::join)
+        .compute(
+            slabOfSlot,
+            (node, span, slab) -> nodes.set(node, new Node(slab.box(), span.link(), slab.pack())));
   }
 
   int checkGroup(int group) {

@@ -49,8 +49,8 @@ final class Walk {
       int pair = link & ~1;
       Node left = nodes.get(pair);
       Node right = nodes.get(pair + 1L);
-      float toLeft = probe.reach(pair, left.box());
-      float toRight = probe.reach(pair + 1, right.box());
+      float toLeft = probe.reach(pair, left);
+      float toRight = probe.reach(pair + 1, right);
       boolean rightFirst = toRight < toLeft;
       float near = rightFirst ? toRight : toLeft;
       float far = rightFirst ? toLeft : toRight;

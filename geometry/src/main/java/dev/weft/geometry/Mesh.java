@@ -1,0 +1,232 @@
+package dev.weft.geometry;
+
+import dev.weft.Device;
+import dev.weft.I32Array;
+import dev.weft.RecordArray;
+import dev.weft.Unchecked;
+import dev.weft.math.Vec3;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Triangles on a device, with a tree over them for queries in kernels.
+ *
+ * {@snippet :
+ * Mesh mesh = Mesh.of(device, MeshFiles.read(file));
+ * device.forEach(rays.length(), i -> {
+ *   MeshHit hit = mesh.closestHit(rays.get(i), Float.POSITIVE_INFINITY);
+ *   if (hit.found()) normals.set(i, mesh.triangle(hit.triangle()).normal());
+ * });
+ * }
+ *
+ * <p>Queries see the triangles as they were at the last build or refit. They never find one with a
+ * corner that is not finite. Nothing here waits for the device, so all of it can be recorded in a
+ * graph, and an index out of range is a kernel's fault. The mesh belongs to the open {@code Scope}.
+ */
+public final class Mesh implements AutoCloseable {
+  private record Parts(
+      Owned owned,
+      RecordArray<Vec3> points,
+      I32Array indices,
+      Tree tree,
+      RecordArray<Face> faces,
+      @Nullable Winding winding) {}
+
+  private final Parts parts;
+  private final int group;
+
+  private Mesh(Parts parts, int group) {
+    this.parts = parts;
+    this.group = group;
+  }
+
+  /**
+   * Builds a mesh on arrays that it goes on using, and does not close.
+   *
+   * @param indices three points for each of up to 2^28 triangles
+   */
+  public static Mesh of(RecordArray<Vec3> points, I32Array indices) {
+    return of(points, indices, MeshOptions.defaults());
+  }
+
+  /** The same with options. */
+  public static Mesh of(RecordArray<Vec3> points, I32Array indices, MeshOptions options) {
+    return build(new Owned(points.device()), points, indices, options);
+  }
+
+  /** Builds a mesh on its own copy of one from the host. */
+  public static Mesh of(Device device, HostMesh mesh) {
+    return of(device, mesh, MeshOptions.defaults());
+  }
+
+  /** The same with options. */
+  public static Mesh of(Device device, HostMesh mesh, MeshOptions options) {
+    Owned owned = new Owned(device);
+    RecordArray<Vec3> points = owned.records(Vec3.class, mesh.pointCount());
+    points.copyFrom(MemorySegment.ofArray(mesh.coordinates));
+    return build(owned, points, owned.add(I32Array.of(device, mesh.indices)), options);
+  }
+
+  private static Mesh build(
+      Owned owned, RecordArray<Vec3> points, I32Array indices, MeshOptions options) {
+    owned.requireList("points", points);
+    owned.requireList("indices", indices);
+    int count = Owned.count("triangles", HostMesh.triples("indices", indices.length()));
+    Tree tree = new Tree(owned, count, options.tree);
+    RecordArray<Face> faces = owned.records(Face.class, count);
+    Winding winding =
+        options.windingNumbers
+            ? new Winding(tree, faces, owned.records(Winding.Series.class, 2L * count))
+            : null;
+    Mesh mesh = new Mesh(new Parts(owned, points, indices, tree, faces, winding), Tree.ALL);
+    mesh.rebuild();
+    return mesh;
+  }
+
+  /** The points. After moving them, call {@link #refit} or {@link #rebuild}. */
+  public RecordArray<Vec3> points() {
+    return parts.points;
+  }
+
+  /** Three points for each triangle. */
+  public I32Array indices() {
+    return parts.indices;
+  }
+
+  /** The number of triangles, in all groups. */
+  public int triangleCount() {
+    return parts.tree.topology.count;
+  }
+
+  /** Reads the triangles again, and keeps the tree's shape, as {@link Bvh#refit} does. */
+  public void refit() {
+    parts.tree.fitSlabs(this::gather);
+    if (parts.winding != null) parts.winding.fit();
+  }
+
+  /** Reads the triangles and groups again, and builds a new tree in the same memory. */
+  public void rebuild() {
+    parts.tree.topology.build(number -> triangle((int) number).bounds().center());
+    refit();
+  }
+
+  /** A view whose queries see only one group, as {@link Bvh#group} gives. */
+  public Mesh group(int number) {
+    return new Mesh(parts, parts.tree.checkGroup(number));
+  }
+
+  /** A triangle, from the points as they are now. Derivatives pass through it to them. */
+  public Triangle triangle(int number) {
+    return new Triangle(corner(number, 0), corner(number, 1), corner(number, 2));
+  }
+
+  /** Where a hit that was found is, from the points as they are now. */
+  public Vec3 position(MeshHit hit) {
+    return triangle(hit.triangle()).at(hit.u(), hit.v());
+  }
+
+  /** The value at a hit of something that is given for each point, such as a velocity. */
+  public Vec3 interpolate(RecordArray<Vec3> values, MeshHit hit) {
+    long first = 3L * hit.triangle();
+    I32Array indices = parts.indices;
+    return new Triangle(
+            values.get(indices.get(first)),
+            values.get(indices.get(first + 1)),
+            values.get(indices.get(first + 2)))
+        .at(hit.u(), hit.v());
+  }
+
+  /**
+   * The first hit of a ray on either side of a triangle, from distance zero up to a limit. No ray
+   * slips through an edge or a corner that triangles share.
+   */
+  public MeshHit closestHit(Ray ray, float maxDistance) {
+    return surface().cast(Floats.detach(ray), maxDistance, false);
+  }
+
+  /** Some hit if there is one, which is sooner found than the closest. */
+  public MeshHit anyHit(Ray ray, float maxDistance) {
+    return surface().cast(Floats.detach(ray), maxDistance, true);
+  }
+
+  /** The nearest point of the surface, up to a distance. */
+  public MeshHit closestPoint(Vec3 point, float maxDistance) {
+    return surface().closest(Floats.detach(point), maxDistance);
+  }
+
+  /**
+   * How often the surface wraps a point: about 1 inside and 0 outside, if the triangles face
+   * outwards. It changes smoothly across holes, and is 0 for a point that is not finite.
+   *
+   * @throws IllegalStateException without {@link MeshOptions#withWindingNumbers}
+   */
+  public float windingNumber(Vec3 point) {
+    return winding().numberAt(group, Floats.detach(point));
+  }
+
+  /** Whether the {@link #windingNumber} is above a half, which is sooner known than the number. */
+  public boolean contains(Vec3 point) {
+    return winding().isInside(group, Floats.detach(point));
+  }
+
+  /** The distance to the surface, cut off at a limit, and negative where it {@link #contains}. */
+  public float signedDistance(Vec3 point, float maxDistance) {
+    float distance = Math.min(closestPoint(point, maxDistance).distance(), maxDistance);
+    return contains(point) ? -distance : distance;
+  }
+
+  /** The triangles that {@linkplain Triangle#overlaps overlap} a box. */
+  public Iterable<Integer> overlapping(Box3 box) {
+    Box3 region = Floats.detach(box);
+    return surface().matching(Probe.overlapping(region), 0, triangle -> triangle.overlaps(region));
+  }
+
+  /** The triangles that come within a distance of a point. */
+  public Iterable<Integer> within(Vec3 center, float radius) {
+    Vec3 point = Floats.detach(center);
+    float limit = Probe.squared(radius);
+    return surface()
+        .matching(
+            new Probe.NearSurface(point), limit, triangle -> triangle.foot(point).distanceSquared() <= limit);
+  }
+
+  /** Hands the mesh to the scope around its own. */
+  public Mesh keep() {
+    parts.owned.keep();
+    return this;
+  }
+
+  /** Frees the tree, and the points and indices if they were copied from the host. */
+  @Override
+  public void close() {
+    parts.owned.close();
+  }
+
+  private Surface surface() {
+    return new Surface(parts.tree, parts.faces, group);
+  }
+
+  private Winding winding() {
+    if (parts.winding == null)
+      throw new IllegalStateException(
+          "This mesh has no winding numbers. Build it with MeshOptions.withWindingNumbers(true)");
+    return parts.winding;
+  }
+
+  private Vec3 corner(int triangle, int corner) {
+    int index = parts.indices.get(3L * triangle + corner);
+    long points = parts.points.length();
+    if (index < 0 || index >= points)
+      throw new IndexOutOfBoundsException(
+          "Triangle " + triangle + " uses point " + index + ", but there are " + points + " points");
+    return parts.points.get(index);
+  }
+
+  @Unchecked
+  private Slab gather(long slot) {
+    int number = parts.tree.topology.order.get(slot);
+    Face face = Face.of(number, triangle(number));
+    parts.faces.set(slot, face);
+    return Slab.of(face.triangle(), face.safeBounds());
+  }
+}

@@ -1,0 +1,58 @@
+package dev.weft.geometry;
+
+import dev.weft.RecordArray;
+import dev.weft.Unchecked;
+import dev.weft.geometry.Triangle.Foot;
+import dev.weft.math.Vec3;
+import java.util.function.Predicate;
+
+/** The searches of a mesh's triangles, or of one group of them. */
+@Unchecked
+record Surface(Tree tree, RecordArray<Face> faces, int group) {
+  MeshHit cast(Ray ray, float maxDistance, boolean anyWillDo) {
+    RayFrame frame = RayFrame.of(ray);
+    Walk walk = tree.walk(group, Probe.Along.of(ray), Probe.Along.limit(ray, maxDistance));
+    MeshHit best = MeshHit.MISS;
+    for (int leaf; (leaf = walk.nextLeaf()) != Links.NONE; ) {
+      for (int slot = Links.firstSlot(leaf); slot < Links.endSlot(leaf); slot++) {
+        MeshHit hit = frame.hit(faces.get(slot), walk.limit());
+        if (!hit.found()) continue;
+        if (anyWillDo) return hit;
+        best = hit;
+        walk.tighten(hit.distance());
+      }
+    }
+    return best;
+  }
+
+  MeshHit closest(Vec3 point, float maxDistance) {
+    Walk walk = tree.walk(group, new Probe.NearSurface(point), Probe.squared(maxDistance));
+    int best = -1;
+    float u = 0;
+    float v = 0;
+    for (int leaf; (leaf = walk.nextLeaf()) != Links.NONE; ) {
+      for (int slot = Links.firstSlot(leaf); slot < Links.endSlot(leaf); slot++) {
+        Face face = faces.get(slot);
+        Foot foot = face.triangle().foot(point);
+        if (foot.distanceSquared() <= walk.limit()) {
+          best = face.number();
+          u = foot.u();
+          v = foot.v();
+          walk.tighten(foot.distanceSquared());
+        }
+      }
+    }
+    return best < 0 ? MeshHit.MISS : new MeshHit(best, (float) Math.sqrt(walk.limit()), u, v);
+  }
+
+  Iterable<Integer> matching(Probe probe, float limit, Predicate<Triangle> test) {
+    return () ->
+        new Matches.InLeaves(tree.walk(group, probe, limit)) {
+          @Override
+          int match(Walk search, int slot) {
+            Face face = faces.get(slot);
+            return test.test(face.triangle()) ? face.number() : END;
+          }
+        };
+  }
+}
