@@ -4,6 +4,7 @@ import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Fn2;
+import dev.weft.Grid;
 import dev.weft.IndexFn;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
@@ -25,9 +26,17 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
   private static final int FAN_BITS = 2;
 
   private static final int FAN = 1 << FAN_BITS;
+  private static final int BLOCK_BITS = 8;
 
   interface Sink<T> extends Serializable {
     void accept(int node, Span span, T total);
+  }
+
+  /** A level of the pyramid. Only whole groups of {@code 2^shift} leaves get an entry. */
+  private record Level(int start, int capacity, int shift) {
+    Level above() {
+      return new Level(start + capacity, capacity >> FAN_BITS, shift + FAN_BITS);
+    }
   }
 
   /** Calls {@code ofSlot} exactly once for each slot, and {@code sink} once for each node. */
@@ -37,16 +46,13 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
     Device device = tree.order.device();
     try (DeviceArray<T> pyramid =
         DeviceArray.uninitialized(device, type, capacity + capacity / (FAN - 1))) {
-      device.forEach(
-          capacity,
-          leaf -> {
-            if (leaf < leafCount()) pyramid.store(leaf, leafTotal(tree.leaves.get(leaf), ofSlot));
-          });
-      int start = 0;
-      for (int shift = FAN_BITS; capacity >> shift > 0; shift += FAN_BITS) {
-        int size = capacity >> (shift - FAN_BITS);
-        addLevel(pyramid, start, start + size, shift);
-        start += size;
+      Level top =
+          fill(
+              pyramid, new Level(0, capacity, 0), leaf -> leafTotal(tree.leaves.get(leaf), ofSlot));
+      // No range uses the first entry of a level above the leaves.
+      while (top.above().capacity > 1) {
+        Level below = top;
+        top = fill(pyramid, below.above(), i -> groupTotal(pyramid, below, (int) i));
       }
       device.forEach(
           2L * capacity,
@@ -69,21 +75,50 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
     return total;
   }
 
-  /** Only whole groups get an entry, since no range can hold another. */
-  private void addLevel(DeviceArray<T> pyramid, int below, int start, int shift) {
-    pyramid
-        .device()
-        .forEach(
-            tree.count >> shift,
-            i -> {
-              if (i >= leafCount() >> shift) return;
-              T total = pyramid.load(below + FAN * i);
-              for (int k = 1; k < FAN; k++) {
-                Kernels.unroll();
-                total = combine.apply(total, pyramid.load(below + FAN * i + k));
-              }
-              pyramid.store(start + i, total);
-            });
+  /**
+   * Fills a level, and gives the highest one that is then full. A GPU's block goes on to all the
+   * entries that total only its own, since a small level takes less time than its launch.
+   */
+  private Level fill(DeviceArray<T> pyramid, Level base, IndexFn<T> entry) {
+    Device device = pyramid.device();
+    if (!device.capabilities().hardwareLanes()) {
+      device.forEach(base.capacity, i -> store(pyramid, base, i, entry));
+      return base;
+    }
+    device.launch(
+        Grid.of(Math.ceilDiv(base.capacity, 1 << BLOCK_BITS), 1 << BLOCK_BITS),
+        t -> {
+          if (t.block() << BLOCK_BITS >= leafCount() >> base.shift) return;
+          store(pyramid, base, (t.block() << BLOCK_BITS) + t.indexInBlock(), entry);
+          Level level = base;
+          for (int bits = BLOCK_BITS - FAN_BITS; bits >= 0; bits -= FAN_BITS) {
+            Level below = level;
+            level = below.above();
+            t.barrier();
+            if (t.indexInBlock() < 1 << bits)
+              store(
+                  pyramid,
+                  level,
+                  (t.block() << bits) + t.indexInBlock(),
+                  i -> groupTotal(pyramid, below, (int) i));
+          }
+        });
+    Level top = base;
+    for (int k = 0; k < BLOCK_BITS / FAN_BITS; k++) top = top.above();
+    return top;
+  }
+
+  private void store(DeviceArray<T> pyramid, Level level, int i, IndexFn<T> entry) {
+    if (i < (long) leafCount() >> level.shift) pyramid.store(level.start + i, entry.apply(i));
+  }
+
+  private T groupTotal(DeviceArray<T> pyramid, Level below, int group) {
+    T total = pyramid.load(below.start + FAN * group);
+    for (int k = 1; k < FAN; k++) {
+      Kernels.unroll();
+      total = combine.apply(total, pyramid.load(below.start + FAN * group + k));
+    }
+    return total;
   }
 
   private T rangeTotal(DeviceArray<T> pyramid, int firstLeaf, int endLeaf) {
