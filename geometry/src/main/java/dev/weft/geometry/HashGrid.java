@@ -49,7 +49,8 @@ public final class HashGrid implements AutoCloseable {
     int count = Owned.count("points", points.length());
     cellsPerUnit = 1 / cellSize;
     if (!(cellsPerUnit > 0 && Float.isFinite(cellsPerUnit)))
-      throw new IllegalArgumentException("A cell's size must be positive and finite, not " + cellSize);
+      throw new IllegalArgumentException(
+          "A cell's size must be positive and finite, not " + cellSize);
     bucketBits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(count, 1));
     order = owned.ints(count);
     entries = owned.records(Entry.class, count);

@@ -19,12 +19,14 @@ public final class HostMesh {
     triples("indices", indices.length);
     for (int i = 0; i < coordinates.length; i++) {
       if (!Float.isFinite(coordinates[i]))
-        throw new IllegalArgumentException("Point " + i / 3 + " has the coordinate " + coordinates[i]);
+        throw new IllegalArgumentException(
+            "Point " + i / 3 + " has the coordinate " + coordinates[i]);
     }
     for (int i = 0; i < indices.length; i++) {
       if (indices[i] < 0 || indices[i] >= points)
         throw new IllegalArgumentException(
-            "Triangle %d uses point %d, but there are %d points".formatted(i / 3, indices[i], points));
+            "Triangle %d uses point %d, but there are %d points"
+                .formatted(i / 3, indices[i], points));
     }
   }
 
@@ -46,7 +48,8 @@ public final class HostMesh {
 
   static long triples(String role, long length) {
     if (length % 3 != 0)
-      throw new IllegalArgumentException("The " + role + " come in threes, but there are " + length);
+      throw new IllegalArgumentException(
+          "The " + role + " come in threes, but there are " + length);
     return length / 3;
   }
 
@@ -72,7 +75,8 @@ public final class HostMesh {
 
   /** One point. */
   public Vec3 point(int number) {
-    return new Vec3(coordinates[3 * number], coordinates[3 * number + 1], coordinates[3 * number + 2]);
+    return new Vec3(
+        coordinates[3 * number], coordinates[3 * number + 1], coordinates[3 * number + 2]);
   }
 
   /** One triangle. */
@@ -96,7 +100,8 @@ public final class HostMesh {
    * closed surface that faces outwards, that is what it encloses.
    */
   public double volume() {
-    return sum(t -> t.a().x() * cross(t, 0) + t.a().y() * cross(t, 1) + t.a().z() * cross(t, 2)) / 6;
+    return sum(t -> t.a().x() * cross(t, 0) + t.a().y() * cross(t, 1) + t.a().z() * cross(t, 2))
+        / 6;
   }
 
   private double sum(ToDoubleFunction<Triangle> term) {

@@ -187,7 +187,8 @@ public final class MarchingCubes {
       if (isUncut(low)) return 0;
       int row = node / extent(2);
       boolean hasCube = hasCube(row / extent(1), row % extent(1), node % extent(2));
-      return (hasCube ? (long) CubeCases.triangles(low) << 32 : 0) | Integer.bitCount(crossings(low));
+      return (hasCube ? (long) CubeCases.triangles(low) << 32 : 0)
+          | Integer.bitCount(crossings(low));
     }
 
     private void emitPoints(int i, int j, int k, int low, RecordArray<Vec3> points) {
@@ -199,7 +200,8 @@ public final class MarchingCubes {
         float to = valueAt(i, j, k, corner);
         float fraction = (level - from) / (to - from);
         Vec3 end = volume.position(i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2));
-        points.set(next++, volume.position(i, j, k).lerp(end, Float.isNaN(fraction) ? 0.5f : fraction));
+        points.set(
+            next++, volume.position(i, j, k).lerp(end, Float.isNaN(fraction) ? 0.5f : fraction));
       }
     }
 

@@ -187,7 +187,9 @@ public final class Mesh implements AutoCloseable {
     float limit = Probe.squared(radius);
     return surface()
         .matching(
-            new Probe.NearSurface(point), limit, triangle -> triangle.foot(point).distanceSquared() <= limit);
+            new Probe.NearSurface(point),
+            limit,
+            triangle -> triangle.foot(point).distanceSquared() <= limit);
   }
 
   /** Hands the mesh to the scope around its own. */
@@ -218,7 +220,13 @@ public final class Mesh implements AutoCloseable {
     long points = parts.points.length();
     if (index < 0 || index >= points)
       throw new IndexOutOfBoundsException(
-          "Triangle " + triangle + " uses point " + index + ", but there are " + points + " points");
+          "Triangle "
+              + triangle
+              + " uses point "
+              + index
+              + ", but there are "
+              + points
+              + " points");
     return parts.points.get(index);
   }
 

@@ -24,7 +24,9 @@ final class MeshBuilder {
   void addCoordinate(double value) throws MeshFormatException {
     if (!Float.isFinite((float) value))
       throw input.error(
-          "The coordinate " + value + (Double.isFinite(value) ? " is too large for a float" : " is not finite"));
+          "The coordinate "
+              + value
+              + (Double.isFinite(value) ? " is too large for a float" : " is not finite"));
     if (coordinateCount == coordinates.length)
       coordinates = Arrays.copyOf(coordinates, larger(coordinateCount, "points"));
     coordinates[coordinateCount++] = (float) value;
@@ -54,7 +56,8 @@ final class MeshBuilder {
   }
 
   HostMesh build() {
-    return new HostMesh(Arrays.copyOf(coordinates, coordinateCount), Arrays.copyOf(indices, indexCount));
+    return new HostMesh(
+        Arrays.copyOf(coordinates, coordinateCount), Arrays.copyOf(indices, indexCount));
   }
 
   private int larger(int length, String what) throws MeshFormatException {

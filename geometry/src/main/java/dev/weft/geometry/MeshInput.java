@@ -41,7 +41,8 @@ final class MeshInput {
   MeshInput(Path file, InputStream raw) throws IOException {
     this.file = file;
     InputStream bytes = new BufferedInputStream(raw);
-    if (firstTwo(bytes) == 0x1F8B) bytes = new BufferedInputStream(new GZIPInputStream(bytes, BUFFER));
+    if (firstTwo(bytes) == 0x1F8B)
+      bytes = new BufferedInputStream(new GZIPInputStream(bytes, BUFFER));
     int mark = firstTwo(bytes);
     reader = new InputStreamReader(bytes, mark == 0xFFFE || mark == 0xFEFF ? UTF_16 : ISO_8859_1);
   }
@@ -85,11 +86,11 @@ final class MeshInput {
     for (int from = 0; ; ) {
       int comment = text.indexOf("#", from);
       if (comment >= 0) text.setLength(comment);
-      from = text.length() - 1;
-      while (from >= 0 && text.charAt(from) <= ' ') from--;
-      if (comment >= 0 || from < 0 || text.charAt(from) != '\\') return;
-      text.setCharAt(from, ' ');
-      text.append(' ');
+      int last = text.length() - 1;
+      while (last >= from && text.charAt(last) <= ' ') last--;
+      if (comment >= 0 || last < from || text.charAt(last) != '\\') return;
+      text.setCharAt(last, ' ');
+      from = text.length();
       appendLine();
     }
   }
@@ -177,7 +178,9 @@ final class MeshInput {
   }
 
   MeshFormatException error(String cause) {
-    return item.isEmpty() ? errorAt(line, cause) : fileError(item + " " + itemNumber + ": " + cause);
+    return item.isEmpty()
+        ? errorAt(line, cause)
+        : fileError(item + " " + itemNumber + ": " + cause);
   }
 
   MeshFormatException errorAt(long lineNumber, String cause) {

@@ -60,6 +60,10 @@ final class ObjReader {
   }
 
   private String outOfRange(long index) {
-    return "The vertex index " + index + " is out of range: there are " + mesh.pointCount() + " vertices";
+    return "The vertex index "
+        + index
+        + " is out of range: there are "
+        + mesh.pointCount()
+        + " vertices";
   }
 }

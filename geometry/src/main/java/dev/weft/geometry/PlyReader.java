@@ -76,7 +76,8 @@ final class PlyReader {
       for (long i = 0; i < element.count; i++) {
         if (!isText()) input.startItem(element.name, i);
         else if (!input.nextLine())
-          throw input.error("The file ends after %d of %d %s lines".formatted(i, element.count, element.name));
+          throw input.error(
+              "The file ends after %d of %d %s lines".formatted(i, element.count, element.name));
         readItem(element);
         if (isText()) input.requireEndOfLine();
       }
@@ -158,8 +159,8 @@ final class PlyReader {
     for (Element element : elements) {
       List<Property> properties = element.properties;
       if (element.name.equals("vertex")
-          && properties.stream().map(Property::axis).filter(axis -> axis >= 0).distinct().count() < 3)
-        throw input.error("The element vertex needs the properties x, y and z");
+          && properties.stream().map(Property::axis).filter(axis -> axis >= 0).distinct().count()
+              < 3) throw input.error("The element vertex needs the properties x, y and z");
       if (element.name.equals("face")
           && element.count > 0
           && properties.stream().filter(Property::holdsCorners).count() != 1)
@@ -171,7 +172,10 @@ final class PlyReader {
     double[] point = new double[3];
     for (Property property : element.properties) {
       if (property.lengthType != null) {
-        readList(property.lengthType, property.type, element.name.equals("face") && property.holdsCorners());
+        readList(
+            property.lengthType,
+            property.type,
+            element.name.equals("face") && property.holdsCorners());
       } else {
         double value = value(property.type);
         if (property.axis() >= 0) point[property.axis()] = value;

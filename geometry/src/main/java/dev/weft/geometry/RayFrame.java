@@ -18,12 +18,21 @@ record RayFrame(Vec3 origin, Vec3 rowX, Vec3 rowY, Vec3 rowZ) {
     Vec3 o = ray.origin();
     if (size.x() >= size.y() && size.x() >= size.z())
       return new RayFrame(
-          o, new Vec3(-d.y() / d.x(), 1, 0), new Vec3(-d.z() / d.x(), 0, 1), new Vec3(1 / d.x(), 0, 0));
+          o,
+          new Vec3(-d.y() / d.x(), 1, 0),
+          new Vec3(-d.z() / d.x(), 0, 1),
+          new Vec3(1 / d.x(), 0, 0));
     if (size.y() >= size.z())
       return new RayFrame(
-          o, new Vec3(0, -d.z() / d.y(), 1), new Vec3(1, -d.x() / d.y(), 0), new Vec3(0, 1 / d.y(), 0));
+          o,
+          new Vec3(0, -d.z() / d.y(), 1),
+          new Vec3(1, -d.x() / d.y(), 0),
+          new Vec3(0, 1 / d.y(), 0));
     return new RayFrame(
-        o, new Vec3(1, 0, -d.x() / d.z()), new Vec3(0, 1, -d.y() / d.z()), new Vec3(0, 0, 1 / d.z()));
+        o,
+        new Vec3(1, 0, -d.x() / d.z()),
+        new Vec3(0, 1, -d.y() / d.z()),
+        new Vec3(0, 0, 1 / d.z()));
   }
 
   /** Where the ray meets either side of a face, from distance zero up to a limit. */

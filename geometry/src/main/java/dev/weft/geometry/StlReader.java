@@ -3,7 +3,9 @@ package dev.weft.geometry;
 import java.io.IOException;
 import java.util.Locale;
 
-/** STL, as text or binary. Each facet has three points of its own, and its normal is passed over. */
+/**
+ * STL, as text or binary. Each facet has three points of its own, and its normal is passed over.
+ */
 final class StlReader {
   private static final int HEADER_BYTES = 80;
   private static final int FACET_BYTES = 50;

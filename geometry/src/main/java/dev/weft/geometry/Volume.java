@@ -84,7 +84,9 @@ public final class Volume {
 
   private static Vec3 lastNode(F32Array values) {
     return new Vec3(
-        (float) (values.extent(0) - 1), (float) (values.extent(1) - 1), (float) (values.extent(2) - 1));
+        (float) (values.extent(0) - 1),
+        (float) (values.extent(1) - 1),
+        (float) (values.extent(2) - 1));
   }
 
   private static float blend(float from, float to, float fraction) {

@@ -7,8 +7,8 @@ import dev.weft.geometry.Tree.Node;
 import dev.weft.math.Vec3;
 
 /**
- * Fast winding numbers, after Barill and others: near triangles add their exact solid angles, and
- * a far node adds two terms of a series about its centre of area.
+ * Fast winding numbers, after Barill and others: near triangles add their exact solid angles, and a
+ * far node adds two terms of a series about its centre of area.
  */
 @Unchecked
 record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
@@ -52,7 +52,8 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
     static Patch of(Triangle triangle) {
       float area = triangle.area();
       return area > 0
-          ? new Patch(area, new Series(triangle.centroid(), triangle.areaVector(), Vec3.ZERO, Vec3.ZERO))
+          ? new Patch(
+              area, new Series(triangle.centroid(), triangle.areaVector(), Vec3.ZERO, Vec3.ZERO))
           : new Patch(0, new Series(Vec3.ZERO, Vec3.ZERO, Vec3.ZERO, Vec3.ZERO));
     }
 
@@ -64,7 +65,10 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
       return new Patch(
           total,
           new Series(
-              center, a.areaVector.add(b.areaVector), a.diagonal.add(b.diagonal), a.mixed.add(b.mixed)));
+              center,
+              a.areaVector.add(b.areaVector),
+              a.diagonal.add(b.diagonal),
+              a.mixed.add(b.mixed)));
     }
   }
 

@@ -66,7 +66,10 @@ final class BruteForce {
   }
 
   double distance(Vec3 point) {
-    return IntStream.range(0, triangles.size()).mapToDouble(t -> distance(t, point)).min().orElseThrow();
+    return IntStream.range(0, triangles.size())
+        .mapToDouble(t -> distance(t, point))
+        .min()
+        .orElseThrow();
   }
 
   double distance(int triangle, Vec3 point) {
@@ -81,7 +84,9 @@ final class BruteForce {
       double along = edge.length() == 0 ? 0 : Math.clamp(offset.dot(edge) / edge.dot(edge), 0, 1);
       toEdges = Math.min(toEdges, offset.plus(-along, edge).length());
     }
-    return above ? Math.abs(Point.of(point).minus(t.get(0)).dot(normal)) / normal.length() : toEdges;
+    return above
+        ? Math.abs(Point.of(point).minus(t.get(0)).dot(normal)) / normal.length()
+        : toEdges;
   }
 
   /** Adds up the spherical excesses, from the angles between great circles. */
@@ -121,7 +126,8 @@ final class BruteForce {
       double before = side * (from.get(axis) - plane);
       double after = side * (to.get(axis) - plane);
       if (before >= 0) kept.add(from);
-      if ((before < 0) != (after < 0)) kept.add(from.plus(before / (before - after), to.minus(from)));
+      if ((before < 0) != (after < 0))
+        kept.add(from.plus(before / (before - after), to.minus(from)));
     }
     return kept;
   }

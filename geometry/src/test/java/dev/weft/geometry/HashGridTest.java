@@ -5,9 +5,11 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
+import dev.weft.F32Array;
 import dev.weft.Graph;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
+import dev.weft.Tape;
 import dev.weft.math.Vec3;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
@@ -29,7 +31,8 @@ class HashGridTest {
     return counts.toArray();
   }
 
-  private static void assertNeighbours(HashGrid grid, Vec3[] points, float radius, Vec3... centers) {
+  private static void assertNeighbours(
+      HashGrid grid, Vec3[] points, float radius, Vec3... centers) {
     int[] expected = new int[centers.length * points.length];
     for (int i = 0; i < expected.length; i++) {
       float distance = points[i % points.length].subtract(centers[i / points.length]).length();
@@ -40,7 +43,8 @@ class HashGridTest {
 
   @OnEveryDevice
   void findsAPointAcrossZero(Device device) {
-    Vec3[] points = IntStream.range(0, 40).mapToObj(i -> new Vec3(9 * i - 0.3f, 0, 0)).toArray(Vec3[]::new);
+    Vec3[] points =
+        IntStream.range(0, 40).mapToObj(i -> new Vec3(9 * i - 0.3f, 0, 0)).toArray(Vec3[]::new);
     HashGrid grid = HashGrid.of(RecordArray.of(device, points), 1);
     assertArrayEquals(
         IntStream.range(0, 40).map(i -> i == 0 ? 1 : 0).toArray(),
@@ -85,13 +89,36 @@ class HashGridTest {
   }
 
   @OnEveryDevice
+  void derivativesPassThroughALoopOverNeighbours(Device device) {
+    Vec3[] line = {Vec3.ZERO, new Vec3(0.5f, 0, 0), new Vec3(1.25f, 0, 0), new Vec3(5, 0, 0)};
+    RecordArray<Vec3> points = RecordArray.of(device, line);
+    F32Array energy = F32Array.zeros(device, 1);
+    try (Tape tape = Tape.open(device)) {
+      tape.watch(points);
+      HashGrid grid = HashGrid.of(points, 1);
+      device.forEach(
+          line.length,
+          i -> {
+            float sum = 0;
+            for (int j : grid.within(points.get(i), 1))
+              sum += points.get(j).subtract(points.get(i)).lengthSquared();
+            energy.atomicAdd(0, sum / 4);
+          });
+      tape.backward(energy);
+      assertArrayEquals(
+          new float[] {-0.5f, -0.25f, 0.75f, 0}, tape.gradient(points).fieldF32("x").toArray());
+    }
+  }
+
+  @OnEveryDevice
   void theSpatialOrderPutsNearPointsTogether(Device device) {
     Vec3[] points = Fixtures.points(new Random(4), 150);
     I32Array order = I32Array.zeros(device, points.length);
     SpatialOrder.sort(RecordArray.of(device, points), order);
     int[] sorted = order.toArray();
     assertArrayEquals(IntStream.range(0, 150).toArray(), IntStream.of(sorted).sorted().toArray());
-    assertTrue(pathLength(points, sorted) < pathLength(points, IntStream.range(0, 150).toArray()) / 2);
+    assertTrue(
+        pathLength(points, sorted) < pathLength(points, IntStream.range(0, 150).toArray()) / 2);
   }
 
   private static double pathLength(Vec3[] points, int[] order) {

@@ -1,15 +1,19 @@
 package dev.weft.geometry;
 
 import static dev.weft.geometry.Fixtures.assertRefused;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.management.ThreadMXBean;
 import dev.weft.math.Vec3;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -60,7 +64,8 @@ class MeshFilesTest {
       end_header
       """;
 
-  private static final String PLY = PLY_HEADER + "1 nan 4 0 1 2 3\n0 0 0\n0 2 0\n0 2 1.5\n0 0 1.5\n-1\n";
+  private static final String PLY =
+      PLY_HEADER + "1 nan 4 0 1 2 3\n0 0 0\n0 2 0\n0 2 1.5\n0 0 1.5\n-1\n";
 
   private static final String STL =
       """
@@ -85,6 +90,10 @@ class MeshFilesTest {
       """;
 
   private static final Map<String, String> TEXTS = Map.of("a.obj", OBJ, "a.ply", PLY, "a.stl", STL);
+
+  private static final String[] TROUBLE =
+      "-|-1|0|268435456|2147483648|99999999999999999999|1e39|nan|/|\\\n|#|\n|\r|\0|list uint "
+          .split("\\|", -1);
 
   private Path folder = Path.of("");
 
@@ -118,7 +127,13 @@ class MeshFilesTest {
     String format = "binary_" + order.toString().toLowerCase(Locale.ROOT);
     ByteBuffer data = ByteBuffer.allocate(999).order(order);
     data.put(PLY_HEADER.replace("ascii", format).getBytes(UTF_8));
-    data.put((byte) 1).putFloat(9).putShort((short) 4).putInt(0).putInt(1).putInt(2).putInt(lastIndex);
+    data.put((byte) 1)
+        .putFloat(9)
+        .putShort((short) 4)
+        .putInt(0)
+        .putInt(1)
+        .putInt(2)
+        .putInt(lastIndex);
     float[] xs = {0, 2, 2, lastX};
     for (int i = 0; i < 4; i++) data.putShort((short) 0).putFloat(xs[i]).putDouble(i < 2 ? 0 : 1.5);
     return Arrays.copyOf(data.array(), data.position() + 1);
@@ -178,7 +193,8 @@ class MeshFilesTest {
     assertEquals(SQUARE, read("a.ply", binaryPly(ByteOrder.LITTLE_ENDIAN, 3, 0)));
     assertEquals(SQUARE, read("unnamed", binaryPly(ByteOrder.BIG_ENDIAN, 3, 0)));
     assertEquals(SQUARE, read("a.stl.gz", gzip(binaryStl(2))));
-    assertArrayEquals(new int[] {0, 1, 2, 3, 4, 5}, MeshFiles.read(folder.resolve("a.stl.gz")).indices());
+    assertArrayEquals(
+        new int[] {0, 1, 2, 3, 4, 5}, MeshFiles.read(folder.resolve("a.stl.gz")).indices());
   }
 
   @Test
@@ -194,7 +210,8 @@ class MeshFilesTest {
     assertBad("a.ply", PLY.replace("2 1.5", "2 -inf"), ":17: The coordinate -Infinity");
     assertBad("a.stl", STL.replace("2 0 0", "2 0 inf"), ":5: The coordinate Infinity");
     assertBad("a.ply", binaryPly(ByteOrder.BIG_ENDIAN, -1, 0), ": face 0: The vertex index -1");
-    assertBad("a.ply", binaryPly(ByteOrder.BIG_ENDIAN, 3, Float.NaN), ": vertex 3: The coordinate NaN");
+    assertBad(
+        "a.ply", binaryPly(ByteOrder.BIG_ENDIAN, 3, Float.NaN), ": vertex 3: The coordinate NaN");
   }
 
   @Test
@@ -218,20 +235,55 @@ class MeshFilesTest {
   }
 
   @Test
-  void aDamagedFileIsReadOrRefusedInOneLine() throws IOException {
+  void aLineOfBackslashesIsContinuedOnce() {
+    assertBad("a.obj", "\\".repeat(1 << 19) + "\n\n", ":2: Expected an OBJ statement");
+  }
+
+  /** Every loop of a reader takes input and allocates, so a bound on bytes also bounds its work. */
+  @Test
+  void aDamagedFileIsReadOrRefusedInOneLineAndLittleMemory() throws IOException {
+    List<Map.Entry<String, byte[]>> samples =
+        List.of(
+            Map.entry("a.obj", OBJ.getBytes(UTF_8)),
+            Map.entry("a.ply", PLY.getBytes(UTF_8)),
+            Map.entry("a.stl", STL.getBytes(UTF_8)),
+            Map.entry("b.ply", binaryPly(ByteOrder.BIG_ENDIAN, 3, 0)),
+            Map.entry("b.stl", binaryStl(2)),
+            Map.entry("b.obj.gz", gzip(OBJ.getBytes(UTF_8))));
+    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     Random random = new Random(1);
-    String[] names = {"a.obj", "a.ply", "a.stl", "b.ply", "b.stl"};
-    byte[][] files = {
-      OBJ.getBytes(UTF_8), PLY.getBytes(UTF_8), STL.getBytes(UTF_8), binaryPly(ByteOrder.BIG_ENDIAN, 3, 0), binaryStl(2)
-    };
-    for (int trial = 0; trial < 500; trial++) {
-      byte[] bytes = files[trial % 5].clone();
-      bytes[random.nextInt(bytes.length)] = (byte) random.nextInt(256);
+    int trials = Integer.getInteger("weft.fuzz_trials", 1200);
+    int accepted = 0;
+    for (int trial = 0; trial < trials; trial++) {
+      String name = samples.get(trial % samples.size()).getKey();
+      byte[] bytes = samples.get(trial % samples.size()).getValue();
+      for (int changes = random.nextInt(1, 4); changes > 0; changes--)
+        bytes = mutate(bytes, random);
+      long before = threads.getCurrentThreadAllocatedBytes();
       try {
-        read(names[trial % 5], trial % 3 == 0 ? Arrays.copyOf(bytes, random.nextInt(bytes.length)) : bytes);
+        read(name, bytes);
+        accepted++;
       } catch (MeshFormatException e) {
-        assertEquals(1, String.valueOf(e.getMessage()).lines().count());
+        String message = String.valueOf(e.getMessage());
+        assertTrue(message.matches(".*" + name + "(:\\d+)?: \\P{Cc}{9,200}"), message);
       }
+      assertTrue(threads.getCurrentThreadAllocatedBytes() - before < 8 << 20, "trial " + trial);
     }
+    assertTrue(accepted > trials / 50 && accepted < trials / 2, accepted + " were read");
+  }
+
+  /** Replaces a random range by nothing, a byte, a troublesome word or another part of the file. */
+  private static byte[] mutate(byte[] bytes, Random random) {
+    String text = new String(bytes, ISO_8859_1);
+    int from = random.nextInt(text.length() + 1);
+    int to = Math.min(from + (random.nextInt(8) == 0 ? 999 : random.nextInt(5)), text.length());
+    String patch =
+        switch (random.nextInt(4)) {
+          case 0 -> "";
+          case 1 -> Character.toString(random.nextInt(256)).repeat(Math.min(to - from, 4));
+          case 2 -> TROUBLE[random.nextInt(TROUBLE.length)];
+          default -> text.substring(random.nextInt(from + 1), to);
+        };
+    return (text.substring(0, from) + patch + text.substring(to)).getBytes(ISO_8859_1);
   }
 }

@@ -71,7 +71,8 @@ class MeshTest {
         boxes.length,
         i -> {
           for (int t : mesh.overlapping(queries.get(i))) marks.atomicAdd(i * count + t, 1);
-          for (int t : mesh.within(queries.get(i).center(), radius)) marks.atomicAdd(i * count + t, 2);
+          for (int t : mesh.within(queries.get(i).center(), radius))
+            marks.atomicAdd(i * count + t, 2);
         });
     return marks.toArray();
   }
@@ -83,7 +84,11 @@ class MeshTest {
   private static Ray[] raysAround(HostMesh host, int count) {
     Box3 bounds = host.bounds();
     return Stream.of(Fixtures.rays(new Random(count), count))
-        .map(r -> new Ray(bounds.center().add(r.origin().multiply(bounds.size()).scale(0.55f)), r.direction()))
+        .map(
+            r ->
+                new Ray(
+                    bounds.center().add(r.origin().multiply(bounds.size()).scale(0.55f)),
+                    r.direction()))
         .toArray(Ray[]::new);
   }
 
@@ -104,7 +109,8 @@ class MeshTest {
       double distance = truth.distance(ray.origin());
       assertEquals(distance <= limit ? distance : INFINITY, found.closest.distance(), slack);
       if (found.closest.found())
-        assertEquals(distance, positionOf(host, found.closest).subtract(ray.origin()).length(), slack);
+        assertEquals(
+            distance, positionOf(host, found.closest).subtract(ray.origin()).length(), slack);
       double winding = truth.windingNumber(ray.origin());
       assertEquals(winding, found.winding, 0.01);
       if (Math.abs(winding - 0.5) > 0.01)
@@ -122,7 +128,11 @@ class MeshTest {
       int count = host.triangleCount();
       Box3[] boxes =
           IntStream.range(0, 3)
-              .mapToObj(k -> host.triangle(k * count / 3).centroid().add(rays[k].direction().scale(size / 50)))
+              .mapToObj(
+                  k ->
+                      host.triangle(k * count / 3)
+                          .centroid()
+                          .add(rays[k].direction().scale(size / 50)))
               .map(center -> Box3.around(center, size / 20))
               .toArray(Box3[]::new);
       int[] marks = select(mesh, size / 15, boxes);
@@ -144,7 +154,8 @@ class MeshTest {
     try (Stream<Path> files = Files.list(Fixtures.meshes())) {
       for (Path file : files.filter(f -> !f.endsWith("reference.tsv")).toList()) {
         HostMesh host = MeshFiles.read(file);
-        assertAgreesWithBruteForce(device, host, Math.clamp(100_000 / host.triangleCount(), 10, 100));
+        assertAgreesWithBruteForce(
+            device, host, Math.clamp(100_000 / host.triangleCount(), 10, 100));
       }
     }
   }
@@ -162,7 +173,8 @@ class MeshTest {
       Vec3 target = host.triangle(i / 2).at(i % 2 * random.nextFloat(), 0);
       rays[i] = Ray.between(core.lerp(target, i % 3 * 0.49f), target);
     }
-    for (MeshHit hit : cast(Mesh.of(device, host, SOLID), rays)) assertEquals(1, hit.distance(), 0.1);
+    for (MeshHit hit : cast(Mesh.of(device, host, SOLID), rays))
+      assertEquals(1, hit.distance(), 0.1);
   }
 
   @OnEveryDevice
@@ -184,7 +196,9 @@ class MeshTest {
     float[] corners = {0, 0, 0, 2, 0, 0, 2, 2, 0, 0, 2, 0};
     Mesh square = Mesh.of(device, HostMesh.of(corners, new int[] {0, 1, 2, 0, 2, 3}), SOLID);
     Ray[] rays = new Ray[18];
-    Arrays.setAll(rays, i -> new Ray(new Vec3(i % 3, (float) (i / 3 % 3), 4), new Vec3(i < 9 ? 0 : -0f, 0, -2)));
+    Arrays.setAll(
+        rays,
+        i -> new Ray(new Vec3(i % 3, (float) (i / 3 % 3), 4), new Vec3(i < 9 ? 0 : -0f, 0, -2)));
     for (MeshHit hit : cast(square, rays)) assertEquals(2, hit.distance());
   }
 
@@ -285,7 +299,9 @@ class MeshTest {
           });
       tape.backward(distance);
       assertArrayEquals(
-          new float[] {-0.25f, -0.25f, -0.5f}, tape.gradient(mesh.points()).fieldF32("z").toArray(), 1e-6f);
+          new float[] {-0.25f, -0.25f, -0.5f},
+          tape.gradient(mesh.points()).fieldF32("z").toArray(),
+          1e-6f);
       assertEquals(1, tape.gradient(query).get(0).z(), 1e-6f);
     }
   }
@@ -293,12 +309,14 @@ class MeshTest {
   @OnEveryDevice
   void badInputIsRefusedWithItsPlace(Device device) {
     Class<IllegalArgumentException> bad = IllegalArgumentException.class;
-    assertRefused(bad, "Triangle 0 uses point 1", () -> HostMesh.of(new float[3], new int[] {0, 1, 0}));
+    assertRefused(
+        bad, "Triangle 0 uses point 1", () -> HostMesh.of(new float[3], new int[] {0, 1, 0}));
     assertRefused(bad, "Point 0", () -> HostMesh.of(new float[] {0, INFINITY, 0}, new int[0]));
     RecordArray<Vec3> points = RecordArray.zeros(device, Vec3.class, 3);
     assertRefused(bad, "threes", () -> Mesh.of(points, I32Array.zeros(device, 4)));
     Mesh plain = Mesh.of(points, I32Array.zeros(device, 6));
-    assertRefused(IllegalStateException.class, "withWindingNumbers", () -> plain.contains(Vec3.ZERO));
+    assertRefused(
+        IllegalStateException.class, "withWindingNumbers", () -> plain.contains(Vec3.ZERO));
     plain.indices().set(4, 3);
     plain.rebuild();
     assertRefused(IndexOutOfBoundsException.class, "Triangle 1 uses point 3", device::synchronize);

@@ -10,6 +10,7 @@ import dev.weft.F32Array;
 import dev.weft.Graph;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
+import dev.weft.Tape;
 import dev.weft.math.Vec3;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
@@ -26,7 +27,8 @@ class VolumeTest {
 
   record Sample(float value, float nearest, Vec3 gradient) {}
 
-  private static Volume volume(Device device, int nx, int ny, int nz, ToDoubleFunction<Vec3> field) {
+  private static Volume volume(
+      Device device, int nx, int ny, int nz, ToDoubleFunction<Vec3> field) {
     float[] values = new float[nx * ny * nz];
     for (int n = 0; n < values.length; n++) {
       int i = n / nz / ny;
@@ -77,7 +79,8 @@ class VolumeTest {
       Vec3 p = points[i].max(CUBE.lower()).min(CUBE.upper());
       assertEquals(trilinear(p), found[i].value, 1e-5);
       if (i == 1) continue;
-      Vec3 node = new Vec3(Math.round(p.x()), Math.round(2 * p.y()) / 2f, Math.round(4 * p.z()) / 4f);
+      Vec3 node =
+          new Vec3(Math.round(p.x()), Math.round(2 * p.y()) / 2f, Math.round(4 * p.z()) / 4f);
       assertEquals(trilinear(node), found[i].nearest, 1e-5);
       Vec3 slope = new Vec3(2 + p.y() * p.z(), p.x() * p.z() - 3, p.x() * p.y());
       for (int axis = 0; axis < 3; axis++) {
@@ -89,6 +92,21 @@ class VolumeTest {
     assertRefused(bad, "three axes", () -> Volume.of(volume.values().reshape(15, 9), CUBE));
     assertRefused(bad, "2 to", () -> Volume.of(volume.values().reshape(1, 15, 9), CUBE));
     assertRefused(bad, "cannot fill", () -> Volume.of(volume.values(), Box3.of(Vec3.ZERO)));
+  }
+
+  @OnEveryDevice
+  void derivativesPassThroughASample(Device device) {
+    Volume volume = volume(device, 2, 2, 2, VolumeTest::trilinear);
+    RecordArray<Vec3> point = RecordArray.of(device, new Vec3[] {new Vec3(0.5f, 0, -0.5f)});
+    F32Array sample = F32Array.zeros(device, 1);
+    try (Tape tape = Tape.open(device)) {
+      tape.watch(volume.values());
+      tape.watch(point);
+      device.forEach(1, i -> sample.set(i, volume.sample(point.get(i))));
+      tape.backward(sample);
+      assertEquals(new Vec3(2, -3.25f, 0), tape.gradient(point).get(0));
+      assertEquals(0.75f * 0.5f * 0.25f, tape.gradient(volume.values()).toArray()[5]);
+    }
   }
 
   @OnEveryDevice
@@ -114,8 +132,11 @@ class VolumeTest {
   void noiseGivesAClosedManifold(Device device) {
     // Every one of the 256 cases comes up many times, and so do nodes at the level or NaN.
     Random random = new Random(2);
-    float[] choices = {-1, -2, -0.5f, Float.NEGATIVE_INFINITY, 0, 1, Float.NaN, Float.POSITIVE_INFINITY};
-    ToDoubleFunction<Vec3> noise = p -> Floats.largest(p.abs()) == 1 ? 1 : choices[random.nextInt(8)];
+    float[] choices = {
+      -1, -2, -0.5f, Float.NEGATIVE_INFINITY, 0, 1, Float.NaN, Float.POSITIVE_INFINITY
+    };
+    ToDoubleFunction<Vec3> noise =
+        p -> Floats.largest(p.abs()) == 1 ? 1 : choices[random.nextInt(8)];
     assertClosed(surface(volume(device, 21, 22, 23, noise), 0));
   }
 
