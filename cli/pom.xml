@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-geometry</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-tensor</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -6,6 +6,7 @@ module dev.weft.bench {
   requires static org.jspecify;
   requires transitive dev.weft;
   requires dev.weft.fem;
+  requires dev.weft.geometry;
   requires dev.weft.gnn;
   requires dev.weft.sparse;
   requires dev.weft.tensor;

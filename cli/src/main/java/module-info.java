@@ -8,11 +8,13 @@ module dev.weft.cli {
   requires dev.weft;
   requires dev.weft.bench;
   requires dev.weft.fem;
+  requires dev.weft.geometry;
   requires dev.weft.gnn;
   requires dev.weft.optim;
   requires dev.weft.sparse;
   requires dev.weft.tensor;
   requires info.picocli;
+  requires java.desktop;
   requires java.management;
   requires jdk.compiler;
 
