@@ -25,7 +25,7 @@ final class PowerSystems {
     return Stream.of("kkt", "matrices").map(folder()::resolve).filter(Files::notExists).findFirst();
   }
 
-  private static Path folder() {
+  static Path folder() {
     return Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
   }
 
