@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import dev.weft.geometry.MeshFormatException;
 import dev.weft.sparse.MatrixMarketException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -21,7 +22,7 @@ final class BadInputException extends RuntimeException {
     String what = "Cannot " + verb + " " + file + ": ";
     return new BadInputException(
         switch (cause) {
-          case MatrixMarketException _ -> String.valueOf(cause.getMessage());
+          case MatrixMarketException _, MeshFormatException _ -> String.valueOf(cause.getMessage());
           case NoSuchFileException _ -> what + "No such file or folder";
           case AccessDeniedException _ -> what + "Permission denied";
           case FileSystemException e when e.getReason() != null -> what + e.getReason();

@@ -1,0 +1,109 @@
+package dev.weft.cli;
+
+import com.google.gson.JsonObject;
+import dev.weft.Device;
+import dev.weft.geometry.HostMesh;
+import dev.weft.geometry.MeshFiles;
+import dev.weft.internal.io.AtomicFiles;
+import java.awt.image.BufferedImage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import javax.imageio.ImageIO;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "mesh",
+    description = "Print a mesh's triangles, area and volume, and ray-trace a picture of it.",
+    sortOptions = false,
+    sortSynopsis = false)
+final class MeshCommand implements Subcommand {
+  private static final int MAX_SIZE = 8192;
+
+  @Parameters(paramLabel = "FILE", description = "An OBJ, PLY or STL file, which may be gzipped.")
+  Path file = Path.of("");
+
+  @Option(names = "--render", paramLabel = "OUT.png", description = "Write a shaded picture.")
+  @Nullable Path render;
+
+  @Option(names = "--size", paramLabel = "N", description = "Its side in pixels. Default: 512.")
+  int size = 512;
+
+  @Option(names = "--up", paramLabel = "x|y|z", description = "The axis that is up. Default: y.")
+  MeshPicture.Axis up = MeshPicture.Axis.Y;
+
+  @Mixin final JsonOption json = new JsonOption();
+
+  @Override
+  public int execute(Output output) {
+    if (size < 1 || size > MAX_SIZE)
+      throw new BadInputException("--size must be from 1 to " + MAX_SIZE + ", not " + size);
+    if (render != null) {
+      // This also keeps a slip of the hand from overwriting the mesh.
+      if (!render.toString().toLowerCase(Locale.ROOT).endsWith(".png"))
+        throw new BadInputException("The picture's name must end in .png, unlike " + render);
+      SolveFiles.checkWritable(render);
+    }
+    HostMesh mesh = read();
+    double area = mesh.area();
+    double volume = mesh.volume();
+    JsonObject result =
+        Json.object(
+            "vertices",
+            mesh.pointCount(),
+            "triangles",
+            mesh.triangleCount(),
+            "area",
+            area,
+            "volume",
+            volume);
+    String text =
+        String.format(
+            Locale.ROOT,
+            "vertices   %d%ntriangles  %d%narea       %.7g%nvolume     %.7g",
+            mesh.pointCount(),
+            mesh.triangleCount(),
+            area,
+            volume);
+    if (render != null) {
+      Device device = Environment.bestDevice();
+      try (Progress progress = output.progress()) {
+        progress.show("Rendering on " + device.name());
+        write(render, MeshPicture.render(device, mesh, up, size));
+      }
+      result.addProperty("device", device.name());
+      text += "%ndevice     %s".formatted(device.name());
+    }
+    output.result(result, text);
+    return Exit.DONE;
+  }
+
+  private HostMesh read() {
+    try {
+      return MeshFiles.read(file);
+    } catch (IOException e) {
+      throw BadInputException.cannot("read", file, e);
+    }
+  }
+
+  private void write(Path target, int[] pixels) {
+    BufferedImage image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
+    image.setRGB(0, 0, size, size, pixels, 0, size);
+    try {
+      AtomicFiles.write(
+          target,
+          out -> {
+            try (var stream = new MemoryCacheImageOutputStream(out)) {
+              ImageIO.write(image, "png", stream);
+            }
+          });
+    } catch (IOException e) {
+      throw BadInputException.cannot("write", target, e);
+    }
+  }
+}
