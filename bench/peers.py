@@ -282,6 +282,10 @@ WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
 WORKLOADS |= fem_peers.workloads(measure)
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
+if wp:
+    import mesh_peers
+
+    WORKLOADS |= mesh_peers.workloads(measure)
 WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul)}
 WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
 

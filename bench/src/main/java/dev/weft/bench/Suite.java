@@ -37,6 +37,14 @@ public final class Suite {
           GraphProduct.sddmm(),
           AssembleLaplace.afresh(),
           AssembleLaplace.ontoItsPattern(),
+          new MeshWork(MeshWork.Kind.BUILD, TestMesh.TORUS),
+          new MeshWork(MeshWork.Kind.REFIT, TestMesh.TORUS),
+          new MeshWork(MeshWork.Kind.RAYS, TestMesh.TORUS),
+          new MeshWork(MeshWork.Kind.CLOSEST, TestMesh.TORUS),
+          new MeshWork(MeshWork.Kind.BUILD, TestMesh.BUNNY),
+          new MeshWork(MeshWork.Kind.REFIT, TestMesh.BUNNY),
+          new MeshWork(MeshWork.Kind.RAYS, TestMesh.BUNNY),
+          new MeshWork(MeshWork.Kind.CLOSEST, TestMesh.BUNNY),
           new Semaphores(),
           new Startup());
 

@@ -17,6 +17,7 @@ import picocli.CommandLine.ScopeType;
       SolveCommand.class,
       RefactorCommand.class,
       OpfCommand.class,
+      MeshCommand.class,
       InfoCommand.class,
       DevicesCommand.class,
       RunCommand.class,
