@@ -158,6 +158,18 @@
   </build>
 
   <profiles>
+    <!-- Spark is a large download, and the weft command does not use it. -->
+    <profile>
+      <id>spark</id>
+      <activation>
+        <property>
+          <name>env.WEFT_SPARK</name>
+        </property>
+      </activation>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
     <!-- The formatter check, Error Prone on all code, and NullAway on the source. -->
     <profile>
       <id>lint</id>
