@@ -141,14 +141,15 @@ void main(String[] arguments) throws IOException {
     RecordArray<Vec3> velocities = RecordArray.zeros(device, Vec3.class, column.length);
     Grains grains = new Grains(positions, velocities, HashGrid.of(positions, 2 * RADIUS));
     Graph step = device.record(() -> grains.step(contact, dt));
+    double before = grains.energy();
     for (int frame = 1; frame <= frames; frame++) {
-      double before = grains.energy();
       for (int k = 0; k < Math.sqrt(side) / dt; k++) step.replay();
       Path file = folder.resolve("particles-" + frame + ".png");
       draw(positions, side, file);
       double after = grains.energy();
       IO.println(String.format(Locale.ROOT, "Wrote %s, at an energy of %.2f", file, after));
-      if (!(after <= before + 0.01)) throw new AssertionError("The energy rose from " + before);
+      // Pressed contacts hold energy too and give some back, but at the start there are none.
+      if (!(after < before)) throw new AssertionError("The energy rose from " + before);
     }
     checkContacts(grains);
   }
