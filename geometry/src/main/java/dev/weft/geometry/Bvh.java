@@ -180,18 +180,20 @@ public final class Bvh implements AutoCloseable {
   }
 
   private BvhHit best(Walk walk, boolean fromPoint, float maxDistance, Distance distance) {
-    BvhHit best = BvhHit.MISS;
-    for (int leaf; (leaf = walk.nextLeaf()) != Links.NONE; ) {
-      for (int slot = Links.firstSlot(leaf); slot < Links.endSlot(leaf); slot++) {
-        Entry entry = entry(slot);
-        if (!walk.reaches(entry.box)) continue;
-        float away = distance.to(entry.item);
-        if (away < best.distance() && away <= maxDistance && (fromPoint || away >= 0)) {
-          best = new BvhHit(entry.item, away);
-          walk.tighten(fromPoint ? Probe.squared(Math.max(away, 0)) : away);
-        }
-      }
-    }
-    return best;
+    var best =
+        new Object() {
+          BvhHit hit = BvhHit.MISS;
+        };
+    walk.forEachSlot(
+        slot -> {
+          Entry entry = entry(slot);
+          if (!walk.reaches(entry.box)) return;
+          float away = distance.to(entry.item);
+          if (away < best.hit.distance() && away <= maxDistance && (fromPoint || away >= 0)) {
+            best.hit = new BvhHit(entry.item, away);
+            walk.tighten(fromPoint ? Probe.squared(Math.max(away, 0)) : away);
+          }
+        });
+    return best.hit;
   }
 }

@@ -27,6 +27,11 @@ final class Links {
     return ~leaf >> SIZE_BITS;
   }
 
+  /** The rest of a leaf, or {@link #NONE}. */
+  static int withoutFirstSlot(int leaf) {
+    return (~leaf & (MAX_LEAF_SIZE - 1)) == 0 ? NONE : leaf - (MAX_LEAF_SIZE - 1);
+  }
+
   static int endSlot(int leaf) {
     return firstSlot(leaf) + (~leaf & (MAX_LEAF_SIZE - 1)) + 1;
   }

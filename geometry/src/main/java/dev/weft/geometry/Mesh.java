@@ -100,7 +100,8 @@ public final class Mesh implements AutoCloseable {
 
   /** Reads the triangles again, and keeps the tree's shape, as {@link Bvh#refit} does. */
   public void refit() {
-    parts.tree.fitSlabs(this::gather);
+    parts.owned.device().forEach(triangleCount(), this::gather);
+    parts.tree.fit(parts.faces);
     if (parts.winding != null) parts.winding.fit();
   }
 
@@ -231,10 +232,8 @@ public final class Mesh implements AutoCloseable {
   }
 
   @Unchecked
-  private Slab gather(long slot) {
+  private void gather(int slot) {
     int number = parts.tree.topology.order.get(slot);
-    Face face = Face.of(number, triangle(number));
-    parts.faces.set(slot, face);
-    return Slab.of(face.triangle(), face.safeBounds());
+    parts.faces.set(slot, Face.of(number, triangle(number)));
   }
 }

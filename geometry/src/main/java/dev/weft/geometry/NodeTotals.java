@@ -3,13 +3,14 @@ package dev.weft.geometry;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.Fn2;
+import dev.weft.Fn;
 import dev.weft.Grid;
 import dev.weft.IndexFn;
-import dev.weft.Kernels;
 import dev.weft.Unchecked;
 import dev.weft.geometry.Topology.Span;
 import java.io.Serializable;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 
 /**
  * Gives each node of a tree the total of its slots, such as the union of their boxes.
@@ -18,10 +19,10 @@ import java.io.Serializable;
  * totals. Unlike a climb from the leaves, this needs no atomics or fences, stores the nodes in
  * order, and takes as long for a deep tree as for a shallow one.
  *
- * @param combine must give a valid total in any order and grouping
+ * @param total must give a valid total in any order and grouping
  */
 @Unchecked
-record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
+record NodeTotals<T>(Topology tree, DType<T> type, Fn<Pieces<T>, T> total) {
   /** An entry of the pyramid totals {@code 2^FAN_BITS} of the level below. */
   private static final int FAN_BITS = 2;
 
@@ -39,16 +40,15 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
     }
   }
 
-  /** Calls {@code ofSlot} exactly once for each slot, and {@code sink} once for each node. */
-  void compute(IndexFn<T> ofSlot, Sink<T> sink) {
+  /** Calls {@code ofLeaf} once for each leaf's slots, and {@code sink} once for each node. */
+  <S> void compute(IndexFn<S> ofSlot, Fn<Pieces<S>, T> ofLeaf, Sink<T> sink) {
     int capacity = tree.count;
     if (capacity == 0) return;
     Device device = tree.order.device();
+    Level leaves = new Level(0, capacity, 0);
     try (DeviceArray<T> pyramid =
         DeviceArray.uninitialized(device, type, capacity + capacity / (FAN - 1))) {
-      Level top =
-          fill(
-              pyramid, new Level(0, capacity, 0), leaf -> leafTotal(tree.leaves.get(leaf), ofSlot));
+      Level top = fill(pyramid, leaves, i -> ofLeaf.apply(slots(tree.leaves.get(i), ofSlot)));
       // No range uses the first entry of a level above the leaves.
       while (top.above().capacity > 1) {
         Level below = top;
@@ -59,7 +59,7 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
           node -> {
             if (node >= 2 * leafCount()) return;
             Span span = tree.spans.get(node);
-            sink.accept(node, span, rangeTotal(pyramid, span.firstLeaf(), span.endLeaf()));
+            sink.accept(node, span, total.apply(new Range<>(pyramid, leaves, span)));
           });
     }
   }
@@ -68,11 +68,8 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
     return (int) tree.leafCount.get(0);
   }
 
-  private T leafTotal(int leaf, IndexFn<T> ofSlot) {
-    T total = ofSlot.apply(Links.firstSlot(leaf));
-    for (int slot = Links.firstSlot(leaf) + 1; slot < Links.endSlot(leaf); slot++)
-      total = combine.apply(total, ofSlot.apply(slot));
-    return total;
+  private static <S> Pieces<S> slots(int leaf, IndexFn<S> ofSlot) {
+    return new Pieces.Run<>(ofSlot, Links.firstSlot(leaf), Links.endSlot(leaf));
   }
 
   /**
@@ -95,12 +92,9 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
             Level below = level;
             level = below.above();
             t.barrier();
+            int own = (t.block() << bits) + t.indexInBlock();
             if (t.indexInBlock() < 1 << bits)
-              store(
-                  pyramid,
-                  level,
-                  (t.block() << bits) + t.indexInBlock(),
-                  i -> groupTotal(pyramid, below, (int) i));
+              store(pyramid, level, own, i -> groupTotal(pyramid, below, (int) i));
           }
         });
     Level top = base;
@@ -113,28 +107,28 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn2<T, T, T> combine) {
   }
 
   private T groupTotal(DeviceArray<T> pyramid, Level below, int group) {
-    T total = pyramid.load(below.start + FAN * group);
-    for (int k = 1; k < FAN; k++) {
-      Kernels.unroll();
-      total = combine.apply(total, pyramid.load(below.start + FAN * group + k));
-    }
-    return total;
+    int first = below.start + FAN * group;
+    return total.apply(new Pieces.Run<>(k -> pyramid.load(first + k), 0, FAN));
   }
 
-  private T rangeTotal(DeviceArray<T> pyramid, int firstLeaf, int endLeaf) {
-    T total = pyramid.load(firstLeaf);
-    int first = firstLeaf + 1;
-    int end = endLeaf;
-    int start = 0;
-    for (int size = tree.count; first < end; size >>= FAN_BITS) {
-      while (first < end && (first & (FAN - 1)) != 0)
-        total = combine.apply(total, pyramid.load(start + first++));
-      while (first < end && (end & (FAN - 1)) != 0)
-        total = combine.apply(total, pyramid.load(start + --end));
-      first >>= FAN_BITS;
-      end >>= FAN_BITS;
-      start += size;
+  /** The entries that cover a span. Each round takes one, so the lanes of a wave keep in step. */
+  private record Range<T>(DeviceArray<T> pyramid, Level leaves, Span span) implements Pieces<T> {
+    @Override
+    public <A> A reduce(Function<T, A> map, BinaryOperator<A> combine) {
+      A total = map.apply(pyramid.load(span.firstLeaf()));
+      Level level = leaves;
+      int first = span.firstLeaf() + 1;
+      int end = span.endLeaf();
+      while (first < end) {
+        while (((first | end) & (FAN - 1)) == 0) {
+          first >>= FAN_BITS;
+          end >>= FAN_BITS;
+          level = level.above();
+        }
+        int entry = (first & (FAN - 1)) != 0 ? first++ : --end;
+        total = combine.apply(total, map.apply(pyramid.load(level.start + entry)));
+      }
+      return total;
     }
-    return total;
   }
 }

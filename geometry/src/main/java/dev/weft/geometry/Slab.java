@@ -5,6 +5,7 @@ import static dev.weft.geometry.Floats.dot;
 import static dev.weft.geometry.Floats.lengthSquared;
 
 import dev.weft.math.Vec3;
+import java.util.function.Function;
 
 /**
  * A box, and two parallel planes between which its piece of surface lies.
@@ -14,7 +15,7 @@ import dev.weft.math.Vec3;
  *
  * @param axis a unit vector across the planes, or zero
  * @param low the least height along the axis, from the box's centre
- * @param area weighs the axis in a join
+ * @param area weighs the axis against others
  */
 record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
   /** Packed into an int, the axis has three signed fields, and the planes two unsigned ones. */
@@ -24,35 +25,53 @@ record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
   private static final int AXIS_STEPS = (1 << (AXIS_BITS - 1)) - 1;
   private static final int PLANE_STEPS = (1 << PLANE_BITS) - 1;
 
-  /** These cover the rounding of all joins, and of a distance. */
+  /** These cover the rounding of all levels of a tree, and of a distance. */
   private static final float MARGIN = 0x1p-16f;
 
   private static final float SHRINK = 1 - 0x1p-19f;
 
-  private record Interval(float low, float high) {}
-
-  static Slab of(Triangle triangle, Box3 box) {
-    Vec3 axis = triangle.normal();
-    Vec3 center = box.center();
-    float a = dot(axis, triangle.a().subtract(center));
-    float b = dot(axis, triangle.b().subtract(center));
-    float c = dot(axis, triangle.c().subtract(center));
-    return new Slab(
-        box, axis, Math.min(a, Math.min(b, c)), Math.max(a, Math.max(b, c)), triangle.area());
+  private record Interval(float low, float high) {
+    Interval union(Interval other) {
+      return new Interval(Math.min(low, other.low), Math.max(high, other.high));
+    }
   }
 
-  /** One that holds both. The grouping of joins changes only how tightly. */
-  Slab join(Slab other) {
-    Box3 both = box.union(other.box);
-    float total = area + other.area;
-    float share = total > 0 ? other.area / total : 0;
-    Vec3 mean =
-        addScaled(axis.scale(1 - share), Math.copySign(share, dot(axis, other.axis)), other.axis)
-            .normalize();
-    Interval first = heights(mean, both.center());
-    Interval second = other.heights(mean, both.center());
-    return new Slab(
-        both, mean, Math.min(first.low, second.low), Math.max(first.high, second.high), total);
+  /** A box, and a sum of area vectors that are all turned to one side. */
+  private record Outline(Box3 box, Vec3 areaVector) {
+    Outline union(Outline other) {
+      float side = Math.copySign(1, dot(areaVector, other.areaVector));
+      return new Outline(box.union(other.box), addScaled(areaVector, side, other.areaVector));
+    }
+  }
+
+  /** Bounds a piece along a direction, from an origin. */
+  private interface Gauge<T> {
+    Interval heights(T piece, Vec3 direction, Vec3 origin);
+  }
+
+  static Slab aroundFaces(Pieces<Face> faces) {
+    return around(
+        faces,
+        face -> new Outline(face.safeBounds(), face.triangle().areaVector()),
+        (face, direction, origin) -> {
+          float a = dot(direction, face.a().subtract(origin));
+          float b = dot(direction, face.b().subtract(origin));
+          float c = dot(direction, face.c().subtract(origin));
+          return new Interval(Math.min(a, Math.min(b, c)), Math.max(a, Math.max(b, c)));
+        });
+  }
+
+  static Slab aroundSlabs(Pieces<Slab> slabs) {
+    return around(slabs, slab -> new Outline(slab.box, slab.axis.scale(slab.area)), Slab::heights);
+  }
+
+  /** One pass chooses the axis and a second measures along it, so no piece is bounded twice. */
+  private static <T> Slab around(Pieces<T> pieces, Function<T, Outline> outline, Gauge<T> gauge) {
+    Outline whole = pieces.reduce(outline, Outline::union);
+    Vec3 axis = whole.areaVector.normalize();
+    Vec3 center = whole.box.center();
+    Interval heights = pieces.reduce(piece -> gauge.heights(piece, axis, center), Interval::union);
+    return new Slab(whole.box, axis, heights.low, heights.high, whole.areaVector.length());
   }
 
   /** Bounds along any vector: the planes bound its part along the axis, and the box the rest. */

@@ -27,22 +27,26 @@ record Surface(Tree tree, RecordArray<Face> faces, int group) {
 
   MeshHit closest(Vec3 point, float maxDistance) {
     Walk walk = tree.walk(group, new Probe.NearSurface(point), Probe.squared(maxDistance));
-    int best = -1;
-    float u = 0;
-    float v = 0;
-    for (int leaf; (leaf = walk.nextLeaf()) != Links.NONE; ) {
-      for (int slot = Links.firstSlot(leaf); slot < Links.endSlot(leaf); slot++) {
-        Face face = faces.get(slot);
-        Foot foot = face.triangle().foot(point);
-        if (foot.distanceSquared() <= walk.limit()) {
-          best = face.number();
-          u = foot.u();
-          v = foot.v();
-          walk.tighten(foot.distanceSquared());
-        }
-      }
-    }
-    return best < 0 ? MeshHit.MISS : new MeshHit(best, (float) Math.sqrt(walk.limit()), u, v);
+    var best =
+        new Object() {
+          int triangle = -1;
+          float u;
+          float v;
+        };
+    walk.forEachSlot(
+        slot -> {
+          Face face = faces.get(slot);
+          Foot foot = face.triangle().foot(point);
+          if (foot.distanceSquared() <= walk.limit()) {
+            best.triangle = face.number();
+            best.u = foot.u();
+            best.v = foot.v();
+            walk.tighten(foot.distanceSquared());
+          }
+        });
+    return best.triangle < 0
+        ? MeshHit.MISS
+        : new MeshHit(best.triangle, (float) Math.sqrt(walk.limit()), best.u, best.v);
   }
 
   Iterable<Integer> matching(Probe probe, float limit, Predicate<Triangle> test) {

@@ -75,7 +75,7 @@ final class Topology {
 
   void build(IndexFn<Vec3> centers) {
     Device device = order.device();
-    roots.fill(Links.NONE);
+    if (count == 0 || groups != null) roots.fill(Links.NONE);
     if (count == 0) return;
     try (var _ = Scope.open()) {
       RecordArray<Box3> bounds = SpatialOrder.finiteBounds(device, count, centers);

@@ -1,6 +1,7 @@
 package dev.weft.geometry;
 
 import dev.weft.DType;
+import dev.weft.Fn;
 import dev.weft.IndexFn;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
@@ -27,15 +28,19 @@ final class Tree {
 
   /** Fits the nodes to the slots' boxes, which must be {@linkplain Box3#canonical canonical}. */
   void fit(IndexFn<Box3> boxOfSlot) {
-    new NodeTotals<>(topology, DType.of(Box3.class), Box3::union)
-        .compute(boxOfSlot, (node, span, box) -> nodes.set(node, new Node(box, span.link(), 0)));
+    Fn<Pieces<Box3>, Box3> union = boxes -> boxes.reduce(Box3::union);
+    new NodeTotals<>(topology, DType.of(Box3.class), union)
+        .compute(
+            boxOfSlot, union, (node, span, box) -> nodes.set(node, new Node(box, span.link(), 0)));
   }
 
-  /** The same with planes. */
-  void fitSlabs(IndexFn<Slab> slabOfSlot) {
-    new NodeTotals<>(topology, DType.of(Slab.class), Slab::join)
+  /** Fits the nodes, with planes, to the slots' faces. */
+  @Unchecked
+  void fit(RecordArray<Face> faces) {
+    new NodeTotals<>(topology, DType.of(Slab.class), Slab::aroundSlabs)
         .compute(
-            slabOfSlot,
+            slot -> faces.get(slot),
+            Slab::aroundFaces,
             (node, span, slab) -> nodes.set(node, new Node(slab.box(), span.link(), slab.pack())));
   }
 

@@ -3,6 +3,7 @@ package dev.weft.geometry;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.geometry.Tree.Node;
+import java.util.function.IntConsumer;
 
 /**
  * One thread's search of a tree, which takes the nearer child first. Its stack is its own and as
@@ -44,21 +45,39 @@ final class Walk {
   int nextLeaf() {
     int link = start != Links.NONE ? start : pop();
     start = Links.NONE;
-    while (link > 0) {
-      // The mask changes nothing, but shows a compiler that the pair is aligned.
-      int pair = link & ~1;
-      Node left = nodes.get(pair);
-      Node right = nodes.get(pair + 1L);
-      float toLeft = probe.reach(pair, left);
-      float toRight = probe.reach(pair + 1, right);
-      boolean rightFirst = toRight < toLeft;
-      float near = rightFirst ? toRight : toLeft;
-      float far = rightFirst ? toLeft : toRight;
-      if (far <= limit) push(rightFirst ? left.link() : right.link(), far);
-      link = rightFirst ? right.link() : left.link();
-      if (!(near <= limit)) link = pop();
-    }
+    while (link > 0) link = descend(link);
     return link;
+  }
+
+  /**
+   * Takes the whole walk, with at most one node and one slot in each round. No lane then waits
+   * while another looks for its next leaf, which pays where a search meets many leaves.
+   */
+  void forEachSlot(IntConsumer action) {
+    for (int link = start; link != Links.NONE; ) {
+      if (link > 0) link = descend(link);
+      if (link < 0) {
+        action.accept(Links.firstSlot(link));
+        link = Links.withoutFirstSlot(link);
+        if (link == Links.NONE) link = pop();
+      }
+    }
+  }
+
+  /** Visits two siblings, and gives the link to go on with. */
+  private int descend(int link) {
+    // The mask changes nothing, but shows a compiler that the pair is aligned.
+    int pair = link & ~1;
+    Node left = nodes.get(pair);
+    Node right = nodes.get(pair + 1L);
+    float toLeft = probe.reach(pair, left);
+    float toRight = probe.reach(pair + 1, right);
+    boolean rightFirst = toRight < toLeft;
+    float near = rightFirst ? toRight : toLeft;
+    float far = rightFirst ? toLeft : toRight;
+    if (far <= limit) push(rightFirst ? left.link() : right.link(), far);
+    int nearer = rightFirst ? right.link() : left.link();
+    return near <= limit ? nearer : pop();
   }
 
   private void push(int link, float reach) {

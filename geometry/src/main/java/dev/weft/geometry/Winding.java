@@ -1,6 +1,7 @@
 package dev.weft.geometry;
 
 import dev.weft.DType;
+import dev.weft.Fn;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.geometry.Tree.Node;
@@ -73,9 +74,11 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
   }
 
   void fit() {
-    new NodeTotals<>(tree.topology, DType.of(Patch.class), Patch::join)
+    Fn<Pieces<Patch>, Patch> sum = patches -> patches.reduce(Patch::join);
+    new NodeTotals<>(tree.topology, DType.of(Patch.class), sum)
         .compute(
             slot -> Patch.of(faces.get(slot).triangle()),
+            sum,
             (node, _, patch) -> series.set(node, patch.series));
   }
 
