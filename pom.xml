@@ -107,7 +107,11 @@
         <version>3.5.4</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--enable-native-access=ALL-UNNAMED ${test.options}</argLine>
+          <argLine>
+            --enable-native-access=ALL-UNNAMED ${test.options}
+            --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+            --add-exports=java.base/jdk.internal.module=ALL-UNNAMED
+          </argLine>
           <forkCount>2</forkCount>
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>

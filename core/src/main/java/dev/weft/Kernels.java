@@ -34,4 +34,13 @@ public final class Kernels {
   public static <T> DeviceArray<T> local(DType<T> type, int length) {
     return type.array(Intrinsics.local(type.bytesFor(length)), Layout.line(length), Reach.BLOCK);
   }
+
+  /**
+   * A {@link #local} array whose elements are unspecified until the thread writes them. It suits a
+   * stack that is seldom full, where zeroing would cost more than using it.
+   */
+  public static <T> DeviceArray<T> uninitializedLocal(DType<T> type, int length) {
+    return type.array(
+        Intrinsics.uninitializedLocal(type.bytesFor(length)), Layout.line(length), Reach.BLOCK);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import java.util.Arrays;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -50,6 +51,23 @@ class ArrayTest {
           sums.set(j, scratch.load(0) + scratch.load(1) + scratch.transpose().load(1, 1));
         });
     assertArrayEquals(new int[] {12, 14, 16, 18}, sums.toArray());
+  }
+
+  @OnEveryDevice
+  void anUninitializedLocalArrayKeepsWhatItsThreadWrote(Device device) {
+    I32Array reversed = I32Array.zeros(device, 70);
+    device.forEach(
+        70,
+        i -> {
+          DeviceArray<Integer> digits = Kernels.uninitializedLocal(DType.I32, 10);
+          int count = 0;
+          for (int rest = i * 31; rest > 0; rest /= 10) digits.store(count++, rest % 10);
+          for (int k = 0; k < count; k++) reversed.set(i, 10 * reversed.get(i) + digits.load(k));
+        });
+    int[] expected = new int[70];
+    Arrays.setAll(
+        expected, i -> Integer.parseInt(new StringBuilder("" + i * 31).reverse().toString()));
+    assertArrayEquals(expected, reversed.toArray());
   }
 
   @OnEveryDevice

@@ -1,5 +1,9 @@
 package dev.weft;
 
+import dev.weft.internal.cpu.CpuBackend;
+import dev.weft.internal.cpu.Simd;
+import dev.weft.internal.simd.VectorApi;
+import java.util.function.Consumer;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
@@ -12,6 +16,13 @@ public final class Internals {
   /** A device that {@link Device#of} does not know. */
   public static Device device(Backend backend) {
     return new Device(backend);
+  }
+
+  /** A CPU that runs in vectors of this width from the first item on. */
+  public static Device inLanes(int bits, Consumer<String> explanations) {
+    // Loads the Vector API.
+    int _ = VectorApi.bits();
+    return device(new CpuBackend(new Simd(Simd.Mode.ALWAYS, () -> bits, explanations)));
   }
 
   public static DeviceRuntime runtime(Device device) {

@@ -1,5 +1,7 @@
 package dev.weft;
 
+import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -219,6 +221,30 @@ class JavaSemanticsTest {
             floats[i],
             Double.isNaN(expected) ? 0 : 4 * Math.ulp((float) expected),
             where);
+      }
+    }
+  }
+
+  /** Every 8,191st bit pattern, so all exponents, with the ends of each range. */
+  @OnFastDevices
+  void expLogAndErfHoldTheirUlpsOverAllOfFloat(Device device) {
+    float[] edges = {
+      0, -0f, 1, -1, 88.72283f, 88.72284f, -103.97f, -104, Float.MIN_VALUE, Float.MAX_VALUE, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY
+    };
+    float[] xs = Arrays.copyOf(edges, 1 << 19);
+    for (int i = edges.length; i < xs.length; i++) xs[i] = Float.intBitsToFloat(i * 8191);
+    F32Array in = F32Array.of(device, xs);
+    F32Array out = F32Array.zeros(device, xs.length);
+    for (FloatFn f :
+        List.<FloatFn>of(x -> (float) Math.exp(x), x -> (float) Math.log(x), KernelMath::erf)) {
+      device.forEach(xs.length, i -> out.set(i, f.apply(in.get(i))));
+      float[] results = out.toArray();
+      int ulps = device.capabilities().hardwareLanes() ? 4 : 2;
+      for (int i = 0; i < xs.length; i++) {
+        float x = xs[i];
+        float expected = f.apply(x);
+        float tolerance = Float.isFinite(expected) ? ulps * Math.ulp(expected) : 0;
+        assertEquals(expected, results[i], tolerance, () -> "at " + x);
       }
     }
   }

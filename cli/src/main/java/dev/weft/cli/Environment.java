@@ -29,6 +29,7 @@ final class Environment {
   static void checkSettings() {
     if (Settings.get("disable").isPresent() || Settings.get("sim_seed").isPresent())
       BadInputException.ifRefused("", () -> Device.of("sim:wave32"));
+    if (Settings.get("simd").isPresent()) BadInputException.ifRefused("", () -> Device.of("cpu"));
   }
 
   /** Refuses a bad {@code WEFT_DEVICE}, and loads no driver if there is none. */

@@ -1,5 +1,8 @@
 package dev.weft.fuzz;
 
+import dev.weft.Internals;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
 
@@ -52,12 +55,25 @@ class RandomKernelsTest {
 
   @OnEveryDevice
   void kernelsMatchPlainJava(Device device) {
+    compare(trials, device);
+  }
+
+  /** Each width takes a third of the kernels. */
+  @ParameterizedTest
+  @ValueSource(ints = {128, 256, 512})
+  void kernelsMatchPlainJavaInVectorLanes(int bits) {
+    compare(
+        trials.stream().filter(trial -> 128 << Math.floorMod(trial.source.seed(), 3) == bits).toList(),
+        Internals.inLanes(bits, _ -> {}));
+  }
+
+  private static void compare(List<Trial> trials, Device device) {
     List<Failure> failures =
         trials.parallelStream()
             .flatMap(
                 trial -> trial.difference(device).map(d -> new Failure(trial.source, d)).stream())
             .toList();
-    if (!failures.isEmpty()) fail(report(device, failures));
+    if (!failures.isEmpty()) fail(report(device, trials.size(), failures));
   }
 
   @Test
@@ -65,7 +81,7 @@ class RandomKernelsTest {
     assertEquals(KernelWriter.write(7), KernelWriter.write(7));
   }
 
-  private static String report(Device device, List<Failure> failures) {
+  private static String report(Device device, int tried, List<Failure> failures) {
     Failure shortest = failures.getFirst();
     for (Failure failure : failures) {
       if (failure.source.text().length() < shortest.source.text().length()) shortest = failure;
@@ -78,7 +94,7 @@ class RandomKernelsTest {
         %s"""
         .formatted(
             failures.size(),
-            trials.size(),
+            tried,
             device,
             failures.stream()
                 .limit(FAILURES_LISTED)

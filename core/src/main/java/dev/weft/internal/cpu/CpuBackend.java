@@ -12,19 +12,29 @@ import java.util.function.BiConsumer;
 /** The host's cores as a device. */
 public final class CpuBackend extends HostBackend {
   private final DeviceInfo info;
+  private final Simd simd;
   private final BiConsumer<Kernel, Set<Buffer>> alsoCompile;
 
   public CpuBackend() {
-    this(machine(), (_, _) -> {});
+    this(Simd.fromSettings());
   }
 
   /** Poses as another machine, and shows each kernel and its overlaps to {@code alsoCompile}. */
   public CpuBackend(Machine machine, BiConsumer<Kernel, Set<Buffer>> alsoCompile) {
+    this(machine, alsoCompile, Simd.fromSettings());
+  }
+
+  public CpuBackend(Simd simd) {
+    this(machine(), (_, _) -> {}, simd);
+  }
+
+  private CpuBackend(Machine machine, BiConsumer<Kernel, Set<Buffer>> alsoCompile, Simd simd) {
     this.alsoCompile = alsoCompile;
+    this.simd = simd;
     info =
         new DeviceInfo(
             "cpu",
-            Crew.SIZE + (Crew.SIZE == 1 ? " core" : " cores"),
+            Crew.SIZE + (Crew.SIZE == 1 ? " core" : " cores") + simd.remark(),
             System.getProperty("os.arch"),
             machine,
             MAX_SHARED_BYTES,
@@ -43,6 +53,6 @@ public final class CpuBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     alsoCompile.accept(kernel, overlapping);
-    return new CpuKernel(kernel);
+    return new CpuKernel(kernel, simd);
   }
 }

@@ -10,6 +10,7 @@ import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.lang.Accesses;
+import dev.weft.internal.passes.FloatFunctions;
 import dev.weft.internal.passes.Guard;
 import dev.weft.internal.passes.PlainMatrices;
 import dev.weft.internal.passes.Polling;
@@ -36,21 +37,25 @@ final class CpuKernel implements HostBackend.HostExecutable {
   private final int sharedBytes;
   private final boolean polls;
   private final long minPiece;
-  private final ProgramWriter.Written code;
+  private final long frameBytes;
+  private final ScalarCode code;
+  private final Contest contest;
 
   /** For each state, why a thread stops before it, or null if it goes straight on. */
   private final BlockRunner.@Nullable Pause[] pauses;
 
-  CpuKernel(Kernel kernel) {
+  CpuKernel(Kernel kernel, Simd simd) {
     form = kernel.form();
     sharedBytes = kernel.sharedBytes();
     polls = !Polling.loops(kernel.body()).isEmpty();
     boolean loops = Regions.any(kernel.body(), node -> node instanceof Node.Loop);
     minPiece = loops ? 1 : Math.max(1, NODES_PER_PIECE / Regions.size(kernel.body()));
-    code =
-        ProgramWriter.write(
-            RangeSchedule.apply(
-                Polling.guard(Guard.apply(PlainMatrices.apply(kernel)), form.cooperative())));
+    Kernel plain =
+        Polling.guard(
+            Guard.apply(FloatFunctions.expand(PlainMatrices.apply(kernel))), form.cooperative());
+    code = ScalarCode.of(RangeSchedule.apply(plain));
+    frameBytes = code.places().frameBytes();
+    contest = new Contest(plain, simd);
     pauses =
         code.resumable().states().stream().map(this::pauseBefore).toArray(BlockRunner.Pause[]::new);
   }
@@ -76,33 +81,27 @@ final class CpuKernel implements HostBackend.HostExecutable {
   @Override
   public void run(Launch launch) {
     long count = launch.count();
-    long size =
-        form.cooperative()
-            ? 1
-            : Math.max(minPiece, Math.ceilDiv(count, Crew.SIZE * PIECES_PER_CORE));
+    long size = form.cooperative() ? 1 : pieceSize(count);
     Consumer<IntSupplier> work =
         pieces -> {
           try (Arena arena = Arena.ofConfined()) {
-            if (form.cooperative())
+            if (form.cooperative()) {
               BlockRunner.runBlocks(pieces, form.resident(), () -> new Block(launch, arena));
-            else
-              runRanges(
-                  launch,
-                  pieces,
-                  size,
-                  arena.allocate(code.frameBytes(), Buffer.ALIGNMENT).address());
+              return;
+            }
+            Ranges ranges = new Ranges(code, launch, form.domain().rank(), arena);
+            for (int piece; (piece = pieces.getAsInt()) >= 0; )
+              contest.run(ranges, piece * size, Math.min((piece + 1) * size, count));
           }
         };
-    Reachable.during(code, () -> Crew.share((int) Math.ceilDiv(count, size), work));
+    Reachable.during(this, () -> Crew.share((int) Math.ceilDiv(count, size), work));
   }
 
-  private void runRanges(Launch launch, IntSupplier pieces, long size, long frame) {
-    Worker worker = new Worker(launch);
-    for (int piece; (piece = pieces.getAsInt()) >= 0; ) {
-      worker.rangeStart = piece * size;
-      worker.rangeEnd = Math.min(worker.rangeStart + size, launch.count());
-      runToPause(0, worker, frame);
-    }
+  private long pieceSize(long count) {
+    long size = Math.max(minPiece, Math.ceilDiv(count, Crew.SIZE * PIECES_PER_CORE));
+    return contest.wantsGroups(count)
+        ? Math.ceilDiv(size, Contest.MIN_ITEMS) * Contest.MIN_ITEMS
+        : size;
   }
 
   private int runToPause(int state, Worker worker, long frame) {
@@ -122,7 +121,7 @@ final class CpuKernel implements HostBackend.HostExecutable {
       super(form.blockSize());
       worker = new Worker(launch);
       worker.shared = arena.allocate(sharedBytes, Buffer.ALIGNMENT).address();
-      frames = arena.allocate(code.frameBytes() * form.blockSize(), Buffer.ALIGNMENT).address();
+      frames = arena.allocate(frameBytes * form.blockSize(), Buffer.ALIGNMENT).address();
     }
 
     @Override
@@ -134,7 +133,7 @@ final class CpuKernel implements HostBackend.HostExecutable {
     @Override
     protected @Nullable Pause resume(int thread) {
       MemorySegment memory = Accesses.EVERYTHING;
-      long frame = frames + thread * code.frameBytes();
+      long frame = frames + thread * frameBytes;
       worker.threadIndex = thread;
       memory.set(ValueLayout.JAVA_LONG_UNALIGNED, frame, results[thread]);
       int state = runToPause(states[thread], worker, frame);

@@ -1,6 +1,5 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Effects;
 import dev.weft.internal.ir.Instruction;
@@ -23,7 +22,7 @@ final class StateMethod {
   private final ValueWriter values;
   private final Map<Label, java.lang.classfile.Label> targets = new HashMap<>();
 
-  StateMethod(CodeBuilder code, List<Node> body, Label dispatch, Map<Buffer, Long> places) {
+  StateMethod(CodeBuilder code, List<Node> body, Label dispatch, Places places) {
     this.code = code;
     this.body = body;
     this.dispatch = dispatch;
@@ -67,7 +66,7 @@ final class StateMethod {
           code.aload(0).loadConstant(fault.message());
           for (int i = 0; i < Node.Fault.MAX_OPERANDS; i++)
             values.push(i < fault.operands().size() ? fault.operands().get(i) : Constant.of(0L));
-          code.invokevirtual(ProgramWriter.WORKER, "fault", FAULT);
+          code.invokevirtual(ProgramClass.WORKER, "fault", FAULT);
         }
         case Node.Return _ -> code.loadConstant(Program.ENDED).ireturn();
       }

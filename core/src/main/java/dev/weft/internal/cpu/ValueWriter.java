@@ -1,8 +1,9 @@
 package dev.weft.internal.cpu;
 
-import static dev.weft.internal.cpu.ProgramWriter.WORKER;
-import static dev.weft.internal.cpu.ProgramWriter.describe;
+import static dev.weft.internal.cpu.ProgramClass.WORKER;
+import static dev.weft.internal.cpu.ProgramClass.describe;
 import static java.lang.constant.ConstantDescs.CD_boolean;
+import static java.lang.constant.ConstantDescs.CD_double;
 import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_void;
@@ -32,12 +33,11 @@ import java.lang.constant.ConstantDesc;
 import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -45,7 +45,6 @@ import java.util.function.Consumer;
 final class ValueWriter {
   private static final ClassDesc SEGMENT = describe(MemorySegment.class);
   private static final ClassDesc ACCESSES = describe(Accesses.class);
-  private static final ClassDesc LAYOUT = describe(ValueLayout.class);
   private static final MethodTypeDesc APPLY =
       MethodTypeDesc.of(
           CD_long,
@@ -59,10 +58,10 @@ final class ValueWriter {
 
   private final CodeBuilder code;
   private final Set<Value> inlined;
-  private final Map<Buffer, Long> places;
+  private final Places places;
   private final Map<Object, Integer> slots = new HashMap<>();
 
-  ValueWriter(CodeBuilder code, List<Node> body, Map<Buffer, Long> places) {
+  ValueWriter(CodeBuilder code, List<Node> body, Places places) {
     this.code = code;
     this.places = places;
     inlined = Regions.expressions(body);
@@ -81,9 +80,9 @@ final class ValueWriter {
         case SHARED -> code.aload(0).getfield(WORKER, "shared", CD_long);
         case LOCAL ->
             code.lload(1)
-                .loadConstant(Objects.requireNonNull(places.get(buffer)).longValue())
+                .loadConstant(places.of(buffer))
                 .ladd();
-        case TABLE -> code.loadConstant(Objects.requireNonNull(places.get(buffer)).longValue());
+        case TABLE -> code.loadConstant(places.of(buffer));
       }
       code.lstore(slot(buffer, TypeKind.LONG));
     }
@@ -161,6 +160,7 @@ final class ValueWriter {
     switch (i.op().kind()) {
       case COMPARISON ->
           choose(otherwise -> compare(i, false, otherwise), Constant.TRUE, Constant.FALSE);
+      case FUNCTION -> function(i);
       case MEMORY -> access(i);
       case POSITION ->
           code.aload(0)
@@ -201,6 +201,20 @@ final class ValueWriter {
     code.labelBinding(end);
   }
 
+  /** {@code Math} has only doubles. */
+  private void function(Instruction i) {
+    TypeKind kind = kind(i.type());
+    for (Value operand : i.operands()) {
+      push(operand);
+      code.conversion(kind, TypeKind.DOUBLE);
+    }
+    code.invokestatic(
+            describe(i.op() == Op.ERF ? SpecialFunctions.class : Math.class),
+            i.op().methodName(),
+            MethodTypeDesc.of(CD_double, Collections.nCopies(i.operands().size(), CD_double)))
+        .conversion(TypeKind.DOUBLE, kind);
+  }
+
   private void arithmetic(Instruction i) {
     i.operands().forEach(this::push);
     Type from = i.operand(0).type();
@@ -221,7 +235,6 @@ final class ValueWriter {
           NUMBER_OF_TRAILING_ZEROS,
           REVERSE ->
           call(box(from), i);
-      case RSQRT, ERF -> call(describe(SpecialFunctions.class), i);
       default -> call(describe(Math.class), i);
     }
   }
@@ -270,24 +283,21 @@ final class ValueWriter {
           case U16 -> TypeKind.CHAR;
           default -> kind(element.type());
         };
-    ClassDesc layout =
-        LAYOUT.nested(
-            "Of" + stored.name().charAt(0) + stored.upperBound().displayName().substring(1));
-    code.getstatic(ACCESSES, "EVERYTHING", SEGMENT)
-        .getstatic(
-            LAYOUT, "JAVA_" + stored.name() + (element == Element.I8 ? "" : "_UNALIGNED"), layout);
-    pushAddress(i);
     if (i.op() == Op.LOAD) {
-      code.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(stored.upperBound(), layout, CD_long));
-    } else {
-      push(i.operand(2));
-      code.conversion(kind(element.type()), stored)
-          .invokeinterface(
-              SEGMENT, "set", MethodTypeDesc.of(CD_void, layout, CD_long, stored.upperBound()));
+      RawMemory.load(code, stored, () -> pushAddress(i));
+      return;
     }
+    RawMemory.store(
+        code,
+        stored,
+        () -> {
+          pushAddress(i);
+          push(i.operand(2));
+          code.conversion(kind(element.type()), stored);
+        });
   }
 
-  private void pushAddress(Instruction i) {
+  void pushAddress(Instruction i) {
     Value zero = Constant.of(0L);
     code.lload(slot(i.access().buffer(), TypeKind.LONG));
     if (!i.operand(0).equals(zero)) {

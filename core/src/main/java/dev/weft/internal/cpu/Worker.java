@@ -1,9 +1,11 @@
 package dev.weft.internal.cpu;
 
+import java.util.function.LongConsumer;
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.runtime.FaultSink;
 import dev.weft.internal.runtime.Launch;
 import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
 
 /** What generated code knows about the thread that it runs as. */
 final class Worker {
@@ -17,7 +19,15 @@ final class Worker {
   /** The address of the block's shared memory. */
   long shared;
 
+  /** Runs the group of lanes that starts with an item, in scalar code. */
+  LongConsumer scalarGroup = _ -> {};
+
   private final FaultSink faults;
+
+  /** The fault of the lowest item in a run of vector code, which scalar code would meet first. */
+  private @Nullable LaneFault laneFault;
+
+  private record LaneFault(long item, Runnable report) {}
 
   Worker(Launch launch) {
     words = launch.words();
@@ -31,6 +41,20 @@ final class Worker {
 
   void fault(int message, long a, long b, long c, long d, long e, long f) {
     if (!faults.faulted()) faults.report(message, new long[] {a, b, c, d, e, f});
+  }
+
+  void faultInLane(int message, long item, long a, long b, long c, long d, long e, long f) {
+    if (laneFault == null || item < laneFault.item)
+      laneFault = new LaneFault(item, () -> fault(message, a, b, c, d, e, f));
+  }
+
+  void redo(long firstItem) {
+    reportLaneFault();
+    scalarGroup.accept(firstItem);
+  }
+
+  void reportLaneFault() {
+    if (laneFault != null) laneFault.report.run();
   }
 
   static void clear(long address, long bytes) {

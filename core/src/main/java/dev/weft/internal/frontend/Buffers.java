@@ -56,14 +56,14 @@ final class Buffers {
     return births.getOrDefault(buffer, -1);
   }
 
-  Buffer local(long bytes) {
+  Buffer local(long bytes, boolean zeroed) {
     if (bytes < 0 || bytes > MAX_LOCAL_BYTES)
       throw cx.error(
           "A local array can have 0 to " + MAX_LOCAL_BYTES + " bytes, and this one has " + bytes,
           "Use a device array");
     Buffer buffer = Buffer.local("local", (int) bytes);
     births.put(buffer, cx.births++);
-    cx.out.access(Op.CLEAR, Access.plain(buffer, Element.I64));
+    if (zeroed) cx.out.access(Op.CLEAR, Access.plain(buffer, Element.I64));
     return buffer;
   }
 

@@ -84,10 +84,10 @@ final class IntrinsicCalls {
               cx.frame().callChain(), cx.constant(a.get(0), "The length of a shared array"));
       case "sharedScratch" ->
           cx.buffers.shared(name, cx.constant(a.get(0), "The size of scratch memory"));
-      case "local" ->
-          Buffers.pointer(
-              cx.buffers.local(cx.constant(a.get(0), "The length of a local array")),
-              Constant.of(0L));
+      case "local", "uninitializedLocal" -> {
+        int bytes = cx.constant(a.get(0), "The length of a local array");
+        yield Buffers.pointer(cx.buffers.local(bytes, name.equals("local")), Constant.of(0L));
+      }
       case "control" -> Buffers.pointer(cx.buffers.control, Constant.of(0L));
       case "fence" -> signal(Op.FENCE, Constant.of(known(a.get(0), Reach.class).ordinal()));
       case "spinWait" -> signal(Op.SPIN_WAIT, cx.scalar(a.get(0)));

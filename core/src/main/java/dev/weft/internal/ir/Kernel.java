@@ -1,5 +1,6 @@
 package dev.weft.internal.ir;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -27,6 +28,16 @@ public record Kernel(
 
   public Kernel withGuard() {
     return new Kernel(name, form, indices, sharedBytes, messages, body, true);
+  }
+
+  /** Its name for people, with the file and line of its first statement. */
+  public String title() {
+    List<SourceLine> first = new ArrayList<>();
+    Regions.any(
+        body, node -> node instanceof Instruction i && !i.line().trace().isEmpty() && first.add(i.line()));
+    if (first.isEmpty()) return name;
+    StackTraceElement frame = first.getFirst().trace().getLast();
+    return name + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
   }
 
   public boolean canFault() {

@@ -134,6 +134,10 @@ public final class Intrinsics {
     return Memory.onHeap(bytes);
   }
 
+  public static Memory uninitializedLocal(int bytes) {
+    return Memory.onHeap(bytes);
+  }
+
   /** See {@link LaunchWords#CONTROL}. */
   public static Memory control() {
     return thread().control();

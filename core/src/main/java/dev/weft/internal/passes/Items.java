@@ -17,7 +17,7 @@ import java.util.List;
 final class Items {
   static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
   static final Value COLUMNS = new Value.Argument(Type.I64, LaunchWords.COLUMNS, "columns");
-  private static final Value ROWS = new Value.Argument(Type.I64, LaunchWords.ROWS, "rows");
+  static final Value ROWS = new Value.Argument(Type.I64, LaunchWords.ROWS, "rows");
 
   private Items() {}
 

@@ -7,68 +7,87 @@ import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
+import dev.weft.internal.ir.Variable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Turns a {@code forEach} into loops over the range of items that a CPU worker took. */
 public final class RangeSchedule {
-  private RangeSchedule() {}
+  private final Builder out = new Builder();
+  private final Kernel kernel;
+  private final int step;
+  private final Value lane;
+
+  private RangeSchedule(Kernel kernel, int step, Value lane) {
+    this.kernel = kernel;
+    this.step = step;
+    this.lane = lane;
+  }
 
   public static Kernel apply(Kernel kernel) {
-    if (kernel.form().cooperative()) return kernel;
-    Builder out = new Builder();
-    return DeadCode.remove(
-        kernel.withBody(
-            out.region(
-                () -> {
-                  Value start = out.emit(Op.RANGE_START, Type.I64);
-                  Value end = out.emit(Op.RANGE_END, Type.I64);
-                  if (kernel.indices().size() == 1)
-                    loop(
-                        out,
-                        kernel.form().domain().indexType(),
-                        start,
-                        end,
-                        i -> Items.emit(out, kernel, List.of(i)));
-                  else byRows(out, kernel, start, end);
-                  out.add(new Node.Return());
-                })));
+    return kernel.form().cooperative() ? kernel : inGroups(kernel, 1, Constant.of(0));
+  }
+
+  /**
+   * Takes {@code size} neighbouring items at a time, which {@code lane} tells apart. The range must
+   * have whole groups in each row.
+   */
+  public static Kernel inGroups(Kernel kernel, int size, Value lane) {
+    RangeSchedule schedule = new RangeSchedule(kernel, size, lane);
+    return DeadCode.remove(kernel.withBody(schedule.out.region(schedule::range)));
+  }
+
+  /** An item's place in the order of all, from the kernel's indices. */
+  public static Value itemNumber(Builder out, Kernel kernel) {
+    List<Variable> indices = kernel.indices();
+    Value number = out.convert(Type.I64, indices.getFirst());
+    for (int axis = 1; axis < indices.size(); axis++) {
+      Value extent = axis == indices.size() - 1 ? Items.COLUMNS : Items.ROWS;
+      number =
+          out.apply(
+              Op.ADD, out.apply(Op.MUL, number, extent), out.convert(Type.I64, indices.get(axis)));
+    }
+    return number;
+  }
+
+  private void range() {
+    Value start = out.emit(Op.RANGE_START, Type.I64);
+    Value end = out.emit(Op.RANGE_END, Type.I64);
+    if (kernel.indices().size() == 1)
+      row(kernel.form().domain().indexType(), List.of(), start, end);
+    else byRows(start, end);
+    out.add(new Node.Return());
   }
 
   /** Divides once for each row, so that the inner loop is a plain counted one. */
-  private static void byRows(Builder out, Kernel kernel, Value start, Value end) {
+  private void byRows(Value start, Value end) {
     Value one = Constant.of(1L);
     Value endRow =
         out.apply(Op.ADD, out.apply(Op.DIV, out.apply(Op.SUB, end, one), Items.COLUMNS), one);
-    loop(
-        out,
-        Type.I64,
+    out.countedLoop(
         out.apply(Op.DIV, start, Items.COLUMNS),
         endRow,
+        one,
+        Node.Loop.NO_HINT,
         row -> {
           Value rowStart = out.apply(Op.MUL, row, Items.COLUMNS);
           Value from = out.apply(Op.MAX, out.apply(Op.SUB, start, rowStart), Constant.of(0L));
           Value to = out.apply(Op.MIN, out.apply(Op.SUB, end, rowStart), Items.COLUMNS);
-          List<Value> indices = new ArrayList<>(Items.indices(out, kernel, row, from));
-          loop(
-              out,
-              Type.I32,
-              from,
-              to,
-              column -> {
-                indices.set(indices.size() - 1, column);
-                Items.emit(out, kernel, indices);
-              });
+          List<Value> indices = Items.indices(out, kernel, row, from);
+          row(Type.I32, indices.subList(0, indices.size() - 1), from, to);
         });
   }
 
-  private static void loop(Builder out, Type type, Value start, Value end, Consumer<Value> body) {
+  private void row(Type type, List<Value> outer, Value start, Value end) {
     out.countedLoop(
         out.convert(type, start),
         out.convert(type, end),
-        new Constant(type, 1),
+        new Constant(type, step),
         Node.Loop.NO_HINT,
-        body);
+        first -> {
+          List<Value> indices = new ArrayList<>(outer);
+          indices.add(out.apply(Op.ADD, first, out.convert(type, lane)));
+          Items.emit(out, kernel, indices);
+        });
   }
 }

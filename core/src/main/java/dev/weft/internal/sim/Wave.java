@@ -72,6 +72,8 @@ final class Wave {
     polled = new long[parked.length];
     changed = new boolean[parked.length];
     locals = MemorySegment.ofArray(new long[script.localBytes / Long.BYTES * width]);
+    // So that a kernel which counts on zeros in an uninitialized array fails here.
+    locals.fill((byte) 0xa5);
     registers = new long[script.registers.size()][width];
     script.registers.forEach(
         (value, register) -> {

@@ -1,0 +1,149 @@
+package dev.weft.internal.cpu;
+
+import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.simd.Refusal;
+import dev.weft.internal.simd.VectorApi;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses between a kernel's scalar and vector code, by timing both on neighbouring slices of real
+ * launches. Vector code is very slow until HotSpot has compiled it, and HotSpot compiles only what
+ * runs. So these bouts are also its warm-up, and take a fixed share of the kernel's time.
+ */
+final class Contest {
+  /** Items for a bout with the widest vectors. */
+  static final int MIN_ITEMS = 32;
+
+  /** About what HotSpot takes for a method of vector code. A shorter job never pays for one. */
+  private static final long NANOS_PER_METHOD = 200_000_000;
+
+  private static final long BOUT_NANOS = 100_000;
+
+  /** Work between bouts, as a multiple of a bout's time: while warming up, and later. */
+  private static final int EARLY_SPACING = 8;
+
+  private static final int LATE_SPACING = 200;
+
+  /** Wins in a row that take the lead from the other code, at most. */
+  private static final int MARGIN = 6;
+
+  private static final long NEVER = Long.MIN_VALUE / 2;
+
+  private final Kernel kernel;
+  private final Simd simd;
+
+  /** The time that the kernel has run, less what bouts have used. One is due when it is positive. */
+  private final AtomicLong credit = new AtomicLong(-NANOS_PER_METHOD);
+
+  private volatile @Nullable VectorCode vector;
+  private volatile boolean vectorLeads;
+
+  /** Held during a bout, and guards the fields below. */
+  private final AtomicBoolean judging = new AtomicBoolean();
+
+  private long slice;
+  private long warmUpLeft;
+  private long bouts;
+
+  /** Vector code's wins less its losses, within the margin. */
+  private int score = -MARGIN;
+
+  Contest(Kernel kernel, Simd simd) {
+    this.kernel = kernel;
+    this.simd = simd;
+    switch (simd.mode()) {
+      case AUTO -> {
+        if (!VectorApi.isAvailable()) credit.set(NEVER);
+      }
+      case EXPLAIN -> build(NANOS_PER_METHOD);
+      case ALWAYS -> {
+        build(0);
+        vectorLeads = true;
+        credit.set(NEVER);
+      }
+      case OFF -> credit.set(NEVER);
+    }
+  }
+
+  /** Whether ranges should now hold whole groups of lanes. */
+  boolean wantsGroups(long count) {
+    return vector != null
+        && (simd.mode() == Simd.Mode.ALWAYS || count >= 2L * MIN_ITEMS * Crew.SIZE);
+  }
+
+  void run(Ranges ranges, long start, long end) {
+    if (credit.get() > 0 && judging.compareAndSet(false, true)) {
+      try {
+        start = judge(ranges, start, end);
+      } finally {
+        judging.set(false);
+      }
+    }
+    credit.addAndGet(time(ranges, vectorLeads ? vector : null, start, end));
+  }
+
+  /** Gives the first item that it has not run. */
+  private long judge(Ranges ranges, long start, long end) {
+    VectorCode code = vector;
+    if (code == null) {
+      if (credit.getAndSet(NEVER) > 0)
+        Thread.ofPlatform().daemon().name("weft-simd").start(() -> build(0));
+      return start;
+    }
+    while (credit.get() > 0) {
+      long items = Math.min(slice, (end - start) / 2) & -code.lanes();
+      if (items == 0) break;
+      bout(ranges, code, start, items);
+      start += 2 * items;
+    }
+    return start;
+  }
+
+  private void bout(Ranges ranges, VectorCode code, long start, long items) {
+    // They take turns to go first, since the second finds its data prefetched.
+    boolean vectorFirst = bouts++ % 2 == 0;
+    long first = time(ranges, vectorFirst ? code : null, start, start + items);
+    long second = time(ranges, vectorFirst ? null : code, start + items, start + 2 * items);
+    long slower = Math.max(first, second);
+    if (slower < BOUT_NANOS) slice = 2 * items;
+    else if (slower > 4 * BOUT_NANOS) slice = Math.max(code.lanes(), items / 2);
+
+    score = Math.clamp(score + ((first < second) == vectorFirst ? 1 : -1), -MARGIN, MARGIN);
+    if (Math.abs(score) == MARGIN && vectorLeads != (score > 0)) {
+      vectorLeads = score > 0;
+      explain(vectorLeads ? "now runs in lanes" : "is back in scalar code, which was faster");
+    }
+    warmUpLeft -= slower;
+    boolean settled = score == MARGIN || (warmUpLeft < 0 && score == -MARGIN);
+    credit.set(Math.min(credit.get(), BOUT_NANOS * LATE_SPACING));
+    credit.addAndGet(-slower * (settled ? LATE_SPACING : EARLY_SPACING));
+  }
+
+  private static long time(Ranges ranges, @Nullable VectorCode code, long start, long end) {
+    long before = System.nanoTime();
+    if (code == null) ranges.oneByOne(start, end);
+    else ranges.inLanes(code, start, end);
+    return System.nanoTime() - before;
+  }
+
+  private void build(long delayNanos) {
+    try {
+      VectorCode code =
+          VectorCode.of(kernel, simd.bits().getAsInt(), simd.mode() == Simd.Mode.ALWAYS);
+      slice = code.lanes();
+      warmUpLeft = code.methods() * NANOS_PER_METHOD;
+      vector = code;
+      credit.set(-delayNanos - (code.methods() - 1) * NANOS_PER_METHOD);
+      explain("can run in " + code.lanes() + " lanes, and will once that pays");
+    } catch (Refusal refusal) {
+      credit.set(NEVER);
+      explain("stays scalar: " + refusal.getMessage());
+    }
+  }
+
+  private void explain(String what) {
+    simd.explanations().accept(kernel.title() + " " + what);
+  }
+}

@@ -1,0 +1,12 @@
+package dev.weft.internal.runtime;
+
+import java.lang.System.Logger.Level;
+
+/** The logger {@code dev.weft}. It is looked up at each of its rare uses, and not at the start. */
+public final class Log {
+  private Log() {}
+
+  public static void debug(String message) {
+    System.getLogger("dev.weft").log(Level.DEBUG, message);
+  }
+}
