@@ -19,7 +19,7 @@ def kkt(step):
 
 
 @functools.cache
-def rows():
+def rows(gpu=True):
     from scipy import io
 
     prefix = os.environ.get("SUITESPARSE", "/usr")
@@ -30,9 +30,13 @@ def rows():
         files = [os.path.join(folder, f"{k}.mtx") for k in range(len(matrices))]
         for file, matrix in zip(files, matrices):
             io.mmwrite(file, matrix, symmetry="general")
-        libraries = ["-lklu", "-lamd", "-lcolamd", "-lbtf", "-lsuitesparseconfig", "-lcusolver"]
-        paths = [f"-I{prefix}/include/suitesparse", f"-L{prefix}/lib", f"-Xlinker=-rpath={prefix}/lib"]
-        subprocess.run(["nvcc", "-O3", "-w", "-o", program, source, *paths, *libraries], check=True, stdout=sys.stderr)
+        libraries = ["-lklu", "-lamd", "-lcolamd", "-lbtf", "-lsuitesparseconfig"]
+        paths = [f"-I{prefix}/include/suitesparse", f"-L{prefix}/lib"]
+        if gpu:
+            command = ["nvcc", source, f"-Xlinker=-rpath={prefix}/lib", "-lcusolver"]
+        else:
+            command = ["g++", "-std=c++17", "-xc++", source, f"-Wl,-rpath={prefix}/lib"]
+        subprocess.run([*command, "-O3", "-w", "-o", program, *paths, *libraries], check=True, stdout=sys.stderr)
         return subprocess.run([program, *files], check=True, capture_output=True, text=True).stdout.splitlines()
 
 

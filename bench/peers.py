@@ -5,12 +5,11 @@ usage: peers.py [workload ...]      (default: all)
 Prints one tab-separated row per measurement: workload, peer, microseconds, note.
 A peer that is missing or fails gets a row that says so. Other lines start with #.
 """
+import functools
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 
 GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -19,6 +18,7 @@ import cupy as cp
 import fem_peers
 import graph_peers
 import lu_peers
+import timing
 
 try:
     import torch  # Before any CUDA library is loaded, since it brings its own.
@@ -45,22 +45,7 @@ def wait(result):
     cp.cuda.runtime.deviceSynchronize()
 
 
-def measure(workload, peer, make, calls=10, note="", per=1):
-    """Median over 7 batches of the wall time per call; `make` does the untimed set-up."""
-    try:
-        run = make()
-        for _ in range(2):
-            wait(run())
-        batches = []
-        for _ in range(7):
-            start = time.perf_counter()
-            for _ in range(calls):
-                result = run()
-            wait(result)
-            batches.append((time.perf_counter() - start) / calls / per * 1e6)
-        print(f"{workload}\t{peer}\t{statistics.median(batches):.2f}\t{note}", flush=True)
-    except Exception as error:
-        print(f"{workload}\t{peer}\tfailed\t{error!r:.200}", flush=True)
+measure = functools.partial(timing.measure, wait=wait)
 
 
 def rand(*shape):
@@ -289,14 +274,12 @@ if wp:
 WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul)}
 WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
 
+
+def free_memory():
+    if "torch" in sys.modules:
+        torch.cuda.empty_cache()
+    cp.get_default_memory_pool().free_all_blocks()
+
+
 if __name__ == "__main__":
-    for workload in sys.argv[1:] or WORKLOADS:
-        try:
-            WORKLOADS[workload]()
-        except Exception as error:
-            print(f"{workload}\t-\tfailed\t{error!r:.200}", flush=True)
-        if "torch" in sys.modules:
-            torch.cuda.empty_cache()
-        cp.get_default_memory_pool().free_all_blocks()
-    used = [name for name in ("cupy", "torch", "jax", "warp") if name in sys.modules]
-    print("# " + ", ".join(f"{name} {getattr(sys.modules[name], '__version__', '?')}" for name in used))
+    timing.run_all(WORKLOADS, sys.argv[1:], ("cupy", "torch", "jax", "warp"), free_memory)

@@ -1,7 +1,9 @@
 // The peers of the `factor`, `refactor` and `refactor-batch` workloads: KLU on one core, and cusolverRf.
-// nvcc -O3 refactor.cu -I<suitesparse include> -lklu -lcusolver
+// nvcc -O3 refactor.cu -I<suitesparse include> -lklu -lcusolver; as plain C++ it times KLU on the first two alone
 // usage: refactor FIRST.mtx SECOND.mtx JACOBIAN.mtx      (unpacked coordinate files; the first two have one pattern)
+#ifdef __CUDACC__
 #include <cusolverRf.h>
+#endif
 #include <klu.h>
 
 #include <algorithm>
@@ -55,12 +57,16 @@ Compressed readRows(const char* path) {
   return compress(n, entries);
 }
 
+#ifdef __CUDACC__
 template <class T> T* upload(const std::vector<T>& host) {
   T* device;
   cudaMalloc(&device, host.size() * sizeof(T));
   cudaMemcpy(device, host.data(), host.size() * sizeof(T), cudaMemcpyHostToDevice);
   return device;
 }
+#else
+void cudaDeviceSynchronize() {}
+#endif
 
 template <class F> double medianMicros(F run) {
   std::vector<double> times;
@@ -150,6 +156,7 @@ int main(int, char** argv) {
   });
   printf("refactor\tKLU COLAMD\t%.0f\tresidual %.1e\n", micros, residual(second, x, b));
 
+#ifdef __CUDACC__
   cusolverRfHandle_t rf;
   CHECK(cusolverRfCreate(&rf));
   CHECK(cusolverRfSetResetValuesFastMode(rf, CUSOLVERRF_RESET_VALUES_FAST_MODE_ON));
@@ -170,4 +177,5 @@ int main(int, char** argv) {
   printf("refactor\tcusolverRf COLAMD\t%.0f\tresidual %.1e\n", micros, residual(second, x, b));
   cusolverRfDestroy(rf);
   return batch(readRows(argv[3]));
+#endif
 }

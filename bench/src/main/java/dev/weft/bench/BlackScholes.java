@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 
 /** The price of call options as tensor calls, which fuse into one kernel. */
 final class BlackScholes implements Workload {
+  static final int CPU_BITS = 22;
   private static final double VOLATILITY = 0.3;
   private static final double RATE = 0.02;
   private static final double DRIFT = RATE + VOLATILITY * VOLATILITY / 2;
@@ -29,7 +30,7 @@ final class BlackScholes implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int bits = Suite.isGpu(device) ? 26 : 24;
+    int bits = Suite.isGpu(device) ? 26 : CPU_BITS;
     CounterRandom random = Inputs.fresh();
     Tensor[] inputs = new Tensor[3];
     for (int i = 0; i < inputs.length; i++)
@@ -38,10 +39,13 @@ final class BlackScholes implements Workload {
         "2^" + bits + " f32",
         10,
         () -> price(inputs[0], inputs[1], inputs[2]),
-        prices ->
-            IntStream.range(0, prices.length)
-                .parallel()
-                .forEach(i -> requireClose(i, prices[i], reference(random, i), TOLERANCE)));
+        prices -> check(prices, random));
+  }
+
+  static void check(float[] prices, CounterRandom random) {
+    IntStream.range(0, prices.length)
+        .parallel()
+        .forEach(i -> requireClose(i, prices[i], reference(random, i), TOLERANCE));
   }
 
   private static Tensor price(Tensor spot, Tensor strike, Tensor time) {

@@ -1,5 +1,6 @@
 package dev.weft.bench;
 
+import java.util.function.Function;
 import dev.weft.Device;
 import dev.weft.Scope;
 import java.util.Arrays;
@@ -14,23 +15,34 @@ import java.util.concurrent.locks.LockSupport;
 public record Measurement(String size, double micros, double setupMillis) {
   private static final int BATCHES = 7;
 
-  /** The launching code waits for the JIT compiler, and on the CPU so do the kernels. */
+  /** The launching code waits for the JIT compiler. */
   private static final long WARM_UP_NANOS = 1_000_000_000;
+
+  /** So do the CPU's kernels, and then their vector code. */
+  private static final long CPU_WARM_UP_NANOS = 3_000_000_000L;
 
   private static final long REST_NANOS = 700_000_000;
 
   static Measurement of(Workload workload, Device device) {
+    return of(workload::prepare, device, workload.warmUpBatches());
+  }
+
+  static Measurement of(Function<Device, Trial> prepare, Device device) {
+    return of(prepare, device, 1);
+  }
+
+  private static Measurement of(Function<Device, Trial> prepare, Device device, int warmUpBatches) {
     try (var _ = Scope.open()) {
       long start = System.nanoTime();
-      Trial trial = workload.prepare(device);
+      Trial trial = prepare.apply(device);
       trial.call().run();
       device.synchronize();
       double setupMillis = (double) (System.nanoTime() - start) / 1e6;
       trial.settle().run();
       trial.check().run();
 
-      long warm = System.nanoTime() + WARM_UP_NANOS;
-      for (int i = 0; i < workload.warmUpBatches() || System.nanoTime() - warm < 0; i++) {
+      long warm = System.nanoTime() + (Suite.isGpu(device) ? WARM_UP_NANOS : CPU_WARM_UP_NANOS);
+      for (int i = 0; i < warmUpBatches || System.nanoTime() - warm < 0; i++) {
         microsPerCall(trial, device);
       }
       // A card that has been busy for a second slows down, and the peers start on a rested one.

@@ -1,5 +1,6 @@
 package dev.weft.bench;
 
+import dev.weft.IndexFn;
 import static dev.weft.bench.WrongResultException.requireClose;
 
 import dev.weft.CounterRandom;
@@ -12,7 +13,8 @@ import java.util.stream.IntStream;
 
 /** The forces between all pairs of bodies: a user's kernel that is bound by arithmetic. */
 final class NBody implements Workload {
-  private static final float SOFTENING = 1e-4f;
+  static final int CPU_BODIES = 1 << 13;
+  static final float SOFTENING = 1e-4f;
   private static final int BODIES_CHECKED = 2048;
 
   /** Of the sum of a body's force magnitudes, which {@code float} adds up one by one. */
@@ -32,7 +34,11 @@ final class NBody implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int n = Suite.isGpu(device) ? 1 << 16 : 1 << 13;
+    return prepare(device, false);
+  }
+
+  static Trial prepare(Device device, boolean checked) {
+    int n = Suite.isGpu(device) ? 1 << 16 : CPU_BODIES;
     CounterRandom random = Inputs.fresh();
     RecordArray<Vec3> positions = RecordArray.uninitialized(device, Vec3.class, n);
     RecordArray<Vec3> forces = RecordArray.zeros(device, Vec3.class, n);
@@ -42,41 +48,41 @@ final class NBody implements Workload {
           CounterRandom own = random.stream(i);
           positions.set(i, new Vec3(own.floatAt(0), own.floatAt(1), own.floatAt(2)));
         });
+    IndexFn<Vec3> bodies = checked ? i -> positions.get(i) : unchecked(positions);
     return new Trial(
         n + " bodies",
         2,
-        () -> attract(device, positions, forces, n),
+        () -> device.forEach(n, i -> forces.set(i, attraction(bodies, i, n))),
         () -> check(positions.toArray(), forces.toArray()));
   }
 
-  @FastMath
   @Unchecked
-  private static void attract(
-      Device device, RecordArray<Vec3> positions, RecordArray<Vec3> forces, int n) {
-    device.forEach(
-        n,
-        i -> {
-          Vec3 me = positions.get(i);
-          float fx = 0;
-          float fy = 0;
-          float fz = 0;
-          for (int j = 0; j < n; j++) {
-            Vec3 other = positions.get(j);
-            float x = other.x() - me.x();
-            float y = other.y() - me.y();
-            float z = other.z() - me.z();
-            float r = KernelMath.rsqrt(x * x + y * y + z * z + SOFTENING);
-            float s = r * r * r;
-            fx += x * s;
-            fy += y * s;
-            fz += z * s;
-          }
-          forces.set(i, new Vec3(fx, fy, fz));
-        });
+  private static IndexFn<Vec3> unchecked(RecordArray<Vec3> positions) {
+    return i -> positions.get(i);
+  }
+
+  @FastMath
+  private static Vec3 attraction(IndexFn<Vec3> bodies, int body, int n) {
+    Vec3 me = bodies.apply(body);
+    float fx = 0;
+    float fy = 0;
+    float fz = 0;
+    for (int j = 0; j < n; j++) {
+      Vec3 other = bodies.apply(j);
+      float x = other.x() - me.x();
+      float y = other.y() - me.y();
+      float z = other.z() - me.z();
+      float r = KernelMath.rsqrt(x * x + y * y + z * z + SOFTENING);
+      float s = r * r * r;
+      fx += x * s;
+      fy += y * s;
+      fz += z * s;
+    }
+    return new Vec3(fx, fy, fz);
   }
 
   /** Samples from the first body to the last, as all pairs would take the host too long. */
-  private static void check(Vec3[] positions, Vec3[] forces) {
+  static void check(Vec3[] positions, Vec3[] forces) {
     IntStream.range(0, BODIES_CHECKED)
         .parallel()
         .map(sample -> sample * (positions.length - 1) / (BODIES_CHECKED - 1))

@@ -1,5 +1,8 @@
 package dev.weft.bench;
 
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.Device;
@@ -9,13 +12,37 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What peers.py measured, and what it says about the peers that did not run. */
+/** What the scripts measured, and what they say about the peers that did not run. */
 record Peers(List<Peer> times, List<String> notes) {
   static Peers none(String why) {
     return new Peers(List.of(), List.of("No peers ran, so there are no ratios: " + why));
   }
 
+  /** Times the peers of the rows that lack them. */
+  static Peers of(List<Row> rows, Device device, Path scripts) {
+    Map<Boolean, List<String>> onCpu =
+        rows.stream()
+            .filter(row -> row.target() instanceof Target.Ratio && row.peers().isEmpty())
+            .map(Row::workload)
+            .collect(Collectors.partitioningBy(name -> name.startsWith("cpu-")));
+    List<String> forGpus = onCpu.getOrDefault(false, List.of());
+    Peers gpu =
+        forGpus.isEmpty() || Suite.isGpu(device)
+            ? run(scripts.resolve("peers.py"), device, forGpus)
+            : none("they and the targets are for a GPU, and the sizes here suit a CPU");
+    Peers cpu = run(scripts.resolve("cpu_peers.py"), device, onCpu.getOrDefault(true, List.of()));
+    return new Peers(
+        Stream.concat(gpu.times.stream(), cpu.times.stream()).toList(),
+        Stream.concat(gpu.notes.stream(), cpu.notes.stream()).toList());
+  }
+
+  Row addTo(Row row) {
+    if (!row.peers().isEmpty()) return row;
+    return new Row(row.workload(), row.weft(), on(row.workload()), row.target(), row.limitMicros());
+  }
+
   static Peers run(Path script, Device device, List<String> workloads) {
+    if (workloads.isEmpty()) return new Peers(List.of(), List.of());
     List<String> command = new ArrayList<>(List.of("python3", script.toString()));
     command.addAll(workloads);
     ProcessBuilder python = new ProcessBuilder(command).redirectErrorStream(true);

@@ -4,8 +4,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** One workload's times, Weft's and its peers'. */
-public record Row(String workload, Measurement weft, List<Peer> peers, Target target) {
+/**
+ * One workload's times, Weft's and its peers'.
+ *
+ * @param limitMicros the least time that the memory allows, where that is what bounds the workload
+ */
+public record Row(String workload, Measurement weft, List<Peer> peers, Target target, Optional<Double> limitMicros) {
   /** The peer that the target refers to, if any ran. */
   public Optional<Peer> fastestPeer() {
     return peers.stream().min(Comparator.comparingDouble(Peer::micros));
@@ -20,6 +24,7 @@ public record Row(String workload, Measurement weft, List<Peer> peers, Target ta
   public Optional<Boolean> met() {
     return switch (target) {
       case Target.Ratio(double limit) -> ratio().map(ratio -> ratio <= limit);
+      case Target.Rivals _ -> Optional.empty();
       case Target.Time(double micros) -> Optional.of(weft.micros() <= micros);
     };
   }

@@ -11,6 +11,8 @@ import java.util.Arrays;
 
 /** Sorts random floats into a second array, so that every call starts from unsorted keys. */
 final class SortKeys implements Workload {
+  static final int CPU_BITS = 24;
+
   @Override
   public String name() {
     return "sort";
@@ -23,7 +25,7 @@ final class SortKeys implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int bits = Suite.isGpu(device) ? 26 : 24;
+    int bits = Suite.isGpu(device) ? 26 : CPU_BITS;
     CounterRandom random = Inputs.fresh();
     F32Array keys = Inputs.floats(device, random, 1 << bits);
     F32Array sorted = F32Array.uninitialized(device, keys.length());

@@ -1,5 +1,7 @@
 package dev.weft.bench;
 
+import java.util.stream.Stream;
+import java.util.Optional;
 import dev.weft.Device;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,7 +12,7 @@ import java.util.function.Consumer;
 
 /** A choice of workloads, to be timed on Weft and then on the peers. */
 public final class Suite {
-  private static final List<Workload> ALL =
+  private static final List<Workload> FOR_GPUS =
       List.of(
           new Launch(),
           new Saxpy(),
@@ -46,7 +48,15 @@ public final class Suite {
           new MeshWork(MeshWork.Kind.RAYS, TestMesh.BUNNY),
           new MeshWork(MeshWork.Kind.CLOSEST, TestMesh.BUNNY),
           new Semaphores(),
+          Checks.stencil(),
+          Checks.nbody(),
+          Checks.gather(),
+          new HostCopy("upload", true),
+          new HostCopy("download", false),
           new Startup());
+
+  private static final List<Workload> ALL =
+      Stream.concat(FOR_GPUS.stream(), OnCpu.ALL.stream()).toList();
 
   private final List<Workload> workloads;
 
@@ -60,25 +70,26 @@ public final class Suite {
   }
 
   /**
-   * The workloads with these names, or all if there are no names.
+   * The workloads with these names. With none, all on a GPU, and else those for the CPU.
    *
    * @throws IllegalArgumentException if a name is unknown
    */
   public static Suite of(List<String> names) {
-    return new Suite(names.isEmpty() ? ALL : names.stream().map(Suite::named).distinct().toList());
+    return new Suite(names.stream().map(Suite::named).distinct().toList());
   }
 
   /**
    * Runs the workloads.
    *
-   * @param peersScript the path of peers.py
+   * @param scripts the folder of peers.py
    * @param progress is told each step as it starts
    */
-  public Report run(Device device, Path peersScript, Consumer<String> progress) {
-    Map<Workload, Measurement> measured = new LinkedHashMap<>();
+  public Report run(Device device, Path scripts, Consumer<String> progress) {
+    List<Row> rows = new ArrayList<>();
     List<String> failures = new ArrayList<>();
     List<String> notes = new ArrayList<>();
-    for (Workload workload : workloads) {
+    Bandwidth bandwidth = new Bandwidth(device);
+    for (Workload workload : workloads.isEmpty() ? (isGpu(device) ? ALL : OnCpu.ALL) : workloads) {
       Path missing = workload.missingData().orElse(null);
       if (missing != null) {
         notes.add(workload.name() + " did not run: there is no " + missing + ". Set WEFT_DATA");
@@ -86,35 +97,34 @@ public final class Suite {
       }
       progress.accept("Timing " + workload.name());
       try {
-        measured.put(workload, Measurement.of(workload, device));
+        rows.addAll(measure(workload, workload.device(device), bandwidth));
       } catch (WrongResultException e) {
         failures.add(workload.name() + " gave a wrong result: " + e.getMessage());
       }
     }
     progress.accept("Timing the peers");
-    Peers peers = peers(device, peersScript);
-    List<Row> rows = new ArrayList<>();
-    measured.forEach(
-        (workload, weft) ->
-            rows.add(new Row(workload.name(), weft, peers.on(workload.name()), workload.target())));
+    Peers peers = Peers.of(rows, device, scripts);
+    rows.replaceAll(peers::addTo);
     notes.addAll(peers.notes());
     return new Report(rows, failures, notes);
   }
 
-  static boolean isGpu(Device device) {
-    return device.capabilities().hardwareLanes();
+  private static List<Row> measure(Workload workload, Device device, Bandwidth bandwidth) {
+    String name = workload.name();
+    Measurement weft = Measurement.of(workload, device);
+    List<Row> rows = new ArrayList<>();
+    if (!(workload.target() instanceof Target.Rivals))
+      rows.add(new Row(name, weft, List.of(), workload.target(), bandwidth.limitMicros(workload)));
+    for (Rival rival : workload.rivals()) {
+      Peer peer = new Peer(name, rival.name(), Measurement.of(rival.prepare(), device).micros());
+      rows.add(
+          new Row(name, weft, List.of(peer), new Target.Ratio(rival.limit()), Optional.empty()));
+    }
+    return rows;
   }
 
-  private Peers peers(Device device, Path script) {
-    List<String> names =
-        workloads.stream()
-            .filter(workload -> workload.target() instanceof Target.Ratio)
-            .map(Workload::name)
-            .toList();
-    if (names.isEmpty()) return new Peers(List.of(), List.of());
-    if (!isGpu(device))
-      return Peers.none("they and the targets are for a GPU, and the sizes here suit a CPU");
-    return Peers.run(script, device, names);
+  static boolean isGpu(Device device) {
+    return device.capabilities().hardwareLanes();
   }
 
   private static Workload named(String name) {

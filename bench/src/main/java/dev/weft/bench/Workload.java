@@ -1,5 +1,6 @@
 package dev.weft.bench;
 
+import java.util.List;
 import dev.weft.Device;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -18,6 +19,14 @@ interface Workload {
   /** The public data that it needs and cannot find. */
   default Optional<Path> missingData() {
     return Optional.empty();
+  }
+
+  default List<Rival> rivals() {
+    return List.of();
+  }
+
+  default Device device(Device chosen) {
+    return chosen;
   }
 
   /** Batches before the timed ones. */

@@ -16,7 +16,7 @@ class SuiteTest {
   private static final Device CPU = Device.of("cpu");
 
   @ParameterizedTest
-  @FieldSource("dev.weft.bench.Suite#ALL")
+  @FieldSource("dev.weft.bench.Suite#FOR_GPUS")
   void aCheckFailsBeforeTheWorkAndPassesAfterIt(Workload workload) {
     assumeTrue(workload.missingData().isEmpty());
     try (var _ = Scope.open()) {
@@ -52,7 +52,7 @@ class SuiteTest {
           }
         };
 
-    Report report = new Suite(List.of(wrong)).run(CPU, Path.of("peers.py"), _ -> {});
+    Report report = new Suite(List.of(wrong)).run(CPU, Path.of("bench"), _ -> {});
 
     assertEquals(List.of(), report.rows());
     assertEquals(

@@ -1,5 +1,6 @@
 package dev.weft.cli;
 
+import picocli.CommandLine.Option;
 import dev.weft.Device;
 import dev.weft.bench.Report;
 import dev.weft.bench.Suite;
@@ -15,8 +16,11 @@ final class BenchCommand implements Subcommand {
   @Parameters(
       paramLabel = "WORKLOAD",
       completionCandidates = Names.class,
-      description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all on a GPU, else the cpu- ones.")
   List<String> workloads = new ArrayList<>();
+
+  @Option(names = "--tsv", description = "Print workload, peer, weft_us and peer_us, with tabs between them.")
+  boolean tsv;
 
   @Mixin final JsonOption json = new JsonOption();
 
@@ -33,9 +37,10 @@ final class BenchCommand implements Subcommand {
     Device device = Environment.bestDevice();
     Report report;
     try (Progress progress = output.progress()) {
-      report = suite.run(device, Environment.inCheckout("bench/peers.py"), progress::show);
+      report = suite.run(device, Environment.inCheckout("bench"), progress::show);
     }
-    output.result(BenchFormats.json(device, report), BenchFormats.table(device, report));
+    output.result(BenchFormats.json(device, report), tsv ? BenchFormats.tsv(report) : BenchFormats.table(device, report));
+    if (tsv) report.notes().forEach(output::warn);
     report.failures().forEach(output::warn);
     return report.failures().isEmpty() ? Exit.DONE : Exit.FAILED;
   }

@@ -12,7 +12,7 @@ import java.util.Locale;
 
 /** The forms in which a report of benchmarks is printed. */
 final class BenchFormats {
-  private static final String COLUMNS = "%-9s %-14s %10s %12s  %-18s %10s %6s %7s  %s";
+  private static final String COLUMNS = "%-16s %-24s %9s %12s  %-20s %12s %9s %6s %7s  %s";
   private static final String NONE = "-";
 
   private BenchFormats() {}
@@ -28,11 +28,26 @@ final class BenchFormats {
             "Weft us",
             "fastest peer",
             "peer us",
+            "limit us",
             "ratio",
             "target",
             "met"));
     report.rows().forEach(row -> lines.add(line(row)));
     lines.addAll(report.notes());
+    return String.join("\n", lines);
+  }
+
+  /** A row without a peer has two empty fields. */
+  static String tsv(Report report) {
+    List<String> lines = new ArrayList<>(List.of("workload\tpeer\tweft_us\tpeer_us"));
+    for (Row row : report.rows())
+      lines.add(
+          String.join(
+              "\t",
+              row.workload(),
+              row.fastestPeer().map(Peer::name).orElse(""),
+              decimal(row.weft().micros()),
+              row.fastestPeer().map(peer -> decimal(peer.micros())).orElse("")));
     return String.join("\n", lines);
   }
 
@@ -49,6 +64,7 @@ final class BenchFormats {
     String target =
         switch (row.target()) {
           case Target.Ratio(double limit) -> decimal(limit);
+          case Target.Rivals _ -> NONE;
           case Target.Time(double micros) -> decimal(micros / 1e6) + " s";
         };
     return COLUMNS.formatted(
@@ -58,6 +74,7 @@ final class BenchFormats {
         decimal(row.weft().micros()),
         row.fastestPeer().map(Peer::name).orElse(NONE),
         row.fastestPeer().map(peer -> decimal(peer.micros())).orElse(NONE),
+        row.limitMicros().map(BenchFormats::decimal).orElse(NONE),
         row.ratio().map(ratio -> String.format(Locale.ROOT, "%.3f", ratio)).orElse(NONE),
         target,
         row.met().map(met -> met ? "yes" : "no").orElse(NONE));
@@ -67,6 +84,7 @@ final class BenchFormats {
     JsonObject target =
         switch (row.target()) {
           case Target.Ratio(double limit) -> Json.object("ratio", limit);
+          case Target.Rivals _ -> Json.object();
           case Target.Time(double micros) -> Json.object("us", micros);
         };
     List<JsonObject> peers =
@@ -77,6 +95,7 @@ final class BenchFormats {
         "setup_ms", row.weft().setupMillis(),
         "weft_us", row.weft().micros(),
         "peers", peers,
+        "limit_us", row.limitMicros(),
         "ratio", row.ratio(),
         "target", target,
         "met", row.met());

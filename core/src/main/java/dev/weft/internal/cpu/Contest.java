@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.simd.Refusal;
 import dev.weft.internal.simd.VectorApi;

@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.host.BlockRunner;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;

@@ -40,6 +40,8 @@ final class GpuBackend implements Backend {
   /** Loaded code, by its source: kernels of different shapes often come out the same. */
   private final Map<String, Long> functions = new ConcurrentHashMap<>();
 
+  private final Map<GpuBackend, Boolean> peers = new ConcurrentHashMap<>();
+
   GpuBackend(Context context) {
     this.context = context;
     target = context.target();
@@ -92,6 +94,13 @@ final class GpuBackend implements Backend {
       logs.add(log);
     }
     return new GpuQueue(context, log, spareLogs::add);
+  }
+
+  @Override
+  public boolean copiesFrom(Backend other) {
+    return other instanceof GpuBackend gpu
+        && gpu.context.driver == context.driver
+        && peers.computeIfAbsent(gpu, _ -> context.openTo(gpu.context));
   }
 
   @Override

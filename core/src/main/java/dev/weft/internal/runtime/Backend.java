@@ -35,6 +35,11 @@ public interface Backend {
     throw new UnsupportedOperationException(info().name() + " cannot run CUDA or HIP source");
   }
 
+  /** Whether its queues can copy from another device's memory, and await that one's markers. */
+  default boolean copiesFrom(Backend other) {
+    return false;
+  }
+
   /** Whether it wants {@link WorkQueue#declare} for all memory that the pool lends. */
   default boolean tracksContents() {
     return false;
@@ -87,7 +92,7 @@ public interface Backend {
     /** The point after the work so far. */
     Marker mark();
 
-    /** Holds later work back until the marker, which is of the same device, is reached. */
+    /** Holds later work back until the marker, of this device or one that it copies from, is reached. */
     void await(Marker marker);
 
     void synchronize();

@@ -122,7 +122,7 @@ public final class DeviceRuntime {
     Caller caller = caller();
     if (caller.differentiation != null) caller.differentiation.before(operation);
     if (caller.recorder != null) caller.recorder.add(operation);
-    else caller.stream.submit(operation.uses(), operation::enqueue);
+    else caller.stream.submit(operation);
   }
 
   /** A use of an open array that must be on this device, by the work called {@code user}. */

@@ -30,6 +30,11 @@ public final class OrderedStream {
     this.queue = queue;
   }
 
+  /** Runs anything but a kernel. */
+  public void submit(Operation operation) {
+    submit(operation.uses(), operation::enqueue);
+  }
+
   /** Has {@code work} fill the queue, after whatever it must follow for these uses. */
   public void submit(List<Use> uses, Consumer<Backend.WorkQueue> work) {
     for (int i = 0; i < uses.size(); i++) {

@@ -37,7 +37,9 @@ final class Region {
     OrderedStream sole = writes || soleStream == stamp.stream ? stamp.stream : null;
     if (soleStream != sole) soleStream = sole;
     if (writes) {
-      write = stamp;
+      // Threads that share a stream can come here out of order.
+      if (write == null || write.stream != stamp.stream || write.sequence < stamp.sequence)
+        write = stamp;
       reads.clear();
     } else {
       reads.removeIf(

@@ -8,14 +8,10 @@ import dev.weft.internal.lang.Memory;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Moves bytes between allocations and the host. */
 public final class Transfers {
-  /**
-   * A transfer goes through two pinned chunks, so that the host fills one while the other moves.
-   */
-  private static final long CHUNK = 4 << 20;
+  private static final long BUFFER_BYTES = 64 << 20;
 
   private Transfers() {}
 
@@ -46,24 +42,40 @@ public final class Transfers {
     throwFaults(source);
   }
 
-  /** Copies between pieces that do not overlap. Between devices it goes through the host. */
+  /** Copies between pieces that do not overlap. A copy between devices waits for its source. */
   public static void copy(Memory source, Memory target, long bytes) {
     Allocation from = Handle.of(source).allocation();
     Allocation to = Handle.of(target).allocation();
-    if (from.device == to.device) {
-      Operation copy = Operation.copy(to, target.offset(), from, source.offset(), bytes);
-      Reachable.during(List.of(source, target), () -> to.device.submit(copy));
-    } else {
+    if (from.device != to.device) {
       to.device.checkNotRecording();
+      from.device.checkNotRecording();
       Differentiation derivatives = from.device.differentiation();
       if (derivatives != null)
         derivatives.opaque("a copy to another device", List.of(new Use(from, 0, false)));
-      MemorySegment buffer = MemorySegment.ofArray(new byte[(int) Math.min(bytes, 16 * CHUNK)]);
-      for (long at = 0; at < bytes; at += buffer.byteSize()) {
-        MemorySegment piece = buffer.asSlice(0, Math.min(buffer.byteSize(), bytes - at));
-        download(source.shift(at), piece);
-        upload(piece, target.shift(at));
+      if (!to.device.backend.copiesFrom(from.device.backend)) {
+        copyThroughHost(source, target, bytes);
+        return;
       }
+      derivatives = to.device.differentiation();
+      if (derivatives != null) derivatives.overwriting(new Use(to, target.offset(), true), bytes);
+      from.region.awaitHost(from.concurrent);
+      throwFaults(source);
+    }
+    Operation copy = Operation.copy(to, target.offset(), from, source.offset(), bytes);
+    Reachable.during(
+        List.of(source, target),
+        () -> {
+          if (from.device == to.device) to.device.submit(copy);
+          else to.device.currentStream().submit(copy);
+        });
+  }
+
+  private static void copyThroughHost(Memory source, Memory target, long bytes) {
+    MemorySegment buffer = MemorySegment.ofArray(new byte[(int) Math.min(bytes, BUFFER_BYTES)]);
+    for (long at = 0; at < bytes; at += buffer.byteSize()) {
+      MemorySegment piece = buffer.asSlice(0, Math.min(buffer.byteSize(), bytes - at));
+      download(source.shift(at), piece);
+      upload(piece, target.shift(at));
     }
   }
 
@@ -83,15 +95,7 @@ public final class Transfers {
     }
 
     if (target.concurrent) target.region.awaitHost(true);
-    long bytes = source.byteSize();
-    try (Staging staging = new Staging(target.device, bytes)) {
-      for (long at = 0; at < bytes; at += CHUNK) {
-        long size = Math.min(CHUNK, bytes - at);
-        MemorySegment.copy(source, at, staging.await(at), 0, size);
-        staging.submit(
-            at, Operation.copy(target, offset + at, staging.memory, staging.offset(at), size));
-      }
-    }
+    Staging.upload(source, target, offset);
   }
 
   public static void download(Allocation source, long offset, MemorySegment target) {
@@ -103,24 +107,7 @@ public final class Transfers {
     }
 
     if (source.concurrent) source.region.awaitHost(true);
-    try (Staging staging = new Staging(source.device, bytes)) {
-      for (long at = 0; at < bytes + CHUNK; at += CHUNK) {
-        if (at < bytes)
-          staging.submit(
-              at,
-              Operation.copy(
-                  staging.memory,
-                  staging.offset(at),
-                  source,
-                  offset + at,
-                  Math.min(CHUNK, bytes - at)));
-        else staging.stream.drain();
-        long previous = at - CHUNK;
-        if (previous >= 0)
-          MemorySegment.copy(
-              staging.await(previous), 0, target, previous, Math.min(CHUNK, bytes - previous));
-      }
-    }
+    Staging.download(source, offset, target);
   }
 
   /** One element. Ordered accesses to pinned memory do not wait, so they can signal a kernel. */
@@ -171,42 +158,6 @@ public final class Transfers {
       action.accept(allocation.segment());
     } finally {
       allocation.release();
-    }
-  }
-
-  /** The two chunks, addressed by the position in the whole transfer. */
-  private static final class Staging implements AutoCloseable {
-    final OrderedStream stream;
-    final Allocation memory;
-    private final boolean alternates;
-    private final Backend.@Nullable Marker[] moved = new Backend.Marker[2];
-
-    Staging(DeviceRuntime device, long bytes) {
-      stream = device.currentStream();
-      alternates = bytes > CHUNK;
-      // Powers of two, since pinning is slow and few sizes are reused more.
-      memory = device.borrow(Math.clamp(Long.highestOneBit(bytes) * 2, 1 << 16, 2 * CHUNK), true);
-      memory.region.awaitHost(true);
-    }
-
-    long offset(long position) {
-      return position % (2 * CHUNK);
-    }
-
-    void submit(long position, Operation copy) {
-      stream.submit(copy.uses(), copy::enqueue);
-      if (alternates) moved[(int) (position / CHUNK % 2)] = stream.mark();
-    }
-
-    MemorySegment await(long position) {
-      Backend.Marker marker = moved[(int) (position / CHUNK % 2)];
-      if (marker != null) marker.await();
-      return memory.segment().asSlice(offset(position));
-    }
-
-    @Override
-    public void close() {
-      memory.release();
     }
   }
 }

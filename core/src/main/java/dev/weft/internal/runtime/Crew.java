@@ -1,4 +1,4 @@
-package dev.weft.internal.cpu;
+package dev.weft.internal.runtime;
 
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Shares numbered pieces of work among the cores. The caller works too, and never waits to start.
  */
-final class Crew {
-  static final int SIZE = Runtime.getRuntime().availableProcessors();
+public final class Crew {
+  public static final int SIZE = Runtime.getRuntime().availableProcessors();
 
   private static final int SPINS = 4000;
   private static final ForkJoinPool HELPERS = new ForkJoinPool(Math.max(1, SIZE - 1));
@@ -32,15 +32,20 @@ final class Crew {
   /**
    * Each participant calls {@code work} once, with a source of ascending pieces that ends in -1.
    */
-  static void share(int pieces, Consumer<IntSupplier> work) {
+  public static void share(int pieces, Consumer<IntSupplier> work) {
     Crew crew = new Crew(pieces, work);
     for (int helper = 1; helper < Math.min(pieces, SIZE); helper++) HELPERS.execute(crew::help);
     crew.participate();
-    for (int spin = 0; crew.helping.get() > 0; spin++) {
+    boolean interrupted = false;
+    for (int spin = 0; crew.helping.get() > 0; spin = Math.min(spin + 1, SPINS)) {
+      // Parking would return at once.
+      interrupted |= Thread.interrupted();
       if (spin < SPINS) Thread.onSpinWait();
       else LockSupport.park(crew);
     }
-    if (crew.failure != null) throw new IllegalStateException("A CPU worker failed", crew.failure);
+    if (interrupted) Thread.currentThread().interrupt();
+    if (crew.failure instanceof RuntimeException failure) throw failure;
+    if (crew.failure instanceof Error failure) throw failure;
   }
 
   private void help() {
