@@ -272,8 +272,9 @@ public abstract class Tile<T> {
   private long chunkOf(DeviceArray<?> matrix, long row, long column, int slot) {
     int bits = Integer.numberOfTrailingZeros(layout.signature());
     long stride = matrix.stride(0) >> bits;
-    return (row * stride + (column >> bits))
-        + (layout.row(slot) * stride + (layout.column(slot) >> bits));
+    long first = (row + layout.row(0)) * stride + ((column + layout.column(0)) >> bits);
+    int down = layout.row(slot) - layout.row(0);
+    return first + (down * stride + ((layout.column(slot) - layout.column(0)) >> bits));
   }
 
   private T element(DeviceArray<T> matrix, long row, long column, T outside) {

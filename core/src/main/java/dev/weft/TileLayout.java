@@ -46,12 +46,23 @@ sealed interface TileLayout {
 
     @Override
     public int row(int slot) {
-      return Integer.divideUnsigned(run(slot), columns / length);
+      if (!fillsRows()) return Integer.divideUnsigned(run(slot), columns / length);
+      return Integer.divideUnsigned(Intrinsics.threadIndex(), columns / length) + rowsDown(slot);
     }
 
     @Override
     public int column(int slot) {
-      return Integer.remainderUnsigned(run(slot), columns / length) * length + slot % length;
+      int run = fillsRows() ? Intrinsics.threadIndex() : run(slot);
+      return Integer.remainderUnsigned(run, columns / length) * length + slot % length;
+    }
+
+    /** Then a thread's runs lie straight below each other, and need next to no arithmetic. */
+    private boolean fillsRows() {
+      return Intrinsics.blockSize() % (columns / length) == 0;
+    }
+
+    private int rowsDown(int slot) {
+      return slot / length * (Intrinsics.blockSize() / (columns / length));
     }
 
     @Override

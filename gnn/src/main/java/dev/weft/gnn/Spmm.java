@@ -173,7 +173,7 @@ final class Spmm<T> {
         }
       }
     }
-    if (index < count && panel * group + rank < runsInRow) store(totals, segment, matrix, run);
+    if (index < count && panel * group + rank < runsInRow) store(totals, segment, matrix, run, false);
   }
 
   private void loadEntries(
@@ -187,50 +187,49 @@ final class Spmm<T> {
     }
   }
 
-  /** Without hardware lanes, a thread takes a segment and passes over it for each run. */
+  /**
+   * Without hardware lanes, an index takes a segment and a few columns. These lie apart, so that
+   * neighbouring indices have neighbouring columns, which the CPU loads as vectors.
+   */
   private void launchThreads() {
-    columns
-        .device()
-        .forEach(
-            x.batch(),
-            segments.length(),
-            (matrix, index) -> {
-              Segment segment = segments.load(index);
-              for (int run = 0; run < runsInRow; run++) walk(segment, matrix, run);
-            });
+    columns.device().forEach(x.batch(), segments.length(), runsInRow, this::walk);
   }
 
-  private void walk(Segment segment, int matrix, int run) {
+  private void walk(int matrix, int index, int run) {
+    Segment segment = segments.load(index);
     int width = neighbours.get();
-    long firstRun = (long) matrix * x.rows() * runsInRow + run;
     Totals<T> totals = new Totals<>(wide, aggregation, width);
     for (int entry = segment.start(); entry < segment.end(); entry++) {
-      long source = firstRun + (long) columns.get(entry) * runsInRow;
+      long source = ((long) matrix * x.rows() + columns.get(entry)) * x.width() + run;
       T factor = weights == null ? wide.one() : weights.load(entry);
       for (int j = 0; j < width; j++) {
         Kernels.unroll();
-        totals.add(j, factor, x.load(source, width, j), entry, true);
+        totals.add(j, factor, x.load(source + (long) j * runsInRow, 1, 0), entry, true);
       }
     }
-    store(totals, segment, matrix, run);
+    store(totals, segment, matrix, run, true);
   }
 
-  private void store(Totals<T> totals, Segment segment, int matrix, int run) {
-    int width = neighbours.get();
+  private void store(Totals<T> totals, Segment segment, int matrix, int run, boolean apart) {
     if (segment.piece() < 0) {
-      long first = (((long) matrix * y.rows() + segment.row()) * runsInRow + run) * width;
-      for (int j = 0; j < width; j++) {
+      long row = (long) matrix * y.rows() + segment.row();
+      for (int j = 0; j < neighbours.get(); j++) {
         Kernels.unroll();
-        storeResult(totals, j, segment.end() - segment.start(), first + j);
+        storeResult(totals, j, segment.end() - segment.start(), place(row, run, j, apart));
       }
       return;
     }
-    long first = (((long) matrix * pieces + segment.piece()) * runsInRow + run) * width;
-    for (int j = 0; j < width; j++) {
+    for (int j = 0; j < neighbours.get(); j++) {
       Kernels.unroll();
-      Numbers.aligned(pieceValues).store(first + j, totals.partial(j));
-      if (aggregation.picksOne()) Numbers.aligned(pieceWinners).store(first + j, totals.winner(j));
+      long at = place((long) matrix * pieces + segment.piece(), run, j, apart);
+      Numbers.aligned(pieceValues).store(at, totals.partial(j));
+      if (aggregation.picksOne()) Numbers.aligned(pieceWinners).store(at, totals.winner(j));
     }
+  }
+
+  private long place(long row, int run, int j, boolean apart) {
+    int width = neighbours.get();
+    return apart ? (row * width + j) * runsInRow + run : (row * runsInRow + run) * width + j;
   }
 
   private void storeResult(Totals<T> totals, int j, int entries, long index) {

@@ -27,11 +27,7 @@ record GpuKernel(
 
   /** Decides how many items a block takes, and gives the number of blocks. */
   long layOut(long[] words) {
-    long count = words[LaunchWords.COUNT];
-    if (form.cooperative()) return count;
-    words[LaunchWords.SPAN] =
-        (long) blockSize * (count >= interleavesFrom ? GridSchedule.ITEMS : 1);
-    return Math.ceilDiv(count, words[LaunchWords.SPAN]);
+    return GridSchedule.layOut(form, words, words[LaunchWords.COUNT] >= interleavesFrom);
   }
 
   /** Into how many rows the blocks are folded. */

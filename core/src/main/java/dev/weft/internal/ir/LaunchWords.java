@@ -8,7 +8,7 @@ public final class LaunchWords {
   /** The extent of the fastest axis of a plane or a volume. */
   public static final int COLUMNS = 1;
 
-  /** The extent of the middle axis of a volume. */
+  /** The extent of the axis before that. */
   public static final int ROWS = 2;
 
   /** How many indices one block of a {@code forEach} takes. */

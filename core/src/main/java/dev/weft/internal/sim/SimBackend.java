@@ -27,12 +27,19 @@ public final class SimBackend extends HostBackend {
   final Findings findings;
   final long seed = Settings.get("sim_seed").map(SimBackend::parseSeed).orElse(1L);
 
+  private final boolean interleaves;
   private final DeviceInfo info;
   private final NavigableMap<Long, Long> pinnedEnds = new ConcurrentSkipListMap<>();
   private final AtomicInteger queues = new AtomicInteger();
 
   /** {@code finding} makes the exception that reports a bug. */
   public SimBackend(int waveSize, Function<String, RuntimeException> finding) {
+    this(waveSize, finding, false);
+  }
+
+  /** If it {@code interleaves}, threads take several items as on a GPU, which can hide a race. */
+  public SimBackend(int waveSize, Function<String, RuntimeException> finding, boolean interleaves) {
+    this.interleaves = interleaves;
     findings = new Findings(finding);
     Machine machine =
         new Machine(
@@ -99,13 +106,15 @@ public final class SimBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     return new Simulated(
-        new Script(GridSchedule.apply(kernel, info.machine(), false), overlapping));
+        new Script(GridSchedule.apply(kernel, info.machine(), interleaves), overlapping), interleaves && GridSchedule.interleaves(kernel));
   }
 
   private final class Simulated implements HostExecutable {
     private final Script script;
+    private final boolean interleaved;
 
-    Simulated(Script script) {
+    Simulated(Script script, boolean interleaved) {
+      this.interleaved = interleaved;
       this.script = script;
     }
 
@@ -121,7 +130,8 @@ public final class SimBackend extends HostBackend {
 
     @Override
     public void run(Launch launch) {
-      new Simulation(SimBackend.this, script, launch).run();
+      long blocks = GridSchedule.layOut(script.kernel.form(), launch.words(), interleaved);
+      new Simulation(SimBackend.this, script, launch, Math.toIntExact(blocks)).run();
     }
   }
 

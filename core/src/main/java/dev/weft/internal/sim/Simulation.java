@@ -42,16 +42,14 @@ final class Simulation {
   private final List<SimBlock> resident = new ArrayList<>();
   private long stuckSince;
 
-  Simulation(SimBackend device, Script script, Launch launch) {
+  Simulation(SimBackend device, Script script, Launch launch, int blockCount) {
     this.device = device;
     this.script = script;
     this.launch = launch;
     Form form = script.kernel.form();
     waveSize = device.info().machine().waveSize();
     blockSize = GridSchedule.blockSize(form);
-    blockCount =
-        Math.toIntExact(
-            form.cooperative() ? launch.count() : Math.ceilDiv(launch.count(), blockSize));
+    this.blockCount = blockCount;
     random = new SplittableRandom(device.seed);
     memory = new WatchedMemory(this);
   }
