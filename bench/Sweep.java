@@ -24,6 +24,7 @@ void main(String[] arguments) {
     for (Case each : cases) {
       try (var _ = Scope.open()) {
         Tensor x = each.input(device);
+        if (each == cases.getFirst()) warmUp(operation, Tensor.of(F32Array.zeros(device, 64, 4096)));
         double bytes = operation.passes * x.size() * x.array().type().bytes();
         IO.print("%10.0f".formatted(bytes / nanos(device, () -> operation.on.apply(x).eval())));
       }
@@ -55,6 +56,12 @@ record Case(String name, ScalarType type, int rows, int columns, int step) {
     device.forEach(values.length(), i -> values.set(i, random.floatAt(i)));
     return Tensor.of(values.slice(1, 0, values.extent(1), step)).cast(type).eval();
   }
+}
+
+/// Until the JVM has compiled the launching code, that is what a small input would time.
+static void warmUp(Operation operation, Tensor x) {
+  for (long end = System.nanoTime() + 700_000_000; System.nanoTime() < end; )
+    nanos(x.device(), () -> operation.on.apply(x).eval());
 }
 
 /// The best of five batches of four calls.

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // The modules named here are compiled after this one.
 module dev.weft {
   requires static org.jspecify;
+  requires jdk.jfr;
   requires jdk.management;
 
   exports dev.weft;

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.trace.Log;
 import dev.weft.internal.cpu.CpuBackend;
 import dev.weft.internal.gpu.Driver;
 import dev.weft.internal.gpu.Exporter;
@@ -128,6 +129,7 @@ final class Devices {
             Driver driver = Driver.load(vendor, () -> WarmUp.start(vendor));
             return new Gpus(driver, driver.deviceCount(), "the driver found no GPU");
           } catch (IllegalStateException e) {
+            Log.debug(() -> "There is no " + vendor.id() + " device: " + e.getMessage());
             return new Gpus(null, 0, String.valueOf(e.getMessage()));
           }
         });

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.runtime.Observed;
 import dev.weft.internal.graph.Dot;
 import dev.weft.internal.graph.RecordedGraph;
 import dev.weft.internal.ir.CompileError;
@@ -75,7 +76,7 @@ public final class Graph implements AutoCloseable {
    */
   public void replay() {
     try {
-      Reachable.during(this, recorded::replay);
+      Reachable.during(this, () -> Observed.replaying(device().runtime, recorded::replay));
     } catch (CompileError e) {
       throw new KernelCompileException(e);
     }

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import java.util.Map;
 import dev.weft.internal.runtime.Pool;
 
 /** The use of a device's memory at one moment. Sizes are rounded up as the pool rounds them. */
@@ -7,8 +8,10 @@ public final class MemoryStatistics {
   private final Pool.Statistics pool;
   private final long freeBytes;
   private final long totalBytes;
+  private final Map<StackTraceElement, Long> bySite;
 
-  MemoryStatistics(Pool.Statistics pool, long freeBytes, long totalBytes) {
+  MemoryStatistics(Pool.Statistics pool, long freeBytes, long totalBytes, Map<StackTraceElement, Long> bySite) {
+    this.bySite = bySite;
     this.pool = pool;
     this.freeBytes = freeBytes;
     this.totalBytes = totalBytes;
@@ -47,6 +50,15 @@ public final class MemoryStatistics {
   /** All of the device's memory. */
   public long totalBytes() {
     return totalBytes;
+  }
+
+  /**
+   * The bytes of open arrays, pinned ones too, by the line that allocated them, with the most first.
+   * That is the innermost line outside Weft. It is empty unless {@code WEFT_TRACK_MEMORY} is set,
+   * which costs a walk of the stack for each allocation.
+   */
+  public Map<StackTraceElement, Long> bytesBySite() {
+    return bySite;
   }
 
   @Override

@@ -20,20 +20,21 @@ class ArchitectureTest {
   private static final Map<String, String> ALLOWED =
       Map.ofEntries(
           Map.entry("ir", ""),
+          Map.entry("trace", ""),
           Map.entry("lang", "ir"),
           Map.entry("frontend", "ir lang"),
           Map.entry("passes", "ir"),
           Map.entry("cpp", "ir passes"),
-          Map.entry("runtime", "ir lang frontend passes"),
+          Map.entry("runtime", "ir lang frontend passes trace"),
           Map.entry("host", "ir lang runtime"),
           Map.entry("simd", "ir lang passes"),
-          Map.entry("cpu", "ir lang passes simd runtime host"),
+          Map.entry("cpu", "ir lang passes simd runtime host trace"),
           Map.entry("jvm", "ir lang passes runtime host cpu"),
           Map.entry("graph", "ir runtime"),
           Map.entry("gradient", "ir lang passes runtime graph"),
           Map.entry("store", "ir runtime graph"),
           Map.entry("sim", "ir lang passes runtime host"),
-          Map.entry("gpu", "ir lang frontend passes cpp runtime"));
+          Map.entry("gpu", "ir lang frontend passes cpp runtime trace"));
 
   @Test
   void packagesHaveNoCycles() {

@@ -19,7 +19,7 @@ public record Measurement(String size, double micros, double setupMillis) {
   private static final long WARM_UP_NANOS = 1_000_000_000;
 
   /** So do the CPU's kernels, and then their vector code. */
-  private static final long CPU_WARM_UP_NANOS = 3_000_000_000L;
+  private static final long CPU_WARM_UP_NANOS = 4_000_000_000L;
 
   private static final long REST_NANOS = 700_000_000;
 

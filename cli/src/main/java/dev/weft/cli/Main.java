@@ -70,8 +70,9 @@ final class Main {
             "Name a command: " + String.join(", ", weft.getSubcommands().keySet()) + " or test");
       }
       json = parsed.subcommand().hasMatchedOption(Output.JSON);
-      Environment.checkSettings();
       Subcommand command = (Subcommand) parsed.subcommand().commandSpec().userObject();
+      command.configure();
+      Environment.checkSettings();
       return command.execute(new Output(out, err, json));
     } catch (ParameterException e) {
       String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";

@@ -1,5 +1,7 @@
 package dev.weft.cli;
 
+import picocli.CommandLine.Option;
+import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +15,21 @@ final class RunCommand implements Subcommand.PassesArguments {
 
   @Parameters(index = "1..*", paramLabel = "ARGS", description = "Passed to it as they are.")
   List<String> arguments = new ArrayList<>();
+
+  @Option(names = "--profile", description = "Print the time of each kernel, and write a trace.")
+  boolean profile;
+
+  @Option(
+      names = "--trace",
+      paramLabel = "FILE.json",
+      description = "Where that trace goes; it implies --profile. Default: weft-trace.json.")
+  @Nullable Path trace;
+
+  @Override
+  public void configure() {
+    if (profile || trace != null)
+      System.setProperty("weft.profile", trace == null ? "weft-trace.json" : trace.toString());
+  }
 
   @Override
   public int execute(Output output) throws Throwable {

@@ -2,6 +2,9 @@ package dev.weft.cli;
 
 /** A subcommand, whose options picocli has set. */
 interface Subcommand {
+  /** Sets what must hold before any device is opened. */
+  default void configure() {}
+
   /** Gives an {@link Exit} code, or throws what {@link Failures} turns into one. */
   int execute(Output output) throws Throwable;
 

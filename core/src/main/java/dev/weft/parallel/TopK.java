@@ -29,6 +29,9 @@ import java.util.Arrays;
  */
 @Unchecked
 public final class TopK {
+  /** Sorting such a row is faster than selecting a good part of it. */
+  private static final int SHORT_ROW = 128;
+
   /** From this length on, a row is worth a sort by the whole device. */
   private static final long LONG_ROW = 1 << 16;
 
@@ -65,7 +68,7 @@ public final class TopK {
     Pairs<B, I> input = new Pairs<>(order.bitsOf(keys), null);
     Pairs<B, I> output = new Pairs<>(order.bitsOf(best), columns);
     Runnable work =
-        k <= TileSelection.MAX_K
+        k <= TileSelection.MAX_K && width > Math.min(SHORT_ROW, 8 * k)
             ? () -> select(order, input, width, output, columns.type(), (int) k)
             : () -> sortAndCut(order, input.keys(), width, output, columns.type(), k);
     Taped.moving("TopK", work, keys, best);

@@ -28,6 +28,8 @@ record Lines(long outer, long length, long inner) {
   private static final int LANES = 32;
   private static final int BLOCK_SIZE = 256;
   private static final int LOADS_IN_FLIGHT = 8;
+  private static final int SCANS_AT_ONCE = 4;
+  private static final int ROWS_PER_MULTIPROCESSOR = 16;
 
   /** The most elements that one thread combines in a row, which bounds a sum's rounding error. */
   private static final int RUN = 128;
@@ -117,6 +119,48 @@ record Lines(long outer, long length, long inner) {
     }
     total = lanes.reduce(totals.type(), total, fold.operator());
     if (lanes.rank() == 0 && line < outer) totals.store(run, total);
+  }
+
+  /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
+  boolean scansInLanes(Device device) {
+    return device.capabilities().hardwareLanes()
+        && inner == 1
+        && length >= LANES
+        && length <= LANES * RUN
+        && outer >= (long) ROWS_PER_MULTIPROCESSOR * device.capabilities().multiprocessors()
+        && outer * LANES <= MAX_THREADS;
+  }
+
+  <A> void scanInLanes(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
+    Grid grid = Grid.covering(outer * LANES, BLOCK_SIZE);
+    results.device().launch(grid, t -> scanRow(t, source, fold, inclusive, results));
+  }
+
+  private <A> void scanRow(
+      KernelThread t, IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
+    Lanes lanes = t.lanes(LANES);
+    DType<A> type = results.type();
+    long line = t.longIndex() / LANES;
+    int count = line < outer ? (int) length : 0;
+    A carry = fold.identity();
+    for (int first = lanes.rank(); first - lanes.rank() < length; first += SCANS_AT_ONCE * LANES) {
+      DeviceArray<A> held = Kernels.local(type, SCANS_AT_ONCE);
+      for (int k = 0; k < SCANS_AT_ONCE; k++) {
+        Kernels.unroll();
+        int at = first + k * LANES;
+        held.store(k, at < count ? source.apply(line * length + at) : fold.identity());
+      }
+      for (int k = 0; k < SCANS_AT_ONCE; k++) {
+        Kernels.unroll();
+        int at = first + k * LANES;
+        A through =
+            fold.operator().apply(carry, lanes.inclusiveScan(type, held.load(k), fold.operator()));
+        A before = lanes.shuffleUp(type, through, 1);
+        if (at < count)
+          results.store(line * length + at, inclusive ? through : lanes.rank() == 0 ? carry : before);
+        carry = lanes.shuffle(type, through, LANES - 1);
+      }
+    }
   }
 
   /** Scans lines that lie side by side: the totals of their runs first, and then each run. */

@@ -86,7 +86,9 @@ public final class Scans {
             x.fuseInto(
                 program -> {
                   Input<Object> input = program.input(x.type(), x.size());
-                  if (lines.inner() > 1 || lines.length() < SHORT_ROW)
+                  if (lines.scansInLanes(x.device()))
+                    lines.scanInLanes(program::at, fold, inclusive, results);
+                  else if (lines.inner() > 1 || lines.length() < SHORT_ROW)
                     lines.scan(program::at, fold, inclusive, results);
                   else if (lines.outer() > 1)
                     inSegments(input, lines.offsets(), fold, inclusive, results);

@@ -126,6 +126,15 @@ class ReductionsTest {
     Host.vector(0, 0, 2).assertIs(greatest.indices());
   }
 
+  @OnEveryDevice
+  void manyRowsAreScannedSideBySide(Device device) {
+    Host host = Host.signed(4, 16L * device.capabilities().multiprocessors() + 1, 131);
+    Tensor x = host.on(device, F32);
+    host.mapLines(1, line -> running(Reduction.SUM, line, 1)).assertIs(Scans.cumulativeSum(x, 1));
+    host.mapLines(1, line -> running(Reduction.MAX, line, 0))
+        .assertIs(Scans.exclusive(x, Reduction.MAX, 1));
+  }
+
   @OnFastDevices
   void scansAgreeWithReductionsOfPrefixes(Device device) {
     for (long[] shape :

@@ -17,13 +17,24 @@ final class Contest {
   /** Items for a bout with the widest vectors. */
   static final int MIN_ITEMS = 32;
 
-  /** About what HotSpot takes for a method of vector code. A shorter job never pays for one. */
-  private static final long NANOS_PER_METHOD = 200_000_000;
+  /** A job whose kernel has run for less, on all cores, would not earn back its vector code. */
+  private static final long SHORT_JOB_NANOS = 250_000_000L * Crew.SIZE;
+
+  /** The time in bouts, for each method, after which vector code that loses is taken to be slow. */
+  private static final long WARM_UP_NANOS = 600_000_000;
+
+  /** The most that one bout puts off the next while warming up. The first also loads classes. */
+  private static final long MAX_EARLY_GAP_NANOS = 50_000_000;
+
+  /** See {@link #hurry}. */
+  private static final long NANOS_PER_IDLE_CALL = 8_000;
+
+  private static final int MAX_IDLE_CALLS = 500;
 
   private static final long BOUT_NANOS = 100_000;
 
   /** Work between bouts, as a multiple of a bout's time: while warming up, and later. */
-  private static final int EARLY_SPACING = 8;
+  private static final int EARLY_SPACING = 4;
 
   private static final int LATE_SPACING = 200;
 
@@ -36,7 +47,7 @@ final class Contest {
   private final Simd simd;
 
   /** The time that the kernel has run, less what bouts have used. One is due when it is positive. */
-  private final AtomicLong credit = new AtomicLong(-NANOS_PER_METHOD);
+  private final AtomicLong credit = new AtomicLong(-SHORT_JOB_NANOS);
 
   private volatile @Nullable VectorCode vector;
   private volatile boolean vectorLeads;
@@ -58,7 +69,7 @@ final class Contest {
       case AUTO -> {
         if (!VectorApi.isAvailable()) credit.set(NEVER);
       }
-      case EXPLAIN -> build(NANOS_PER_METHOD);
+      case EXPLAIN -> build(SHORT_JOB_NANOS);
       case ALWAYS -> {
         build(0);
         vectorLeads = true;
@@ -119,7 +130,17 @@ final class Contest {
     warmUpLeft -= slower;
     boolean settled = score == MARGIN || (warmUpLeft < 0 && score == -MARGIN);
     credit.set(Math.min(credit.get(), BOUT_NANOS * LATE_SPACING));
-    credit.addAndGet(-slower * (settled ? LATE_SPACING : EARLY_SPACING));
+    credit.addAndGet(
+        settled ? -slower * LATE_SPACING : -Math.min(slower * EARLY_SPACING, MAX_EARLY_GAP_NANOS));
+    if (score < 0) hurry(ranges, code, vectorFirst ? first : second);
+  }
+
+  /**
+   * HotSpot compiles a method after thousands of calls or rounds, but has learnt enough long before.
+   * Calls that return at once make up the number, which saves most of the warm-up.
+   */
+  private static void hurry(Ranges ranges, VectorCode code, long boutNanos) {
+    ranges.callIdly(code, Math.clamp(boutNanos / NANOS_PER_IDLE_CALL, 1, MAX_IDLE_CALLS));
   }
 
   private static long time(Ranges ranges, @Nullable VectorCode code, long start, long end) {
@@ -134,9 +155,9 @@ final class Contest {
       VectorCode code =
           VectorCode.of(kernel, simd.bits().getAsInt(), simd.mode() == Simd.Mode.ALWAYS);
       slice = code.lanes();
-      warmUpLeft = code.methods() * NANOS_PER_METHOD;
+      warmUpLeft = code.methods() * WARM_UP_NANOS;
       vector = code;
-      credit.set(-delayNanos - (code.methods() - 1) * NANOS_PER_METHOD);
+      credit.set(-delayNanos);
       explain("can run in " + code.lanes() + " lanes, and will once that pays");
     } catch (Refusal refusal) {
       credit.set(NEVER);

@@ -44,6 +44,13 @@ final class Ranges {
     }
   }
 
+  void callIdly(VectorCode vector, int times) {
+    worker.idle = true;
+    for (int call = 0; call < times * vector.methods(); call++)
+      vector.program().run(call % vector.methods(), worker, 0);
+    worker.idle = false;
+  }
+
   private void wholeGroups(VectorCode vector, long start, long end) {
     if (vectorFrame == 0) {
       vectorFrame = newFrame(vector.places());

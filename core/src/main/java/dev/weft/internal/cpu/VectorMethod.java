@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import java.lang.constant.ConstantDescs;
 import static dev.weft.internal.cpu.ProgramClass.describe;
 
 import dev.weft.internal.ir.Constant;
@@ -40,6 +41,9 @@ final class VectorMethod {
   }
 
   void write() {
+    code.aload(0)
+        .getfield(ProgramClass.WORKER, "idle", ConstantDescs.CD_boolean)
+        .ifThen(idle -> idle.loadConstant(Program.ENDED).ireturn());
     scalars.loadInvariants(effects());
     steps.forEach(this::write);
   }

@@ -19,6 +19,9 @@ final class Worker {
   /** The address of the block's shared memory. */
   long shared;
 
+  /** Makes vector code return at once. */
+  boolean idle;
+
   /** Runs the group of lanes that starts with an item, in scalar code. */
   LongConsumer scalarGroup = _ -> {};
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.gpu;
 
+import dev.weft.internal.trace.Log;
 import dev.weft.internal.io.AtomicFiles;
 import dev.weft.internal.runtime.Settings;
 import java.io.IOException;
@@ -53,6 +54,7 @@ public final class CodeCache {
     return read(file)
         .orElseGet(
             () -> {
+              Log.debug(() -> "Compiling, as the cache has no " + file);
               byte[] code = compile.get();
               try {
                 AtomicFiles.write(
@@ -62,8 +64,7 @@ public final class CodeCache {
                         .put(code)
                         .array());
               } catch (IOException e) {
-                System.getLogger("dev.weft")
-                    .log(System.Logger.Level.DEBUG, "Cannot write to the kernel cache", e);
+                Log.debug(() -> "Cannot write to the kernel cache: " + e);
               }
               return code;
             });

@@ -73,6 +73,13 @@ public enum Vendor {
     return this == CUDA ? compilerFiles() : List.of("libamd_comgr.so.3", "libamd_comgr.so.2");
   }
 
+  /** NVTX or ROCTX. */
+  List<String> rangeFiles() {
+    return this == CUDA
+        ? List.of("libnvtx3interop.so.1", "libnvToolsExt.so.1")
+        : List.of("librocprofiler-sdk-roctx.so", "libroctx64.so.4");
+  }
+
   String missingDriver() {
     return this == CUDA
         ? "no NVIDIA driver is installed (libcuda.so.1 was not found)"

@@ -44,7 +44,7 @@ public class HostQueue implements Backend.WorkQueue {
 
   /** It waits for the queue, so that what the call throws reaches its caller, as on a GPU. */
   @Override
-  public void call(Backend.NativeWork work, long[] addresses) {
+  public void call(String name, Backend.NativeWork work, long[] addresses) {
     synchronize();
     work.run(0, addresses);
   }

@@ -12,15 +12,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the floating-point instructions of a GPU, where double precision is dear. */
 public final class FloatForms extends Rewriter {
-  private final boolean forGpu;
+  private final boolean narrowsAll;
+  private final boolean contracts;
 
-  private FloatForms(boolean forGpu) {
+  private FloatForms(boolean narrowsAll, boolean contracts) {
     super(new Builder());
-    this.forGpu = forGpu;
+    this.narrowsAll = narrowsAll;
+    this.contracts = contracts;
   }
 
   public static Kernel choose(Kernel kernel) {
-    return DeadCode.remove(new FloatForms(true).rewrite(kernel));
+    return DeadCode.remove(new FloatForms(true, true).rewrite(kernel));
+  }
+
+  /** For a CPU, where a fused multiply-add can be very slow. */
+  static Kernel chooseFunctions(Kernel kernel) {
+    return DeadCode.remove(new FloatForms(true, false).rewrite(kernel));
   }
 
   /**
@@ -28,7 +35,7 @@ public final class FloatForms extends Rewriter {
    * too.
    */
   public static Kernel narrow(Kernel kernel) {
-    return DeadCode.remove(new FloatForms(false).rewrite(kernel));
+    return DeadCode.remove(new FloatForms(false, false).rewrite(kernel));
   }
 
   public static boolean lacksFloatForm(Op op) {
@@ -39,7 +46,7 @@ public final class FloatForms extends Rewriter {
   protected Value instruction(Instruction old, Value[] operands) {
     Value better = null;
     if (old.op() == Op.CONVERT && old.type() == Type.F32) better = singlePrecision(operands[0]);
-    else if (forGpu && old.fast() && old.type().isFloating())
+    else if (contracts && old.fast() && old.type().isFloating())
       better = contracted(old.op(), operands);
     return better != null ? better : super.instruction(old, operands);
   }
@@ -47,7 +54,7 @@ public final class FloatForms extends Rewriter {
   /** Java has no {@code float} functions, so {@code (float) Math.exp(x)} stands for one. */
   private @Nullable Value singlePrecision(Value wide) {
     if (!(wide instanceof Instruction call) || call.op().kind() != Op.Kind.FUNCTION) return null;
-    if (!forGpu && !lacksFloatForm(call.op())) return null;
+    if (!narrowsAll && !lacksFloatForm(call.op())) return null;
     Value[] operands = new Value[call.operands().size()];
     for (int i = 0; i < operands.length; i++) {
       Value operand = call.operand(i);

@@ -51,7 +51,7 @@ public final class FloatFunctions extends Rewriter {
     if (!Regions.any(
         kernel.body(), node -> node instanceof Instruction i && i.op().kind() == Op.Kind.FUNCTION))
       return kernel;
-    return new FloatFunctions().rewrite(FloatForms.narrow(kernel));
+    return new FloatFunctions().rewrite(FloatForms.chooseFunctions(kernel));
   }
 
   @Override

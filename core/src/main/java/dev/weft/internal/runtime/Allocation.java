@@ -100,7 +100,9 @@ public final class Allocation {
   }
 
   public void release() {
-    if (holders.decrementAndGet() == 0 && pool != null) pool.giveBack(region);
+    if (holders.decrementAndGet() != 0 || pool == null) return;
+    device.sites.remove(this);
+    pool.giveBack(region);
   }
 
   void makeMovable() {

@@ -82,7 +82,7 @@ public interface Backend {
 
     void zero(long address, long bytes);
 
-    default void call(NativeWork work, long[] addresses) {
+    default void call(String name, NativeWork work, long[] addresses) {
       work.run(handle(), addresses);
     }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A kernel's IR, and its code for each pattern of overlap. */
 public final class CompiledKernel implements KernelCode {
   private final Kernel kernel;
+  private final String title;
 
   /** The buffers that come from captured arrays, and for each whether it is written. */
   final List<Buffer> captured;
@@ -43,6 +44,7 @@ public final class CompiledKernel implements KernelCode {
   public CompiledKernel(Kernel kernel, Backend backend) {
     this.backend = backend;
     this.kernel = kernel;
+    title = kernel.title();
     canFault = kernel.canFault();
     Effects effects = Effects.of(kernel.body());
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);
@@ -105,6 +107,11 @@ public final class CompiledKernel implements KernelCode {
   }
 
   @Override
+  public String title() {
+    return title;
+  }
+
+  @Override
   public Form form() {
     return kernel.form();
   }
@@ -139,7 +146,7 @@ public final class CompiledKernel implements KernelCode {
     Backend.Executable known = overlapping.isEmpty() ? disjoint : executables.get(overlapping);
     if (known != null) return known;
     Backend.Executable compiled =
-        executables.computeIfAbsent(overlapping, key -> backend.compile(kernel, key));
+        executables.computeIfAbsent(overlapping, key -> Observed.compiling("code", backend.info().name(), () -> backend.compile(kernel, key), _ -> title));
     if (overlapping.isEmpty()) disjoint = compiled;
     return compiled;
   }

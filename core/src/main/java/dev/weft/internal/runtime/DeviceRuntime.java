@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.weft.internal.trace.Log;
 import dev.weft.internal.lang.Memory;
 import java.util.List;
 import java.util.Locale;
@@ -16,6 +18,8 @@ public final class DeviceRuntime {
   public static final long WORTH_COLLECTING = 64 << 20;
 
   final Backend backend;
+  final AllocationSites sites = new AllocationSites();
+  private final AtomicInteger streamsMade = new AtomicInteger();
   private final Object facade;
   private final DeviceInfo info;
   private final Function<String, RuntimeException> outOfMemory;
@@ -48,6 +52,8 @@ public final class DeviceRuntime {
     pinnedPool = info.hostMemory() ? pool : new Pool(backend, true);
     defaultStream = newStream();
     callers = ThreadLocal.withInitial(() -> new Caller(defaultStream));
+    if (Profile.CURRENT != null) Profile.CURRENT.devices.add(this);
+    Log.debug(() -> "Opened " + info.name() + ": " + info.model() + ", " + info.machine());
   }
 
   public Object facade() {
@@ -64,6 +70,10 @@ public final class DeviceRuntime {
 
   public Launcher launcher() {
     return launcher;
+  }
+
+  public AllocationSites sites() {
+    return sites;
   }
 
   public Pool pool() {
@@ -152,7 +162,14 @@ public final class DeviceRuntime {
   }
 
   public OrderedStream newStream() {
-    OrderedStream stream = new OrderedStream(this, backend.newQueue());
+    Backend.WorkQueue queue = backend.newQueue();
+    Profile profile = Profile.CURRENT;
+    if (profile != null) {
+      TimedQueue timed = new TimedQueue(queue, profile, info.name(), streamsMade.getAndIncrement());
+      profile.queues.add(timed);
+      queue = timed;
+    }
+    OrderedStream stream = new OrderedStream(this, queue);
     streams.add(stream);
     return stream;
   }
@@ -209,6 +226,8 @@ public final class DeviceRuntime {
     Region region = bytes > MAX_BYTES ? null : source.take(bytes, currentStream());
     if (region != null) {
       Allocation allocation = new Allocation(this, source, region, bytes, pinned);
+      sites.add(allocation);
+      Observed.allocated(allocation);
       if (!pinned && backend.tracksContents())
         currentStream()
             .submit(
@@ -229,7 +248,7 @@ public final class DeviceRuntime {
             info.name(),
             source.statistics().usedBytes(),
             backend.freeBytes(),
-            backend.totalBytes()));
+            backend.totalBytes()) + ("\n" + sites.report(info.name())).stripTrailing());
   }
 
   public void trim() {

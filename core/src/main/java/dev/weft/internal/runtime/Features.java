@@ -16,6 +16,8 @@ public final class Features {
     for (String name : Settings.get("disable").orElse("").split(",", -1)) {
       if (!name.isBlank()) enabled.remove(named(name.strip()));
     }
+    // A profile times the launches of a graph one by one.
+    if (Profile.CURRENT != null) enabled.remove(Feature.NATIVE_GRAPHS);
     if (!enabled.contains(Feature.NATIVE_GRAPHS)) enabled.remove(Feature.CONDITIONAL_NODES);
     return Set.copyOf(enabled);
   }

@@ -8,6 +8,11 @@ import java.util.List;
 public sealed interface KernelCode permits CompiledKernel, KernelCode.Foreign {
   String name();
 
+  /** Its name for people. */
+  default String title() {
+    return name();
+  }
+
   Form form();
 
   /** For each of a launch's uses, the word that takes its address. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.trace.Flight;
 import dev.weft.internal.frontend.Bindings;
 import dev.weft.internal.frontend.ShapeTree;
 import dev.weft.internal.frontend.Translation;
@@ -132,7 +133,7 @@ public final class Launcher {
     submit(device.caller(), run, run.code().executable(run.uses()), null);
   }
 
-  private static void submit(
+  private void submit(
       Caller caller, Operation.Run run, Backend.Executable executable, @Nullable Body body) {
     if (caller.recorder != null) {
       caller.recorder.add(run);
@@ -140,7 +141,10 @@ public final class Launcher {
     }
     run.bind(executable, run.words());
     FaultSink faults = new FaultSink(run.code().messages(), caller, run.uses());
-    caller.stream.submit(run.uses(), new Launch(executable, run.words(), body, faults));
+    Launch launch = new Launch(run.code(), executable, run.words(), body, faults);
+    if (Flight.isOn())
+      Observed.launching(device, launch, () -> caller.stream.submit(run.uses(), launch));
+    else caller.stream.submit(run.uses(), launch);
   }
 
   private Variant variant(Form form, Body body, Bindings bindings, boolean differentiates) {
@@ -161,7 +165,7 @@ public final class Launcher {
   private Variant translate(
       Form form, Body body, Bindings bindings, boolean differentiates, ShapeTree<Variant> shapes) {
     Translation translation =
-        Translation.of(bindings, form, device.info().machine(), differentiates, DeadCode::remove);
+        Observed.compiling("translation", device.info().name(), () -> Translation.of(bindings, form, device.info().machine(), differentiates, DeadCode::remove), made -> made.kernel().title());
     CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
     Variant variant =
         new Variant(code, code.captured.stream().mapToInt(translation::slotOf).toArray());

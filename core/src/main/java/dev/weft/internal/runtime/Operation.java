@@ -71,7 +71,7 @@ public sealed interface Operation {
       case Copy copy -> queue.copy(copy.to.address(), copy.from.address(), copy.bytes);
       case Zero zero -> queue.zero(zero.target.address(), zero.bytes);
       case Call call -> {
-        queue.call(call.work, call.uses.stream().mapToLong(Use::address).toArray());
+        queue.call(call.name, call.work, call.uses.stream().mapToLong(Use::address).toArray());
         for (Use use : call.uses) {
           if (use.writes()) queue.declare(use.allocation().address(), use.allocation().bytes, true);
         }

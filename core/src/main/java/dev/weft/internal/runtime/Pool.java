@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.trace.Log;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -60,6 +61,7 @@ public final class Pool {
     if (isMostlyIdle()) trim();
     region = reserve(size);
     for (int attempt = 0; region == null && attempt < 2; attempt++) {
+      Log.debug(() -> "No " + size + " bytes are free, so the pool gives back what lies idle");
       if (attempt == 1) collectDropped();
       trim();
       region = reserve(size);

@@ -62,12 +62,11 @@ public final class Transfers {
       throwFaults(source);
     }
     Operation copy = Operation.copy(to, target.offset(), from, source.offset(), bytes);
+    boolean local = from.device == to.device;
+    Runnable submit = local ? () -> to.device.submit(copy) : () -> to.device.currentStream().submit(copy);
     Reachable.during(
         List.of(source, target),
-        () -> {
-          if (from.device == to.device) to.device.submit(copy);
-          else to.device.currentStream().submit(copy);
-        });
+        () -> Observed.copying(local ? "on the device" : "between devices", to.device, bytes, submit));
   }
 
   private static void copyThroughHost(Memory source, Memory target, long bytes) {
@@ -80,6 +79,14 @@ public final class Transfers {
   }
 
   public static void upload(MemorySegment source, Allocation target, long offset) {
+    Observed.copying("to the device", target.device, source.byteSize(), () -> up(source, target, offset));
+  }
+
+  public static void download(Allocation source, long offset, MemorySegment target) {
+    Observed.copying("to the host", source.device, target.byteSize(), () -> down(source, offset, target));
+  }
+
+  private static void up(MemorySegment source, Allocation target, long offset) {
     Differentiation derivatives = target.device.differentiation();
     if (derivatives != null)
       derivatives.overwriting(new Use(target, offset, true), source.byteSize());
@@ -98,7 +105,7 @@ public final class Transfers {
     Staging.upload(source, target, offset);
   }
 
-  public static void download(Allocation source, long offset, MemorySegment target) {
+  private static void down(Allocation source, long offset, MemorySegment target) {
     source.device.checkNotRecording();
     long bytes = target.byteSize();
     if (source.isHostVisible()) {

@@ -121,6 +121,7 @@ std::deque<ihipModule_t> modules;
 std::deque<ihipModuleSymbol_t> functions;
 Launch lastLaunch;
 std::vector<uint64_t> lastGraph;
+bool peerEnabled;
 size_t liveGraphs, graphLaunches;
 
 #define ENTER()                                             \
@@ -146,7 +147,7 @@ char* locate(const void* pointer, size_t size, bool mustBeCoherent = false) {
   if (after == blocks.begin()) return nullptr;
   auto& [start, block] = *std::prev(after);
   size_t offset = uintptr_t(pointer) - start;
-  bool reachable = block.device == current && (block.coherent || !mustBeCoherent);
+  bool reachable = (block.device == current || (peerEnabled && current == 0)) && (block.coherent || !mustBeCoherent);
   return reachable && offset + size <= block.bytes.size() ? block.bytes.data() + offset : nullptr;
 }
 
@@ -245,6 +246,22 @@ hipError_t hipSetDevice(int device) {
   ENTER();
   REQUIRE(isGpu(device), hipErrorInvalidDevice);
   current = device;
+  return hipSuccess;
+}
+
+// The first device can reach the second's memory, and not the other way round.
+hipError_t hipDeviceCanAccessPeer(int* can, int device, int peer) {
+  ENTER();
+  REQUIRE(isGpu(device) && isGpu(peer), hipErrorInvalidDevice);
+  *can = device == 0 && peer == 1;
+  return hipSuccess;
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  ENTER();
+  REQUIRE(current == 0 && peer == 1 && flags == 0, hipErrorInvalidDevice);
+  REQUIRE(!peerEnabled, hipErrorPeerAccessAlreadyEnabled);
+  peerEnabled = true;
   return hipSuccess;
 }
 

@@ -1,12 +1,13 @@
-package dev.weft.internal.runtime;
+package dev.weft.internal.trace;
 
+import java.util.function.Supplier;
 import java.lang.System.Logger.Level;
 
 /** The logger {@code dev.weft}. It is looked up at each of its rare uses, and not at the start. */
 public final class Log {
   private Log() {}
 
-  public static void debug(String message) {
+  public static void debug(Supplier<String> message) {
     System.getLogger("dev.weft").log(Level.DEBUG, message);
   }
 }

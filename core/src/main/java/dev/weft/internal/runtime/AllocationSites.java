@@ -1,0 +1,64 @@
+package dev.weft.internal.runtime;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Where in a program the memory that is in use was allocated. */
+public final class AllocationSites {
+  private static final int REPORTED = 5;
+
+  private final boolean tracks =
+      Settings.get("track_memory").isPresent() || Profile.CURRENT != null;
+  private final Map<Allocation, StackTraceElement> live = new ConcurrentHashMap<>();
+
+  void add(Allocation allocation) {
+    if (tracks) live.put(allocation, StackWalker.getInstance().walk(AllocationSites::site));
+  }
+
+  void remove(Allocation allocation) {
+    if (tracks) live.remove(allocation);
+  }
+
+  /** The innermost frame of the user's, else the outermost of Weft's. */
+  private static StackTraceElement site(Stream<StackWalker.StackFrame> stack) {
+    List<StackWalker.StackFrame> frames =
+        stack.filter(frame -> !frame.getClassName().matches("(java|jdk|picocli)\\..*")).toList();
+    return frames.stream()
+        .filter(frame -> !frame.getClassName().startsWith("dev.weft."))
+        .findFirst()
+        .orElse(frames.getLast())
+        .toStackTraceElement();
+  }
+
+  /** The most first. */
+  public Map<StackTraceElement, Long> bytes() {
+    Map<StackTraceElement, Long> sums = new LinkedHashMap<>();
+    live.forEach((allocation, site) -> sums.merge(site, allocation.bytes, Long::sum));
+    Map<StackTraceElement, Long> sorted = new LinkedHashMap<>();
+    sums.entrySet().stream()
+        .sorted(Collections.reverseOrder(Map.Entry.comparingByValue()))
+        .forEach(entry -> sorted.put(entry.getKey(), entry.getValue()));
+    return Collections.unmodifiableMap(sorted);
+  }
+
+  /** A line for each of the largest. */
+  String report(String device) {
+    return bytes().entrySet().stream()
+        .limit(REPORTED)
+        .map(
+            entry ->
+                String.format(
+                    Locale.ROOT,
+                    "%,d bytes are open on %s from %s%n",
+                    entry.getValue(),
+                    device,
+                    entry.getKey()))
+        .collect(Collectors.joining());
+  }
+}
