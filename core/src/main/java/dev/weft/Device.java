@@ -244,7 +244,10 @@ public final class Device {
   /** How the device's memory is used at this moment. */
   public MemoryStatistics memory() {
     return new MemoryStatistics(
-        runtime.pool().statistics(), runtime.backend().freeBytes(), runtime.backend().totalBytes(), runtime.sites().bytes());
+        runtime.pool().statistics(),
+        runtime.backend().freeBytes(),
+        runtime.backend().totalBytes(),
+        runtime.sites().bytes());
   }
 
   /** Gives the memory of closed arrays back to the driver, after the work that uses it. */

@@ -1,6 +1,5 @@
 package dev.weft;
 
-import dev.weft.internal.trace.Log;
 import dev.weft.internal.cpu.CpuBackend;
 import dev.weft.internal.gpu.Driver;
 import dev.weft.internal.gpu.Exporter;
@@ -10,6 +9,7 @@ import dev.weft.internal.jvm.JvmBackend;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.Settings;
 import dev.weft.internal.sim.SimBackend;
+import dev.weft.internal.trace.Log;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.Observed;
 import dev.weft.internal.graph.Dot;
 import dev.weft.internal.graph.RecordedGraph;
 import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.runtime.Hold;
+import dev.weft.internal.runtime.Observed;
 import dev.weft.internal.runtime.Reachable;
 import dev.weft.internal.runtime.Use;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.weft;
 
-import java.util.Map;
 import dev.weft.internal.runtime.Pool;
+import java.util.Map;
 
 /** The use of a device's memory at one moment. Sizes are rounded up as the pool rounds them. */
 public final class MemoryStatistics {
@@ -10,7 +10,8 @@ public final class MemoryStatistics {
   private final long totalBytes;
   private final Map<StackTraceElement, Long> bySite;
 
-  MemoryStatistics(Pool.Statistics pool, long freeBytes, long totalBytes, Map<StackTraceElement, Long> bySite) {
+  MemoryStatistics(
+      Pool.Statistics pool, long freeBytes, long totalBytes, Map<StackTraceElement, Long> bySite) {
     this.bySite = bySite;
     this.pool = pool;
     this.freeBytes = freeBytes;
@@ -53,9 +54,9 @@ public final class MemoryStatistics {
   }
 
   /**
-   * The bytes of open arrays, pinned ones too, by the line that allocated them, with the most first.
-   * That is the innermost line outside Weft. It is empty unless {@code WEFT_TRACK_MEMORY} is set,
-   * which costs a walk of the stack for each allocation.
+   * The bytes of open arrays, pinned ones too, by the line that allocated them, with the most
+   * first. That is the innermost line outside Weft. It is empty unless {@code WEFT_TRACK_MEMORY} is
+   * set, which costs a walk of the stack for each allocation.
    */
   public Map<StackTraceElement, Long> bytesBySite() {
     return bySite;

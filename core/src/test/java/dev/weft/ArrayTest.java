@@ -1,6 +1,5 @@
 package dev.weft;
 
-import java.util.Arrays;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -8,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Arrays, views and copies. */

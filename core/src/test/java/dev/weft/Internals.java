@@ -2,11 +2,11 @@ package dev.weft;
 
 import dev.weft.internal.cpu.CpuBackend;
 import dev.weft.internal.cpu.Simd;
-import dev.weft.internal.simd.VectorApi;
-import java.util.function.Consumer;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.Backend;
 import dev.weft.internal.runtime.DeviceRuntime;
+import dev.weft.internal.simd.VectorApi;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What tests need from behind the public API. */

@@ -1,14 +1,14 @@
 package dev.weft;
 
-import dev.weft.testing.OnFastDevices;
-import java.util.Arrays;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -229,7 +229,18 @@ class JavaSemanticsTest {
   @OnFastDevices
   void expLogAndErfHoldTheirUlpsOverAllOfFloat(Device device) {
     float[] edges = {
-      0, -0f, 1, -1, 88.72283f, 88.72284f, -103.97f, -104, Float.MIN_VALUE, Float.MAX_VALUE, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY
+      0,
+      -0f,
+      1,
+      -1,
+      88.72283f,
+      88.72284f,
+      -103.97f,
+      -104,
+      Float.MIN_VALUE,
+      Float.MAX_VALUE,
+      Float.POSITIVE_INFINITY,
+      Float.NEGATIVE_INFINITY
     };
     float[] xs = Arrays.copyOf(edges, 1 << 19);
     for (int i = edges.length; i < xs.length; i++) xs[i] = Float.intBitsToFloat(i * 8191);

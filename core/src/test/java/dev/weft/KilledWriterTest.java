@@ -64,7 +64,13 @@ class KilledWriterTest {
     String classPath = System.getProperty("java.class.path");
     Process writer =
         new ProcessBuilder(
-                java, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, Writer.class.getName(), what, folder.toString())
+                java,
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                classPath,
+                Writer.class.getName(),
+                what,
+                folder.toString())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     try {

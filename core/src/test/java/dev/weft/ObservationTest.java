@@ -72,7 +72,8 @@ class ObservationTest {
     try (ProfileRange range = ProfileRange.open("mine")) {
       var closing = CompletableFuture.runAsync(range::close, Thread.ofPlatform()::start);
       assertInstanceOf(
-          WrongThreadException.class, assertThrows(CompletionException.class, closing::join).getCause());
+          WrongThreadException.class,
+          assertThrows(CompletionException.class, closing::join).getCause());
     }
   }
 }

@@ -12,7 +12,9 @@ import java.util.Random;
 import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
 
-/** What a GPU's schedule does for speed: several items for a thread, and checks taken out of loops. */
+/**
+ * What a GPU's schedule does for speed: several items for a thread, and checks taken out of loops.
+ */
 class ScheduleTest {
   /** A GPU interleaves only launches that fill it several times over. */
   private static int sideFor(Device device) {
@@ -68,7 +70,10 @@ class ScheduleTest {
             else y.set(i, j, k, y.get(i, j, k) + (i * rows + j) * columns + k);
           });
       assertArrayEquals(
-          table(layers * rows, columns, (row, k) -> row % rows == 6 || k == 2 ? -1 : row * columns + k),
+          table(
+              layers * rows,
+              columns,
+              (row, k) -> row % rows == 6 || k == 2 ? -1 : row * columns + k),
           y.toArray());
     }
   }
@@ -112,12 +117,18 @@ class ScheduleTest {
       assertLikeJava(
           device,
           x -> {
-            for (int j = start; j < limit; j++) x.set(j * factor + offset, j + 1);
+            for (int j = start; j < limit; j++) {
+              int index = j * factor + offset;
+              x.set(index, j + 1);
+            }
           });
       assertLikeJava(
           device,
           x -> {
-            for (int j = start; j < limit; j += 3) x.set((long) (j * factor) + offset, j + 1);
+            for (int j = start; j < limit; j += 3) {
+              int product = j * factor;
+              x.set((long) product + offset, j + 1);
+            }
           });
       assertLikeJava(
           device,

@@ -65,7 +65,8 @@ class SimdTest {
           I8Array bytes = I8Array.zeros(x.device(), N);
           x.device().forEach(N, i -> bytes.set(i, (byte) (x.get(i) * 1000)));
           x.device()
-              .forEach(N, i -> y.set(i, (float) (Math.sqrt(i + 0.1) + (bytes.get(i) * 3L << 33))));
+              .forEach(
+                  N, i -> y.set(i, (float) (Math.sqrt(i + 0.1) + ((bytes.get(i) * 3L) << 33))));
         });
   }
 
@@ -132,7 +133,11 @@ class SimdTest {
                     i -> {
                       float v = 3 * x.get(i);
                       float logarithm = (float) Math.log(Math.abs(v));
-                      y.set(i, (float) Math.exp(v) + logarithm * KernelMath.erf(v) + (float) Math.sin(v));
+                      y.set(
+                          i,
+                          (float) Math.exp(v)
+                              + logarithm * KernelMath.erf(v)
+                              + (float) Math.sin(v));
                     });
     assertArrayEquals(run(Device.of("cpu"), launch), run(lanes, launch));
     assertVectorized();
@@ -178,7 +183,9 @@ class SimdTest {
 
     assertEquals(32, y.get(5));
     assertTrue(
-        explanations.getLast().matches(".*\\(SimdTest.java:\\d+\\) stays scalar: its threads work together.*"),
+        explanations
+            .getLast()
+            .matches(".*\\(SimdTest.java:\\d+\\) stays scalar: its threads work together.*"),
         explanations.getLast());
   }
 
@@ -189,7 +196,8 @@ class SimdTest {
 
   private void assertVectorized() {
     assertTrue(
-        !explanations.isEmpty() && explanations.stream().allMatch(text -> text.contains("can run in")),
+        !explanations.isEmpty()
+            && explanations.stream().allMatch(text -> text.contains("can run in")),
         explanations.toString());
   }
 

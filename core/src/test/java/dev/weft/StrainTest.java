@@ -50,7 +50,8 @@ class StrainTest {
 
   @OnFastDevices
   void sixtyFourThreadsGetRightAnswersInFlatMemory(Device device) throws IOException {
-    Duration whole = Duration.ofSeconds(Settings.get("strain_seconds").map(Long::parseLong).orElse(3L));
+    Duration whole =
+        Duration.ofSeconds(Settings.get("strain_seconds").map(Long::parseLong).orElse(3L));
     long usedAtFirst = device.memory().usedBytes();
     long _ = mixedWork(device, whole.dividedBy(3));
     Footprint warm = Footprint.of(device);
@@ -66,7 +67,9 @@ class StrainTest {
     assertTrue(last.outsideHeap <= warm.outsideHeap + 256 * MIB, story);
   }
 
-  /** Bytes, at rest. What lies outside the heap includes the driver's, and needs Linux to be known. */
+  /**
+   * Bytes, at rest. What lies outside the heap includes the driver's, and needs Linux to be known.
+   */
   private record Footprint(long used, long reserved, long heap, long outsideHeap) {
     static Footprint of(Device device) throws IOException {
       device.synchronize();
@@ -157,7 +160,8 @@ class StrainTest {
   private static void map(Device device, int[] data) {
     I32Array x = I32Array.of(device, data);
     device.forEach(data.length, i -> x.set(i, 3 * x.get(i) + i));
-    assertArrayEquals(IntStream.range(0, data.length).map(i -> 3 * data[i] + i).toArray(), x.toArray());
+    assertArrayEquals(
+        IntStream.range(0, data.length).map(i -> 3 * data[i] + i).toArray(), x.toArray());
   }
 
   private static void sort(Device device, int[] data) {

@@ -15,16 +15,26 @@ final class Bandwidth {
   /** The bytes that a workload cannot help reading and writing. */
   private static final Map<String, Long> LEAST_BYTES =
       Map.of(
-          "saxpy", 3 * GIB,
-          "spmv", POISSON_PRODUCT,
-          "cg-large", POISSON_PRODUCT + 8 * 64_000_000L,
-          "fused", GIB,
-          "sum", GIB,
-          "scan", GIB,
-          "topk", GIB / 4,
-          "softmax", GIB / 2,
-          "transpose", GIB / 2,
-          "convolve", GIB / 2);
+          "saxpy",
+          3 * GIB,
+          "spmv",
+          POISSON_PRODUCT,
+          "cg-large",
+          POISSON_PRODUCT + 8 * 64_000_000L,
+          "fused",
+          GIB,
+          "sum",
+          GIB,
+          "scan",
+          GIB,
+          "topk",
+          GIB / 4,
+          "softmax",
+          GIB / 2,
+          "transpose",
+          GIB / 2,
+          "convolve",
+          GIB / 2);
 
   private final Device device;
   private double microsPerByte;

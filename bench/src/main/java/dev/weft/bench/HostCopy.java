@@ -29,7 +29,7 @@ record HostCopy(String name, boolean up) implements Workload {
     F32Array target = F32Array.zeros(device, source.length());
     float[] host = up ? source.toArray() : new float[length(device)];
     return new Trial(
-        (source.length() * Float.BYTES >> 20) + " MiB",
+        ((source.length() * Float.BYTES) >> 20) + " MiB",
         3,
         up ? () -> target.copyFrom(host) : () -> source.copyInto(MemorySegment.ofArray(host)),
         () -> check(up ? target.toArray() : host, random));

@@ -47,6 +47,8 @@ final class Mandelbrot implements Workload {
 
   /** The set is chaotic, so the reference is the JVM in the same precision. */
   static void check(float[] result) {
-    IntStream.range(0, result.length).parallel().forEach(i -> requireClose(i, result[i], steps(i), 0));
+    IntStream.range(0, result.length)
+        .parallel()
+        .forEach(i -> requireClose(i, result[i], steps(i), 0));
   }
 }

@@ -1,10 +1,10 @@
 package dev.weft.bench;
 
-import java.util.function.Function;
 import dev.weft.Device;
 import dev.weft.Scope;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 
 /**
  * Weft's side of a workload.

@@ -1,11 +1,11 @@
 package dev.weft.bench;
 
-import dev.weft.IndexFn;
 import static dev.weft.bench.WrongResultException.requireClose;
 
 import dev.weft.CounterRandom;
 import dev.weft.Device;
 import dev.weft.FastMath;
+import dev.weft.IndexFn;
 import dev.weft.KernelMath;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;

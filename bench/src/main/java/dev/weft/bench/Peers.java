@@ -1,8 +1,5 @@
 package dev.weft.bench;
 
-import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.weft.Device;
@@ -11,6 +8,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the scripts measured, and what they say about the peers that did not run. */
 record Peers(List<Peer> times, List<String> notes) {

@@ -9,7 +9,12 @@ import java.util.Optional;
  *
  * @param limitMicros the least time that the memory allows, where that is what bounds the workload
  */
-public record Row(String workload, Measurement weft, List<Peer> peers, Target target, Optional<Double> limitMicros) {
+public record Row(
+    String workload,
+    Measurement weft,
+    List<Peer> peers,
+    Target target,
+    Optional<Double> limitMicros) {
   /** The peer that the target refers to, if any ran. */
   public Optional<Peer> fastestPeer() {
     return peers.stream().min(Comparator.comparingDouble(Peer::micros));

@@ -1,14 +1,12 @@
 package dev.weft.bench;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.weft.Device;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A choice of workloads, to be timed on Weft and then on the peers. */
 public final class Suite {

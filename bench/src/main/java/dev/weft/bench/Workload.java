@@ -1,8 +1,8 @@
 package dev.weft.bench;
 
-import java.util.List;
 import dev.weft.Device;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**

@@ -1,6 +1,5 @@
 package dev.weft.cli;
 
-import picocli.CommandLine.Option;
 import dev.weft.Device;
 import dev.weft.bench.Report;
 import dev.weft.bench.Suite;
@@ -9,6 +8,7 @@ import java.util.Iterator;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "bench", description = "Time Weft beside its peers, with ratios and targets.")
@@ -19,7 +19,9 @@ final class BenchCommand implements Subcommand {
       description = "Any of ${COMPLETION-CANDIDATES}. Default: all on a GPU, else the cpu- ones.")
   List<String> workloads = new ArrayList<>();
 
-  @Option(names = "--tsv", description = "Print workload, peer, weft_us and peer_us, with tabs between them.")
+  @Option(
+      names = "--tsv",
+      description = "Print workload, peer, weft_us and peer_us, with tabs between them.")
   boolean tsv;
 
   @Mixin final JsonOption json = new JsonOption();
@@ -39,7 +41,9 @@ final class BenchCommand implements Subcommand {
     try (Progress progress = output.progress()) {
       report = suite.run(device, Environment.inCheckout("bench"), progress::show);
     }
-    output.result(BenchFormats.json(device, report), tsv ? BenchFormats.tsv(report) : BenchFormats.table(device, report));
+    output.result(
+        BenchFormats.json(device, report),
+        tsv ? BenchFormats.tsv(report) : BenchFormats.table(device, report));
     if (tsv) report.notes().forEach(output::warn);
     report.failures().forEach(output::warn);
     return report.failures().isEmpty() ? Exit.DONE : Exit.FAILED;

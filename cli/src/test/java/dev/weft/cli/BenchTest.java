@@ -1,6 +1,5 @@
 package dev.weft.cli;
 
-import java.util.Optional;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -12,6 +11,7 @@ import dev.weft.bench.Report;
 import dev.weft.bench.Row;
 import dev.weft.bench.Target;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class BenchTest {
@@ -25,7 +25,8 @@ class BenchTest {
     assertEquals("w small 7 30.00 fast 20.00 15.00 1.500 1.05 no", lastLine(report));
     assertEquals(1.5, firstWorkload(report).get("ratio").getAsDouble());
     assertEquals(2, firstWorkload(report).getAsJsonArray("peers").size());
-    assertEquals("workload\tpeer\tweft_us\tpeer_us\nw\tfast\t30.00\t20.00", BenchFormats.tsv(report));
+    assertEquals(
+        "workload\tpeer\tweft_us\tpeer_us\nw\tfast\t30.00\t20.00", BenchFormats.tsv(report));
   }
 
   @Test

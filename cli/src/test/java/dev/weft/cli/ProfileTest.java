@@ -41,9 +41,13 @@ class ProfileTest {
             .assertCode(0);
 
     assertEquals("12.0 [Work.main(Work.java:4)=4000]\n", result.out());
-    assertTrue(hasLine(result, " +[\\d.]+ +3 +[\\d.]+ +\\S+ +Work.main \\(Work.java:6\\)"), result.err());
-    assertTrue(hasLine(result, " +[\\d.]+ +2 +[\\d.]+ +\\S+ +Work.main \\(Work.java:8\\)"), result.err());
-    assertTrue(hasLine(result, "4,000 bytes are open on \\S+ from Work.main\\(Work.java:4\\)"), result.err());
+    assertTrue(
+        hasLine(result, " +[\\d.]+ +3 +[\\d.]+ +\\S+ +Work.main \\(Work.java:6\\)"), result.err());
+    assertTrue(
+        hasLine(result, " +[\\d.]+ +2 +[\\d.]+ +\\S+ +Work.main \\(Work.java:8\\)"), result.err());
+    assertTrue(
+        hasLine(result, "4,000 bytes are open on \\S+ from Work.main\\(Work.java:4\\)"),
+        result.err());
     List<JsonObject> events =
         new Result(0, Files.readString(folder.resolve("weft-trace.json")), "")
             .json().getAsJsonArray("traceEvents").asList().stream()
@@ -53,7 +57,9 @@ class ProfileTest {
     JsonObject range = named("a \"range\"\n", events).getFirst();
     assertEquals(3, launches.size());
     assertTrue(start(range) < start(launches.get(0)));
-    assertTrue(start(launches.get(0)) + launches.get(0).get("dur").getAsDouble() <= start(launches.get(2)));
+    assertTrue(
+        start(launches.get(0)) + launches.get(0).get("dur").getAsDouble()
+            <= start(launches.get(2)));
   }
 
   @Test
@@ -69,11 +75,17 @@ class ProfileTest {
 
     Result result =
         new Checkout(folder)
-            .weftWith("WEFT_JAVA_OPTS", "-Djava.util.logging.config.file=log.properties", "run", "Work.java")
+            .weftWith(
+                "WEFT_JAVA_OPTS",
+                "-Djava.util.logging.config.file=log.properties",
+                "run",
+                "Work.java")
             .assertCode(0);
 
     assertEquals("12.0 []\n", result.out());
-    assertTrue(hasLine(result, ".*The code of Work.main \\(Work.java:6\\) for cpu took \\d+ ms"), result.err());
+    assertTrue(
+        hasLine(result, ".*The code of Work.main \\(Work.java:6\\) for cpu took \\d+ ms"),
+        result.err());
   }
 
   private static boolean hasLine(Result result, String pattern) {

@@ -1,12 +1,10 @@
 package dev.weft.fuzz;
 
-import dev.weft.Internals;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.weft.Device;
+import dev.weft.Internals;
 import dev.weft.fuzz.KernelWriter.Source;
 import dev.weft.internal.runtime.Settings;
 import dev.weft.testing.OnEveryDevice;
@@ -22,6 +20,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random kernels give the same bits on every device as in plain Java. {@code WEFT_FUZZ_KERNELS}
@@ -63,7 +63,9 @@ class RandomKernelsTest {
   @ValueSource(ints = {128, 256, 512})
   void kernelsMatchPlainJavaInVectorLanes(int bits) {
     compare(
-        trials.stream().filter(trial -> 128 << Math.floorMod(trial.source.seed(), 3) == bits).toList(),
+        trials.stream()
+            .filter(trial -> 128 << Math.floorMod(trial.source.seed(), 3) == bits)
+            .toList(),
         Internals.inLanes(bits, _ -> {}));
   }
 

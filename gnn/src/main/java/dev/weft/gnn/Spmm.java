@@ -173,7 +173,8 @@ final class Spmm<T> {
         }
       }
     }
-    if (index < count && panel * group + rank < runsInRow) store(totals, segment, matrix, run, false);
+    if (index < count && panel * group + rank < runsInRow)
+      store(totals, segment, matrix, run, false);
   }
 
   private void loadEntries(

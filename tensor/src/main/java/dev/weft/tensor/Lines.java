@@ -157,7 +157,8 @@ record Lines(long outer, long length, long inner) {
             fold.operator().apply(carry, lanes.inclusiveScan(type, held.load(k), fold.operator()));
         A before = lanes.shuffleUp(type, through, 1);
         if (at < count)
-          results.store(line * length + at, inclusive ? through : lanes.rank() == 0 ? carry : before);
+          results.store(
+              line * length + at, inclusive ? through : lanes.rank() == 0 ? carry : before);
         carry = lanes.shuffle(type, through, LANES - 1);
       }
     }

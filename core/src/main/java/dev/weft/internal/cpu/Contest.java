@@ -1,7 +1,7 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.simd.Refusal;
 import dev.weft.internal.simd.VectorApi;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,7 +46,9 @@ final class Contest {
   private final Kernel kernel;
   private final Simd simd;
 
-  /** The time that the kernel has run, less what bouts have used. One is due when it is positive. */
+  /**
+   * The time that the kernel has run, less what bouts have used. One is due when it is positive.
+   */
   private final AtomicLong credit = new AtomicLong(-SHORT_JOB_NANOS);
 
   private volatile @Nullable VectorCode vector;
@@ -136,8 +138,8 @@ final class Contest {
   }
 
   /**
-   * HotSpot compiles a method after thousands of calls or rounds, but has learnt enough long before.
-   * Calls that return at once make up the number, which saves most of the warm-up.
+   * HotSpot compiles a method after thousands of calls or rounds, but has learnt enough long
+   * before. Calls that return at once make up the number, which saves most of the warm-up.
    */
   private static void hurry(Ranges ranges, VectorCode code, long boutNanos) {
     ranges.callIdly(code, Math.clamp(boutNanos / NANOS_PER_IDLE_CALL, 1, MAX_IDLE_CALLS));

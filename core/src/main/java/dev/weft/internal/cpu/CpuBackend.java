@@ -1,10 +1,10 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.Machine;
+import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.runtime.DeviceInfo;
 import java.lang.reflect.Executable;
 import java.util.Set;

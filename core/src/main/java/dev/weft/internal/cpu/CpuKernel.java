@@ -1,6 +1,5 @@
 package dev.weft.internal.cpu;
 
-import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.host.BlockRunner;
 import dev.weft.internal.host.HostBackend;
 import dev.weft.internal.ir.Buffer;
@@ -17,6 +16,7 @@ import dev.weft.internal.passes.PlainMatrices;
 import dev.weft.internal.passes.Polling;
 import dev.weft.internal.passes.RangeSchedule;
 import dev.weft.internal.passes.Resumable;
+import dev.weft.internal.runtime.Crew;
 import dev.weft.internal.runtime.Launch;
 import dev.weft.internal.runtime.Reachable;
 import java.lang.foreign.Arena;

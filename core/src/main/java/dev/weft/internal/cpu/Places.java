@@ -12,7 +12,9 @@ final class Places {
   private final Map<Buffer, Long> places = new HashMap<>();
   private long frameBytes;
 
-  /** For a local buffer its offset in the frame, in order of asking, and for a table its address. */
+  /**
+   * For a local buffer its offset in the frame, in order of asking, and for a table its address.
+   */
   long of(Buffer buffer) {
     return places.computeIfAbsent(
         buffer,

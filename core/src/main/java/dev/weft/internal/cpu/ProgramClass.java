@@ -88,7 +88,9 @@ final class ProgramClass {
 
   private void dispatch(CodeBuilder code, int states, boolean toTheEnd) {
     List<SwitchCase> cases =
-        IntStream.range(0, states).mapToObj(state -> SwitchCase.of(state, code.newLabel())).toList();
+        IntStream.range(0, states)
+            .mapToObj(state -> SwitchCase.of(state, code.newLabel()))
+            .toList();
     Label ended = code.newLabel();
     Label next = code.newBoundLabel();
     code.iload(1).tableswitch(ended, cases);

@@ -1,10 +1,10 @@
 package dev.weft.internal.cpu;
 
-import java.util.function.Consumer;
-import dev.weft.internal.trace.Log;
 import dev.weft.internal.runtime.Settings;
 import dev.weft.internal.simd.VectorApi;
+import dev.weft.internal.trace.Log;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 
 /**
@@ -37,7 +37,11 @@ public record Simd(Mode mode, IntSupplier bits, Consumer<String> explanations) {
     if (mode == Mode.ALWAYS && !VectorApi.isAvailable())
       throw new IllegalArgumentException("WEFT_SIMD is always, but " + VectorApi.REMEDY);
     return new Simd(
- mode, VectorApi::bits, mode == Mode.EXPLAIN ? text -> System.err.println("weft: " + text) : text -> Log.debug(() -> text));
+        mode,
+        VectorApi::bits,
+        mode == Mode.EXPLAIN
+            ? text -> System.err.println("weft: " + text)
+            : text -> Log.debug(() -> text));
   }
 
   /** What a device's description adds about this. */

@@ -78,10 +78,7 @@ final class ValueWriter {
       switch (buffer.space()) {
         case GLOBAL -> pushWord(buffer.argument());
         case SHARED -> code.aload(0).getfield(WORKER, "shared", CD_long);
-        case LOCAL ->
-            code.lload(1)
-                .loadConstant(places.of(buffer))
-                .ladd();
+        case LOCAL -> code.lload(1).loadConstant(places.of(buffer)).ladd();
         case TABLE -> code.loadConstant(places.of(buffer));
       }
       code.lstore(slot(buffer, TypeKind.LONG));

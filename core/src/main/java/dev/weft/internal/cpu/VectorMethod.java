@@ -1,6 +1,5 @@
 package dev.weft.internal.cpu;
 
-import java.lang.constant.ConstantDescs;
 import static dev.weft.internal.cpu.ProgramClass.describe;
 
 import dev.weft.internal.ir.Constant;
@@ -14,6 +13,7 @@ import dev.weft.internal.simd.Step;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
+import java.lang.constant.ConstantDescs;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Field;

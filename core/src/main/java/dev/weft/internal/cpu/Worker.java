@@ -1,10 +1,10 @@
 package dev.weft.internal.cpu;
 
-import java.util.function.LongConsumer;
 import dev.weft.internal.lang.Accesses;
 import dev.weft.internal.runtime.FaultSink;
 import dev.weft.internal.runtime.Launch;
 import java.lang.foreign.ValueLayout;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What generated code knows about the thread that it runs as. */

@@ -33,7 +33,9 @@ final class ArrayAccess {
     Class<?> component = type.componentType();
     if (component.isPrimitive())
       return Buffers.array(
-          type, cx.buffers.local((long) length * Element.of(component).bytes(), true), Sym.of(length));
+          type,
+          cx.buffers.local((long) length * Element.of(component).bytes(), true),
+          Sym.of(length));
     checkDissolves(length);
     List<Sym> elements = new ArrayList<>();
     for (int i = 0; i < length; i++)

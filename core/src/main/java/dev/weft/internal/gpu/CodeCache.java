@@ -1,8 +1,8 @@
 package dev.weft.internal.gpu;
 
-import dev.weft.internal.trace.Log;
 import dev.weft.internal.io.AtomicFiles;
 import dev.weft.internal.runtime.Settings;
+import dev.weft.internal.trace.Log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -105,7 +105,12 @@ final class Context {
   /** Lets this device reach another's memory, and gives whether the hardware allows that. */
   boolean openTo(Context peer) {
     if ((int) driver.get(Call.CAN_ACCESS_PEER, device, peer.device) == 0) return false;
-    int status = enter().status(driver.has(Call.ENABLE_PEER) ? Call.ENABLE_PEER : Call.ENABLE_PEER_DEVICE, peer.handle, 0);
+    int status =
+        enter()
+            .status(
+                driver.has(Call.ENABLE_PEER) ? Call.ENABLE_PEER : Call.ENABLE_PEER_DEVICE,
+                peer.handle,
+                0);
     // Another library in the process may have done it.
     return status == 0 || status == driver.constant(DriverConstant.PEER_ALREADY_ENABLED);
   }

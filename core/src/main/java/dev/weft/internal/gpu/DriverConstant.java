@@ -46,7 +46,8 @@ enum DriverConstant {
   NODE_CONTEXT_OFFSET("offsetof(CUgraphNodeParams, conditional.ctx)", 40, null, 0),
   OUT_OF_MEMORY("CUDA_ERROR_OUT_OF_MEMORY", 2, "hipErrorOutOfMemory", 2),
   NO_DEVICE("CUDA_ERROR_NO_DEVICE", 100, "hipErrorNoDevice", 100),
-  PEER_ALREADY_ENABLED("CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", 704, "hipErrorPeerAccessAlreadyEnabled", 704),
+  PEER_ALREADY_ENABLED(
+      "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", 704, "hipErrorPeerAccessAlreadyEnabled", 704),
   NOT_READY("CUDA_ERROR_NOT_READY", 600, "hipErrorNotReady", 600);
 
   private final @Nullable String cudaExpression;

@@ -7,11 +7,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** NVTX or ROCTX, whose named ranges the vendor's profiler shows. They nest within a native thread. */
+/**
+ * NVTX or ROCTX, whose named ranges the vendor's profiler shows. They nest within a native thread.
+ */
 public record VendorRanges(NativeLibrary library, String prefix) {
   /** Those of the vendors whose library is there. */
   public static List<VendorRanges> installed() {
-    return Stream.of(Vendor.values()).flatMap(vendor -> load(vendor, vendor.folders()).stream()).toList();
+    return Stream.of(Vendor.values())
+        .flatMap(vendor -> load(vendor, vendor.folders()).stream())
+        .toList();
   }
 
   static Optional<VendorRanges> load(Vendor vendor, List<Path> folders) {

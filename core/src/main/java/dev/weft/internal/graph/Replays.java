@@ -93,7 +93,8 @@ final class Replays {
     words[LaunchWords.FAULT_CLAIM] = claim.address();
     words[LaunchWords.FAULT_RECORD] = status.address();
     return queue ->
-        queue.launch(new Launch(code, executable, words, null, current.faults.part(code.messages())));
+        queue.launch(
+            new Launch(code, executable, words, null, current.faults.part(code.messages())));
   }
 
   private int number(KernelCode code) {

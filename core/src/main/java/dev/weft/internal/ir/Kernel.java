@@ -34,7 +34,9 @@ public record Kernel(
   public String title() {
     List<SourceLine> first = new ArrayList<>();
     Regions.any(
-        body, node -> node instanceof Instruction i && !i.line().trace().isEmpty() && first.add(i.line()));
+        body,
+        node ->
+            node instanceof Instruction i && !i.line().trace().isEmpty() && first.add(i.line()));
     if (first.isEmpty()) return name;
     StackTraceElement frame = first.getFirst().trace().getLast();
     return name + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";

@@ -25,7 +25,13 @@ import org.jspecify.annotations.Nullable;
  * @param varying those of them that cannot be computed before it
  */
 record CountedLoop(
-    Node.Loop loop, Node.If exit, Variable counter, Value limit, long step, Set<Value> defined, Set<Value> varying) {
+    Node.Loop loop,
+    Node.If exit,
+    Variable counter,
+    Value limit,
+    long step,
+    Set<Value> defined,
+    Set<Value> varying) {
   private static final int MAX_NODES = 400;
   private static final Set<Op> DIVISIONS =
       Set.of(Op.DIV, Op.REM, Op.DIVIDE_UNSIGNED, Op.REMAINDER_UNSIGNED);
@@ -40,7 +46,8 @@ record CountedLoop(
             .filter(node -> !(node instanceof Instruction i && i.op().isPure()))
             .findFirst()
             .orElseThrow();
-    Instruction not = first instanceof Node.If exit ? Instruction.match(exit.condition(), Op.NOT) : null;
+    Instruction not =
+        first instanceof Node.If exit ? Instruction.match(exit.condition(), Op.NOT) : null;
     Instruction test = not == null ? null : Instruction.match(not.operand(0), Op.LT);
     if (test == null
         || !(test.operand(0) instanceof Variable counter)
@@ -48,7 +55,13 @@ record CountedLoop(
         || counter.type().isFloating()) return null;
     CountedLoop counted =
         new CountedLoop(
-            loop, (Node.If) first, counter, test.operand(1), step(loop, counter), defined(loop), varying(loop));
+            loop,
+            (Node.If) first,
+            counter,
+            test.operand(1),
+            step(loop, counter),
+            defined(loop),
+            varying(loop));
     return counted.step > 0 && counted.isInvariant(counted.limit) && counted.keepsItsValues(uses)
         ? counted
         : null;
@@ -56,6 +69,12 @@ record CountedLoop(
 
   Value start() {
     return loop.operands().get(loop.label().parameters().indexOf(counter));
+  }
+
+  List<Node> withoutExit() {
+    List<Node> rest = new ArrayList<>(loop.body());
+    rest.remove(exit);
+    return rest;
   }
 
   boolean isInvariant(Value value) {
@@ -93,7 +112,9 @@ record CountedLoop(
       if (jump.target() != loop.label()) continue;
       Instruction next = Instruction.match(jump.operands().get(position), Op.ADD);
       steps.add(
-          next != null && next.operand(0) == counter && next.operand(1) instanceof Constant step ? step.bits() : 0L);
+          next != null && next.operand(0) == counter && next.operand(1) instanceof Constant step
+              ? step.bits()
+              : 0L);
     }
     return steps.size() == 1 ? steps.iterator().next() : 0;
   }
@@ -117,10 +138,10 @@ record CountedLoop(
         node -> {
           if (node instanceof Node.Block block) own.add(block.label());
         });
-    List<Node> rounds = loop.body().stream().filter(node -> node != exit).toList();
-    if (jumps(rounds).stream().allMatch(jump -> own.contains(jump.target()))) return true;
+    if (jumps(withoutExit()).stream().allMatch(jump -> own.contains(jump.target()))) return true;
     Map<Value, Integer> inside = Regions.useCounts(loop.body());
-    return defined.stream().allMatch(v -> uses.getOrDefault(v, 0).equals(inside.getOrDefault(v, 0)));
+    return defined.stream()
+        .allMatch(v -> uses.getOrDefault(v, 0).equals(inside.getOrDefault(v, 0)));
   }
 
   private static List<Node.Jump> jumps(List<Node> region) {

@@ -30,7 +30,15 @@ public final class FloatFunctions extends Rewriter {
 
   /** The fourth root of erfc(1 + t), for t up to 3. */
   private static final float[] ROOT_ERFC = {
-    0.6297695f, -0.4154854f, 0.0043242304f, 0.050809838f, -0.0037283094f, -0.0054928246f, 0.0013286326f, 2.1640637e-5f, -2.4982877e-5f
+    0.6297695f,
+    -0.4154854f,
+    0.0043242304f,
+    0.050809838f,
+    -0.0037283094f,
+    -0.0054928246f,
+    0.0013286326f,
+    2.1640637e-5f,
+    -2.4982877e-5f
   };
 
   /** Short enough that a multiple by any exponent is exact. */
@@ -57,8 +65,7 @@ public final class FloatFunctions extends Rewriter {
   @Override
   protected Value instruction(Instruction old, Value[] operands) {
     if (old.op() == Op.RSQRT)
-      return out.apply(
-          Op.DIV, out.convert(old.type(), number(1)), out.apply(Op.SQRT, operands[0]));
+      return out.apply(Op.DIV, out.convert(old.type(), number(1)), out.apply(Op.SQRT, operands[0]));
     if (old.type() != Type.F32) return super.instruction(old, operands);
     return switch (old.op()) {
       case EXP -> exp(operands[0]);
@@ -85,11 +92,12 @@ public final class FloatFunctions extends Rewriter {
     Value normal = bits(select(subnormal, times(x, number(0x1p23f)), x));
     Value exponent =
         out.apply(
-            Op.SHR, minus(normal, bits(number((float) Math.sqrt(0.5)))), Constant.of(FRACTION_BITS));
+            Op.SHR,
+            minus(normal, bits(number((float) Math.sqrt(0.5)))),
+            Constant.of(FRACTION_BITS));
     Value f = minus(fromBits(minus(normal, toExponentField(exponent))), number(1));
     Value e =
-        minus(
-            out.convert(Type.F32, exponent), select(subnormal, number(FRACTION_BITS), number(0)));
+        minus(out.convert(Type.F32, exponent), select(subnormal, number(FRACTION_BITS), number(0)));
     Value s = out.apply(Op.DIV, f, plus(f, number(2)));
     Value z = times(s, s);
     Value halfSquare = times(times(f, f), number(0.5f));

@@ -1,7 +1,5 @@
 package dev.weft.internal.passes;
 
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Feature;
@@ -18,6 +16,8 @@ import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lays a kernel over a GPU's blocks and threads.
@@ -55,12 +55,14 @@ public final class GridSchedule {
     Kernel suited =
         !resumes && PlainMatrices.suitUnits(kernel, machine) ? kernel : PlainMatrices.apply(kernel);
     GridSchedule schedule =
-        new GridSchedule(LaneMatch.apply(Polling.guard(LoopChecks.hoist(suited), resumes), machine));
+        new GridSchedule(
+            LaneMatch.apply(Polling.guard(LoopChecks.hoist(suited), resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
             ? BlockPrologue.apply(schedule.kernel, machine)
             : kernel.withBody(
-                schedule.out.region(() -> schedule.forEach(mayInterleave ? MainPath.of(kernel) : null)));
+                schedule.out.region(
+                    () -> schedule.forEach(mayInterleave ? MainPath.of(kernel) : null)));
     return Guard.apply(DeadCode.remove(Lockstep.apply(DeadCode.remove(laidOut), machine)));
   }
 
@@ -129,7 +131,11 @@ public final class GridSchedule {
     Value left = out.apply(Op.SUB, out.convert(type, Items.COUNT), blockStart);
     Value taken = out.apply(Op.MIN, out.convert(type, SPAN), left);
     items(
-        mainPath, thread, taken, BLOCK_SIZE, offset -> List.of(out.apply(Op.ADD, blockStart, offset)));
+        mainPath,
+        thread,
+        taken,
+        BLOCK_SIZE,
+        offset -> List.of(out.apply(Op.ADD, blockStart, offset)));
   }
 
   private void itemsOfAColumn(List<Node> mainPath, Value thread) {
@@ -162,11 +168,16 @@ public final class GridSchedule {
 
   /** Runs the items at offsets from {@code first} up to {@code end}. */
   private void items(
-      List<Node> mainPath, Value first, Value end, long step, Function<Value, List<Value>> indices) {
+      List<Node> mainPath,
+      Value first,
+      Value end,
+      long step,
+      Function<Value, List<Value>> indices) {
     Type type = first.type();
     out.block(
         oneByOne -> {
-          out.exitIf(out.apply(Op.NE, end, new Constant(type, step * ITEMS)), () -> out.jump(oneByOne));
+          out.exitIf(
+              out.apply(Op.NE, end, new Constant(type, step * ITEMS)), () -> out.jump(oneByOne));
           List<Rewriter> items = new ArrayList<>();
           for (long k = 0; k < ITEMS; k++) {
             items.add(returningTo(oneByOne));
@@ -182,7 +193,11 @@ public final class GridSchedule {
         });
     out.at(SourceLine.NONE, false);
     out.countedLoop(
-        first, end, new Constant(type, step), 1, offset -> Items.emit(out, kernel, indices.apply(offset)));
+        first,
+        end,
+        new Constant(type, step),
+        1,
+        offset -> Items.emit(out, kernel, indices.apply(offset)));
     out.add(new Node.Return());
   }
 

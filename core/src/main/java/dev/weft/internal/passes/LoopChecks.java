@@ -1,7 +1,6 @@
 package dev.weft.internal.passes;
 
 import dev.weft.internal.ir.Builder;
-import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.Label;
@@ -9,6 +8,7 @@ import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Regions;
 import dev.weft.internal.ir.Rewriter;
+import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,9 +19,9 @@ import java.util.Set;
 
 /**
  * Takes checks out of innermost counted loops, where they keep the vendor's compiler from unrolling
- * and from issuing loads early. A copy without them goes first, and runs all rounds if a test before
- * it shows that none can fail, and else none. The loop itself then finds either nothing left to do,
- * or its fault in the round that Java would.
+ * and from issuing loads early. A copy without them goes first, and runs all rounds if a test
+ * before it shows that none can fail, and else none. The loop itself then finds either nothing left
+ * to do, or its fault in the round that Java would.
  */
 final class LoopChecks extends Rewriter {
   private final Map<Value, Integer> uses;
@@ -81,7 +81,7 @@ final class LoopChecks extends Rewriter {
     Node leave = new Node.Jump(rest, List.copyOf(loop.label().parameters()));
     List<Node> body = new ArrayList<>(List.of(goesOn, ends));
     body.add(new Node.If(ends, List.of(leave), counted.exit().line()));
-    loop.body().stream().filter(node -> node != counted.exit()).forEach(body::add);
+    body.addAll(counted.withoutExit());
     return new Node.Loop(loop.label(), loop.operands(), body, loop.unroll());
   }
 }

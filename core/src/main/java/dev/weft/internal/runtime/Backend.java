@@ -92,7 +92,10 @@ public interface Backend {
     /** The point after the work so far. */
     Marker mark();
 
-    /** Holds later work back until the marker, of this device or one that it copies from, is reached. */
+    /**
+     * Holds later work back until the marker, of this device or one that it copies from, is
+     * reached.
+     */
     void await(Marker marker);
 
     void synchronize();

@@ -146,7 +146,11 @@ public final class CompiledKernel implements KernelCode {
     Backend.Executable known = overlapping.isEmpty() ? disjoint : executables.get(overlapping);
     if (known != null) return known;
     Backend.Executable compiled =
-        executables.computeIfAbsent(overlapping, key -> Observed.compiling("code", backend.info().name(), () -> backend.compile(kernel, key), _ -> title));
+        executables.computeIfAbsent(
+            overlapping,
+            key ->
+                Observed.compiling(
+                    "code", backend.info().name(), () -> backend.compile(kernel, key), _ -> title));
     if (overlapping.isEmpty()) disjoint = compiled;
     return compiled;
   }

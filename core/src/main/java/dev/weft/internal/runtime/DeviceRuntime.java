@@ -1,12 +1,12 @@
 package dev.weft.internal.runtime;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.weft.internal.trace.Log;
 import dev.weft.internal.lang.Memory;
+import dev.weft.internal.trace.Log;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -241,14 +241,15 @@ public final class DeviceRuntime {
     }
     throw outOfMemory.apply(
         String.format(
-            Locale.ROOT,
-            "Cannot allocate %,d bytes%s on %s: open arrays hold %,d, and %,d of the device's %,d are free. Close arrays sooner, or work in smaller pieces",
-            bytes,
-            pinned ? " of pinned memory" : "",
-            info.name(),
-            source.statistics().usedBytes(),
-            backend.freeBytes(),
-            backend.totalBytes()) + ("\n" + sites.report(info.name())).stripTrailing());
+                Locale.ROOT,
+                "Cannot allocate %,d bytes%s on %s: open arrays hold %,d, and %,d of the device's %,d are free. Close arrays sooner, or work in smaller pieces",
+                bytes,
+                pinned ? " of pinned memory" : "",
+                info.name(),
+                source.statistics().usedBytes(),
+                backend.freeBytes(),
+                backend.totalBytes())
+            + ("\n" + sites.report(info.name())).stripTrailing());
   }
 
   public void trim() {

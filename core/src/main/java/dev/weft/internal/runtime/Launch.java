@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // A back end fills in its own words.
 public record Launch(
-    KernelCode code, Backend.Executable executable, long[] words, @Nullable Body body, FaultSink faults)
+    KernelCode code,
+    Backend.Executable executable,
+    long[] words,
+    @Nullable Body body,
+    FaultSink faults)
     implements Consumer<Backend.WorkQueue> {
   @Override
   public void accept(Backend.WorkQueue queue) {

@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.trace.Flight;
 import dev.weft.internal.frontend.Bindings;
 import dev.weft.internal.frontend.ShapeTree;
 import dev.weft.internal.frontend.Translation;
@@ -11,6 +10,7 @@ import dev.weft.internal.ir.Words;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.passes.DeadCode;
+import dev.weft.internal.trace.Flight;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
@@ -165,7 +165,13 @@ public final class Launcher {
   private Variant translate(
       Form form, Body body, Bindings bindings, boolean differentiates, ShapeTree<Variant> shapes) {
     Translation translation =
-        Observed.compiling("translation", device.info().name(), () -> Translation.of(bindings, form, device.info().machine(), differentiates, DeadCode::remove), made -> made.kernel().title());
+        Observed.compiling(
+            "translation",
+            device.info().name(),
+            () ->
+                Translation.of(
+                    bindings, form, device.info().machine(), differentiates, DeadCode::remove),
+            made -> made.kernel().title());
     CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
     Variant variant =
         new Variant(code, code.captured.stream().mapToInt(translation::slotOf).toArray());

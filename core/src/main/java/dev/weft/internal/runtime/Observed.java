@@ -23,7 +23,8 @@ public final class Observed {
     }
     if (Profile.CURRENT != null) Profile.CURRENT.addOnHost("compiling " + kernel, start);
     long millis = (System.nanoTime() - start) / 1_000_000;
-    Log.debug(() -> "The " + stage + " of " + kernel + " for " + device + " took " + millis + " ms");
+    Log.debug(
+        () -> "The " + stage + " of " + kernel + " for " + device + " took " + millis + " ms");
     return result;
   }
 

@@ -35,7 +35,8 @@ public final class Profile {
     long deadline = System.nanoTime() + PATIENCE_NANOS;
     for (TimedQueue queue : queues) queue.finish(deadline);
     System.err.print(timeline.table());
-    for (DeviceRuntime device : devices) System.err.print(device.sites.report(device.info().name()));
+    for (DeviceRuntime device : devices)
+      System.err.print(device.sites.report(device.info().name()));
     try {
       AtomicFiles.write(file, timeline::writeTrace);
       System.err.println("The trace is in " + file + ". Perfetto opens it");

@@ -84,7 +84,8 @@ final class Staging {
         Crew.share(
             threads,
             turns -> {
-              for (int turn; (turn = turns.getAsInt()) >= 0; ) work.accept(all.get(turn), positions);
+              for (int turn; (turn = turns.getAsInt()) >= 0; )
+                work.accept(all.get(turn), positions);
             });
     } finally {
       for (Staging staging : all) staging.memory.release();

@@ -63,10 +63,13 @@ public final class Transfers {
     }
     Operation copy = Operation.copy(to, target.offset(), from, source.offset(), bytes);
     boolean local = from.device == to.device;
-    Runnable submit = local ? () -> to.device.submit(copy) : () -> to.device.currentStream().submit(copy);
+    Runnable submit =
+        local ? () -> to.device.submit(copy) : () -> to.device.currentStream().submit(copy);
     Reachable.during(
         List.of(source, target),
-        () -> Observed.copying(local ? "on the device" : "between devices", to.device, bytes, submit));
+        () ->
+            Observed.copying(
+                local ? "on the device" : "between devices", to.device, bytes, submit));
   }
 
   private static void copyThroughHost(Memory source, Memory target, long bytes) {
@@ -79,11 +82,13 @@ public final class Transfers {
   }
 
   public static void upload(MemorySegment source, Allocation target, long offset) {
-    Observed.copying("to the device", target.device, source.byteSize(), () -> up(source, target, offset));
+    Observed.copying(
+        "to the device", target.device, source.byteSize(), () -> up(source, target, offset));
   }
 
   public static void download(Allocation source, long offset, MemorySegment target) {
-    Observed.copying("to the host", source.device, target.byteSize(), () -> down(source, offset, target));
+    Observed.copying(
+        "to the host", source.device, target.byteSize(), () -> down(source, offset, target));
   }
 
   private static void up(MemorySegment source, Allocation target, long offset) {

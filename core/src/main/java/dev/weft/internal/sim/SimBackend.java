@@ -106,7 +106,8 @@ public final class SimBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     return new Simulated(
-        new Script(GridSchedule.apply(kernel, info.machine(), interleaves), overlapping), interleaves && GridSchedule.interleaves(kernel));
+        new Script(GridSchedule.apply(kernel, info.machine(), interleaves), overlapping),
+        interleaves && GridSchedule.interleaves(kernel));
   }
 
   private final class Simulated implements HostExecutable {

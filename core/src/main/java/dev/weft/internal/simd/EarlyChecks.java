@@ -34,7 +34,7 @@ final class EarlyChecks {
     for (Node node : region) {
       boolean loops = node instanceof Node.Loop;
       changed |=
-          loops && scheduleLoops <= 0
+          (loops && scheduleLoops <= 0)
               ? Regions.any(node.body(), EarlyChecks::changesAnything)
               : changesAnything(node);
       if (!changed && node instanceof Node.If branch && branch.isCheck()) found.add(node);

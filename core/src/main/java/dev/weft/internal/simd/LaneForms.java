@@ -96,8 +96,10 @@ final class LaneForms extends Rewriter {
       operands[0] = times(operands[0], lanes);
       operands[1] = out.apply(Op.ADD, times(operands[1], lanes), own);
     }
-    Buffer forAll = enlarged.computeIfAbsent(buffer, b -> Buffer.local(b.name(), b.bytes() * lanes));
-    return out.access(op, new Access(forAll, access.element(), access.order(), access.reach()), operands);
+    Buffer forAll =
+        enlarged.computeIfAbsent(buffer, b -> Buffer.local(b.name(), b.bytes() * lanes));
+    return out.access(
+        op, new Access(forAll, access.element(), access.order(), access.reach()), operands);
   }
 
   /** Element by element, since lanes that rest may still need theirs. */
@@ -139,7 +141,8 @@ final class LaneForms extends Rewriter {
     Type bits = x.type().isWide() ? Type.I64 : Type.I32;
     Value signBit = bits == Type.I64 ? Constant.of(Long.MIN_VALUE) : Constant.of(Integer.MIN_VALUE);
     Value sign = out.apply(Op.AND, out.emit(Op.BITCAST, bits, x), signBit);
-    return out.emit(Op.BITCAST, x.type(), out.apply(Op.OR, out.emit(Op.BITCAST, bits, value), sign));
+    return out.emit(
+        Op.BITCAST, x.type(), out.apply(Op.OR, out.emit(Op.BITCAST, bits, value), sign));
   }
 
   private Value byPowerOfTwo(Op op, Value x, int divisor) {

@@ -1,10 +1,10 @@
 package dev.weft.internal.simd;
 
-import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.Access;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Element;
 import dev.weft.internal.ir.Instruction;
+import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
@@ -166,7 +166,9 @@ final class LaneValues {
       case SHL, SHR, USHR -> vectors.apply(i.op(), first, distance(i.operand(1), i.type()));
       default ->
           vectors.apply(
-              i.op(), first, i.operands().stream().skip(1).map(this::vector).toArray(Operand[]::new));
+              i.op(),
+              first,
+              i.operands().stream().skip(1).map(this::vector).toArray(Operand[]::new));
     };
   }
 
@@ -244,7 +246,6 @@ final class LaneValues {
     Access slot = Listing.newSlot(i.type());
     forEachLane(i.operands(), lane -> out.store(slot, lane.index(), out.repeat(i, lane.values())));
     slots.put(i, slot);
-    if (placement.isNeededAsVector(i))
-      homes.put(i, vectors.load(slot));
+    if (placement.isNeededAsVector(i)) homes.put(i, vectors.load(slot));
   }
 }

@@ -1,7 +1,6 @@
 package dev.weft.internal.simd;
 
 import dev.weft.internal.ir.Access;
-import java.util.LinkedHashMap;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Label;
@@ -16,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +36,10 @@ final class Linearizer {
    * memory, since HotSpot allocates one that only some paths of a loop assign.
    */
   private record Waiting(
-      Label place, Variable lanes, Map<Variable, Variable> scalars, Map<Variable, Access> vectors) {}
+      Label place,
+      Variable lanes,
+      Map<Variable, Variable> scalars,
+      Map<Variable, Access> vectors) {}
 
   private final Listing out;
   private final Vectors vectors;
@@ -51,7 +54,13 @@ final class Linearizer {
   /** Where lanes may be waiting, innermost first. The first runs when no lane is active. */
   private final Deque<Label> pending = new ArrayDeque<>();
 
-  Linearizer(Listing out, Vectors vectors, Divergence divergence, Placement placement, EarlyChecks early, int lanes) {
+  Linearizer(
+      Listing out,
+      Vectors vectors,
+      Divergence divergence,
+      Placement placement,
+      EarlyChecks early,
+      int lanes) {
     this.early = early;
     this.out = out;
     this.vectors = vectors;
@@ -136,7 +145,8 @@ final class Linearizer {
     Variable outside = new Variable(Type.I32, null);
     out.rarely(
         () ->
-            vectors.help(outside, "outside", first, stride, inRange.operand(1), Constant.of(lanes)));
+            vectors.help(
+                outside, "outside", first, stride, inRange.operand(1), Constant.of(lanes)));
     return outside;
   }
 

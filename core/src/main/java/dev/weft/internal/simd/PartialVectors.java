@@ -9,8 +9,8 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import java.nio.ByteOrder;
 
 /**
- * What generated code calls when only some lanes load or store. The Vector API's masked forms
- * would read past an allocation on NEON, and are slow there.
+ * What generated code calls when only some lanes load or store. The Vector API's masked forms would
+ * read past an allocation on NEON, and are slow there.
  */
 public final class PartialVectors {
   public static final ByteOrder ORDER = ByteOrder.nativeOrder();

@@ -127,8 +127,7 @@ final class Parts {
       if (step instanceof Step.Goto jump && leavesPart(i, jump))
         exits.put(jump.target(), number(place(jump)));
       Access slot = shared.get(step.result());
-      if (slot != null && step.result() instanceof Register register)
-        vectors.store(slot, register);
+      if (slot != null && step.result() instanceof Register register) vectors.store(slot, register);
       if (slot != null && step.result() instanceof Scalar(Value value))
         out.store(slot, Listing.ZERO, value);
     }

@@ -51,8 +51,8 @@ final class Placement {
   }
 
   private Way ofAccess(Instruction i) {
-    if (i.access().order() != Order.PLAIN || i.access().element().bytes() * lanes < MIN_VECTOR_BYTES)
-      return Way.BY_LANE;
+    if (i.access().order() != Order.PLAIN
+        || i.access().element().bytes() * lanes < MIN_VECTOR_BYTES) return Way.BY_LANE;
     if (divergence.isContiguous(i)) return Way.VECTOR;
     return Run.of(i, divergence) == null ? Way.BY_LANE : Way.USUALLY_VECTOR;
   }

@@ -55,7 +55,8 @@ public sealed interface Step {
   }
 
   /** A call. The first input is the receiver, unless the method is static. */
-  record Call(@Nullable Operand result, Class<?> owner, Method method, List<Operand> inputs) implements Step {}
+  record Call(@Nullable Operand result, Class<?> owner, Method method, List<Operand> inputs)
+      implements Step {}
 
   /** The place of a label. */
   record Mark(Label label) implements Step {}

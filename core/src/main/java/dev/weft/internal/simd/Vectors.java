@@ -92,11 +92,13 @@ final class Vectors {
   }
 
   Register bitcast(Register from, Type to) {
-    return on(newRegister(to), from, to.isFloating() ? "viewAsFloatingLanes" : "viewAsIntegralLanes");
+    return on(
+        newRegister(to), from, to.isFloating() ? "viewAsFloatingLanes" : "viewAsIntegralLanes");
   }
 
   Register compare(Op op, Register a, Register b) {
-    return on(newMask(a.type()), a, "compare", operator(op == Op.LT_UNSIGNED ? "ULT" : op.name()), b);
+    return on(
+        newMask(a.type()), a, "compare", operator(op == Op.LT_UNSIGNED ? "ULT" : op.name()), b);
   }
 
   Value firstLane(Register vector) {
@@ -142,7 +144,9 @@ final class Vectors {
             List.of(species(element), MEMORY, new Scalar(address), ORDER));
     if (element.bytes() >= Integer.BYTES) return loaded;
     Register widened = cast(loaded, Element.I32);
-    return element == Element.U16 ? apply(Op.AND, widened, broadcast(Constant.of(0xFFFF))) : widened;
+    return element == Element.U16
+        ? apply(Op.AND, widened, broadcast(Constant.of(0xFFFF)))
+        : widened;
   }
 
   void store(Element element, Value address, Register value) {

@@ -1,7 +1,7 @@
 package dev.weft.internal.trace;
 
-import java.util.function.Supplier;
 import java.lang.System.Logger.Level;
+import java.util.function.Supplier;
 
 /** The logger {@code dev.weft}. It is looked up at each of its rare uses, and not at the start. */
 public final class Log {

@@ -44,7 +44,8 @@ public final class Timeline {
   /** The totals, longest first. */
   public synchronized String table() {
     StringBuilder table = new StringBuilder();
-    table.append(format("%12s %9s %12s  %-10s %s%n", "total ms", "calls", "mean us", "where", "what"));
+    table.append(
+        format("%12s %9s %12s  %-10s %s%n", "total ms", "calls", "mean us", "where", "what"));
     totals.entrySet().stream()
         .sorted(Comparator.comparingLong(entry -> -entry.getValue().getSum()))
         .forEach(
@@ -84,7 +85,11 @@ public final class Timeline {
     StringBuilder json = new StringBuilder("\"");
     text.chars()
         .forEach(
-            c -> json.append(c < ' ' || c > '~' || c == '"' || c == '\\' ? format("\\u%04x", c) : Character.toString(c)));
+            c ->
+                json.append(
+                    c < ' ' || c > '~' || c == '"' || c == '\\'
+                        ? format("\\u%04x", c)
+                        : Character.toString(c)));
     return json.append('"').toString();
   }
 

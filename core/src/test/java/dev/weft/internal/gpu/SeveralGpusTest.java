@@ -94,7 +94,8 @@ class SeveralGpusTest {
     I32Array far = I32Array.zeros(second, 1);
     String message =
         assertThrows(
-                IllegalArgumentException.class, () -> first.forEach(1, i -> near.set(i, far.get(i))))
+                IllegalArgumentException.class,
+                () -> first.forEach(1, i -> near.set(i, far.get(i))))
             .getMessage();
     assertTrue(message.contains("runs on hip:0, but the array `far` is on hip:1"), message);
   }

@@ -29,7 +29,8 @@ class VendorRangesTest {
     Path source = Files.writeString(folder.resolve("mock.cpp"), MOCK.replace("PREFIX", prefix));
     Path binary = folder.resolve(vendor.rangeFiles().getFirst());
     Command built =
-        new HostCompiler(vendor).run("-shared", "-fPIC", "-o", binary.toString(), source.toString());
+        new HostCompiler(vendor)
+            .run("-shared", "-fPIC", "-o", binary.toString(), source.toString());
     assertEquals(0, built.status(), built.output());
     VendorRanges ranges = VendorRanges.load(vendor, List.of(folder)).orElseThrow();
 
