@@ -119,7 +119,7 @@ public abstract class Tile<T> {
           long j = column + layout.column(slot);
           if (whole || isInside(matrix, i, j))
             matrix.type.write(
-                matrix.memory, offset(matrix, i, j), cast(matrix.type, type, at(slot)));
+                matrix.memory, offset(matrix, i, j), castToWrite(matrix.type, type, at(slot)));
         });
   }
 
@@ -161,7 +161,7 @@ public abstract class Tile<T> {
     if (type.equals(source.type) && movesInChunks() && source.movesInChunks())
       forEachRun(slot -> putChunk(slot, source.chunkAt(slot)));
     else
-      source.forEachSlot(slot -> putBeside(source, slot, cast(type, source.type, source.at(slot))));
+      source.forEachSlot(slot -> putBeside(source, slot, castToWrite(type, source.type, source.at(slot))));
     separate();
   }
 
@@ -214,6 +214,13 @@ public abstract class Tile<T> {
     @SuppressWarnings("unchecked") // It is used only if the types are equal.
     T same = (T) value;
     return to.equals(from) ? same : to.convert(from, value);
+  }
+
+  /** Writing a float rounds it, so the cast need not. */
+  private static <T, S> T castToWrite(DType<T> to, DType<S> from, S value) {
+    @SuppressWarnings("unchecked") // It is used only if both are Float.
+    T same = (T) value;
+    return to instanceof FloatType && from instanceof FloatType ? same : cast(to, from, value);
   }
 
   /** Registers need constant slots, so the loop is unrolled. */

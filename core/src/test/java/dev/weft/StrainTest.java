@@ -137,7 +137,6 @@ class StrainTest {
 
   /** Nothing touches the memory, so a host only promises it. */
   @OnFastDevices
-  @Tag("large")
   void workGoesOnAfterMemoryHasFilledUp(Device device) {
     int[] data = new Random(2).ints(1000).toArray();
     I32Array kept = I32Array.of(device, data);

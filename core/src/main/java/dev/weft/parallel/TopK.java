@@ -1,5 +1,6 @@
 package dev.weft.parallel;
 
+import java.util.Objects;
 import static dev.weft.parallel.Operands.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireIndices;
 import static dev.weft.parallel.SortArguments.requireSameShape;
@@ -29,7 +30,7 @@ import java.util.Arrays;
  */
 @Unchecked
 public final class TopK {
-  /** Sorting such a row is faster than selecting a good part of it. */
+  /** Such a row would leave most of a block idle. */
   private static final int SHORT_ROW = 128;
 
   /** From this length on, a row is worth a sort by the whole device. */
@@ -67,11 +68,36 @@ public final class TopK {
     if (best.length() == 0) return;
     Pairs<B, I> input = new Pairs<>(order.bitsOf(keys), null);
     Pairs<B, I> output = new Pairs<>(order.bitsOf(best), columns);
+    boolean ranks = width <= SHORT_ROW && keys.device().capabilities().hardwareLanes();
     Runnable work =
-        k <= TileSelection.MAX_K && width > Math.min(SHORT_ROW, 8 * k)
-            ? () -> select(order, input, width, output, columns.type(), (int) k)
-            : () -> sortAndCut(order, input.keys(), width, output, columns.type(), k);
+        () -> {
+          if (ranks) rank(order, input.keys(), (int) width, output, columns.type(), (int) k);
+          else if (k <= TileSelection.MAX_K) select(order, input, width, output, columns.type(), (int) k);
+          else sortAndCut(order, input.keys(), width, output, columns.type(), k);
+        };
     Taped.moving("TopK", work, keys, best);
+  }
+
+  /** Each key counts those of its row that come before it. */
+  private static <B, I> void rank(
+      KeyOrder<B> order, DeviceArray<B> keys, int width, Pairs<B, I> output, DType<I> index, int k) {
+    DeviceArray<I> columns = Objects.requireNonNull(output.values());
+    keys.device()
+        .forEachLong(
+            keys.length(),
+            i -> {
+              long row = i / width;
+              int column = (int) (i - row * width);
+              long own = order.ordinal(keys.load(i));
+              int rank = 0;
+              for (int j = 0; j < width; j++) {
+                long other = order.ordinal(keys.load(row * width + j));
+                if (j < column ? !order.less(own, other) : order.less(other, own)) rank++;
+              }
+              if (rank >= k) return;
+              output.keys().store(row * k + rank, keys.load(i));
+              columns.store(row * k + rank, index.fromLong(column));
+            });
   }
 
   /** Keeps the k first of each tile of a row, again and again until one tile is left. */

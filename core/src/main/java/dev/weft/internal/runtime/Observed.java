@@ -21,7 +21,7 @@ public final class Observed {
       event.stage = stage;
       event.commit();
     }
-    if (Profile.CURRENT != null) Profile.CURRENT.addOnHost("compiling " + kernel, start);
+    if (Profile.CURRENT != null) Profile.CURRENT.addOnHost(stage + " of " + kernel, start);
     long millis = (System.nanoTime() - start) / 1_000_000;
     Log.debug(
         () -> "The " + stage + " of " + kernel + " for " + device + " took " + millis + " ms");

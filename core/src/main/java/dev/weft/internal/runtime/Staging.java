@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * core cannot keep up with the link, so a large transfer has several of these.
  */
 final class Staging {
-  private static final long CHUNK = Long.getLong("chunk", 2) << 20;
-  private static final long BYTES_PER_THREAD = 4 * CHUNK;
-  private static final int MAX_THREADS = Math.min(Integer.getInteger("threads", 12), Crew.SIZE);
+  private static final long CHUNK = 4 << 20;
+  private static final long BYTES_PER_THREAD = 2 * CHUNK;
+  private static final int MAX_THREADS = Math.min(16, Crew.SIZE);
 
   private final OrderedStream stream;
   private final Allocation memory;
