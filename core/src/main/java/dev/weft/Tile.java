@@ -161,7 +161,8 @@ public abstract class Tile<T> {
     if (type.equals(source.type) && movesInChunks() && source.movesInChunks())
       forEachRun(slot -> putChunk(slot, source.chunkAt(slot)));
     else
-      source.forEachSlot(slot -> putBeside(source, slot, castToWrite(type, source.type, source.at(slot))));
+      source.forEachSlot(
+          slot -> putBeside(source, slot, castToWrite(type, source.type, source.at(slot))));
     separate();
   }
 

@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-import java.util.Objects;
 import static dev.weft.parallel.Operands.requireSameDevice;
 import static dev.weft.parallel.SortArguments.requireIndices;
 import static dev.weft.parallel.SortArguments.requireSameShape;
@@ -12,6 +11,7 @@ import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 import dev.weft.parallel.SegmentedSort.Ranges;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * The greatest or least keys of each row, in order, with their columns. The result is the start of
@@ -72,7 +72,8 @@ public final class TopK {
     Runnable work =
         () -> {
           if (ranks) rank(order, input.keys(), (int) width, output, columns.type(), (int) k);
-          else if (k <= TileSelection.MAX_K) select(order, input, width, output, columns.type(), (int) k);
+          else if (k <= TileSelection.MAX_K)
+            select(order, input, width, output, columns.type(), (int) k);
           else sortAndCut(order, input.keys(), width, output, columns.type(), k);
         };
     Taped.moving("TopK", work, keys, best);
@@ -80,7 +81,12 @@ public final class TopK {
 
   /** Each key counts those of its row that come before it. */
   private static <B, I> void rank(
-      KeyOrder<B> order, DeviceArray<B> keys, int width, Pairs<B, I> output, DType<I> index, int k) {
+      KeyOrder<B> order,
+      DeviceArray<B> keys,
+      int width,
+      Pairs<B, I> output,
+      DType<I> index,
+      int k) {
     DeviceArray<I> columns = Objects.requireNonNull(output.values());
     keys.device()
         .forEachLong(
