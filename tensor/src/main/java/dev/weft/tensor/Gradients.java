@@ -109,17 +109,25 @@ public final class Gradients {
 
   /** The result of an operation that has no rule. */
   static Tensor refusing(String operation, Tensor input, Supplier<Tensor> work) {
-    Tensor output = ignoring(input.device(), work);
-    addRule(output, rule -> rule.refuse(operation, input));
+    return refusing(operation, List.of(input), work);
+  }
+
+  static Tensor refusing(String operation, List<Tensor> inputs, Supplier<Tensor> work) {
+    Tensor output = ignoring(inputs.getFirst().device(), work);
+    addRule(output, rule -> inputs.forEach(input -> rule.refuse(operation, input)));
     return output;
   }
 
   /** For an operation that leaves no new tensor on this tape to carry a refusal. */
   static void requireConstant(String operation, Tensor... tensors) {
     for (Tensor x : tensors) {
-      Ledger ledger = Ledger.current(x.device());
-      if (ledger != null && ledger.tracks(x)) throw GradientRule.refusal(operation, x);
+      if (tracks(x)) throw GradientRule.refusal(operation, x);
     }
+  }
+
+  static boolean tracks(Tensor x) {
+    Ledger ledger = Ledger.current(x.device());
+    return ledger != null && ledger.tracks(x);
   }
 
   private static void requireFloats(Tensor x) {

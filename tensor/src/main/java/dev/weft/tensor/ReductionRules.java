@@ -140,7 +140,7 @@ final class ReductionRules {
   }
 
   /** Undoes a broadcast. */
-  private static Tensor summedTo(long[] shape, Tensor g) {
+  static Tensor summedTo(long[] shape, Tensor g) {
     int added = g.rank() - shape.length;
     int[] axes =
         IntStream.range(0, g.rank())

@@ -1,0 +1,183 @@
+package dev.weft.tensor;
+
+import dev.weft.DeviceArray;
+import dev.weft.tensor.ConvolutionOptions.Method;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * Every convolution: {@code y[i] = w[0] x[i - before] + w[1] x[i - before + 1] + ...} along each of
+ * the last axes. The caller has a scope.
+ *
+ * @param x the signal, broadcast to the whole batch
+ * @param shape the result's
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+record Correlation(
+    Tensor x, Tensor weights, long[] shape, int[] before, Padding padding, Method method) {
+  /** A convolution by FFT costs about this many products for each of its n log2 n. */
+  private static final double FFT_COST = 32;
+
+  static Correlation of(Tensor x, Tensor weights, ConvolutionOptions options) {
+    int count = axisCount(weights, options);
+    if (x.rank() < count)
+      throw Extents.mismatch("The signal needs at least " + count + " axes", x, weights);
+    Extents.requireSameDevice(x, weights);
+    long[] batch = Extents.broadcast(batchOf(x, count), batchOf(weights, count));
+    if (batch == null) throw Extents.mismatch("The batches do not broadcast", x, weights);
+    Tensor all = x.as(x.type(), Extents.splice(x.shape(), 0, x.rank() - count, batch));
+    int[] window = windowOf(weights, count);
+    long[] shape = Stencil.of(window).withSize(options.size).resultShape(all);
+    int[] before = IntStream.of(window).map(options.size::before).toArray();
+    return new Correlation(all, weights, shape, before, options.padding, options.method);
+  }
+
+  /** The first results of the full convolution along the last axis. */
+  static Correlation causal(Tensor x, Tensor weights) {
+    ConvolutionOptions options = ConvolutionOptions.defaults().withAxes(1);
+    Correlation same = of(x, mirrored(weights, axisCount(weights, options)), options);
+    int[] before = {(int) weights.extent(-1) - 1};
+    return new Correlation(same.x, same.weights, same.shape, before, same.padding, same.method);
+  }
+
+  static int axisCount(Tensor weights, ConvolutionOptions options) {
+    int count = options.axes > 0 ? options.axes : weights.rank();
+    if (count < 1 || count > Math.min(Stencil.MAX_AXES, weights.rank()))
+      throw Extents.mismatch(
+          options.axes > 0
+              ? "The weights need at least " + count + " axes"
+              : "The weights need 1 to 3 axes, unless withAxes makes some a batch",
+          weights);
+    return count;
+  }
+
+  static Tensor mirrored(Tensor weights, int count) {
+    return Shapes.flip(weights, lastAxes(count));
+  }
+
+  Tensor compute() {
+    ScalarType type = x.type().promote(weights.type()).fractional();
+    Tensor signal = x.as(type.widened());
+    Tensor taps = weights.as(type.widened());
+    Correlation wide = new Correlation(signal, taps, shape, before, padding, method);
+    boolean tracked = Gradients.tracks(signal) || Gradients.tracks(taps);
+    return tracked && Extents.size(shape) > 0
+        ? wide.overPadded().withRule().cast(type)
+        : Gradients.ignoring(x.device(), () -> wide.evaluate(type));
+  }
+
+  private Tensor evaluate(ScalarType type) {
+    boolean direct = method == Method.AUTOMATIC ? isCheaperDirectly() : method == Method.DIRECT;
+    return direct || Extents.size(shape) == 0 ? directly(type) : bySpectra().cast(type);
+  }
+
+  private boolean isCheaperDirectly() {
+    double products = 1;
+    double points = 1;
+    for (int back = 1; back <= before.length; back++) {
+      products *= (double) shape[shape.length - back] * (double) weights.extent(-back);
+      points *= (double) (x.extent(-back) + weights.extent(-back));
+    }
+    return products <= FFT_COST * points * Math.log(points) / Math.log(2);
+  }
+
+  private Tensor directly(ScalarType type) {
+    int count = before.length;
+    Stencil stencil = Stencil.of(windowOf(weights, count)).withPadding(padding);
+    boolean shared = weights.size() == stencil.elements();
+    long[] each = Extents.splice(weights.shape(), 0, weights.rank() - count, batchOf(x, count));
+    try (DeviceArray<Object> taps = (shared ? weights : weights.broadcastTo(each)).borrow()) {
+      WeightedSum sum = new WeightedSum(taps, shared ? 0 : stencil.elements());
+      return stencil.run(x, shape, before, type, sum);
+    }
+  }
+
+  private Tensor bySpectra() {
+    if (padding != Padding.ZERO) return overPadded().bySpectra();
+    int[] axes = lastAxes(before.length);
+    Tensor signal = x;
+    Tensor taps = mirrored(weights, before.length);
+    for (int own = 0; own < axes.length; own++) {
+      int axis = axes[own];
+      long end = shape[shape.length + axis] + weights.extent(axis) - 1;
+      // What wraps around must meet only zeros, or results that are dropped.
+      long needed = Math.max(x.extent(axis) + before[own], end - before[own]);
+      long length = smoothLength(Math.max(needed, weights.extent(axis)));
+      signal = Shapes.resize(signal, axis, length);
+      taps = Shapes.resize(taps, axis, length);
+    }
+    Tensor y =
+        x.type().isComplex()
+            ? Fft.inverse(Fft.forward(signal, axes).multiply(Fft.forward(taps, axes)), axes)
+            : Fft.inverseReal(
+                Fft.forwardReal(signal, axes).multiply(Fft.forwardReal(taps, axes)),
+                signal.extent(-1),
+                axes);
+    for (int own = 0; own < axes.length; own++) {
+      int axis = shape.length + axes[own];
+      y = Views.narrow(y, axis, weights.extent(axes[own]) - 1 - before[own], shape[axis]);
+    }
+    return y.eval();
+  }
+
+  /** The same sums, over a signal with so much padding that no window leaves it. */
+  private Correlation overPadded() {
+    long[] first = new long[x.rank()];
+    long[] last = new long[x.rank()];
+    for (int back = 1; back <= before.length; back++) {
+      int axis = x.rank() - back;
+      first[axis] = before[before.length - back];
+      last[axis] = shape[axis] + weights.extent(-back) - 1 - first[axis] - x.extent(axis);
+    }
+    Tensor padded = Shapes.pad(x, first, last, padding);
+    return new Correlation(padded, weights, shape, new int[before.length], Padding.ZERO, method);
+  }
+
+  /** Both gradients of a correlation without borders are such sums too. */
+  private Tensor withRule() {
+    int count = before.length;
+    ConvolutionOptions options = ConvolutionOptions.defaults().withAxes(count).withMethod(method);
+    long[] own = weights.shape();
+    Tensor y = Gradients.ignoring(x.device(), () -> evaluate(x.type()));
+    Gradients.addRule(
+        y,
+        rule -> {
+          Tensor signal = rule.save(x);
+          Tensor taps = rule.save(weights);
+          rule.propagate(x, g -> Convolutions.convolve(g, taps, options.withSize(OutputSize.FULL)));
+          rule.propagate(
+              weights,
+              g ->
+                  ReductionRules.summedTo(
+                      own, Convolutions.correlate(signal, g, options.withSize(OutputSize.VALID))));
+        });
+    return y;
+  }
+
+  /** The least number from this one on that has no prime factor above 5. */
+  private static long smoothLength(long least) {
+    long best = Long.MAX_VALUE;
+    for (long fives = 1; fives < 5 * least; fives *= 5) {
+      for (long odd = fives; odd < 3 * least; odd *= 3) {
+        long length = odd;
+        while (length < least) length *= 2;
+        best = Math.min(best, length);
+      }
+    }
+    return best;
+  }
+
+  private static int[] lastAxes(int count) {
+    return IntStream.range(-count, 0).toArray();
+  }
+
+  private static long[] batchOf(Tensor x, int count) {
+    return Arrays.copyOf(x.shape(), x.rank() - count);
+  }
+
+  private static int[] windowOf(Tensor weights, int count) {
+    return IntStream.range(-count, 0)
+        .map(axis -> (int) Math.min(weights.extent(axis), Integer.MAX_VALUE))
+        .toArray();
+  }
+}

@@ -1,0 +1,83 @@
+package dev.weft.tensor;
+
+import static dev.weft.tensor.Host.shape;
+import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.U8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.weft.Device;
+import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
+
+class InterpolatorTest {
+  /** The weight of a sample, as a function of how far past it the position is. */
+  private static double weight(Interpolation interpolation, double past) {
+    double d = Math.abs(past);
+    return switch (interpolation) {
+      case NEAREST -> past >= -0.5 && past < 0.5 ? 1 : 0;
+      case LOWER -> past >= 0 && past < 1 ? 1 : 0;
+      case LINEAR -> Math.max(0, 1 - d);
+      case COSINE -> d < 1 ? Math.pow(Math.cos(Math.PI * d / 2), 2) : 0;
+      case CUBIC ->
+          d < 1 ? (d + 1) * (d - 1) * (d - 2) / 2 : d < 2 ? (1 - d) * (d - 2) * (d - 3) / 6 : 0;
+      case CUBIC_SPLINE ->
+          d < 1 ? 1 + d * d * (1.5 * d - 2.5) : d < 2 ? (1 - d) * (d - 2) * (d - 2) / 2 : 0;
+    };
+  }
+
+  @OnEveryDevice
+  void eachInterpolationIsItsKernelSummedOverThePaddedSamples(Device device) {
+    Host x = Host.signed(1, 2, 3, 4);
+    Host rows = Host.vector(-4.25, -0.5, 0, 0.5, 1.75, 2, 7.125);
+    Host columns = Host.vector(-1, 0.375, 2.5, 3.25);
+    int turn = 3;
+    for (Interpolation interpolation : Interpolation.values()) {
+      Padding padding = Padding.values()[turn++ % Padding.values().length];
+      Host.of(
+              shape(2, 7, 4),
+              p -> {
+                double sum = 0;
+                for (int i = -7; i < 10; i++) {
+                  for (int j = -3; j < 6; j++)
+                    sum +=
+                        weight(interpolation, rows.at(p[1]) - i)
+                            * weight(interpolation, columns.at(p[2]) - j)
+                            * Windows.padded(x, padding, p[0], i, j);
+                }
+                return sum;
+              })
+          .assertNear(
+              Interpolator.of(interpolation)
+                  .withPadding(padding)
+                  .sample(
+                      x.on(device, F64),
+                      rows.on(device, F32).reshape(7, 1),
+                      columns.on(device, F32)),
+              1e-14,
+              interpolation.name());
+    }
+  }
+
+  @OnFastDevices
+  void oddPositionsAndSamplesHaveDefinedResults(Device device) {
+    double nan = Double.NaN;
+    double infinity = Double.POSITIVE_INFINITY;
+    Tensor x = Host.vector(1, infinity, 3).on(device, F32);
+    Tensor at = Host.vector(0, 2, 2.01, -infinity, nan).on(device, F32);
+    Interpolator linear = Interpolator.of(Interpolation.LINEAR);
+    Host.vector(1, 3, 3, 1, nan).assertNear(linear.sample(x, at), "");
+    Host.vector(1, 3, -1, -1, -1).assertIs(linear.withOutside(-1).sample(x, at));
+
+    Tensor bytes = new Host(shape(2, 2), new double[] {10, 200, 30, 40}).on(device, U8);
+    Tensor own = Host.vector(0.75, 0.25).on(device, F32);
+    Host.vector(152.5, 32.5).assertIs(linear.sampleEach(bytes, own));
+    Tensor nearest = Interpolator.of(Interpolation.NEAREST).sampleEach(bytes, own);
+    assertEquals(U8, nearest.type());
+    Host.vector(200, 30).assertIs(nearest);
+
+    Host.refuses(() -> linear.sample(x, at, at), "not for 2", "f32[3]");
+    Host.refuses(() -> linear.sampleEach(bytes, at), "batch");
+    Host.refuses(() -> linear.sample(Tensors.ones(device, F32, 0), at), "no element");
+  }
+}
