@@ -194,6 +194,26 @@ def transpose():
     on_all("transpose", floats(8192, 8192), lambda x: x.t().contiguous(), lambda x: x.T.copy(), lambda jax, x: x.T)
 
 
+def convolve():
+    import cupyx.scipy.ndimage as ndimage
+
+    x, w = floats(8192, 8192), floats(7, 7)
+
+    def with_torch():
+        image, weights = (torch.from_dlpack(v)[None, None] for v in (x, w))
+        return lambda: torch.nn.functional.conv2d(image, weights, padding=3)
+
+    measure("convolve", "cupy", lambda: lambda: ndimage.convolve(x, w, mode="constant"), 3)
+    measure("convolve", "torch", with_torch, 3)
+
+
+def median():
+    import cupyx.scipy.ndimage as ndimage
+
+    x = floats(8192, 8192)
+    measure("median", "cupy", lambda: lambda: ndimage.median_filter(x, 5), 2)
+
+
 def matmul(workload="matmul", side=8192, calls=3):
     def with_torch():
         x = rand(side, side).bfloat16()
@@ -271,7 +291,7 @@ if wp:
     import mesh_peers
 
     WORKLOADS |= mesh_peers.workloads(measure)
-WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul)}
+WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul, convolve, median)}
 WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
 
 

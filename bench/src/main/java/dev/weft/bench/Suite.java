@@ -30,6 +30,8 @@ public final class Suite {
           new Transpose(),
           new Matmul(),
           new TileGemm(),
+          ImageFilter.convolve(),
+          ImageFilter.median(),
           GraphProduct.spmm(16, 0.6),
           GraphProduct.spmm(64, 0.8),
           GraphProduct.spmm(256, 0.85),
