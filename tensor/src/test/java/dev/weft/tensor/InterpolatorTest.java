@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.Device;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
+import java.util.List;
 
 class InterpolatorTest {
   /** The weight of a sample, as a function of how far past it the position is. */
@@ -31,9 +32,10 @@ class InterpolatorTest {
     Host x = Host.signed(1, 2, 3, 4);
     Host rows = Host.vector(-4.25, -0.5, 0, 0.5, 1.75, 2, 7.125);
     Host columns = Host.vector(-1, 0.375, 2.5, 3.25);
+    List<Padding> paddings = List.of(Padding.values());
     int turn = 3;
     for (Interpolation interpolation : Interpolation.values()) {
-      Padding padding = Padding.values()[turn++ % Padding.values().length];
+      Padding padding = paddings.get(turn++ % paddings.size());
       Host.of(
               shape(2, 7, 4),
               p -> {
