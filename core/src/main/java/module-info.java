@@ -20,6 +20,7 @@ module dev.weft {
   exports dev.weft.internal.io to
       dev.weft.cli,
       dev.weft.fem,
+      dev.weft.image,
       dev.weft.sparse,
       dev.weft.tensor;
   exports dev.weft.internal.ir to

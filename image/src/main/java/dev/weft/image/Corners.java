@@ -1,0 +1,213 @@
+package dev.weft.image;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.F32;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.Scope;
+import dev.weft.tensor.Elementwise;
+import dev.weft.tensor.Gradients;
+import dev.weft.tensor.Indexed;
+import dev.weft.tensor.Indexing;
+import dev.weft.tensor.Neighbourhood;
+import dev.weft.tensor.Padding;
+import dev.weft.tensor.ScalarType;
+import dev.weft.tensor.Shapes;
+import dev.weft.tensor.Sorting;
+import dev.weft.tensor.Stencil;
+import dev.weft.tensor.Tensor;
+import dev.weft.tensor.Tensors;
+
+/**
+ * Corner detectors. Each gives a response for every pixel, and {@link #peaks} picks the points.
+ *
+ * {@snippet :
+ * Keypoints corners = Corners.peaks(Corners.fast(grey), PeakOptions.above(20).withMargin(3));
+ * }
+ */
+public final class Corners {
+  /** The steps to the right of the circle's 16 pixels, clockwise from the top. */
+  private static final int[] CIRCLE = {0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2, -1};
+
+  private static final int RADIUS = 3;
+  private static final int SHORTEST_ARC = 9;
+  private static final double SOBEL_GAIN = 8;
+
+  /** SUSAN's disk has 37 pixels. */
+  private static final int DISK_RADIUS_SQUARED = 10;
+
+  private static final double HALF_OF_DISK = 18.5;
+
+  private Corners() {}
+
+  /** {@link #fast(Tensor, int)} with arcs of 9 pixels. */
+  public static Tensor fast(Tensor image) {
+    return fast(image, SHORTEST_ARC);
+  }
+
+  /**
+   * FAST: by how much all of an arc of the 16 pixels around a pixel is brighter than it, or darker,
+   * and 0 if none is. So a pixel is a corner for each threshold below its response.
+   *
+   * @param arc from 9 to 16 pixels
+   */
+  public static Tensor fast(Tensor image, int arc) {
+    Images.requireImages(image);
+    Images.requireWithin("arc", arc, SHORTEST_ARC, CIRCLE.length);
+    ScalarType result = Images.floatType(image);
+    DType<Object> type = Images.boxes(result);
+    Const<Integer> length = Const.of(arc);
+    return circleWindow().apply(image, type, result, window -> fast(type, window, length.get()));
+  }
+
+  private static Object fast(DType<Object> type, Neighbourhood<Object> window, int arc) {
+    int count = CIRCLE.length;
+    Object[] circle = new Object[count];
+    for (int k = 0; k < count; k++)
+      circle[k] = window.get(RADIUS - CIRCLE[(k + count / 4) % count], RADIUS + CIRCLE[k]);
+    Object[] least = overArcs(type, circle, arc, true);
+    Object[] greatest = overArcs(type, circle, arc, false);
+    Object bright = least[0];
+    Object dark = greatest[0];
+    for (int k = 1; k < count; k++) {
+      bright = type.max(bright, least[k]);
+      dark = type.min(dark, greatest[k]);
+    }
+    Object centre = window.get(RADIUS, RADIUS);
+    return type.max(
+        type.zero(), type.max(type.subtract(bright, centre), type.subtract(centre, dark)));
+  }
+
+  /** The extreme of the arc from each pixel on, out of those of two arcs of half the length. */
+  private static Object[] overArcs(DType<Object> type, Object[] circle, int arc, boolean least) {
+    if (arc == 1) return circle;
+    Object[] halves = overArcs(type, circle, (arc + 1) / 2, least);
+    Object[] extremes = new Object[circle.length];
+    for (int k = 0; k < extremes.length; k++) {
+      Object second = halves[(k + arc / 2) % extremes.length];
+      extremes[k] = least ? type.min(halves[k], second) : type.max(halves[k], second);
+    }
+    return extremes;
+  }
+
+  /**
+   * Harris's {@code det M - k trace² M}, where M is the {@linkplain Smoothing#gaussian Gaussian}
+   * mean of the products of slopes. It is negative along edges, and has a gradient.
+   *
+   * @param k between 0 and 0.25, and as a rule about 0.05
+   */
+  public static Tensor harris(Tensor image, double sigma, double k) {
+    if (!(k >= 0 && k < 0.25))
+      throw new IllegalArgumentException("Harris's k is from 0 up to 0.25, not " + k);
+    return Images.scoped(
+        () -> {
+          Slopes slopes = Edges.sobel(image);
+          Tensor x = slopes.x().divide(SOBEL_GAIN);
+          Tensor y = slopes.y().divide(SOBEL_GAIN);
+          Tensor xx = Smoothing.gaussian(x.multiply(x), sigma);
+          Tensor xy = Smoothing.gaussian(x.multiply(y), sigma);
+          Tensor yy = Smoothing.gaussian(y.multiply(y), sigma);
+          Tensor trace = xx.add(yy);
+          return xx.multiply(yy)
+              .subtract(xy.multiply(xy))
+              .subtract(trace.multiply(trace).multiply(k))
+              .eval();
+        });
+  }
+
+  /**
+   * SUSAN: by how many pixels less than half of a disk of 37 is like its centre, or 0. A pixel that
+   * differs by d counts as {@code exp(-(d / contrast)^6)}.
+   */
+  public static Tensor susan(Tensor image, double contrast) {
+    Images.requireImages(image);
+    Images.requirePositive("contrast", contrast);
+    ScalarType result = Images.floatType(image);
+    DType<Object> type = Images.boxes(result);
+    Real perContrast = new Real(type, type.fromDouble(1 / contrast));
+    return circleWindow().apply(image, type, result, window -> susan(window, perContrast));
+  }
+
+  private static Object susan(Neighbourhood<Object> window, Real perContrast) {
+    Real centre = new Real(perContrast.type(), window.get(RADIUS, RADIUS));
+    Real lack = centre.of(HALF_OF_DISK);
+    for (int down = -RADIUS; down <= RADIUS; down++) {
+      for (int across = -RADIUS; across <= RADIUS; across++) {
+        if (down * down + across * across > DISK_RADIUS_SQUARED) continue;
+        Real other = new Real(centre.type(), window.get(RADIUS + down, RADIUS + across));
+        Real square = other.minus(centre).times(perContrast).squared();
+        lack = lack.minus(square.times(square.squared()).times(-1).exp());
+      }
+    }
+    return lack.positivePart().value();
+  }
+
+  private static Stencil circleWindow() {
+    return Stencil.of(2 * RADIUS + 1, 2 * RADIUS + 1).withPadding(Padding.EDGE);
+  }
+
+  /**
+   * The local maxima of one image of responses. Of equal ones the first in row-major order wins,
+   * and NaNs have no part. It waits for their count.
+   */
+  public static Keypoints peaks(Tensor response, PeakOptions options) {
+    Images.requireOneImage(response);
+    return Gradients.ignoring(
+        response.device(),
+        () -> {
+          try (var _ = Scope.open()) {
+            Keypoints found = strongest(isPeak(response, options), response, options.limit);
+            return new Keypoints(found.points().keep(), found.scores().keep());
+          }
+        });
+  }
+
+  /** A mask, without regard to the limit. The caller has a scope. */
+  static Tensor isPeak(Tensor response, PeakOptions options) {
+    DType<Object> type = Images.boxes(Images.floatType(response));
+    Object threshold = type.fromDouble(options.threshold);
+    Tensor maxima =
+        Stencil.of(2 * options.radius + 1, 2 * options.radius + 1)
+            .withFill(Double.NEGATIVE_INFINITY)
+            .apply(
+                response, type, BOOL, w -> isPeak(type, w, threshold) ? type.one() : type.zero());
+    return maxima
+        .and(isInner(response, 0, options.margin).expandDims(1))
+        .and(isInner(response, 1, options.margin));
+  }
+
+  private static boolean isPeak(
+      DType<Object> type, Neighbourhood<Object> window, Object threshold) {
+    int radius = window.rows() / 2;
+    Object centre = window.get(radius, radius);
+    if (!type.lessThan(threshold, centre)) return false;
+    for (int row = 0; row < window.rows(); row++) {
+      for (int column = 0; column < window.columns(); column++) {
+        Object other = window.get(row, column);
+        boolean isEarlier = row < radius || (row == radius && column < radius);
+        if (isEarlier
+            ? type.toDouble(other) >= type.toDouble(centre)
+            : type.lessThan(centre, other)) return false;
+      }
+    }
+    return true;
+  }
+
+  private static Tensor isInner(Tensor image, int axis, int margin) {
+    Tensor positions = Tensors.range(image.device(), image.extent(axis));
+    return positions.greaterOrEqual(margin).and(positions.less(image.extent(axis) - margin));
+  }
+
+  /** The pixels of a mask that have the greatest scores. The caller has a scope. */
+  static Keypoints strongest(Tensor mask, Tensor scores, int limit) {
+    Tensor places = Indexing.nonZero(mask);
+    Tensor own = Indexing.take(Images.floats(scores).flatten(), places, 0);
+    Indexed best = Sorting.largest(own, Math.min(limit, places.size()), 0);
+    Tensor place = Indexing.take(places, best.indices(), 0);
+    Tensor columns = place.scalar(mask.extent(1));
+    Tensor points =
+        Shapes.stack(1, Elementwise.mod(place, columns), Elementwise.floorDivide(place, columns));
+    return new Keypoints(points.cast(F32).eval(), best.values());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.weft.image;
+
+import dev.weft.DType;
+import dev.weft.image.DiffusionOptions.Conductance;
+import dev.weft.image.DiffusionOptions.Equation;
+import dev.weft.tensor.Neighbourhood;
+
+/** One explicit step of anisotropic diffusion, in a window of 3 x 3. */
+record Diffusion(Equation equation, Conductance conductance, Real timeStep, Real perContrast) {
+  static Diffusion of(DiffusionOptions options, DType<Object> type) {
+    Real timeStep = new Real(type, type.fromDouble(options.timeStep));
+    return new Diffusion(
+        options.equation, options.conductance, timeStep, timeStep.of(1 / options.contrast));
+  }
+
+  Object step(Neighbourhood<Object> window) {
+    Real centre = at(window, 0, 0);
+    Real flow =
+        inflow(window, 0, 1)
+            .plus(inflow(window, 0, -1))
+            .plus(inflow(window, 1, 0))
+            .plus(inflow(window, -1, 0));
+    if (equation == Equation.CURVATURE) {
+      // The slope is taken upwind: towards higher neighbours for a pixel that rises.
+      double sign = flow.toDouble() > 0 ? 1 : -1;
+      Real slope =
+          rise(window, 0, 1, sign)
+              .plus(rise(window, 0, -1, sign))
+              .plus(rise(window, 1, 0, sign))
+              .plus(rise(window, -1, 0, sign));
+      flow = flow.times(slope.sqrt());
+    }
+    return centre.plus(timeStep.times(flow)).value();
+  }
+
+  private Real rise(Neighbourhood<Object> window, int down, int across, double sign) {
+    return at(window, down, across).minus(at(window, 0, 0)).times(sign).positivePart().squared();
+  }
+
+  /** What comes from one neighbour. */
+  private Real inflow(Neighbourhood<Object> window, int down, int across) {
+    Real difference = at(window, down, across).minus(at(window, 0, 0));
+    if (equation == Equation.GRADIENT) return difference.times(conduction(difference));
+    Real sideways =
+        at(window, across, down)
+            .minus(at(window, -across, -down))
+            .plus(at(window, down + across, across + down))
+            .minus(at(window, down - across, across - down))
+            .times(0.25);
+    Real gradient = difference.squared().plus(sideways.squared()).sqrt();
+    return gradient.toDouble() == 0
+        ? gradient
+        : difference.over(gradient).times(conduction(gradient));
+  }
+
+  private Real conduction(Real gradient) {
+    Real ratio = gradient.times(perContrast).squared();
+    Real one = ratio.of(1);
+    return conductance == Conductance.EXPONENTIAL
+        ? ratio.times(-1).exp()
+        : one.over(one.plus(ratio));
+  }
+
+  private Real at(Neighbourhood<Object> window, int down, int across) {
+    return new Real(timeStep.type(), window.get(1 + down, 1 + across));
+  }
+}

@@ -1,0 +1,151 @@
+package dev.weft.image;
+
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
+import java.awt.image.IndexColorModel;
+import java.io.EOFException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+import javax.imageio.IIOException;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReadParam;
+import javax.imageio.ImageReader;
+import javax.imageio.ImageTypeSpecifier;
+import javax.imageio.stream.ImageInputStream;
+import javax.imageio.stream.MemoryCacheImageInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** ImageIO's readers, held to a limit, to raw samples, and to whole files. */
+final class ImageDecoder {
+  private static final long BYTES_FOR_METADATA = 64 << 20;
+
+  private ImageDecoder() {}
+
+  static boolean recognizes(InputStream in) throws IOException {
+    try (ImageInputStream stream = open(in, BYTES_FOR_METADATA)) {
+      return readerOf(stream) != null;
+    }
+  }
+
+  /** The stream must support marks. */
+  static BufferedImage decode(InputStream in, int maxSamples) throws IOException {
+    try (ImageInputStream stream = open(in, (long) Float.BYTES * maxSamples + BYTES_FOR_METADATA)) {
+      ImageReader reader = readerOf(stream);
+      if (reader == null) throw new IOException("It is not a PNG, JPEG, TIFF or BMP image");
+      try {
+        reader.setInput(stream, false, true);
+        return read(reader, maxSamples);
+      } catch (IIOException | EOFException | RuntimeException e) {
+        // The readers report much damage by whatever exception it happens to cause.
+        throw new IOException("The image is damaged or of an unsupported kind (" + why(e) + ")", e);
+      } finally {
+        reader.dispose();
+      }
+    }
+  }
+
+  private static BufferedImage read(ImageReader reader, int maxSamples) throws IOException {
+    requireWithin(reader.getWidth(0), reader.getHeight(0), 1, maxSamples);
+    boolean isJpeg = reader.getFormatName().equalsIgnoreCase("jpeg");
+    ImageTypeSpecifier type = isJpeg ? unconverted(reader) : reader.getImageTypes(0).next();
+    requireSupported(type);
+    int channels =
+        type.getColorModel() instanceof IndexColorModel palette
+            ? Rasters.lookUpTables(palette).size()
+            : type.getNumBands();
+    requireWithin(reader.getWidth(0), reader.getHeight(0), channels, maxSamples);
+    if (reader.isImageTiled(0))
+      requireWithin(reader.getTileWidth(0), reader.getTileHeight(0), channels, maxSamples);
+
+    // A JPEG that ends early is only warned of, and filled with grey.
+    List<String> losses = new ArrayList<>();
+    reader.addIIOReadWarningListener(
+        (_, warning) -> {
+          if (warning.matches("(?is).*(premature end|truncated|bad huffman).*"))
+            losses.add(warning);
+        });
+    ImageReadParam settings = reader.getDefaultReadParam();
+    settings.setDestinationType(type);
+    BufferedImage image = reader.read(0, settings);
+    if (!losses.isEmpty()) throw new IOException("The image is damaged: " + losses.getFirst());
+    return image;
+  }
+
+  /** A JPEG's samples are left alone only if they are read into its own colour profile. */
+  private static ImageTypeSpecifier unconverted(ImageReader reader) throws IOException {
+    List<ImageTypeSpecifier> types = new ArrayList<>();
+    reader.getImageTypes(0).forEachRemaining(types::add);
+    for (ImageTypeSpecifier type : types) {
+      ColorSpace space = type.getColorModel().getColorSpace();
+      if (space.getType() == ColorSpace.TYPE_RGB && !space.isCS_sRGB()) return type;
+    }
+    return types.getFirst();
+  }
+
+  private static void requireSupported(ImageTypeSpecifier type) throws IOException {
+    if (type.getColorModel().getColorSpace().getType() == ColorSpace.TYPE_CMYK)
+      throw new IOException("CMYK images are not read. Convert it to RGB");
+    int bits = type.getSampleModel().getSampleSize(0);
+    if (bits > Short.SIZE && type.getSampleModel().getDataType() != DataBuffer.TYPE_FLOAT)
+      throw new IOException("Samples have up to 16 bits or are f32, but these have " + bits);
+  }
+
+  private static void requireWithin(int width, int height, int channels, int maxSamples)
+      throws IOException {
+    if (width < 1 || height < 1) throw new IOException("The image has no pixels");
+    if ((double) width * height * channels > maxSamples)
+      throw new IOException(
+          "Its header promises %d x %d pixels, which is more than the limit of %d samples"
+              .formatted(width, height, maxSamples));
+  }
+
+  private static @Nullable ImageReader readerOf(ImageInputStream stream) throws IOException {
+    for (Iterator<ImageReader> all = ImageIO.getImageReaders(stream); all.hasNext(); ) {
+      ImageReader reader = all.next();
+      // That format has no signature, and claims many files that start with zeros.
+      if (!reader.getFormatName().equalsIgnoreCase("wbmp")) return reader;
+    }
+    return null;
+  }
+
+  private static ImageInputStream open(InputStream in, long maxBytes) throws IOException {
+    in.mark(2);
+    boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
+    in.reset();
+    return new MemoryCacheImageInputStream(
+        new Limited(gzipped ? new GZIPInputStream(in) : in, maxBytes));
+  }
+
+  private static String why(Throwable failure) {
+    Throwable cause = failure;
+    while (cause.getCause() != null) cause = cause.getCause();
+    if (cause instanceof EOFException) return "it ends too early";
+    return cause.getMessage() == null ? cause.getClass().getSimpleName() : cause.getMessage();
+  }
+
+  /** The readers keep all that they pass over, and read it in blocks. */
+  private static final class Limited extends FilterInputStream {
+    private final long limit;
+    private long count;
+
+    Limited(InputStream in, long limit) {
+      super(in);
+      this.limit = limit;
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      if (count > limit)
+        throw new IOException("It is longer than the limit of " + limit + " bytes");
+      int read = in.read(buffer, offset, length);
+      count += read;
+      return read;
+    }
+  }
+}

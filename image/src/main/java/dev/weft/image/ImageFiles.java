@@ -1,0 +1,116 @@
+package dev.weft.image;
+
+import dev.weft.Device;
+import dev.weft.internal.io.AtomicFiles;
+import dev.weft.tensor.Tensor;
+import java.awt.image.BufferedImage;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javax.imageio.IIOImage;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageWriteParam;
+import javax.imageio.ImageWriter;
+import javax.imageio.stream.MemoryCacheImageOutputStream;
+
+/**
+ * PNG, JPEG, TIFF and BMP files, with their raw samples: no colour profile, gamma or orientation is
+ * applied. No display is needed.
+ *
+ * <p>A grey image is {@code [rows, columns]}. Others are {@code [channels, rows, columns]}: grey
+ * and alpha, RGB, or RGB and alpha. A palette is looked up, and samples of fewer than 8 bits are
+ * stretched to u8.
+ */
+public final class ImageFiles {
+  /** The most pixels times channels that are read, unless a call says otherwise. */
+  public static final int DEFAULT_MAX_SAMPLES = 1 << 28;
+
+  private static final float JPEG_QUALITY = 0.95f;
+
+  private ImageFiles() {}
+
+  /**
+   * The first image of a file, which may be gzipped. Its contents tell the format.
+   *
+   * @throws IOException if it is no image, is damaged, or has too many samples
+   */
+  public static Tensor read(Device device, Path file) throws IOException {
+    return read(device, file, DEFAULT_MAX_SAMPLES);
+  }
+
+  /** With another limit. A header that promises more is refused before anything is allocated. */
+  public static Tensor read(Device device, Path file, int maxSamples) throws IOException {
+    Images.requirePositive("limit", maxSamples);
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+      return Rasters.toTensor(device, ImageDecoder.decode(in, maxSamples));
+    } catch (FileSystemException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new IOException(file + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** Like {@link #read(Device, Path, int)}, from a file's bytes. */
+  public static Tensor decode(Device device, byte[] bytes, int maxSamples) throws IOException {
+    Images.requirePositive("limit", maxSamples);
+    InputStream in = new ByteArrayInputStream(bytes);
+    return Rasters.toTensor(device, ImageDecoder.decode(in, maxSamples));
+  }
+
+  /** Whether a file starts like an image that can be read. */
+  public static boolean isImage(Path file) throws IOException {
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+      return ImageDecoder.recognizes(in);
+    }
+  }
+
+  /**
+   * Writes an image in the format that the name ends in, to a temporary file that then replaces the
+   * target. Booleans become black and white.
+   *
+   * @throws IllegalArgumentException if the {@linkplain ImageFormat format} cannot hold it
+   */
+  public static void write(Path file, Tensor image) throws IOException {
+    ImageFormat format = ImageFormat.of(file);
+    write(file, Rasters.toImage(image, format), format);
+  }
+
+  /** The bytes that {@link #write(Path, Tensor)} would write. */
+  public static byte[] encode(Tensor image, ImageFormat format) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try {
+      encode(Rasters.toImage(image, format), format, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  static void write(Path file, BufferedImage image, ImageFormat format) throws IOException {
+    AtomicFiles.write(file, out -> encode(image, format, out));
+  }
+
+  private static void encode(BufferedImage image, ImageFormat format, OutputStream out)
+      throws IOException {
+    ImageWriter writer = ImageIO.getImageWritersByFormatName(format.name()).next();
+    ImageWriteParam settings = writer.getDefaultWriteParam();
+    if (format == ImageFormat.JPEG || format == ImageFormat.TIFF) {
+      settings.setCompressionMode(ImageWriteParam.MODE_EXPLICIT);
+      if (format == ImageFormat.JPEG) settings.setCompressionQuality(JPEG_QUALITY);
+      else settings.setCompressionType("ZLib");
+    }
+    try (var stream = new MemoryCacheImageOutputStream(out)) {
+      writer.setOutput(stream);
+      writer.write(null, new IIOImage(image, null, null), settings);
+    } finally {
+      writer.dispose();
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package dev.weft.image;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.F32;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Scope;
+import dev.weft.tensor.Elementwise;
+import dev.weft.tensor.Gradients;
+import dev.weft.tensor.Reduction;
+import dev.weft.tensor.Reductions;
+import dev.weft.tensor.ScalarType;
+import dev.weft.tensor.Shapes;
+import dev.weft.tensor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The checks, types and scopes that the functions of images share. */
+final class Images {
+  static final int MAX_EXTENT = 1 << 29;
+
+  private Images() {}
+
+  static void requireImages(Tensor image) {
+    if (image.rank() < 2 || image.type().isComplex())
+      throw mismatch("An image is real, and has rows and columns", image);
+    if (image.size() == 0 || Math.max(image.extent(-2), image.extent(-1)) > MAX_EXTENT)
+      throw mismatch("An image has 1 to 2^29 rows and columns, and a batch is not empty", image);
+  }
+
+  static void requireOneImage(Tensor image) {
+    requireImages(image);
+    if (image.rank() != 2) throw mismatch("This takes one grey image", image);
+  }
+
+  static void requireSameDevice(Tensor a, Tensor b) {
+    if (!a.device().equals(b.device()))
+      throw new IllegalArgumentException(
+          "One tensor is on %s, but another is on %s. Move one with copyTo(device)"
+              .formatted(a.device().name(), b.device().name()));
+  }
+
+  static void requirePositive(String name, double value) {
+    if (!(value > 0 && value < Double.POSITIVE_INFINITY))
+      throw new IllegalArgumentException("The " + name + " must be positive, not " + value);
+  }
+
+  static void requireWithin(String name, long value, long least, long greatest) {
+    if (value < least || value > greatest)
+      throw new IllegalArgumentException(
+          "The %s must be from %d to %d, not %d".formatted(name, least, greatest, value));
+  }
+
+  static IllegalArgumentException mismatch(String problem, Tensor... operands) {
+    List<String> signatures =
+        Arrays.stream(operands).map(x -> x.type() + Arrays.toString(x.shape())).toList();
+    return new IllegalArgumentException(problem + ": got " + String.join(" and ", signatures));
+  }
+
+  /** Closes all that a computation makes but its result, which must be new. */
+  static Tensor scoped(Supplier<Tensor> computation) {
+    try (var _ = Scope.open()) {
+      return computation.get().keep();
+    }
+  }
+
+  /** Like {@link #scoped}, for a computation that has no gradient. */
+  static Tensor withoutGradient(String name, List<Tensor> inputs, Supplier<Tensor> computation) {
+    Tensor result = Gradients.ignoring(inputs.getFirst().device(), () -> scoped(computation));
+    refuseGradient(result, name, inputs);
+    return result;
+  }
+
+  static void refuseGradient(Tensor result, String name, List<Tensor> inputs) {
+    Gradients.addRule(result, rule -> inputs.forEach(input -> rule.refuse(name, input)));
+  }
+
+  /** The type of the values that are computed from these pixels. */
+  static ScalarType floatType(Tensor image) {
+    return image.type().promote(F32);
+  }
+
+  static Tensor floats(Tensor image) {
+    return as(image, floatType(image));
+  }
+
+  /** The tensor itself, or a new one in the caller's scope. */
+  static Tensor as(Tensor x, ScalarType type) {
+    return x.type() == type ? x : x.cast(type);
+  }
+
+  /** Values as pixels of a type, which for integers are rounded and clamped. */
+  static Tensor saturated(Tensor values, ScalarType type) {
+    if (values.type() == type || type.isFloatingPoint()) return values.cast(type);
+    return Elementwise.clamp(
+            Elementwise.round(values), least(type).doubleValue(), greatest(type).doubleValue())
+        .cast(type);
+  }
+
+  static Number least(ScalarType type) {
+    if (type.isFloatingPoint()) return Double.NEGATIVE_INFINITY;
+    return type == BOOL || type.isUnsigned() ? 0 : Long.MIN_VALUE >> unusedBits(type);
+  }
+
+  static Number greatest(ScalarType type) {
+    if (type.isFloatingPoint()) return Double.POSITIVE_INFINITY;
+    if (type == ScalarType.U64) return Math.nextDown(0x1p64);
+    if (type == BOOL) return 1;
+    return (type.isUnsigned() ? -1L : Long.MAX_VALUE) >>> unusedBits(type);
+  }
+
+  private static int unusedBits(ScalarType type) {
+    return Long.SIZE - Byte.SIZE * type.bytes();
+  }
+
+  /** A window whose element {@code extent / 2} is in its very middle, by a zero at even ends. */
+  static Tensor centred(Tensor window) {
+    long[] after = Arrays.stream(window.shape()).map(extent -> 1 - extent % 2).toArray();
+    return Shapes.pad(window, new long[window.rank()], after, 0);
+  }
+
+  /** A value for each image, with axes that let it broadcast over the pixels. */
+  static Tensor overPixels(Tensor values) {
+    return values.expandDims(-1).expandDims(-1);
+  }
+
+  /** The least or greatest finite pixel of each image of floats, or NaN if it has none. */
+  static Tensor finiteExtreme(Tensor image, Reduction extreme) {
+    Tensor finite = Elementwise.where(Elementwise.isFinite(image), image, image.scalar(Double.NaN));
+    return Reductions.reduceSkippingNaN(finite, extreme, -2, -1);
+  }
+
+  /** A quotient that is 0 where the divisor is. */
+  static Tensor ratio(Tensor a, Tensor b) {
+    return Elementwise.where(b.equalTo(0), b, a.divide(b));
+  }
+
+  /** The number of images in a batch. */
+  static long count(Tensor images) {
+    return images.size() / images.extent(-2) / images.extent(-1);
+  }
+
+  /** The batch's axes, and then these. */
+  static long[] batchShape(Tensor images, long... last) {
+    long[] shape = Arrays.copyOf(images.shape(), images.rank() - 2 + last.length);
+    System.arraycopy(last, 0, shape, images.rank() - 2, last.length);
+    return shape;
+  }
+
+  @SuppressWarnings("unchecked") // An element is always the box that its type computes with.
+  static DType<Object> boxes(ScalarType type) {
+    return (DType<Object>) type.storage();
+  }
+
+  /** The elements for a kernel to read. They live as long as the caller's scope. */
+  static DeviceArray<Object> elements(Tensor x, ScalarType type) {
+    return as(x, type).array(boxes(type));
+  }
+}

@@ -1,0 +1,147 @@
+package dev.weft.image;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.I32;
+import static dev.weft.tensor.ScalarType.U64;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.I8Array;
+import dev.weft.tensor.Neighbourhood;
+import dev.weft.tensor.Padding;
+import dev.weft.tensor.ScalarType;
+import dev.weft.tensor.Shapes;
+import dev.weft.tensor.Stencil;
+import dev.weft.tensor.Tensor;
+import dev.weft.tensor.Tensors;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The least and greatest pixels in windows, for masks and grey images alike. A NaN wins.
+ *
+ * <p>A footprint has two axes, or three for volumes. Its elements that are not zero count, and its
+ * origin is at {@code extent / 2}. Pixels beyond the borders have no part.
+ */
+public final class Morphology {
+  private enum Extreme {
+    LEAST,
+    GREATEST;
+
+    /** The value that every pixel beats. */
+    Number identity(ScalarType type) {
+      return this == LEAST ? Images.greatest(type) : Images.least(type);
+    }
+
+    Object of(
+        DType<Object> type, Object start, Neighbourhood<Object> window, @Nullable I8Array mask) {
+      Object best = start;
+      for (int layer = 0; layer < window.layers(); layer++) {
+        for (int row = 0; row < window.rows(); row++) {
+          for (int column = 0; column < window.columns(); column++) {
+            int index = (layer * window.rows() + row) * window.columns() + column;
+            if (mask != null && mask.get(index) == 0) continue;
+            Object value = window.get(layer, row, column);
+            best = this == LEAST ? type.min(best, value) : type.max(best, value);
+          }
+        }
+      }
+      return best;
+    }
+  }
+
+  private Morphology() {}
+
+  /** The footprint of the points within a radius of the origin. */
+  public static Tensor disk(Device device, int radius) {
+    Images.requireWithin("radius", radius, 0, 1 << 12);
+    return Images.scoped(
+        () -> {
+          Tensor offsets = Tensors.range(device, -radius, radius + 1L, 1);
+          Tensor squares = offsets.multiply(offsets);
+          return squares.add(squares.expandDims(1)).lessOrEqual(radius * radius).eval();
+        });
+  }
+
+  /** The least pixel under the footprint at each place. */
+  public static Tensor erode(Tensor image, Tensor footprint) {
+    return masked(image, footprint, Extreme.LEAST);
+  }
+
+  /** The greatest pixel under the mirrored footprint, so that a point grows into the footprint. */
+  public static Tensor dilate(Tensor image, Tensor footprint) {
+    return masked(image, footprint, Extreme.GREATEST);
+  }
+
+  /** Erodes and then dilates, which removes bright parts that the footprint does not fit. */
+  public static Tensor open(Tensor image, Tensor footprint) {
+    return Images.scoped(() -> dilate(erode(image, footprint), footprint));
+  }
+
+  /** Dilates and then erodes, which fills dark parts that the footprint does not fit. */
+  public static Tensor close(Tensor image, Tensor footprint) {
+    return Images.scoped(() -> erode(dilate(image, footprint), footprint));
+  }
+
+  /** The least pixel in a box of one to three axes, in a pass for each. */
+  public static Tensor minimum(Tensor image, Padding padding, int... box) {
+    return inBox(image, padding, box, Extreme.LEAST);
+  }
+
+  /** The greatest pixel in a box of one to three axes, in a pass for each. */
+  public static Tensor maximum(Tensor image, Padding padding, int... box) {
+    return inBox(image, padding, box, Extreme.GREATEST);
+  }
+
+  private static Tensor masked(Tensor image, Tensor footprint, Extreme extreme) {
+    Images.requireImages(image);
+    Images.requireImages(footprint);
+    Images.requireSameDevice(image, footprint);
+    if (footprint.rank() > Math.min(3, image.rank()))
+      throw Images.mismatch("The footprint has too many axes", image, footprint);
+    return Images.withoutGradient(
+        "morphology",
+        List.of(image),
+        () -> {
+          Tensor own = footprint.cast(BOOL);
+          Tensor mask = extreme == Extreme.LEAST ? own : Shapes.flip(Images.centred(own));
+          Stencil stencil =
+              Stencil.of(Arrays.stream(mask.shape()).mapToInt(Math::toIntExact).toArray())
+                  .withFill(extreme.identity(image.type()));
+          return apply(image, stencil, (I8Array) mask.array(), extreme);
+        });
+  }
+
+  private static Tensor inBox(Tensor image, Padding padding, int[] box, Extreme extreme) {
+    Images.requireImages(image);
+    Images.requireWithin("number of the box's axes", box.length, 1, Math.min(3, image.rank()));
+    return Images.withoutGradient(
+        "morphology",
+        List.of(image),
+        () -> {
+          Tensor result = image;
+          for (int axis = 0; axis < box.length; axis++) {
+            int[] line = new int[box.length];
+            Arrays.fill(line, 1);
+            line[axis] = box[axis];
+            result = apply(result, Stencil.of(line).withPadding(padding), null, extreme);
+          }
+          return result;
+        });
+  }
+
+  private static Tensor apply(
+      Tensor image, Stencil stencil, @Nullable I8Array mask, Extreme extreme) {
+    ScalarType own = image.type();
+    if (own == U64) throw Images.mismatch("Morphology takes any real type but u64", image);
+    DType<Object> type =
+        Images.boxes(own.isFloatingPoint() ? Images.floatType(image) : own.promote(I32));
+    Number identity = extreme.identity(own);
+    Object start =
+        own.isFloatingPoint()
+            ? type.fromDouble(identity.doubleValue())
+            : type.fromLong(identity.longValue());
+    return stencil.apply(image, type, own, window -> extreme.of(type, start, window, mask));
+  }
+}

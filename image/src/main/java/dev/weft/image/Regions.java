@@ -1,0 +1,148 @@
+package dev.weft.image;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.F64;
+import static dev.weft.tensor.ScalarType.I32;
+
+import dev.weft.I32Array;
+import dev.weft.I64Array;
+import dev.weft.I8Array;
+import dev.weft.Scope;
+import dev.weft.tensor.Elementwise;
+import dev.weft.tensor.Index;
+import dev.weft.tensor.Padding;
+import dev.weft.tensor.Tensor;
+import java.util.List;
+import java.util.Objects;
+
+/** Connected regions of the pixels that are not zero. A batch has fewer than 2^31 pixels in all. */
+public final class Regions {
+  private Regions() {}
+
+  /**
+   * For each pixel, the i32 number of its region, or 0 for the background. An image's regions count
+   * from 1, in the row-major order of their first pixels.
+   */
+  public static Tensor label(Tensor mask, Connectivity connectivity) {
+    Objects.requireNonNull(connectivity, "connectivity");
+    return Images.withoutGradient(
+        "labels", List.of(mask), () -> Tensor.of(Forest.of(mask, connectivity).labels()));
+  }
+
+  /** The regions that hold a seed, as booleans. The seeds are a mask that broadcasts. */
+  public static Tensor touching(Tensor mask, Tensor seeds, Connectivity connectivity) {
+    Objects.requireNonNull(connectivity, "connectivity");
+    Images.requireSameDevice(mask, seeds);
+    return Images.withoutGradient(
+        "regions",
+        List.of(mask),
+        () -> {
+          I8Array marked = (I8Array) seeds.cast(BOOL).broadcastTo(mask.shape()).array();
+          return Tensor.of(Forest.of(mask, connectivity).touching(marked), BOOL);
+        });
+  }
+
+  /** A mask with the background that it encloses, as booleans. */
+  public static Tensor fillHoles(Tensor mask) {
+    Images.requireImages(mask);
+    return Images.scoped(
+        () -> {
+          Tensor background = mask.cast(BOOL).not().eval();
+          Tensor all =
+              background.scalar(1).cast(BOOL).broadcastTo(mask.extent(-2), mask.extent(-1));
+          Tensor rim = Morphology.minimum(all, Padding.ZERO, 3, 3).not();
+          return touching(background, rim, Connectivity.FOUR).not();
+        });
+  }
+
+  /**
+   * Grows regions from seeds, across sides, over the pixels whose values are close to the mean.
+   * That is first the mean around the seeds, and then, in each iteration, the mean of the last
+   * result.
+   *
+   * @param seeds a mask that broadcasts. Their own values always count as close
+   * @param radius half the side of the square around a seed
+   * @param deviations how many standard deviations are close
+   */
+  public static Tensor confidenceConnected(
+      Tensor image, Tensor seeds, int radius, double deviations, int iterations) {
+    Images.requireImages(image);
+    Images.requireWithin("radius", radius, 0, 1 << 12);
+    Images.requirePositive("deviations", deviations);
+    Images.requireWithin("iterations", iterations, 0, Integer.MAX_VALUE - 1);
+    return Images.withoutGradient(
+        "segmentation",
+        List.of(image),
+        () -> {
+          Tensor x = image.cast(F64);
+          Tensor marked = seeds.cast(BOOL).broadcastTo(image.shape()).eval();
+          Tensor least = only(x, marked, Double.POSITIVE_INFINITY).min(-2, -1);
+          Tensor greatest = only(x, marked, Double.NEGATIVE_INFINITY).max(-2, -1);
+          Tensor region = Morphology.maximum(marked, Padding.EDGE, 2 * radius + 1, 2 * radius + 1);
+          for (int i = 0; i <= iterations; i++) {
+            try (Tensor last = region;
+                var _ = Scope.open()) {
+              Tensor area = last.sum(-2, -1);
+              Tensor mean = only(x, last, 0).sum(-2, -1).divide(area).eval();
+              Tensor off = only(x.subtract(Images.overPixels(mean)), last, 0);
+              Tensor reach = off.multiply(off).sum(-2, -1).divide(area).sqrt().multiply(deviations);
+              Tensor low = Images.overPixels(mean.subtract(reach).minimum(least).eval());
+              Tensor high = Images.overPixels(mean.add(reach).maximum(greatest).eval());
+              Tensor close = x.greaterOrEqual(low).and(x.lessOrEqual(high));
+              region = touching(close, marked, Connectivity.FOUR).keep();
+            }
+          }
+          return region;
+        });
+  }
+
+  private static Tensor only(Tensor x, Tensor mask, double elsewhere) {
+    return Elementwise.where(mask, x, x.scalar(elsewhere));
+  }
+
+  /** The i64 number of pixels of each label from 1 on, in one image. It waits for their count. */
+  public static Tensor areas(Tensor labels) {
+    return Images.scoped(() -> sums(labels).get(Index.all(), Index.at(0)));
+  }
+
+  /** The f64 mean (x, y) of each label from 1 on, in one image. It waits for their count. */
+  public static Tensor centroids(Tensor labels) {
+    return Images.scoped(
+        () -> {
+          Tensor sums = sums(labels);
+          return sums.get(Index.all(), Index.from(1)).divide(sums.get(Index.all(), Index.to(1)));
+        });
+  }
+
+  /** For each label, the sums of 1, x and y. Only the two ends of a run add to them. */
+  private static Tensor sums(Tensor labels) {
+    Images.requireOneImage(labels);
+    if (!labels.type().isInteger()) throw Images.mismatch("Labels are integers", labels);
+    long count = Math.max(0, labels.max().longValue());
+    Images.requireWithin("greatest label", count, 0, Integer.MAX_VALUE);
+    I32Array numbers = (I32Array) Images.as(labels, I32).array();
+    I64Array sums = I64Array.zeros(labels.device(), count, 3);
+    int columns = (int) labels.extent(1);
+    labels
+        .device()
+        .forEach(
+            labels.extent(0),
+            columns + 1,
+            (y, x) -> {
+              int before = x > 0 ? numbers.get(y, x - 1) : 0;
+              int after = x < columns ? numbers.get(y, x) : 0;
+              if (before == after) return;
+              addRowUpTo(sums, before, x, y, 1);
+              addRowUpTo(sums, after, x, y, -1);
+            });
+    return Tensor.of(sums);
+  }
+
+  private static void addRowUpTo(I64Array sums, int label, long x, long y, int sign) {
+    if (label < 1) return;
+    long first = 3L * (label - 1);
+    sums.atomicAdd(first, sign * x);
+    sums.atomicAdd(first + 1, sign * (x * (x - 1) / 2));
+    sums.atomicAdd(first + 2, sign * x * y);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.weft.image;
+
+import dev.weft.tensor.Elementwise;
+import dev.weft.tensor.Tensor;
+
+/** The derivatives of images along both axes, in their shape. */
+public final class Slopes {
+  private final Tensor x;
+  private final Tensor y;
+
+  Slopes(Tensor x, Tensor y) {
+    this.x = x;
+    this.y = y;
+  }
+
+  /** The rise from left to right. */
+  public Tensor x() {
+    return x;
+  }
+
+  /** The rise from top to bottom. */
+  public Tensor y() {
+    return y;
+  }
+
+  /** The lengths of the gradients, as a new lazy tensor. */
+  public Tensor magnitude() {
+    return Elementwise.hypot(x, y);
+  }
+
+  /** The angles of the gradients, as a new lazy tensor. */
+  public Tensor direction() {
+    return Elementwise.atan2(y, x);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.weft.image;
+
+import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.U16;
+import static dev.weft.tensor.ScalarType.U8;
+
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
+import dev.weft.tensor.Neighbourhood;
+import dev.weft.tensor.OutputSize;
+import dev.weft.tensor.ScalarType;
+import dev.weft.tensor.Stencil;
+import dev.weft.tensor.Tensor;
+import java.util.List;
+
+/** Looks for a small image in larger ones. */
+public final class Templates {
+  private Templates() {}
+
+  /**
+   * The measure for each place at which all of the template is inside, by the place of its first
+   * pixel. Every window is summed on its own, so a flat or a dim one is as accurate as any.
+   */
+  public static Tensor match(Tensor image, Tensor template, TemplateMeasure measure) {
+    Images.requireImages(image);
+    Images.requireOneImage(template);
+    Images.requireSameDevice(image, template);
+    if (template.extent(0) > image.extent(-2) || template.extent(1) > image.extent(-1))
+      throw Images.mismatch("The template is larger than the image", image, template);
+    if (measure == TemplateMeasure.SHD
+        && !List.of(BOOL, U8, U16).containsAll(List.of(image.type(), template.type())))
+      throw Images.mismatch("SHD takes u8, u16 or booleans", image, template);
+    ScalarType type = Images.floatType(image).promote(Images.floatType(template));
+    return Images.withoutGradient(
+        "template matching",
+        List.of(image, template),
+        () -> {
+          Comparison comparison =
+              new Comparison(
+                  Images.elements(prepared(template.cast(type), measure), type), measure);
+          return Stencil.of((int) template.extent(0), (int) template.extent(1))
+              .withSize(OutputSize.VALID)
+              .apply(image, Images.boxes(type), type, comparison::of);
+        });
+  }
+
+  /** With a mean of 0 or of 1, and a length of 1, as far as the measure wants those. */
+  private static Tensor prepared(Tensor template, TemplateMeasure measure) {
+    Tensor t = template;
+    if (measure.isZeroMean()) {
+      Tensor relative = t.subtract(t.get(0, 0));
+      t = relative.subtract(relative.mean());
+    }
+    if (measure.isScaled()) return Images.ratio(t, t.mean());
+    return measure.isCosine() ? Images.ratio(t, t.multiply(t).sum().sqrt()) : t;
+  }
+
+  @Unchecked
+  private record Comparison(DeviceArray<Object> template, TemplateMeasure measure) {
+    Object of(Neighbourhood<Object> window) {
+      // Relative to the first pixel, a flat window is exactly zero.
+      Real base = at(window, 0, 0);
+      Real zero = base.of(0);
+      Real rise = measure.isZeroMean() || measure.isScaled() ? meanAbove(base, window) : zero;
+      Real sum = zero;
+      Real energy = zero;
+      for (int row = 0; row < window.rows(); row++) {
+        for (int column = 0; column < window.columns(); column++) {
+          Real w = at(window, row, column);
+          Real t = new Real(template.type(), template.load(row * window.columns() + column));
+          if (measure.isZeroMean()) w = w.minus(base).minus(rise);
+          sum = sum.plus(measure.term(w, measure.isScaled() ? t.times(base.plus(rise)) : t));
+          energy = energy.plus(w.squared());
+        }
+      }
+      if (!measure.isCosine()) return sum.value();
+      return (energy.toDouble() == 0 ? zero : sum.over(energy.sqrt())).value();
+    }
+
+    private Real meanAbove(Real base, Neighbourhood<Object> window) {
+      Real sum = base.of(0);
+      for (int row = 0; row < window.rows(); row++) {
+        for (int column = 0; column < window.columns(); column++)
+          sum = sum.plus(at(window, row, column).minus(base));
+      }
+      return sum.over(sum.of(window.rows() * window.columns()));
+    }
+
+    private Real at(Neighbourhood<Object> window, int row, int column) {
+      return new Real(template.type(), window.get(row, column));
+    }
+  }
+}

@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Image processing, vision, image files and plots. */
+@NullMarked
+module dev.weft.image {
+  requires static org.jspecify;
+  requires transitive dev.weft;
+  requires transitive dev.weft.tensor;
+  requires java.desktop;
+  requires xchart;
+
+  exports dev.weft.image;
+
+  opens dev.weft.image to
+      dev.weft;
+}
