@@ -20,6 +20,7 @@
     <module>sparse</module>
     <module>optim</module>
     <module>tensor</module>
+    <module>image</module>
     <module>gnn</module>
     <module>geometry</module>
     <module>fem</module>

@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-image</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-gnn</artifactId>
       <version>${project.version}</version>
     </dependency>

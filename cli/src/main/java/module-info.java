@@ -10,6 +10,7 @@ module dev.weft.cli {
   requires dev.weft.fem;
   requires dev.weft.geometry;
   requires dev.weft.gnn;
+  requires dev.weft.image;
   requires dev.weft.optim;
   requires dev.weft.sparse;
   requires dev.weft.tensor;
