@@ -16,11 +16,13 @@ final class SmallExamples {
     return switch (example) {
       case "Beam" -> Stream.of(1, folder);
       case "Cloth" -> Stream.of(6, 1, folder);
+      case "Coins" -> Stream.of(2, folder);
       case "Gcn" -> Stream.of("--epochs", 2);
       case "GraphSage" -> Stream.of(1);
       case "Life" -> Stream.of(2);
       case "Nlp" -> Stream.of("hs71");
       case "Particles" -> Stream.of(2, 1, folder);
+      case "Stitch" -> Stream.of(64, folder);
       case "TaylorGreen" -> Stream.of("--cells", 2, "--steps", 2, "--pixels", 4, "--out", folder);
       default -> Stream.of(300);
     };
