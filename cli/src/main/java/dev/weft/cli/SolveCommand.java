@@ -90,7 +90,15 @@ final class SolveCommand implements Subcommand {
   @Option(names = "--out", paramLabel = "X.mtx", description = "Write x, converged or not.")
   @Nullable Path out;
 
+  @Option(
+      names = "--plot",
+      paramLabel = "FILE.png",
+      description = "Draw the residual of each iteration, converged or not.")
+  @Nullable Path plot;
+
   @Mixin final JsonOption json = new JsonOption();
+
+  private @Nullable ConvergencePlot convergence;
 
   private record Outcome(
       Device device,
@@ -106,9 +114,16 @@ final class SolveCommand implements Subcommand {
   public int execute(Output output) {
     SolveOptions options = options();
     if (out != null) SolveFiles.checkWritable(out);
+    if (plot != null) convergence = new ConvergencePlot(plot);
     Outcome solve;
     try (Progress progress = output.progress()) {
       solve = solve(options, progress);
+    }
+    if (convergence != null) {
+      String name = matrix.substring(matrix.lastIndexOf('/') + 1);
+      convergence.write(
+          "%s: %s, preconditioner %s".formatted(name, solve.method, solve.preconditioner),
+          options.tolerance());
     }
 
     output.result(
@@ -144,6 +159,8 @@ final class SolveCommand implements Subcommand {
         ifRefused("--max-iterations", () -> tolerant.withMaxIterations(maxIterations));
     if (method == Method.FGMRES && side == Side.LEFT)
       throw new BadInputException("--side: fgmres preconditions on the right only");
+    if (method == Method.LU && plot != null)
+      throw new BadInputException("--plot: lu has no iterations to draw");
     return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
@@ -215,10 +232,11 @@ final class SolveCommand implements Subcommand {
         options
             .withPreconditioner(choice.precond().preconditioner())
             .withProgress(
-                PROGRESS_INTERVAL,
-                (iteration, residual) ->
-                    progress.show(
-                        () -> "Iteration %d, residual %.1e".formatted(iteration, residual)));
+                convergence == null ? PROGRESS_INTERVAL : 1,
+                (iteration, residual) -> {
+                  if (convergence != null) convergence.add(iteration, residual);
+                  progress.show(() -> "Iteration %d, residual %.1e".formatted(iteration, residual));
+                });
     a.device().synchronize();
 
     long start = System.nanoTime();

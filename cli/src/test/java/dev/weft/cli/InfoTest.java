@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Complex128;
 import dev.weft.Device;
+import dev.weft.image.ImageFiles;
 import dev.weft.tensor.NumpyFiles;
 import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Tensor;
@@ -12,6 +13,7 @@ import dev.weft.tensor.Tensors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,19 @@ class InfoTest {
   }
 
   @Test
+  void anImageIsSummedOverItsRawSamplesWithAlpha() throws IOException {
+    Path file = folder.resolve("x.png");
+    Tensor pixels = Tensor.of(CPU, new short[] {1, 2, 3, -1, 5, 6, 7, 8}, 4, 1, 2);
+    ImageFiles.write(file, pixels.cast(ScalarType.U16));
+    assertEquals(
+        "{'dtype':'uint16','shape':[4,1,2],'sum':65567.0}",
+        json(Files.copy(file, folder.resolve("unnamed"))));
+    Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 45));
+    weft("info", file).assertBadInput("x.png", "damaged");
+    weft("info", Files.writeString(file, "1 2 3")).assertBadInput("x.png", "not a PNG");
+  }
+
+  @Test
   void badFilesAreBadInput() throws IOException {
     Path archive = folder.resolve("x.npz");
     NumpyFiles.writeArchive(archive, Map.of());
@@ -55,6 +70,10 @@ class InfoTest {
   private String json(Tensor x) throws IOException {
     Path file = folder.resolve("x.npy");
     NumpyFiles.write(file, x);
+    return json(file);
+  }
+
+  private static String json(Path file) {
     return weft("info", file, "--json").assertCode(0).json().toString().replace('"', '\'');
   }
 }

@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +46,23 @@ class SolveTest {
     double[] solution = MatrixMarket.readVector(x);
     assertEquals(216, solution.length);
     for (double value : solution) assertEquals(1, value, 1e-7);
+  }
+
+  @Test
+  void aPlotChangesNothingAndIsDrawnEvenIfTheSolveFails() throws IOException {
+    Path plot = folder.resolve("plot.png");
+    JsonObject plain = weft("solve", "poisson3d:6", "--json").assertCode(0).json();
+    JsonObject drawn = weft("solve", "poisson3d:6", "--plot", plot, "--json").assertCode(0).json();
+    assertEquals(plain.get("iterations"), drawn.get("iterations"));
+    assertEquals(plain.get("residual"), drawn.get("residual"));
+    assertEquals(800, ImageIO.read(plot.toFile()).getWidth());
+
+    byte[] converged = Files.readAllBytes(plot);
+    weft("solve", "poisson3d:6", "--max-iterations", 2, "--plot", plot).assertCode(1);
+    assertTrue(Arrays.mismatch(converged, Files.readAllBytes(plot)) > 0);
+    weft("solve", "poisson3d:6", "--plot", folder.resolve("x.svg")).assertBadInput("x.svg", ".png");
+    weft("solve", "poisson3d:6", "--plot", folder.resolve("no/x.png")).assertBadInput("No such");
+    weft("solve", "poisson3d:6", "--method", "lu", "--plot", plot).assertBadInput("--plot", "lu");
   }
 
   @Test
