@@ -85,12 +85,13 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn<Pieces<T>, T> total) {
     device.launch(
         Grid.of(Math.ceilDiv(base.capacity, 1 << BLOCK_BITS), 1 << BLOCK_BITS),
         t -> {
-          if (t.block() << BLOCK_BITS >= leafCount() >> base.shift) return;
+          if (!has(base, t.block() << BLOCK_BITS)) return;
           store(pyramid, base, (t.block() << BLOCK_BITS) + t.indexInBlock(), entry);
           Level level = base;
           for (int bits = BLOCK_BITS - FAN_BITS; bits >= 0; bits -= FAN_BITS) {
             Level below = level;
             level = below.above();
+            if (!has(level, t.block() << bits)) return;
             t.barrier();
             int own = (t.block() << bits) + t.indexInBlock();
             if (t.indexInBlock() < 1 << bits)
@@ -102,8 +103,12 @@ record NodeTotals<T>(Topology tree, DType<T> type, Fn<Pieces<T>, T> total) {
     return top;
   }
 
+  private boolean has(Level level, int entry) {
+    return entry < (long) leafCount() >> level.shift;
+  }
+
   private void store(DeviceArray<T> pyramid, Level level, int i, IndexFn<T> entry) {
-    if (i < (long) leafCount() >> level.shift) pyramid.store(level.start + i, entry.apply(i));
+    if (has(level, i)) pyramid.store(level.start + i, entry.apply(i));
   }
 
   private T groupTotal(DeviceArray<T> pyramid, Level below, int group) {

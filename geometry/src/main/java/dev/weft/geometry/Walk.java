@@ -1,5 +1,8 @@
 package dev.weft.geometry;
 
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Kernels;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.geometry.Tree.Node;
@@ -15,7 +18,7 @@ final class Walk {
   private final Probe probe;
 
   /** Each entry is a reach and a link, so that one which is now too far costs no visit. */
-  private final long[] stack = new long[Topology.MAX_DEPTH];
+  private final DeviceArray<Long> stack = Kernels.uninitializedLocal(DType.I64, Topology.MAX_DEPTH);
 
   private int depth;
   private int start;
@@ -81,12 +84,13 @@ final class Walk {
   }
 
   private void push(int link, float reach) {
-    stack[depth++] = (long) Float.floatToRawIntBits(reach) << 32 | Integer.toUnsignedLong(link);
+    stack.store(
+        depth++, (long) Float.floatToRawIntBits(reach) << 32 | Integer.toUnsignedLong(link));
   }
 
   private int pop() {
     while (depth > 0) {
-      long entry = stack[--depth];
+      long entry = stack.load(--depth);
       if (Float.intBitsToFloat((int) (entry >> 32)) <= limit) return (int) entry;
     }
     return Links.NONE;

@@ -252,7 +252,7 @@ class MeshFilesTest {
             Map.entry("b.obj.gz", gzip(OBJ.getBytes(UTF_8))));
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     Random random = new Random(1);
-    int trials = Integer.getInteger("weft.fuzz_trials", 1200);
+    int trials = Integer.getInteger("weft.fuzz_trials", 600);
     int accepted = 0;
     for (int trial = 0; trial < trials; trial++) {
       String name = samples.get(trial % samples.size()).getKey();

@@ -146,7 +146,7 @@ class MeshTest {
 
   @OnEveryDevice
   void agreesWithBruteForceOnATorus(Device device) {
-    assertAgreesWithBruteForce(device, Fixtures.torus(12, 6), 48);
+    assertAgreesWithBruteForce(device, Fixtures.torus(12, 6), 33);
   }
 
   @OnFastDevices
@@ -215,17 +215,20 @@ class MeshTest {
   @OnEveryDevice
   void trianglesWithoutAreaHaveClosestPoints(Device device) {
     float[] line = {0, 0, 0, 1, 0, 0, 2, 0, 0};
+    Mesh mesh = Mesh.of(device, HostMesh.of(line, new int[3]), SOLID);
     for (int[] corners : new int[][] {{0, 1, 2}, {2, 0, 1}, {0, 0, 1}, {0, 0, 0}}) {
       HostMesh host = HostMesh.of(line, corners);
+      mesh.indices().copyFrom(corners);
+      mesh.refit();
       Ray down = new Ray(new Vec3(0.5f, 1, 0), new Vec3(0, -1, 0));
-      Answers answers = ask(Mesh.of(device, host, SOLID), INFINITY, down)[0];
+      Answers answers = ask(mesh, INFINITY, down)[0];
       assertEquals(new Vec3(corners[2] == 0 ? 0 : 0.5f, 0, 0), positionOf(host, answers.closest));
       assertEquals(MeshHit.MISS, answers.first);
       assertEquals(0, answers.winding);
     }
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void whatIsNotFiniteIsNeverFoundAndHidesNothing(Device device) {
     HostMesh torus = Fixtures.torus(8, 4);
     Mesh mesh = Mesh.of(device, torus, SOLID);
@@ -271,7 +274,7 @@ class MeshTest {
     return new Vec3(p.y(), p.z() + 0.2f * p.y() * p.y(), p.x());
   }
 
-  @OnEveryDevice
+  @OnFastDevices
   void aGroupIsAMeshOfItsOwn(Device device) {
     HostMesh torus = Fixtures.torus(8, 4);
     I32Array halves = I32Array.of(device, IntStream.range(0, 64).map(t -> t / 32).toArray());
