@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 record Correlation(
     Tensor x, Tensor weights, long[] shape, int[] before, Padding padding, Method method) {
   /** A convolution by FFT costs about this many products for each of its n log2 n. */
-  private static final double FFT_COST = 32;
+  private static final double FFT_COST = 48;
 
   static Correlation of(Tensor x, Tensor weights, ConvolutionOptions options) {
     int count = axisCount(weights, options);

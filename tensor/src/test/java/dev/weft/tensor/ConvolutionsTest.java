@@ -67,7 +67,7 @@ class ConvolutionsTest {
     }
     check(device, shape(3, 4, 5), shape(2, 7, 3), fft.withPadding(Padding.WRAP));
     // The automatic choice is FFT here.
-    check(device, shape(2, 700), shape(1500), ConvolutionOptions.defaults());
+    check(device, shape(1000), shape(2000), ConvolutionOptions.defaults());
   }
 
   @OnEveryDevice
