@@ -17,6 +17,9 @@ import javax.imageio.ImageIO;
 import javax.imageio.ImageReadParam;
 import javax.imageio.ImageReader;
 import javax.imageio.ImageTypeSpecifier;
+import javax.imageio.plugins.tiff.BaselineTIFFTagSet;
+import javax.imageio.plugins.tiff.TIFFDirectory;
+import javax.imageio.plugins.tiff.TIFFField;
 import javax.imageio.stream.ImageInputStream;
 import javax.imageio.stream.MemoryCacheImageInputStream;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,7 @@ final class ImageDecoder {
   static BufferedImage decode(InputStream in, int maxSamples) throws IOException {
     try (ImageInputStream stream = open(in, (long) Float.BYTES * maxSamples + BYTES_FOR_METADATA)) {
       ImageReader reader = readerOf(stream);
-      if (reader == null) throw new IOException("It is not a PNG, JPEG, TIFF or BMP image");
+      if (reader == null) throw new IOException("It is not a PNG, JPEG, BMP or classic TIFF image");
       try {
         reader.setInput(stream, false, true);
         return read(reader, maxSamples);
@@ -55,6 +58,7 @@ final class ImageDecoder {
     boolean isJpeg = reader.getFormatName().equalsIgnoreCase("jpeg");
     ImageTypeSpecifier type = isJpeg ? unconverted(reader) : reader.getImageTypes(0).next();
     requireSupported(type);
+    if (reader.getFormatName().matches("(?i)tiff?")) requireKnownNumbers(reader, type);
     int channels =
         type.getColorModel() instanceof IndexColorModel palette
             ? Rasters.lookUpTables(palette).size()
@@ -94,6 +98,19 @@ final class ImageDecoder {
     int bits = type.getSampleModel().getSampleSize(0);
     if (bits > Short.SIZE && type.getSampleModel().getDataType() != DataBuffer.TYPE_FLOAT)
       throw new IOException("Samples have up to 16 bits or are f32, but these have " + bits);
+  }
+
+  /** The reader gives the bits of i8 and f16 samples as if they were unsigned. */
+  private static void requireKnownNumbers(ImageReader reader, ImageTypeSpecifier type)
+      throws IOException {
+    TIFFField format =
+        TIFFDirectory.createFromMetadata(reader.getImageMetadata(0))
+            .getTIFFField(BaselineTIFFTagSet.TAG_SAMPLE_FORMAT);
+    int kind = format == null ? 0 : format.getAsInt(0);
+    int stored = type.getSampleModel().getDataType();
+    if ((kind == BaselineTIFFTagSet.SAMPLE_FORMAT_SIGNED_INTEGER && stored != DataBuffer.TYPE_SHORT)
+        || (kind == BaselineTIFFTagSet.SAMPLE_FORMAT_FLOATING_POINT && stored != DataBuffer.TYPE_FLOAT))
+      throw new IOException("Its samples are signed, but neither i16 nor f32");
   }
 
   private static void requireWithin(int width, int height, int channels, int maxSamples)

@@ -144,6 +144,25 @@ class ImageFilesTest {
     assertSame(new Pixels(1, 2, 255, 0).on(CPU, U8), bits, "");
   }
 
+  /** A TIFF of one pixel whose bits are all ones. */
+  private static byte[] tiff(int bits, int sampleFormat) {
+    int[] tags = {256, 1, 257, 1, 258, bits, 262, 1, 273, 8, 279, bits / 8, 339, sampleFormat};
+    ByteBuffer file = ByteBuffer.allocate(128).order(ByteOrder.LITTLE_ENDIAN);
+    file.putInt(0x002a4949).putInt(12).putInt(-1).putShort((short) (tags.length / 2));
+    for (int i = 0; i < tags.length; i += 2)
+      file.putShort((short) tags[i]).putShort((short) 3).putInt(1).putInt(tags[i + 1]);
+    return file.array();
+  }
+
+  @Test
+  void signedSamplesAreNeverReadAsUnsigned() throws IOException {
+    assertEquals(65_535, decode(tiff(16, 1)).longValue());
+    assertEquals(-1, decode(tiff(16, 2)).longValue());
+    assertUnreadable(tiff(8, 2), "signed");
+    assertUnreadable(tiff(16, 3), "signed");
+    assertUnreadable(tiff(32, 1), "32");
+  }
+
   private static void assertUnreadable(byte[] bytes, String... words) {
     Pixels.assertSays(assertThrows(IOException.class, () -> decode(bytes)), words);
   }
