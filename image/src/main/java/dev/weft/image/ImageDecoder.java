@@ -109,7 +109,8 @@ final class ImageDecoder {
     int kind = format == null ? 0 : format.getAsInt(0);
     int stored = type.getSampleModel().getDataType();
     if ((kind == BaselineTIFFTagSet.SAMPLE_FORMAT_SIGNED_INTEGER && stored != DataBuffer.TYPE_SHORT)
-        || (kind == BaselineTIFFTagSet.SAMPLE_FORMAT_FLOATING_POINT && stored != DataBuffer.TYPE_FLOAT))
+        || (kind == BaselineTIFFTagSet.SAMPLE_FORMAT_FLOATING_POINT
+            && stored != DataBuffer.TYPE_FLOAT))
       throw new IOException("Its samples are signed, but neither i16 nor f32");
   }
 
