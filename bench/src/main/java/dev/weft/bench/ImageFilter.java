@@ -23,7 +23,7 @@ record ImageFilter(String name, Target target, int window, boolean isMedian) imp
 
   @Override
   public Trial prepare(Device device) {
-    int side = Suite.isGpu(device) ? 8192 : 1024;
+    int side = Suite.isGpu(device) ? 8192 : 512;
     Tensor image = TensorTrials.matrix(device, Inputs.fresh(), side, side);
     Tensor weights = TensorTrials.matrix(device, Inputs.fresh(), window, window);
     return TensorTrials.of(
