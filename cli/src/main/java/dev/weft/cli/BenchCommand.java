@@ -3,9 +3,11 @@ package dev.weft.cli;
 import dev.weft.Device;
 import dev.weft.bench.Report;
 import dev.weft.bench.Suite;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -24,6 +26,9 @@ final class BenchCommand implements Subcommand {
       description = "Print workload, peer, weft_us and peer_us, with tabs between them.")
   boolean tsv;
 
+  @Option(names = "--plot", paramLabel = "FILE.png", description = "Draw the ratios as bars.")
+  @Nullable Path plot;
+
   @Mixin final JsonOption json = new JsonOption();
 
   static final class Names implements Iterable<String> {
@@ -36,11 +41,14 @@ final class BenchCommand implements Subcommand {
   @Override
   public int execute(Output output) {
     Suite suite = BadInputException.ifRefused("", () -> Suite.of(workloads));
+    PlotFile picture = plot == null ? null : new PlotFile(plot);
     Device device = Environment.bestDevice();
     Report report;
     try (Progress progress = output.progress()) {
       report = suite.run(device, Environment.inCheckout("bench"), progress::show);
     }
+    if (picture != null && !report.rows().isEmpty())
+      picture.write(BenchPlot.of(device.model(), report.rows())::write);
     output.result(
         BenchFormats.json(device, report),
         tsv ? BenchFormats.tsv(report) : BenchFormats.table(device, report));

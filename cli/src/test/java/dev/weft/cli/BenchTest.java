@@ -10,9 +10,14 @@ import dev.weft.bench.Peer;
 import dev.weft.bench.Report;
 import dev.weft.bench.Row;
 import dev.weft.bench.Target;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class BenchTest {
   private static final Measurement WEFT = new Measurement("small", 30, 7);
@@ -42,6 +47,26 @@ class BenchTest {
   void aTargetInTimeNeedsNoPeer() {
     Report report = report(new Row("w", WEFT, List.of(), new Target.Time(1e6), Optional.empty()));
     assertEquals("w small 7 30.00 - - - - 1.00 s yes", lastLine(report));
+  }
+
+  @Test
+  void aPlotHasARowForEachPeerOrElseForEachTime(@TempDir Path folder) throws IOException {
+    Row alone = new Row("v", WEFT, List.of(), new Target.Time(1), Optional.empty());
+    List<Row> rows = new ArrayList<>(List.of(alone));
+    for (String peer : List.of("C", "Java"))
+      rows.add(
+          new Row(
+              "w", WEFT, List.of(new Peer("w", peer, 20)), new Target.Rivals(), Optional.empty()));
+    Path file = folder.resolve("bench.png");
+    assertEquals(height(rows.subList(1, 3), file), height(rows, file));
+    assertEquals(height(rows.subList(1, 2), file), height(List.of(alone), file));
+    assertTrue(height(rows, file) > height(List.of(alone), file));
+    Result.weft("bench", "launch", "--plot", "x.svg").assertBadInput("--plot", "x.svg");
+  }
+
+  private static int height(List<Row> rows, Path file) throws IOException {
+    BenchPlot.of("", rows).write(file);
+    return ImageIO.read(file.toFile()).getHeight();
   }
 
   private static Report report(Row row) {
