@@ -57,6 +57,11 @@ final class Calls {
     if (!cx.out.reachable()) return Sym.NULL;
     if (owner == Intrinsics.class || owner == Memory.class)
       return intrinsics.evaluate(name, arguments);
+    if (owner.getName().equals("kotlin.jvm.internal.Intrinsics")) {
+      // Its null checks build their exceptions from the stack, which a kernel does not have.
+      if (name.matches("check.*NotNull.*")) return cx.references.nonNull(arguments.getFirst());
+      if (name.equals("sanitizeStackTrace")) return arguments.getFirst();
+    }
     Sym special =
         ClassInfo.of(owner).isJdk() || owner == SpecialFunctions.class
             ? jdk.evaluate(owner, name, type, arguments)
@@ -139,7 +144,11 @@ final class Calls {
 
   private static String kernelName(Code code) {
     String type = code.owner.type.getName();
-    String method = code.name.startsWith("lambda$") ? code.name.split("\\$", -1)[1] : code.name;
+    // A lambda in run is lambda$run$0 to javac, and run$lambda$0 to Kotlin.
+    String method =
+        code.name.startsWith("lambda$")
+            ? code.name.split("\\$", -1)[1]
+            : code.name.split("\\$lambda\\$", -1)[0];
     return type.substring(type.lastIndexOf('.') + 1) + "." + method;
   }
 

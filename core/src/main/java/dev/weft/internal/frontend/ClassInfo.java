@@ -5,6 +5,7 @@ import dev.weft.internal.lang.Transparent;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.classfile.Annotation;
 import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.ClassFile;
@@ -82,9 +83,17 @@ final class ClassInfo {
     return type.getName().startsWith("dev.weft.");
   }
 
+  /** Whether this is the equals of a Kotlin data class, which tries identity as a shortcut. */
+  boolean isDataEquals(String method) {
+    return method.equals("equals")
+        && parsed().methods.keySet().stream().anyMatch(key -> key.startsWith("copy$default("));
+  }
+
   /** Whether its code takes its caller's checks and line. */
   boolean isTransparent() {
-    return isJdk() || (isWeft() && covers(Transparent.class.descriptorString()));
+    return isJdk()
+        || type.getName().startsWith("kotlin.")
+        || (isWeft() && covers(Transparent.class.descriptorString()));
   }
 
   boolean isImmutable() {
@@ -135,7 +144,9 @@ final class ClassInfo {
   boolean covers(MethodModel method, String annotation) {
     if (isJdk()) return false;
     if (has(method, annotation) || covers(annotation)) return true;
-    if (!method.flags().has(AccessFlag.SYNTHETIC)) return false;
+    // Kotlin does not mark its lambdas as synthetic.
+    if (!method.flags().has(AccessFlag.SYNTHETIC)
+        && !method.methodName().stringValue().contains("$lambda$")) return false;
     for (MethodModel annotated : parsed().methods.values()) {
       if (has(annotated, annotation) && holdsLambda(annotated, method)) return true;
     }
@@ -162,14 +173,16 @@ final class ClassInfo {
 
   /** Annotations are read from the file, as reflection's first use of one is slow. */
   static boolean has(@Nullable AttributedElement element, String annotation) {
-    return element != null
-        && element
-            .findAttribute(Attributes.runtimeInvisibleAnnotations())
-            .map(
-                found ->
-                    found.annotations().stream()
-                        .anyMatch(a -> a.className().equalsString(annotation)))
-            .orElse(false);
+    if (element == null) return false;
+    List<Annotation> all = new ArrayList<>();
+    element
+        .findAttribute(Attributes.runtimeInvisibleAnnotations())
+        .ifPresent(found -> all.addAll(found.annotations()));
+    // Kotlin makes visible what has Java's default retention.
+    element
+        .findAttribute(Attributes.runtimeVisibleAnnotations())
+        .ifPresent(found -> all.addAll(found.annotations()));
+    return all.stream().anyMatch(a -> a.className().equalsString(annotation));
   }
 
   private Parsed parsed() {

@@ -204,6 +204,7 @@ final class References {
     if (dissolved && Sym.classOf(a) == Sym.classOf(b)) {
       // Objects.equals and its like compare identity only as a shortcut.
       if (cx.frame().code.owner.isJdk() && cx.frame().code.owner.type != Object.class) return false;
+      if (cx.frame().code.owner.isDataEquals(cx.frame().code.name)) return false;
       throw cx.error(
           "An immutable object has no identity inside a kernel, so == cannot compare "
               + Sym.classOf(a).getSimpleName()
