@@ -16,12 +16,12 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The METIS 5 library, in its usual build with 32-bit indices. */
 @SuppressWarnings("restricted")
 final class Metis {
-  private static final String USUAL_NAME = "libmetis.so.5";
   private static final int OPTIONS = 40;
   private static final int OK = 1;
   private static final int OUT_OF_MEMORY = -3;
@@ -52,7 +52,7 @@ final class Metis {
       String chosen = System.getProperty("weft.metis", System.getenv("WEFT_METIS"));
       installed =
           chosen == null || chosen.isBlank()
-              ? new Metis(USUAL_NAME, System.mapLibraryName("metis"))
+              ? new Metis(usualNames(System.getProperty("os.name", "")))
               : new Metis(chosen);
     }
     return installed;
@@ -130,6 +130,15 @@ final class Metis {
           status == OUT_OF_MEMORY
               ? "METIS ran out of memory"
               : "METIS failed with status " + status);
+  }
+
+  /** The loader of macOS does not look in the folders of Homebrew and MacPorts. */
+  static String[] usualNames(String system) {
+    if (system.startsWith("Windows")) return new String[] {"metis.dll", "libmetis.dll"};
+    if (!system.startsWith("Mac")) return new String[] {"libmetis.so.5", "libmetis.so"};
+    return Stream.of("", "/opt/homebrew/lib/", "/usr/local/lib/", "/opt/local/lib/")
+        .map(folder -> folder + "libmetis.dylib")
+        .toArray(String[]::new);
   }
 
   private static SymbolLookup open(String[] names) {

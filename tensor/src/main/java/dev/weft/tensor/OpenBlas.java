@@ -26,7 +26,13 @@ final class OpenBlas {
     try {
       // The small binding brings the whole library with it, LAPACK included.
       Path folder = Path.of(Loader.load(openblas_nolapack.class)).resolveSibling("");
-      return NativeLibrary.load(List.of(folder), List.of("libopenblas_nolapack.so.0"))
+      List<String> files =
+          switch (NativeLibrary.Platform.HERE) {
+            case LINUX -> List.of("libopenblas_nolapack.so.0");
+            case WINDOWS -> List.of("libopenblas_nolapack.dll", "libopenblas.dll");
+            case MACOS -> List.of("libopenblas.0.dylib");
+          };
+      return NativeLibrary.load(List.of(folder), files)
           .orElseThrow(() -> new UnsatisfiedLinkError("it is not in " + folder));
     } catch (LinkageError e) {
       throw new IllegalStateException(

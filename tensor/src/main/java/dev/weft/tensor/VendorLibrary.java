@@ -3,6 +3,7 @@ package dev.weft.tensor;
 import dev.weft.Device;
 import dev.weft.NativeCall;
 import dev.weft.internal.gpu.NativeLibrary;
+import dev.weft.internal.gpu.NativeLibrary.Platform;
 import dev.weft.internal.gpu.Vendor;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One of a GPU vendor's mathematical libraries, which is loaded when it is first needed. */
@@ -44,11 +44,18 @@ final class VendorLibrary {
 
     /** The files of the two major releases that Weft supports. */
     List<String> files(Vendor vendor) {
+      return files(vendor, Platform.HERE);
+    }
+
+    List<String> files(Vendor vendor, Platform platform) {
+      String name = name(vendor);
       int newest = vendor == Vendor.CUDA ? newestCuda : newestHip;
-      return IntStream.of(newest, Math.max(0, newest - 1))
-          .distinct()
-          .mapToObj(version -> "lib" + name(vendor) + ".so." + version)
-          .toList();
+      List<Integer> versions = Stream.of(newest, Math.max(0, newest - 1)).distinct().toList();
+      return platform.vendorFiles(
+          versions.stream().map(version -> "lib" + name + ".so." + version).toList(),
+          vendor == Vendor.CUDA
+              ? versions.stream().map(version -> name + "64_" + version + ".dll").toList()
+              : List.of(name + ".dll", "lib" + name + ".dll"));
     }
 
     String missing(Vendor vendor) {

@@ -40,6 +40,29 @@ public final class NativeLibrary {
     static final MethodHandle CALL = link(ARGUMENTS).asSpreader(long[].class, ARGUMENTS);
   }
 
+  /** The operating systems, which name their libraries differently. */
+  public enum Platform {
+    LINUX,
+    WINDOWS,
+    MACOS;
+
+    public static final Platform HERE = named(System.getProperty("os.name", ""));
+
+    static Platform named(String system) {
+      if (system.startsWith("Windows")) return WINDOWS;
+      return system.startsWith("Mac") ? MACOS : LINUX;
+    }
+
+    /** A GPU vendor's files on this platform. Neither vendor supports macOS. */
+    public List<String> vendorFiles(List<String> linux, List<String> windows) {
+      return switch (this) {
+        case LINUX -> linux;
+        case WINDOWS -> windows;
+        case MACOS -> List.of();
+      };
+    }
+  }
+
   private final String file;
   private final SymbolLookup symbols;
 

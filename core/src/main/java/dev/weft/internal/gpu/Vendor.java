@@ -1,14 +1,15 @@
 package dev.weft.internal.gpu;
 
 import dev.weft.internal.cpp.Dialect;
+import dev.weft.internal.gpu.NativeLibrary.Platform;
 import dev.weft.internal.ir.Feature;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One maker's software: where it is, and how it is asked to compile. */
 public enum Vendor {
@@ -48,48 +49,106 @@ public enum Vendor {
 
   /** Where to look before asking the loader. */
   List<Path> folders() {
-    Stream<String> roots =
-        this == CUDA
-            ? Stream.of(System.getenv("CUDA_PATH"), System.getenv("CUDA_HOME"), "/usr/local/cuda")
-            : Stream.of(System.getenv("ROCM_PATH"), "/opt/rocm");
-    return roots
-        .filter(Objects::nonNull)
-        .flatMap(root -> Stream.of(Path.of(root, "lib"), Path.of(root, "lib64")))
+    return folders(Platform.HERE, System.getenv());
+  }
+
+  List<Path> folders(Platform platform, Map<String, String> variables) {
+    List<String> roots = new ArrayList<>();
+    for (String name :
+        this == CUDA ? List.of("CUDA_PATH", "CUDA_HOME") : List.of("ROCM_PATH", "HIP_PATH")) {
+      if (variables.containsKey(name)) roots.add(variables.get(name));
+    }
+    if (platform == Platform.LINUX) roots.add(this == CUDA ? "/usr/local/cuda" : "/opt/rocm");
+    // CUDA 13 moved its DLLs from bin to bin/x64.
+    List<String> inside =
+        platform == Platform.WINDOWS ? List.of("bin/x64", "bin") : List.of("lib", "lib64");
+    return roots.stream()
+        .flatMap(root -> inside.stream().map(each -> Path.of(root, each)))
         .toList();
   }
 
   List<String> driverFiles() {
-    return this == CUDA ? List.of("libcuda.so.1") : List.of("libamdhip64.so.7", "libamdhip64.so.6");
+    return driverFiles(Platform.HERE);
+  }
+
+  List<String> driverFiles(Platform platform) {
+    return this == CUDA
+        ? platform.vendorFiles(List.of("libcuda.so.1"), List.of("nvcuda.dll"))
+        : platform.vendorFiles(
+            List.of("libamdhip64.so.7", "libamdhip64.so.6"),
+            List.of("amdhip64_7.dll", "amdhip64_6.dll"));
   }
 
   List<String> compilerFiles() {
-    return this == CUDA
-        ? List.of("libnvrtc.so.13", "libnvrtc.so.12")
-        : List.of("libhiprtc.so.7", "libhiprtc.so.6");
+    return compilerFiles(Platform.HERE);
+  }
+
+  List<String> compilerFiles(Platform platform) {
+    if (this == CUDA)
+      return platform.vendorFiles(
+          List.of("libnvrtc.so.13", "libnvrtc.so.12"),
+          List.of("nvrtc64_130_0.dll", "nvrtc64_120_0.dll"));
+    return platform.vendorFiles(
+        List.of("libhiprtc.so.7", "libhiprtc.so.6"), ofEachHipSdk("hiprtc"));
   }
 
   /** The library that lists the compiler's targets. */
   List<String> targetListFiles() {
-    return this == CUDA ? compilerFiles() : List.of("libamd_comgr.so.3", "libamd_comgr.so.2");
+    return targetListFiles(Platform.HERE);
   }
 
-  /** NVTX or ROCTX. */
+  List<String> targetListFiles(Platform platform) {
+    if (this == CUDA) return compilerFiles(platform);
+    return platform.vendorFiles(
+        List.of("libamd_comgr.so.3", "libamd_comgr.so.2"),
+        ofEachHipSdk("amd_comgr", "amd_comgr_3.dll", "amd_comgr_2.dll", "amd_comgr.dll"));
+  }
+
+  /** The HIP SDK for Windows puts its release in a name, as in hiprtc0604.dll. Newest first. */
+  private static List<String> ofEachHipSdk(String stem, String... others) {
+    List<String> files = new ArrayList<>();
+    for (int release = 715; release >= 700; release--) files.add(stem + "0" + release + ".dll");
+    for (int release = 605; release >= 600; release--) files.add(stem + "0" + release + ".dll");
+    files.addAll(List.of(others));
+    return files;
+  }
+
+  /** NVTX or ROCTX. The HIP SDK for Windows has no ROCTX. */
   List<String> rangeFiles() {
     return this == CUDA
-        ? List.of("libnvtx3interop.so.1", "libnvToolsExt.so.1")
-        : List.of("librocprofiler-sdk-roctx.so", "libroctx64.so.4");
+        ? Platform.HERE.vendorFiles(
+            List.of("libnvtx3interop.so.1", "libnvToolsExt.so.1"), List.of("nvToolsExt64_1.dll"))
+        : Platform.HERE.vendorFiles(
+            List.of("librocprofiler-sdk-roctx.so", "libroctx64.so.4"), List.of());
   }
 
   String missingDriver() {
-    return this == CUDA
-        ? "no NVIDIA driver is installed (libcuda.so.1 was not found)"
+    return missingDriver(Platform.HERE);
+  }
+
+  String missingDriver(Platform platform) {
+    if (platform == Platform.MACOS) return name() + " does not run on macOS";
+    if (this == CUDA)
+      return "no NVIDIA driver is installed ("
+          + driverFiles(platform).getFirst()
+          + " was not found)";
+    return platform == Platform.WINDOWS
+        ? "HIP 6 or 7 is not installed (amdhip64 was not found through HIP_PATH or the loader)"
         : "ROCm 6 or 7 is not installed (libamdhip64 was not found through ROCM_PATH, /opt/rocm or the loader)";
   }
 
   String missingCompiler() {
-    return this == CUDA
-        ? "NVRTC (libnvrtc.so.13 or .12) was not found. Install the CUDA toolkit or conda-forge's cuda-nvrtc, and set CUDA_PATH to its folder"
-        : "hipRTC (libhiprtc.so.7 or .6) was not found. Install ROCm or conda-forge's hip-runtime-amd, and set ROCM_PATH to its folder";
+    return switch (Platform.HERE) {
+      case MACOS -> missingDriver();
+      case WINDOWS ->
+          this == CUDA
+              ? "NVRTC (nvrtc64_130_0.dll or nvrtc64_120_0.dll) was not found. Install the CUDA toolkit, and set CUDA_PATH to its folder"
+              : "hipRTC (such as hiprtc0604.dll) was not found. Install the HIP SDK, and set HIP_PATH to its folder";
+      case LINUX ->
+          this == CUDA
+              ? "NVRTC (libnvrtc.so.13 or .12) was not found. Install the CUDA toolkit or conda-forge's cuda-nvrtc, and set CUDA_PATH to its folder"
+              : "hipRTC (libhiprtc.so.7 or .6) was not found. Install ROCm or conda-forge's hip-runtime-amd, and set ROCM_PATH to its folder";
+    };
   }
 
   /** Contraction is off, since Weft asks for each fused multiply-add itself. */
