@@ -76,8 +76,13 @@ final class SavedGraphs {
     long bytes = port.memory().bytes();
     if (type == null || bytes % type.bytes() != 0 || layout.length() != bytes / type.bytes())
       throw new IllegalArgumentException(
-          "the array '" + port.name() + "' has an unknown type or a wrong size");
+          "the array " + quoted(port.name()) + " has an unknown type or a wrong size");
     return type.array(Handle.share(port.memory().start()), layout, Reach.DEVICE);
+  }
+
+  /** A name from a file, which may be of any length and hold anything. */
+  private static String quoted(String name) {
+    return "'%.80s'".formatted(name).replaceAll("\\p{C}", "?");
   }
 
   private static Layout layout(List<Long> shape) {
@@ -93,7 +98,9 @@ final class SavedGraphs {
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
-                        "it needs the routine '" + name + "'. Add the library that provides it"));
+                        "it needs the routine "
+                            + quoted(name)
+                            + ". Add the library that provides it"));
     List<I8Array> memory =
         spans.stream()
             .map(

@@ -11,6 +11,7 @@ import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.KernelBatch;
 import dev.weft.internal.gpu.Vendor;
+import dev.weft.testing.Mutations;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.Tools;
@@ -27,7 +28,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -192,20 +192,36 @@ public class SavedGraphTest {
   @Test
   void aFileWithARightSumAndWrongContentsLoadsOrIsRefused() throws IOException {
     byte[] good = Files.readAllBytes(versionOne());
-    Random random = new Random(5);
-    int refused = 0;
-    for (int round = 0; round < 150; round++) {
-      byte[] mutant = good.clone();
-      mutant[random.nextInt(12, good.length - SUM_BYTES)] = (byte) random.nextInt();
-      Path file = Files.write(folder.resolve("mutant.weft"), withNewSum(mutant));
-      try {
-        Graph.load(Device.of("cpu"), file).close();
-      } catch (IOException e) {
-        assertTrue(e.getMessage().startsWith("Cannot load the graph"), e::getMessage);
-        refused++;
-      }
+    new Mutations(folder)
+        .of("framed.weft", good)
+        .of("summed.weft", Arrays.copyOf(good, good.length - SUM_BYTES), SavedGraphTest::withSum)
+        .of("small.weft", smallGraph(), SavedGraphTest::withSum)
+        .withMegabytes(64)
+        .check(300, file -> Graph.load(Device.of("cpu"), file));
+  }
+
+  /** The contents of a file that is mostly steps and arrays, where the sample is mostly kernels. */
+  private byte[] smallGraph() throws IOException {
+    Device cpu = Device.of("cpu");
+    Path file = folder.resolve("steps.weft");
+    try (var _ = Scope.open()) {
+      I32Array flag = I32Array.zeros(cpu, 1);
+      F64Array x = F64Array.of(cpu, new double[] {1, 2});
+      Runnable body =
+          () -> {
+            try (F64Array copy = x.copy()) {
+              cpu.when(flag, () -> x.copyFrom(copy));
+            }
+          };
+      cpu.record(() -> cpu.repeatWhile(flag, body))
+          .save(file, Map.of("flag", flag), Map.of("x", x));
     }
-    assertTrue(refused > 50, refused + " were refused");
+    byte[] bytes = Files.readAllBytes(file);
+    return Arrays.copyOf(bytes, bytes.length - SUM_BYTES);
+  }
+
+  private static byte[] withSum(byte[] contents) {
+    return withNewSum(Arrays.copyOf(contents, contents.length + SUM_BYTES));
   }
 
   @OnEveryDevice

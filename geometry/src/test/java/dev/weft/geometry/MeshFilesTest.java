@@ -1,19 +1,16 @@
 package dev.weft.geometry;
 
 import static dev.weft.geometry.Fixtures.assertRefused;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.sun.management.ThreadMXBean;
 import dev.weft.math.Vec3;
+import dev.weft.testing.Mutations;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -22,7 +19,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,10 +86,6 @@ class MeshFilesTest {
       """;
 
   private static final Map<String, String> TEXTS = Map.of("a.obj", OBJ, "a.ply", PLY, "a.stl", STL);
-
-  private static final String[] TROUBLE =
-      "-|-1|0|268435456|2147483648|99999999999999999999|1e39|nan|/|\\\n|#|\n|\r|\0|list uint "
-          .split("\\|", -1);
 
   private Path folder = Path.of("");
 
@@ -239,51 +231,16 @@ class MeshFilesTest {
     assertBad("a.obj", "\\".repeat(1 << 19) + "\n\n", ":2: Expected an OBJ statement");
   }
 
-  /** Every loop of a reader takes input and allocates, so a bound on bytes also bounds its work. */
   @Test
   void aDamagedFileIsReadOrRefusedInOneLineAndLittleMemory() throws IOException {
-    List<Map.Entry<String, byte[]>> samples =
-        List.of(
-            Map.entry("a.obj", OBJ.getBytes(UTF_8)),
-            Map.entry("a.ply", PLY.getBytes(UTF_8)),
-            Map.entry("a.stl", STL.getBytes(UTF_8)),
-            Map.entry("b.ply", binaryPly(ByteOrder.BIG_ENDIAN, 3, 0)),
-            Map.entry("b.stl", binaryStl(2)),
-            Map.entry("b.obj.gz", gzip(OBJ.getBytes(UTF_8))));
-    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    Random random = new Random(1);
-    int trials = Integer.getInteger("weft.fuzz_trials", 600);
-    int accepted = 0;
-    for (int trial = 0; trial < trials; trial++) {
-      String name = samples.get(trial % samples.size()).getKey();
-      byte[] bytes = samples.get(trial % samples.size()).getValue();
-      for (int changes = random.nextInt(1, 4); changes > 0; changes--)
-        bytes = mutate(bytes, random);
-      long before = threads.getCurrentThreadAllocatedBytes();
-      try {
-        read(name, bytes);
-        accepted++;
-      } catch (MeshFormatException e) {
-        String message = String.valueOf(e.getMessage());
-        assertTrue(message.matches(".*" + name + "(:\\d+)?: \\P{Cc}{9,200}"), message);
-      }
-      assertTrue(threads.getCurrentThreadAllocatedBytes() - before < 8 << 20, "trial " + trial);
-    }
-    assertTrue(accepted > trials / 50 && accepted < trials / 2, accepted + " were read");
-  }
-
-  /** Replaces a random range by nothing, a byte, a troublesome word or another part of the file. */
-  private static byte[] mutate(byte[] bytes, Random random) {
-    String text = new String(bytes, ISO_8859_1);
-    int from = random.nextInt(text.length() + 1);
-    int to = Math.min(from + (random.nextInt(8) == 0 ? 999 : random.nextInt(5)), text.length());
-    String patch =
-        switch (random.nextInt(4)) {
-          case 0 -> "";
-          case 1 -> Character.toString(random.nextInt(256)).repeat(Math.min(to - from, 4));
-          case 2 -> TROUBLE[random.nextInt(TROUBLE.length)];
-          default -> text.substring(random.nextInt(from + 1), to);
-        };
-    return (text.substring(0, from) + patch + text.substring(to)).getBytes(ISO_8859_1);
+    new Mutations(folder)
+        .of("a.obj", OBJ)
+        .of("a.ply", PLY)
+        .of("a.stl", STL)
+        .of("b.ply", binaryPly(ByteOrder.BIG_ENDIAN, 3, 0))
+        .of("b.stl", binaryStl(2))
+        .of("b.obj.gz", gzip(OBJ.getBytes(UTF_8)))
+        .withWords("list uint ")
+        .check(600, file -> MeshFiles.read(file));
   }
 }

@@ -8,6 +8,9 @@ import java.util.stream.IntStream;
 
 /** The arrays that SciPy's {@code save_npz} writes. Temporaries are in the current scope. */
 final class ScipyArchive {
+  /** Empty rows take memory but may take no room in the file, as in a Matrix Market file. */
+  private static final int MAX_EMPTY_ROWS = 1 << 24;
+
   private final Map<String, Tensor> arrays;
   private final int rows;
   private final int columns;
@@ -22,6 +25,11 @@ final class ScipyArchive {
     Pattern.checkShape(extents[0], extents[1]);
     rows = (int) extents[0];
     columns = (int) extents[1];
+    long stored = arrays.values().stream().mapToLong(Tensor::size).sum();
+    if (rows - stored > MAX_EMPTY_ROWS)
+      throw new IllegalArgumentException(
+          "A matrix of %d x %d is past the limit of %d more rows than numbers in its file"
+              .formatted(rows, columns, MAX_EMPTY_ROWS));
   }
 
   SparseTensor matrix() {

@@ -69,7 +69,7 @@ public final class NumpyFiles {
         if (name.endsWith(EXTENSION)) name = name.substring(0, name.length() - EXTENSION.length());
         long limit = Math.min(entry.getSize(), Files.size(file) * MAX_INFLATION);
         if (tensors.put(name, readMember(device, zip, entry, limit)) != null)
-          throw new IOException("it has two arrays named '" + name + "'");
+          throw new IOException("it has two arrays named '" + printable(name) + "'");
       }
       tensors.values().forEach(Tensor::keep);
       return Collections.unmodifiableMap(tensors);
@@ -107,8 +107,12 @@ public final class NumpyFiles {
         throw new IOException("its checksum is wrong");
       return x;
     } catch (IOException e) {
-      throw named(entry.getName(), e);
+      throw named(printable(entry.getName()), e);
     }
+  }
+
+  private static String printable(String name) {
+    return "%.80s".formatted(name).replaceAll("\\p{C}", "?");
   }
 
   private static void writeArchive(Path file, Map<String, Tensor> tensors, int level)

@@ -2,12 +2,15 @@ package dev.weft.optim.opf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.CharBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,6 +18,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 
 /**
  * The numeric tables of a MATPOWER file. Such a file is a MATLAB program; this reads assignments of
@@ -33,17 +37,19 @@ final class CaseFile {
   private static final Pattern FIELD =
       Pattern.compile("(?:^|;)\\s*+\\w++\\.(\\w++)\\s*+(=?)\\s*+(\\[?)");
   private static final Pattern TOKEN = Pattern.compile("\\.\\.\\.|[;\\]]|[^\\s,;\\]]++");
+  private static final Pattern STATEMENT_END = Pattern.compile("\\s*+(;|$)");
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
 
   private final Path path;
   private final Map<String, List<Row>> tables = new HashMap<>();
-  private final List<String> lines;
+  private final Iterator<String> lines;
 
   /** The lines read so far, and what is left of the last. */
   private int line;
 
-  private String rest = "";
+  /** A view, since a copy for each statement would take quadratic time on a long line. */
+  private CharBuffer rest = CharBuffer.wrap("");
 
   /** A row of a table, whose columns count from 1 as in MATPOWER's manual. */
   final class Row {
@@ -86,7 +92,7 @@ final class CaseFile {
 
   CaseFile(Path path) throws IOException {
     this.path = path;
-    lines = text().lines().toList();
+    lines = text().lines().iterator();
     while (nextLine()) {
       for (Matcher field = FIELD.matcher(rest); field.find(); ) {
         String name = field.group(1).toLowerCase(Locale.ROOT);
@@ -96,7 +102,7 @@ final class CaseFile {
               "This statement computes with "
                   + name
                   + ". Save the case as plain tables, with savecase");
-        rest = rest.substring(field.end());
+        skip(field.end());
         tables.put(name, readRows(name, !field.group(3).isEmpty()));
         field.reset(rest);
       }
@@ -125,19 +131,29 @@ final class CaseFile {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) throw fileError("It is longer than 256 MiB");
       return new String(bytes, UTF_8).replace("\uFEFF", "");
+    } catch (EOFException _) {
+      throw fileError("The gzip data is truncated");
+    } catch (ZipException e) {
+      throw fileError("The gzip data is damaged: " + e.getMessage());
     }
   }
 
+  private void skip(int characters) {
+    rest = rest.subSequence(characters, rest.length());
+  }
+
   private boolean nextLine() {
-    for (int depth = 0; line < lines.size(); ) {
-      String text = lines.get(line++).strip();
+    for (int depth = 0; lines.hasNext(); ) {
+      line++;
+      String text = lines.next().strip();
       if (text.equals("%{")) {
         depth++;
       } else if (depth == 0) {
         rest =
-            NOT_CODE
-                .matcher(text)
-                .replaceAll(found -> "'\"".indexOf(found.group().charAt(0)) < 0 ? "" : "text");
+            CharBuffer.wrap(
+                NOT_CODE
+                    .matcher(text)
+                    .replaceAll(found -> "'\"".indexOf(found.group().charAt(0)) < 0 ? "" : "text"));
         return true;
       } else if (text.equals("%}")) {
         depth--;
@@ -158,8 +174,8 @@ final class CaseFile {
         if (!cells.isEmpty()) rows.add(checked(new Row(name, cells), rows));
         cells.clear();
         if (!bracketed || text.equals("]")) {
-          rest = lineEnded ? "" : rest.substring(bracketed ? token.end() : token.start());
-          if (!rest.isBlank() && !rest.strip().startsWith(";"))
+          skip(lineEnded ? rest.length() : bracketed ? token.end() : token.start());
+          if (!STATEMENT_END.matcher(rest).lookingAt())
             throw error("Expected the end of the statement after " + name);
           return rows;
         }
@@ -196,7 +212,7 @@ final class CaseFile {
               "Expected a number in "
                   + table
                   + ", not '"
-                  + text.substring(0, Math.min(text.length(), 40))
+                  + text.substring(0, Math.min(text.length(), 40)).replaceAll("\\p{C}", "?")
                   + "'");
     };
   }
