@@ -16,7 +16,9 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>core</module>
+    <module>junit</module>
     <module>sparse</module>
     <module>optim</module>
     <module>tensor</module>
@@ -146,6 +148,45 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <!-- Sources and Javadoc come after `package`, which is as far as the launcher builds. -->
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <excludePackageNames>dev.weft.internal:dev.weft.internal.*:dev.weft.spark.example</excludePackageNames>
+          <doclint>all,-missing</doclint>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <quiet>true</quiet>
+          <additionalJOptions>
+            <option>-J-XX:TieredStopAtLevel=1</option>
+            <option>-J-XX:+UseSerialGC</option>
+          </additionalJOptions>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <version>3.1.4</version>
       </plugin>
       <plugin>
         <groupId>com.diffplug.spotless</groupId>

@@ -73,6 +73,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- The manual's snippets use it. -->
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-junit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Runs the tests on a host without Maven. -->
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -81,4 +88,34 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <properties>
+    <!-- It exports nothing. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>src/assembly/release.xml</descriptors>
+              <finalName>weft-${project.version}</finalName>
+              <outputDirectory>${maven.multiModuleProjectDirectory}/target</outputDirectory>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

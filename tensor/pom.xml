@@ -46,6 +46,13 @@
       <groupId>com.github.wendykierp</groupId>
       <artifactId>JTransforms</artifactId>
       <version>3.2</version>
+      <exclusions>
+        <!-- Its JLargeArrays asks for JUnit 4 at run time, and uses it only in tests. -->
+        <exclusion>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
@@ -67,6 +74,42 @@
       </activation>
       <properties>
         <javacpp.platform>linux-arm64</javacpp.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>macosx-arm64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <javacpp.platform>macosx-arm64</javacpp.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>macosx-x86_64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+          <arch>x86_64</arch>
+        </os>
+      </activation>
+      <properties>
+        <javacpp.platform>macosx-x86_64</javacpp.platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows-x86_64</id>
+      <activation>
+        <os>
+          <family>windows</family>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <javacpp.platform>windows-x86_64</javacpp.platform>
       </properties>
     </profile>
   </profiles>

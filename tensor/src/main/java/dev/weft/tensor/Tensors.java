@@ -21,7 +21,7 @@ public final class Tensors {
   }
 
   /**
-   * One value everywhere. A {@link BigInteger} gives a u64 past the range of {@code long}.
+   * One value everywhere. A {@code BigInteger} gives a u64 past the range of {@code long}.
    *
    * @throws IllegalArgumentException if it is an integer that an integer type cannot hold
    */

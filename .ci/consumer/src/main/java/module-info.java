@@ -1,0 +1,7 @@
+module app {
+  requires dev.weft.sparse;
+  requires dev.weft.tensor;
+
+  opens app to
+      dev.weft;
+}
