@@ -27,6 +27,13 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-core_2.13</artifactId>
       <version>4.3.0</version>
