@@ -116,6 +116,14 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>1</forkCount>
+          <!-- Here and not in a file, since core's test jar has the one that JUnit reads. -->
+          <properties>
+            <configurationParameters>
+              junit.jupiter.extensions.autodetection.enabled = false
+              junit.jupiter.testclass.order.default = org.junit.jupiter.api.ClassOrderer$OrderAnnotation
+              junit.jupiter.execution.timeout.default = 3 m
+            </configurationParameters>
+          </properties>
           <environmentVariables>
             <SPARK_HOME>${test.spark.home}</SPARK_HOME>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

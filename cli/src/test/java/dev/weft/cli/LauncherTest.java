@@ -74,6 +74,16 @@ class LauncherTest {
   }
 
   @Test
+  void aReleaseNeverBuildsAndHasNoTests() throws Exception {
+    Files.delete(checkout.launcher.resolveSibling("pom.xml"));
+    Files.createDirectory(checkout.launcher.resolveSibling("lib"));
+
+    assertEquals(RAN_MOCK_JDK, withMockJdk());
+    checkout.weft("test").assertBadInput("has no tests");
+    assertTrue(checkout.builds().isEmpty());
+  }
+
+  @Test
   void withoutJarsOrMavenItSaysSo() throws Exception {
     Files.delete(checkout.maven);
     withMockJdk().assertBadInput("Maven");
