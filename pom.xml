@@ -170,6 +170,7 @@
           <doclint>all,-missing</doclint>
           <detectOfflineLinks>false</detectOfflineLinks>
           <quiet>true</quiet>
+          <use>false</use>
           <additionalJOptions>
             <option>-J-XX:TieredStopAtLevel=1</option>
             <option>-J-XX:+UseSerialGC</option>

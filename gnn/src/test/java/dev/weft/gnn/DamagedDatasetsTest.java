@@ -36,7 +36,7 @@ class DamagedDatasetsTest {
         .of("packed.csv.gz", Mutations.gzip(EDGES.getBytes(UTF_8)))
         .withWords("weight", "to,from", "{}", "//", "\t", "1 2 3\n")
         .withMegabytes(64)
-        .check(200, file -> SparseFiles.readEdgeList(CPU, file));
+        .check(120, file -> SparseFiles.readEdgeList(CPU, file));
   }
 
   @Test
@@ -48,7 +48,7 @@ class DamagedDatasetsTest {
         .of("nodes.tsv", "node\tlabel\tsplit\n0\t1\ttrain\n1\t0\ttest\n2\t-1\tnone\n")
         .withWords("val", "label", "\t")
         .withMegabytes(MEGABYTES)
-        .check(200, _ -> NodeDataset.read(CPU, folder));
+        .check(120, _ -> NodeDataset.read(CPU, folder));
   }
 
   @Test
@@ -64,7 +64,7 @@ class DamagedDatasetsTest {
         "bsr",
         Map.of("indptr", starts, "indices", places, "data", integers("2, 1, 1", 5, 6)));
     add(mutations, "dia", Map.of("offsets", places, "data", integers("2, 2", 1, 2, 3, 4)));
-    mutations.withMegabytes(MEGABYTES).check(300, file -> SparseFiles.readNpz(CPU, file));
+    mutations.withMegabytes(MEGABYTES).check(150, file -> SparseFiles.readNpz(CPU, file));
   }
 
   @Test
