@@ -45,8 +45,7 @@ final class OnesweepSort {
       device.launch(
           Grid.of(order.digits(), RADIX),
           t -> starts.set(t.index(), DigitCounts.before(t, DType.I64, starts.get(t.index()))));
-      RadixPass.forEachDigit(
-          order,
+      RadixPass.forEachDigit(order, order.digits(),
           source,
           target,
           pass -> {

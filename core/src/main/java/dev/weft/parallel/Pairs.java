@@ -1,5 +1,7 @@
 package dev.weft.parallel;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
@@ -30,6 +32,10 @@ record Pairs<B, V>(DeviceArray<B> keys, @Nullable DeviceArray<V> values) impleme
   /** A view of one row of matrices. */
   Pairs<B, V> row(long row) {
     return new Pairs<>(keys.select(0, row), values == null ? null : values.select(0, row));
+  }
+
+  boolean overlaps(Pairs<B, V> other) {
+    return Stream.of(keys, values).filter(Objects::nonNull).anyMatch(own -> own.overlaps(other.keys) || (other.values != null && own.overlaps(other.values)));
   }
 
   void copyFrom(Pairs<B, V> source) {

@@ -30,15 +30,15 @@ record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, 
 
   /** Runs a pass for each digit. It reads {@code source} before it writes {@code target}. */
   static <B, V> void forEachDigit(
-      KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target, Consumer<RadixPass<B, V>> run) {
+      KeyOrder<B> order, int digits, Pairs<B, V> source, Pairs<B, V> target, Consumer<RadixPass<B, V>> run) {
     try (Pairs<B, V> spare = target.allocateAlike()) {
       Pairs<B, V> from = source;
-      if (order.digits() == 1) {
+      if (digits % 2 == 1 && source.overlaps(target)) {
         spare.copyFrom(source);
         from = spare;
       }
-      for (int place = 0; place < order.digits(); place++) {
-        Pairs<B, V> to = (order.digits() - place) % 2 == 0 ? spare : target;
+      for (int place = 0; place < digits; place++) {
+        Pairs<B, V> to = (digits - place) % 2 == 0 ? spare : target;
         run.accept(new RadixPass<>(order, place, from, to));
         from = to;
       }

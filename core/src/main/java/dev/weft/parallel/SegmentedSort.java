@@ -52,8 +52,7 @@ final class SegmentedSort {
       else sortShortByInsertion(order, pairs, ranges);
     }
     if (mixed || ranges.width() > SHORT) {
-      RadixPass.forEachDigit(
-          order,
+      RadixPass.forEachDigit(order, order.digits(),
           pairs,
           pairs,
           pass -> {

@@ -91,6 +91,13 @@ class SortTest {
     }
   }
 
+  /** The CPU takes wider digits for so many, and so an odd number of passes for 32 bits. */
+  @OnFastDevices
+  void sortsHundredsOfThousandsInPlace(Device device) {
+    checkKeys(device, KeySample.random(DType.F32, 270_000, 7), SortDirection.DESCENDING);
+    checkKeys(device, KeySample.random(DType.I64, 270_000, 8), ASCENDING);
+  }
+
   @OnFastDevices
   void sortsMillionsIntoAnotherArray(Device device) {
     Random random = new Random(6);

@@ -23,11 +23,28 @@ final class CodeObjectNote {
 
   private CodeObjectNote() {}
 
+  /** What a kernel takes. Scratch is the bytes of a lane's local arrays and spilled registers. */
+  record Resources(String symbol, int registers, int spilledRegisters, int scratchBytes) {}
+
   static List<KernelLayout> kernels(byte[] code) {
+    return entries(code).stream().map(CodeObjectNote::layout).toList();
+  }
+
+  static List<Resources> resources(byte[] code) {
+    return entries(code).stream()
+        .map(
+            kernel ->
+                new Resources(
+                    text(kernel, ".name"),
+                    number(kernel, ".vgpr_count"),
+                    number(kernel, ".vgpr_spill_count"),
+                    number(kernel, ".private_segment_fixed_size")))
+        .toList();
+  }
+
+  private static List<Value> entries(byte[] code) {
     try (MessageUnpacker note = MessagePack.newDefaultUnpacker(metadata(code))) {
-      return list(note.unpackValue(), "amdhsa.kernels").stream()
-          .map(CodeObjectNote::layout)
-          .toList();
+      return list(note.unpackValue(), "amdhsa.kernels");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

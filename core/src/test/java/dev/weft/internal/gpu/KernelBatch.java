@@ -50,6 +50,10 @@ public record KernelBatch(GpuTarget target, String text, List<String> layouts) {
         layouts.stream().sorted().toList(),
         CodeObjectNote.kernels(code).stream().map(KernelLayout::line).sorted().toList(),
         "The metadata of " + name() + " for " + target.architecture());
+    if (!target.family().equals("gfx942")) return;
+    for (CodeObjectNote.Resources kernel : CodeObjectNote.resources(code)) {
+      System.out.println("RES " + kernel);
+    }
   }
 
   /** Writes one file into the target's subfolder: the layouts, an empty line, and the program. */
