@@ -181,7 +181,7 @@ class TapeTest {
     for (boolean adam : new boolean[] {false, true}) {
       F64Array x = F64Array.of(device, new double[] {3});
       OptimizerOptions options =
-          adam ? OptimizerOptions.adam(0.01) : OptimizerOptions.sgd(0.01).withMomentum(0.9);
+          adam ? OptimizerOptions.adam(0.01).withSquareDecay(0.99).withEpsilon(0.25) : OptimizerOptions.sgd(0.01).withMomentum(0.9);
       Optimizer optimizer = Optimizer.of(options.withWeightDecay(0.5), x);
       Graph step =
           device.record(
@@ -202,13 +202,13 @@ class TapeTest {
         step.replay();
         double slope = 4 * value * value * value + 0.5 * value;
         mean = 0.9 * mean + (adam ? 0.1 : 1) * slope;
-        square = 0.999 * square + 0.001 * slope * slope;
+        square = 0.99 * square + 0.01 * slope * slope;
         value -=
             rate
                 * (adam
                     ? mean
                         / (1 - Math.pow(0.9, t))
-                        / (Math.sqrt(square / (1 - Math.pow(0.999, t))) + 1e-8)
+                        / (Math.sqrt(square / (1 - Math.pow(0.99, t))) + 0.25)
                     : mean);
         assertEquals(value, x.get(0), 1e-12);
       }

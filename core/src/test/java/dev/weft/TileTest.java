@@ -195,6 +195,33 @@ class TileTest {
   }
 
   @OnEveryDevice
+  void eachTriangleSolvesAlone(Device device) {
+    DeviceArray<Double> entries = matrix(device, DType.F64, 5, 6, 6);
+    DeviceArray<Double> x = matrix(device, DType.F64, 7, 6, 2);
+    DeviceArray<Double> solved = DeviceArray.zeros(device, DType.F64, 6, 2);
+    device.launch(
+        Grid.of(1, 32),
+        t -> {
+          SharedTile<Double> a = SharedTile.of(t, DType.F64, 6, 6);
+          SharedTile<Double> sides = SharedTile.of(t, DType.F64, 6, 2);
+          a.update((i, j, _) -> i == j ? 8.0 : entries.load(i, j));
+          sides.update(
+              (i, j, _) -> {
+                // The lower triangle times the upper one times x.
+                double sum = 0;
+                for (int k = 0; k <= i; k++) {
+                  for (int m = k; m < 6; m++) sum += a.get(i, k) * a.get(k, m) * x.load(m, j);
+                }
+                return sum;
+              });
+          a.solveLower(sides);
+          a.solveUpper(sides);
+          sides.store(solved, 0, 0);
+        });
+    assertMatrix((i, j) -> value(7, i, j), solved);
+  }
+
+  @OnEveryDevice
   void choleskyRecoversTheFactorAndSolves(Device device) {
     checkCholesky(device, DType.F64);
     checkCholesky(device, DType.COMPLEX128);

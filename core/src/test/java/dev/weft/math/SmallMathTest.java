@@ -87,6 +87,7 @@ class SmallMathTest {
       RigidTransform b = new RigidTransform(vector(), Quat.ofAxisAngle(X, 1));
       assertNear(
           a.applyToPoint(b.applyToPoint(v)), a.toMatrix().multiply(b.toMatrix()).applyToPoint(v));
+      assertNear(a.applyToPoint(v), a.applyToVector(v).add(a.translation()));
       assertNear(b.applyToPoint(v), a.inverse().applyToPoint(a.multiply(b).applyToPoint(v)));
     }
   }

@@ -72,6 +72,7 @@ class FftTest {
         .assertIs(Fft.forward(Host.vector(1, Double.NaN).on(device, F16)));
     assertArrayEquals(shape(0, 3), Fft.forwardReal(Tensors.zeros(device, U8, 0, 4)).shape());
     Host.vector(-0.4, -0.2, 0, 0.2, 0.4).assertIs(Fft.shift(Fft.frequencies(device, 5, 1)));
+    Host.vector(2, 3, 4, 0, 1).assertIs(Fft.inverseShift(Tensors.range(device, 5)));
     Host.refuses(() -> Fft.forward(Tensors.zeros(device, F32, 0)), "no element");
     Host.refuses(() -> Fft.forwardReal(impossible), "real", "complex64[3]");
   }
