@@ -12,7 +12,8 @@ module dev.weft.bench {
   requires dev.weft.sparse;
   requires dev.weft.tensor;
 
-  exports dev.weft.bench to dev.weft.cli;
+  exports dev.weft.bench to
+      dev.weft.cli;
 
   opens dev.weft.bench to
       dev.weft;

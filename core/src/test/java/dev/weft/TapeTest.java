@@ -181,7 +181,9 @@ class TapeTest {
     for (boolean adam : new boolean[] {false, true}) {
       F64Array x = F64Array.of(device, new double[] {3});
       OptimizerOptions options =
-          adam ? OptimizerOptions.adam(0.01).withSquareDecay(0.99).withEpsilon(0.25) : OptimizerOptions.sgd(0.01).withMomentum(0.9);
+          adam
+              ? OptimizerOptions.adam(0.01).withSquareDecay(0.99).withEpsilon(0.25)
+              : OptimizerOptions.sgd(0.01).withMomentum(0.9);
       Optimizer optimizer = Optimizer.of(options.withWeightDecay(0.5), x);
       Graph step =
           device.record(

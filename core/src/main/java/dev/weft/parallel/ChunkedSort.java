@@ -1,8 +1,8 @@
 package dev.weft.parallel;
 
-import dev.weft.Const;
 import static dev.weft.parallel.KeyOrder.DIGIT_BITS;
 
+import dev.weft.Const;
 import dev.weft.I64Array;
 import dev.weft.Unchecked;
 

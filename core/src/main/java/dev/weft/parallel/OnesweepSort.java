@@ -45,7 +45,9 @@ final class OnesweepSort {
       device.launch(
           Grid.of(order.digits(), RADIX),
           t -> starts.set(t.index(), DigitCounts.before(t, DType.I64, starts.get(t.index()))));
-      RadixPass.forEachDigit(order, order.digits(),
+      RadixPass.forEachDigit(
+          order,
+          order.digits(),
           source,
           target,
           pass -> {

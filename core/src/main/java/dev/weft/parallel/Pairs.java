@@ -1,10 +1,10 @@
 package dev.weft.parallel;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The bits of keys, and the values that move with them if there are any. */
@@ -35,7 +35,11 @@ record Pairs<B, V>(DeviceArray<B> keys, @Nullable DeviceArray<V> values) impleme
   }
 
   boolean overlaps(Pairs<B, V> other) {
-    return Stream.of(keys, values).filter(Objects::nonNull).anyMatch(own -> own.overlaps(other.keys) || (other.values != null && own.overlaps(other.values)));
+    return Stream.of(keys, values)
+        .filter(Objects::nonNull)
+        .anyMatch(
+            own ->
+                own.overlaps(other.keys) || (other.values != null && own.overlaps(other.values)));
   }
 
   void copyFrom(Pairs<B, V> source) {

@@ -30,7 +30,11 @@ record RadixPass<B, V>(KeyOrder<B> order, int place, Pairs<B, V> from, Pairs<B, 
 
   /** Runs a pass for each digit. It reads {@code source} before it writes {@code target}. */
   static <B, V> void forEachDigit(
-      KeyOrder<B> order, int digits, Pairs<B, V> source, Pairs<B, V> target, Consumer<RadixPass<B, V>> run) {
+      KeyOrder<B> order,
+      int digits,
+      Pairs<B, V> source,
+      Pairs<B, V> target,
+      Consumer<RadixPass<B, V>> run) {
     try (Pairs<B, V> spare = target.allocateAlike()) {
       Pairs<B, V> from = source;
       if (digits % 2 == 1 && source.overlaps(target)) {

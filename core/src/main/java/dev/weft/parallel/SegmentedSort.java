@@ -52,7 +52,9 @@ final class SegmentedSort {
       else sortShortByInsertion(order, pairs, ranges);
     }
     if (mixed || ranges.width() > SHORT) {
-      RadixPass.forEachDigit(order, order.digits(),
+      RadixPass.forEachDigit(
+          order,
+          order.digits(),
           pairs,
           pairs,
           pass -> {

@@ -208,7 +208,8 @@ class ReductionsTest {
     Host.vector(1e6 + 5, 1e6 + 5).assertIs(x.mean(1));
     Host.vector(6.5, 6.5).assertIs(Statistics.variance(x, 1));
     Host.vector(26 / 3.0, 26 / 3.0).assertNear(Statistics.sampleVariance(x, 1), "");
-    Host.vector(Math.sqrt(26 / 3.0), Math.sqrt(26 / 3.0)).assertNear(Statistics.sampleStandardDeviation(x, 1), "");
+    Host.vector(Math.sqrt(26 / 3.0), Math.sqrt(26 / 3.0))
+        .assertNear(Statistics.sampleStandardDeviation(x, 1), "");
     Host.vector(3, 4, 1, 0).assertNear(Statistics.standardDeviation(x, 0), "");
     Host.vector(1e6 + 4.5, 1e6 + 5.5).assertIs(Statistics.median(x, 1));
     assertEquals(1e6 + 3.5, Statistics.quantile(x, 0.25).doubleValue());
