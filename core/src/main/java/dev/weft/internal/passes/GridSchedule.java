@@ -59,7 +59,7 @@ public final class GridSchedule {
             LaneMatch.apply(Polling.guard(LoopChecks.hoist(suited), resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
-            ? BlockPrologue.apply(schedule.kernel, machine)
+            ? BlockPrologue.apply(RepeatedBarriers.drop(schedule.kernel), machine)
             : kernel.withBody(
                 schedule.out.region(
                     () -> schedule.forEach(mayInterleave ? MainPath.of(kernel) : null)));
