@@ -39,6 +39,8 @@
     <errorprone.module.options/>
     <!-- Tests run many kernels briefly, and would spend half their time on HotSpot's second compiler. -->
     <test.options>-XX:TieredStopAtLevel=1</test.options>
+    <!-- Modules are built two at a time, and each JVM has to warm up. -->
+    <test.forks>1</test.forks>
     <!-- Set it to false to see the warnings of all files, and not only of the first. -->
     <lint.strict>true</lint.strict>
   </properties>
@@ -115,7 +117,7 @@
             --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
             --add-exports=java.base/jdk.internal.module=ALL-UNNAMED
           </argLine>
-          <forkCount>2</forkCount>
+          <forkCount>${test.forks}</forkCount>
           <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
         </configuration>
       </plugin>

@@ -10,6 +10,11 @@
   <artifactId>weft-cli</artifactId>
   <description>The weft command</description>
 
+  <properties>
+    <!-- No other module can be built meanwhile. -->
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

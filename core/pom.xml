@@ -11,8 +11,8 @@
   <description>Devices, arrays, kernels and streams</description>
 
   <properties>
-    <!-- With all of HotSpot, as users run generated code. -->
-    <test.options/>
+    <!-- No other module can be built meanwhile. -->
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>

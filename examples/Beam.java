@@ -2,8 +2,8 @@ import dev.weft.*;
 import dev.weft.fem.*;
 import dev.weft.sparse.*;
 import java.awt.Color;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
+import dev.weft.image.*;
+import dev.weft.tensor.Tensor;
 
 // A steel cantilever of square section, clamped at one end and loaded at the other, in linear
 // elasticity with quadratic hexahedra. Its deflection and stress are checked against beam theory.
@@ -52,12 +52,14 @@ static void draw(VectorField displacement, int width, Path file) throws IOExcept
             int y = (int) (scale * (SIDE + 0.05 - bent.y()));
             dots.set(j, i, new Dot(x, y, vonMises(stress(u))));
           });
-  var image = new BufferedImage(width, 3 * width / 10, BufferedImage.TYPE_INT_ARGB);
+  int height = 3 * width / 10;
+  int[] pixels = new int[height * width];
+  Arrays.fill(pixels, Color.WHITE.getRGB());
   for (Dot dot : dots.toArray()) {
     double share = Math.min(dot.stress / ROOT_STRESS, 1);
-    image.setRGB(dot.x, dot.y, Color.HSBtoRGB((float) (0.66 * (1 - share)), 0.8f, 0.95f));
+    pixels[dot.y * width + dot.x] = Color.HSBtoRGB((float) (0.66 * (1 - share)), 0.8f, 0.95f);
   }
-  ImageIO.write(image, "png", file.toFile());
+  ImageFiles.write(file, Colours.unpackRgb(Tensor.of(Device.of("cpu"), pixels, height, width)));
 }
 
 void main(String[] arguments) throws IOException {

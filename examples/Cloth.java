@@ -1,8 +1,8 @@
 import dev.weft.*;
 import dev.weft.geometry.*;
 import dev.weft.math.*;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
+import dev.weft.image.*;
+import dev.weft.tensor.Tensor;
 
 // A cloth of masses and springs falls on a mesh, which marching cubes makes from a formula. It
 // collides with that mesh, and not with itself. Each frame is ray-traced.
@@ -108,12 +108,12 @@ record Scene(Mesh obstacle, Mesh cloth, RecordArray<Vec3> normals, int side) {
   Vec3 seenAlong(Ray ray) {
     float distance = (FLOOR - EYE.y()) / ray.direction().y();
     Vec3 normal = new Vec3(0, 1, 0);
-    Vec3 color = Vec3.all(0.8f);
+    Vec3 colour = Vec3.all(0.8f);
     MeshHit hit = obstacle.closestHit(ray, distance);
     if (hit.found()) {
       distance = hit.distance();
       normal = obstacle.triangle(hit.triangle()).normal();
-      color = new Vec3(0.15f, 0.35f, 0.7f);
+      colour = new Vec3(0.15f, 0.35f, 0.7f);
     }
     hit = cloth.closestHit(ray, distance);
     if (hit.found()) {
@@ -121,13 +121,13 @@ record Scene(Mesh obstacle, Mesh cloth, RecordArray<Vec3> normals, int side) {
       normal = cloth.interpolate(normals, hit).normalize();
       int quad = hit.triangle() / 2;
       boolean dark = (quad / (side - 1) / 4 + quad % (side - 1) / 4) % 2 == 0;
-      color = dark ? new Vec3(0.7f, 0.06f, 0.05f) : new Vec3(0.95f, 0.85f, 0.7f);
+      colour = dark ? new Vec3(0.7f, 0.06f, 0.05f) : new Vec3(0.95f, 0.85f, 0.7f);
     }
     if (normal.dot(ray.direction()) > 0) normal = normal.negate();
     Ray toSun = new Ray(ray.at(distance).add(normal.scale(0.01f)), TO_SUN);
     boolean shaded = obstacle.anyHit(toSun, FAR).found() || cloth.anyHit(toSun, FAR).found();
     float sun = shaded ? 0 : Math.max(normal.dot(TO_SUN), 0);
-    return color.scale(0.2f + 0.15f * normal.y() + 0.65f * sun);
+    return colour.scale(0.2f + 0.15f * normal.y() + 0.65f * sun);
   }
 
   void draw(int size, Path file) throws IOException {
@@ -147,9 +147,7 @@ record Scene(Mesh obstacle, Mesh cloth, RecordArray<Vec3> normals, int side) {
               for (int k = 0; k < 3; k++) rgb = rgb << 8 | (int) (255 * Math.sqrt(light.get(k)));
               pixels[y * size + x] = rgb;
             });
-    var image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
-    image.setRGB(0, 0, size, size, pixels, 0, size);
-    ImageIO.write(image, "png", file.toFile());
+    ImageFiles.write(file, Colours.unpackRgb(Tensor.of(Device.of("cpu"), pixels, size, size)));
   }
 }
 

@@ -2,8 +2,8 @@ import dev.weft.*;
 import dev.weft.geometry.*;
 import dev.weft.math.*;
 import java.awt.Color;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
+import dev.weft.image.*;
+import dev.weft.tensor.Tensor;
 
 // A column of grains collapses into a heap. Each step is one graph, which rebuilds a hash grid and
 // adds up the contacts. The pictures trace rays through a BVH of the grains.
@@ -71,14 +71,14 @@ record Grains(RecordArray<Vec3> positions, RecordArray<Vec3> velocities, HashGri
 }
 
 /** Where a ray of unit direction enters a grain, or NaN. */
-static float entry(Ray ray, Vec3 center) {
-  float along = center.subtract(ray.origin()).dot(ray.direction());
-  float aside = ray.at(along).subtract(center).lengthSquared();
+static float entry(Ray ray, Vec3 centre) {
+  float along = centre.subtract(ray.origin()).dot(ray.direction());
+  float aside = ray.at(along).subtract(centre).lengthSquared();
   return along - (float) Math.sqrt(RADIUS * RADIUS - aside);
 }
 
 /** A view from infinitely far, in which a grain's hue shows the layer that it started in. */
-static void draw(RecordArray<Vec3> centers, int side, Path file) throws IOException {
+static void draw(RecordArray<Vec3> centres, int side, Path file) throws IOException {
   int height = Math.min(4 * side * side, 900);
   int width = 2 * height;
   Vec3 forward = new Vec3(-0.4f, -0.45f, -1).normalize();
@@ -87,8 +87,8 @@ static void draw(RecordArray<Vec3> centers, int side, Path file) throws IOExcept
   Vec3 eye = VERTICAL.scale(0.4f * side).subtract(forward.scale(8f * side));
   int[] items = new int[width * height];
   float[] brightness = new float[width * height];
-  Device device = centers.device();
-  try (Bvh bvh = Bvh.of(device, centers.length(), i -> Box3.around(centers.get(i), RADIUS))) {
+  Device device = centres.device();
+  try (Bvh bvh = Bvh.of(device, centres.length(), i -> Box3.around(centres.get(i), RADIUS))) {
     device.forEach(
         height,
         width,
@@ -96,24 +96,23 @@ static void draw(RecordArray<Vec3> centers, int side, Path file) throws IOExcept
           Vec3 from = eye.add(right.scale(x - width / 2f)).add(up.scale(height / 2f - y));
           Ray ray = new Ray(from, forward);
           float toFloor = -from.y() / forward.y();
-          BvhHit hit = bvh.closestHit(ray, toFloor, i -> entry(ray, centers.get(i)));
+          BvhHit hit = bvh.closestHit(ray, toFloor, i -> entry(ray, centres.get(i)));
           Vec3 point = ray.at(Math.min(hit.distance(), toFloor));
           Vec3 normal =
-              hit.found() ? point.subtract(centers.get(hit.item())).normalize() : VERTICAL;
+              hit.found() ? point.subtract(centres.get(hit.item())).normalize() : VERTICAL;
           Ray toSun = new Ray(point.add(normal.scale(0.01f)), TO_SUN);
-          boolean shaded = bvh.closestHit(toSun, 1e6f, i -> entry(toSun, centers.get(i))).found();
+          boolean shaded = bvh.closestHit(toSun, 1e6f, i -> entry(toSun, centres.get(i))).found();
           float sun = shaded ? 0 : Math.max(normal.dot(TO_SUN), 0);
           items[y * width + x] = hit.item();
           brightness[y * width + x] = 0.45f + 0.2f * normal.y() + 0.35f * sun;
         });
   }
-  var image = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
+  int[] pixels = new int[items.length];
   for (int p = 0; p < items.length; p++) {
-    float hue = 0.6f - 0.6f * items[p] / centers.length();
-    image.setRGB(
-        p % width, p / width, Color.HSBtoRGB(hue, items[p] < 0 ? 0 : 0.65f, brightness[p]));
+    float hue = 0.6f - 0.6f * items[p] / centres.length();
+    pixels[p] = Color.HSBtoRGB(hue, items[p] < 0 ? 0 : 0.65f, brightness[p]);
   }
-  ImageIO.write(image, "png", file.toFile());
+  ImageFiles.write(file, Colours.unpackRgb(Tensor.of(Device.of("cpu"), pixels, height, width)));
 }
 
 void main(String[] arguments) throws IOException {

@@ -6,8 +6,8 @@ import static java.lang.Math.sin;
 import dev.weft.*;
 import dev.weft.fem.*;
 import dev.weft.sparse.*;
-import java.awt.image.BufferedImage;
-import javax.imageio.ImageIO;
+import dev.weft.image.*;
+import dev.weft.tensor.Tensor;
 
 // The Taylor-Green vortex: incompressible Navier-Stokes on the unit square, between walls that the
 // fluid slides along. The elements are Taylor-Hood's, and a whole time step is one recorded graph.
@@ -192,9 +192,7 @@ static void draw(VectorField velocity, ScalarField pressure, int pixels, Path fi
         rgb[left] = colour(pixel.vorticity / (2 * PI * decay(END_TIME)), light);
         rgb[left + pixels] = colour(2 * pixel.pressure / decay(2 * END_TIME), 1);
       });
-  var image = new BufferedImage(2 * pixels, pixels, BufferedImage.TYPE_INT_RGB);
-  image.setRGB(0, 0, 2 * pixels, pixels, rgb, 0, 2 * pixels);
-  ImageIO.write(image, "png", file.toFile());
+  ImageFiles.write(file, Colours.unpackRgb(Tensor.of(Device.of("cpu"), rgb, pixels, 2L * pixels)));
 }
 
 void main(String[] arguments) throws IOException {

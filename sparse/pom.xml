@@ -10,11 +10,6 @@
   <artifactId>weft-sparse</artifactId>
   <description>Sparse matrices, their products and solvers, and Matrix Market files</description>
 
-  <properties>
-    <!-- The solves are long enough to need all of HotSpot. -->
-    <test.options/>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>

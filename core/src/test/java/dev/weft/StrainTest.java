@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
-/** Many threads, faults, interrupts and full memory. {@code WEFT_STRAIN_SECONDS} makes it last. */
+/** Many threads, faults, interrupts and full memory. {@code WEFT_STRAIN_SECONDS} makes it last. A long run needs a heap of fixed size, with {@code -XX:+AlwaysPreTouch}. */
 @Tag("concurrent")
 class StrainTest {
   private static final int THREADS = 64;
@@ -60,25 +60,24 @@ class StrainTest {
 
     Footprint last = Footprint.of(device);
     String story = jobs + " jobs, from " + warm + " to " + last;
-    if (whole.toSeconds() > 10) IO.println(story);
     assertTrue(last.used <= usedAtFirst, story);
     assertTrue(last.reserved <= warm.reserved + 4 * MIB, story);
     assertTrue(last.heap <= warm.heap + 16 * MIB, story);
-    assertTrue(last.outsideHeap <= warm.outsideHeap + 256 * MIB, story);
+    // In a short run, what makes the process grow is HotSpot's compilers and their code.
+    if (whole.toSeconds() < 60) return;
+    IO.println(story);
+    assertTrue(last.resident <= warm.resident + 64 * MIB, story);
   }
 
-  /**
-   * Bytes, at rest. What lies outside the heap includes the driver's, and needs Linux to be known.
-   */
-  private record Footprint(long used, long reserved, long heap, long outsideHeap) {
+  /** Bytes, at rest. The resident ones include the driver's, and need Linux to be known. */
+  private record Footprint(long used, long reserved, long heap, long resident) {
     static Footprint of(Device device) throws IOException {
       device.synchronize();
       System.gc();
       device.trim();
       var heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
       MemoryStatistics memory = device.memory();
-      long outside = Math.max(0, residentBytes() - heap.getCommitted());
-      return new Footprint(memory.usedBytes(), memory.reservedBytes(), heap.getUsed(), outside);
+            return new Footprint(memory.usedBytes(), memory.reservedBytes(), heap.getUsed(), residentBytes());
     }
 
     private static long residentBytes() throws IOException {

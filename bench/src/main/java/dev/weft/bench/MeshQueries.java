@@ -45,7 +45,7 @@ final class MeshQueries {
     directions = RecordArray.uninitialized(device, Vec3.class, count);
     distances = F32Array.zeros(device, count);
     triangles = I32Array.zeros(device, count);
-    draw(Box3.around(bounds.center(), side / 2), Inputs.fresh());
+    draw(Box3.around(bounds.centre(), side / 2), Inputs.fresh());
   }
 
   private void draw(Box3 cube, CounterRandom random) {

@@ -25,7 +25,7 @@ final class SoftmaxOfRows implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int rows = Suite.isGpu(device) ? 16_384 : 4096;
+    int rows = Suite.isGpu(device) ? 16_384 : 256;
     CounterRandom random = Inputs.fresh();
     Tensor x = TensorTrials.matrix(device, random, rows, COLUMNS);
     return TensorTrials.of(

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** A choice of workloads, to be timed on Weft and then on the peers. */
 public final class Suite {
-  private static final List<Workload> FOR_GPUS =
+  static final List<Workload> FOR_GPUS =
       List.of(
           new Launch(),
           new Saxpy(),

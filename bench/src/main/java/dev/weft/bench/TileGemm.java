@@ -13,8 +13,8 @@ import dev.weft.Unchecked;
 
 /** A product of bf16 matrices as a user would write it with tiles, against the vendor's BLAS. */
 final class TileGemm implements Workload {
-  private static final int ROWS = 128;
-  private static final int COLUMNS = 256;
+  private static final int ROWS = 256;
+  private static final int COLUMNS = 128;
   private static final int DEPTH = 64;
   private static final int THREADS = 256;
   private static final int ROOMY_BYTES = 128 << 10;
@@ -60,12 +60,12 @@ final class TileGemm implements Workload {
     nextLeft.load(a, row, 0);
     nextRight.load(b, 0, column);
     for (long next = DEPTH; next < a.extent(1) + DEPTH; next += DEPTH) {
-      left.copyFrom(nextLeft);
+      // The last round loads its own tiles again, which costs less than a branch.
+      long inner = next < a.extent(1) ? next : next - DEPTH;
       right.copyFrom(nextRight);
-      if (next < a.extent(1)) {
-        nextLeft.load(a, row, next);
-        nextRight.load(b, next, column);
-      }
+      nextRight.load(b, inner, column);
+      left.copyFrom(nextLeft);
+      nextLeft.load(a, row, inner);
       sums.addProduct(left, right);
     }
     if (!roomy) {

@@ -27,7 +27,7 @@ final class TopOfRows implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int rows = Suite.isGpu(device) ? 4096 : 1024;
+    int rows = Suite.isGpu(device) ? 4096 : 64;
     CounterRandom random = Inputs.fresh();
     F32Array keys = Inputs.floats(device, random, rows * WIDTH).reshape(rows, WIDTH);
     F32Array best = F32Array.uninitialized(device, rows, K);

@@ -21,7 +21,7 @@ final class Transpose implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    int side = Suite.isGpu(device) ? 8192 : 4096;
+    int side = Suite.isGpu(device) ? 8192 : 1024;
     CounterRandom random = Inputs.fresh();
     Tensor x = TensorTrials.matrix(device, random, side, side);
     return TensorTrials.of(

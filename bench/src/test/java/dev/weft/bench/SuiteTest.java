@@ -1,5 +1,6 @@
 package dev.weft.bench;
 
+import java.util.stream.Stream;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -10,13 +11,19 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SuiteTest {
   private static final Device CPU = Device.of("cpu");
 
+  /** Leaves out those that differ from another only in their input. */
+  static Stream<Workload> workloads() {
+    return Stream.concat(Suite.FOR_GPUS.stream(), Stream.of(new Mandelbrot()))
+        .filter(each -> !each.name().matches("cg-large|spmm-(64|256)|checks-nbody|.*-bunny"));
+  }
+
   @ParameterizedTest
-  @FieldSource("dev.weft.bench.Suite#FOR_GPUS")
+  @MethodSource("workloads")
   void aCheckFailsBeforeTheWorkAndPassesAfterIt(Workload workload) {
     assumeTrue(workload.missingData().isEmpty());
     try (var _ = Scope.open()) {

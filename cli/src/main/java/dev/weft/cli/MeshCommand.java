@@ -1,16 +1,16 @@
 package dev.weft.cli;
 
+import dev.weft.Scope;
+import dev.weft.image.Colours;
+import dev.weft.image.ImageFiles;
+import dev.weft.tensor.Tensor;
 import com.google.gson.JsonObject;
 import dev.weft.Device;
 import dev.weft.geometry.HostMesh;
 import dev.weft.geometry.MeshFiles;
-import dev.weft.internal.io.AtomicFiles;
-import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
-import javax.imageio.ImageIO;
-import javax.imageio.stream.MemoryCacheImageOutputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -92,16 +92,8 @@ final class MeshCommand implements Subcommand {
   }
 
   private void write(Path target, int[] pixels) {
-    BufferedImage image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
-    image.setRGB(0, 0, size, size, pixels, 0, size);
-    try {
-      AtomicFiles.write(
-          target,
-          out -> {
-            try (var stream = new MemoryCacheImageOutputStream(out)) {
-              ImageIO.write(image, "png", stream);
-            }
-          });
+    try (var _ = Scope.open()) {
+      ImageFiles.write(target, Colours.unpackRgb(Tensor.of(Device.of("cpu"), pixels, size, size)));
     } catch (IOException e) {
       throw BadInputException.cannot("write", target, e);
     }

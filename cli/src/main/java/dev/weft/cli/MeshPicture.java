@@ -73,14 +73,14 @@ final class MeshPicture {
     Box3 bounds = host.bounds();
     float[] from = host.coordinates();
     int[] indices = host.indices();
-    double[] center = new double[3];
+    double[] centre = new double[3];
     for (int axis = 0; axis < 3; axis++)
-      center[axis] = ((double) bounds.lower().get(axis) + bounds.upper().get(axis)) / 2;
+      centre[axis] = ((double) bounds.lower().get(axis) + bounds.upper().get(axis)) / 2;
     double squaredRadius = Double.MIN_NORMAL;
     for (int point : indices) {
-      double x = from[3 * point] - center[0];
-      double y = from[3 * point + 1] - center[1];
-      double z = from[3 * point + 2] - center[2];
+      double x = from[3 * point] - centre[0];
+      double y = from[3 * point + 1] - centre[1];
+      double z = from[3 * point + 2] - centre[2];
       squaredRadius = Math.max(squaredRadius, x * x + y * y + z * z);
     }
     double radius = Math.sqrt(squaredRadius);
@@ -89,7 +89,7 @@ final class MeshPicture {
     for (int point : indices) {
       for (int axis = 0; axis < 3; axis++) {
         int source = (axis + up.turns) % 3;
-        to[3 * point + axis] = (float) ((from[3 * point + source] - center[source]) / radius);
+        to[3 * point + axis] = (float) ((from[3 * point + source] - centre[source]) / radius);
       }
     }
     return HostMesh.of(to, indices);

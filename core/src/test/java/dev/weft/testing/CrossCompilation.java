@@ -67,7 +67,7 @@ final class CrossCompilation implements AutoCloseable {
         !body.kernel()
             .getClass()
             .getName()
-            .matches("dev.weft.(sparse|optim|tensor|gnn|bench|cli)\\..*");
+            .matches("dev.weft.(sparse|optim|tensor|image|gnn|geometry|fem|bench|cli)\\..*");
     GpuTarget first = sources.keySet().iterator().next();
     List<GpuTarget> targets =
         ofWaveSize.stream().filter(target -> inCore || target.equals(first)).toList();

@@ -14,8 +14,8 @@ public record Box3(Vec3 lower, Vec3 upper) {
   }
 
   /** The cube around a ball. */
-  public static Box3 around(Vec3 center, float radius) {
-    return of(center).expand(radius);
+  public static Box3 around(Vec3 centre, float radius) {
+    return of(centre).expand(radius);
   }
 
   /** The least box that holds this one and a point. */
@@ -34,7 +34,7 @@ public record Box3(Vec3 lower, Vec3 upper) {
   }
 
   /** The middle. */
-  public Vec3 center() {
+  public Vec3 centre() {
     return lower.scale(0.5f).add(upper.scale(0.5f));
   }
 

@@ -96,7 +96,7 @@ public final class Bvh implements AutoCloseable {
   /** Reads the boxes and groups again, and builds a new tree in the same memory. */
   public void rebuild() {
     IndexFn<Box3> boxes = parts.boxes;
-    parts.tree.topology.build(item -> boxes.apply(item).center());
+    parts.tree.topology.build(item -> boxes.apply(item).centre());
     refit();
   }
 
@@ -119,8 +119,8 @@ public final class Bvh implements AutoCloseable {
   }
 
   /** The items whose boxes come within a distance of a point. */
-  public Iterable<Integer> within(Vec3 center, float radius) {
-    return matches(Probe.around(Floats.detach(center)), Probe.squared(radius));
+  public Iterable<Integer> within(Vec3 centre, float radius) {
+    return matches(Probe.around(Floats.detach(centre)), Probe.squared(radius));
   }
 
   /**

@@ -96,8 +96,8 @@ public final class HashGrid implements AutoCloseable {
    * The points within a distance of a place, each once, and in the same order on every device. A
    * point that is not finite is never found. For use in kernels.
    */
-  public Iterable<Integer> within(Vec3 center, float radius) {
-    return () -> new Neighbours(Floats.detach(center), radius);
+  public Iterable<Integer> within(Vec3 centre, float radius) {
+    return () -> new Neighbours(Floats.detach(centre), radius);
   }
 
   /** Hands the grid to the scope around its own. */
@@ -129,7 +129,7 @@ public final class HashGrid implements AutoCloseable {
 
   @Unchecked
   private final class Neighbours extends Matches {
-    private final Vec3 center;
+    private final Vec3 centre;
     private final float limit;
     private final int firstX;
     private final int width;
@@ -145,11 +145,11 @@ public final class HashGrid implements AutoCloseable {
     private int slot;
     private int remaining;
 
-    Neighbours(Vec3 center, float radius) {
-      this.center = center;
+    Neighbours(Vec3 centre, float radius) {
+      this.centre = centre;
       limit = Math.min(radius * radius, Float.MAX_VALUE);
       // No point that passes the rounded test of distance lies outside this box.
-      Box3 box = Box3.around(center, radius * (1 + 0x1p-20f));
+      Box3 box = Box3.around(centre, radius * (1 + 0x1p-20f));
       firstX = cell(box.lower().x());
       width = cell(box.upper().x()) - firstX + 1;
       firstY = cell(box.lower().y());
@@ -157,7 +157,7 @@ public final class HashGrid implements AutoCloseable {
       lastZ = cell(box.upper().z());
       y = firstY - 1;
       z = cell(box.lower().z());
-      boolean proper = radius >= 0 && Floats.isFinite(center);
+      boolean proper = radius >= 0 && Floats.isFinite(centre);
       float cells = (float) width * (lastY - y) * (lastZ - z + 1);
       everywhere = proper && cells >= 1 << bucketBits;
       if (everywhere) remaining = (int) entries.length();
@@ -176,7 +176,7 @@ public final class HashGrid implements AutoCloseable {
         remaining--;
         Vec3 point = entry.point;
         // Rows can share buckets, so a point counts only in its own.
-        if (point.subtract(center).lengthSquared() <= limit
+        if (point.subtract(centre).lengthSquared() <= limit
             && (everywhere || (cell(point.y()) == y && cell(point.z()) == z))) return entry.number;
       }
     }

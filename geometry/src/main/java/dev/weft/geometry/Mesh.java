@@ -107,7 +107,7 @@ public final class Mesh implements AutoCloseable {
 
   /** Reads the triangles and groups again, and builds a new tree in the same memory. */
   public void rebuild() {
-    parts.tree.topology.build(number -> triangle((int) number).bounds().center());
+    parts.tree.topology.build(number -> triangle((int) number).bounds().centre());
     refit();
   }
 
@@ -183,8 +183,8 @@ public final class Mesh implements AutoCloseable {
   }
 
   /** The triangles that come within a distance of a point. */
-  public Iterable<Integer> within(Vec3 center, float radius) {
-    Vec3 point = Floats.detach(center);
+  public Iterable<Integer> within(Vec3 centre, float radius) {
+    Vec3 point = Floats.detach(centre);
     float limit = Probe.squared(radius);
     return surface()
         .matching(

@@ -69,8 +69,8 @@ record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
   private static <T> Slab around(Pieces<T> pieces, Function<T, Outline> outline, Gauge<T> gauge) {
     Outline whole = pieces.reduce(outline, Outline::union);
     Vec3 axis = whole.areaVector.normalize();
-    Vec3 center = whole.box.center();
-    Interval heights = pieces.reduce(piece -> gauge.heights(piece, axis, center), Interval::union);
+    Vec3 centre = whole.box.centre();
+    Interval heights = pieces.reduce(piece -> gauge.heights(piece, axis, centre), Interval::union);
     return new Slab(whole.box, axis, heights.low, heights.high, whole.areaVector.length());
   }
 
@@ -78,7 +78,7 @@ record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
   private Interval heights(Vec3 direction, Vec3 origin) {
     float along = dot(direction, axis);
     float rest = 0.5f * dot(addScaled(direction, -along, axis).abs(), box.size());
-    float base = dot(direction, box.center().subtract(origin));
+    float base = dot(direction, box.centre().subtract(origin));
     return new Interval(
         base - rest + Math.min(along * low, along * high),
         base + rest + Math.max(along * low, along * high));
@@ -91,7 +91,7 @@ record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
     int y = (int) Math.rint(scaled.y());
     int z = (x | y) == 0 ? AXIS_STEPS : (int) Math.rint(scaled.z());
     Vec3 direction = new Vec3(x, y, z);
-    Interval heights = heights(direction, box.center());
+    Interval heights = heights(direction, box.centre());
     float reach = 0.5f * dot(direction.abs(), box.size());
     float margin = MARGIN * AXIS_STEPS * Floats.largest(box.size());
     int below = steps(reach + heights.low - margin, reach);
@@ -113,7 +113,7 @@ record Slab(Box3 box, Vec3 axis, float low, float high, float area) {
   static float distanceSquared(Box3 box, int planes, Vec3 point) {
     Vec3 direction = new Vec3(field(planes, 0), field(planes, 1), field(planes, 2));
     Vec3 half = box.size().scale(0.5f);
-    Vec3 offset = point.subtract(box.center());
+    Vec3 offset = point.subtract(box.centre());
     float reach = dot(direction.abs(), half);
     float step = reach * (2f / PLANE_STEPS);
     float low = Math.fma((float) (planes >> PLANE_BITS & PLANE_STEPS), step, -reach);

@@ -73,15 +73,15 @@ final class Topology {
     roots = owned.ints(1L + groupCount);
   }
 
-  void build(IndexFn<Vec3> centers) {
+  void build(IndexFn<Vec3> centres) {
     Device device = order.device();
     if (count == 0 || groups != null) roots.fill(Links.NONE);
     if (count == 0) return;
     try (var _ = Scope.open()) {
-      RecordArray<Box3> bounds = SpatialOrder.finiteBounds(device, count, centers);
+      RecordArray<Box3> bounds = SpatialOrder.finiteBounds(device, count, centres);
       IndexFn<Long> keyOfItem =
           item -> {
-            long code = SpatialOrder.code(centers.apply(item), bounds.get(0));
+            long code = SpatialOrder.code(centres.apply(item), bounds.get(0));
             return groupOf(item) << (SpatialOrder.CODE_BITS - groupBits) | code >>> groupBits;
           };
       I64Array keys = (I64Array) KeySort.sort(DType.I64, keyOfItem, order);

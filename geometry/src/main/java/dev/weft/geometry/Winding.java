@@ -26,9 +26,9 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
    *
    * @param mixed the sums of the moment's yz and zy, zx and xz, and xy and yx
    */
-  record Series(Vec3 center, Vec3 areaVector, Vec3 diagonal, Vec3 mixed) {
+  record Series(Vec3 centre, Vec3 areaVector, Vec3 diagonal, Vec3 mixed) {
     Series movedTo(Vec3 point) {
-      Vec3 d = center.subtract(point);
+      Vec3 d = centre.subtract(point);
       Vec3 n = areaVector;
       Vec3 crossed =
           new Vec3(
@@ -60,13 +60,13 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
 
     Patch join(Patch other) {
       float total = area + other.area;
-      Vec3 center = series.center.lerp(other.series.center, total > 0 ? other.area / total : 0);
-      Series a = series.movedTo(center);
-      Series b = other.series.movedTo(center);
+      Vec3 centre = series.centre.lerp(other.series.centre, total > 0 ? other.area / total : 0);
+      Series a = series.movedTo(centre);
+      Series b = other.series.movedTo(centre);
       return new Patch(
           total,
           new Series(
-              center,
+              centre,
               a.areaVector.add(b.areaVector),
               a.diagonal.add(b.diagonal),
               a.mixed.add(b.mixed)));
@@ -137,8 +137,8 @@ record Winding(Tree tree, RecordArray<Face> faces, RecordArray<Series> series) {
     public float reach(int number, Node node) {
       Box3 box = node.box();
       Series terms = series.get(number);
-      Vec3 corner = terms.center.subtract(box.lower()).max(box.upper().subtract(terms.center));
-      Vec3 offset = terms.center.subtract(point);
+      Vec3 corner = terms.centre.subtract(box.lower()).max(box.upper().subtract(terms.centre));
+      Vec3 offset = terms.centre.subtract(point);
       float distanceSquared = offset.lengthSquared();
       if (!(distanceSquared > far * far * corner.lengthSquared())) return reach(box);
       angle += terms.solidAngle(offset, distanceSquared);

@@ -93,9 +93,9 @@ class BvhTest {
             164,
             i -> {
               float far = i < 64 ? Math.scalb(1f, 21 - i / 3) : 0;
-              Vec3 center =
+              Vec3 centre =
                   new Vec3(i % 3 == 0 ? far : 0, i % 3 == 1 ? far : 0, i % 3 == 2 ? far : 0);
-              return Box3.around(center, 0.25f);
+              return Box3.around(centre, 0.25f);
             });
     Bvh bvh = Bvh.of(RecordArray.of(device, items), BvhOptions.defaults().withLeafSize(1));
     assertOverlaps(device, bvh, items, EVERYTHING, items[63], items[0]);
@@ -199,8 +199,8 @@ class BvhTest {
         byBall.toArray());
   }
 
-  private static float hitBall(Ray ray, Vec3 center) {
-    Vec3 offset = center.subtract(ray.origin());
+  private static float hitBall(Ray ray, Vec3 centre) {
+    Vec3 offset = centre.subtract(ray.origin());
     float along = offset.dot(ray.direction());
     return along - (float) Math.sqrt(0.01f - offset.lengthSquared() + along * along);
   }
@@ -219,19 +219,19 @@ class BvhTest {
     Random random = new Random(5);
     Vec3[] balls = Fixtures.points(random, 100);
     Ray[] rays = Fixtures.rays(random, 60);
-    RecordArray<Vec3> centers = RecordArray.of(device, balls);
-    Bvh bvh = Bvh.of(device, balls.length, i -> Box3.around(centers.get(i), 0.1f));
+    RecordArray<Vec3> centres = RecordArray.of(device, balls);
+    Bvh bvh = Bvh.of(device, balls.length, i -> Box3.around(centres.get(i), 0.1f));
     RecordArray<Ray> queries = RecordArray.of(device, rays);
     RecordArray<BvhHit> hits = RecordArray.zeros(device, BvhHit.class, rays.length, 2);
     device.forEach(
         rays.length,
         q -> {
           Ray ray = queries.get(q);
-          hits.set(q, 0, bvh.closestHit(ray, INFINITY, i -> hitBall(ray, centers.get(i))));
+          hits.set(q, 0, bvh.closestHit(ray, INFINITY, i -> hitBall(ray, centres.get(i))));
           hits.set(
               q,
               1,
-              bvh.nearest(ray.origin(), 0.3f, i -> centers.get(i).subtract(ray.origin()).length()));
+              bvh.nearest(ray.origin(), 0.3f, i -> centres.get(i).subtract(ray.origin()).length()));
         });
     BvhHit[] found = hits.toArray();
     for (int q = 0; q < rays.length; q++) {

@@ -18,13 +18,13 @@ import java.util.stream.IntStream;
 
 class HashGridTest {
   /** How often each query reports each point. */
-  private static int[] neighbours(HashGrid grid, float radius, Vec3... centers) {
+  private static int[] neighbours(HashGrid grid, float radius, Vec3... centres) {
     Device device = grid.order().device();
     long count = grid.order().length();
-    RecordArray<Vec3> queries = RecordArray.of(device, centers);
-    I32Array counts = I32Array.zeros(device, centers.length * count);
+    RecordArray<Vec3> queries = RecordArray.of(device, centres);
+    I32Array counts = I32Array.zeros(device, centres.length * count);
     device.forEach(
-        centers.length,
+        centres.length,
         q -> {
           for (int i : grid.within(queries.get(q), radius)) counts.atomicAdd(q * count + i, 1);
         });
@@ -32,13 +32,13 @@ class HashGridTest {
   }
 
   private static void assertNeighbours(
-      HashGrid grid, Vec3[] points, float radius, Vec3... centers) {
-    int[] expected = new int[centers.length * points.length];
+      HashGrid grid, Vec3[] points, float radius, Vec3... centres) {
+    int[] expected = new int[centres.length * points.length];
     for (int i = 0; i < expected.length; i++) {
-      float distance = points[i % points.length].subtract(centers[i / points.length]).length();
+      float distance = points[i % points.length].subtract(centres[i / points.length]).length();
       expected[i] = Float.isFinite(distance) && distance <= radius ? 1 : 0;
     }
-    assertArrayEquals(expected, neighbours(grid, radius, centers));
+    assertArrayEquals(expected, neighbours(grid, radius, centres));
   }
 
   @OnEveryDevice

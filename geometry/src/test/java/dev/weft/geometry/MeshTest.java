@@ -71,7 +71,7 @@ class MeshTest {
         boxes.length,
         i -> {
           for (int t : mesh.overlapping(queries.get(i))) marks.atomicAdd(i * count + t, 1);
-          for (int t : mesh.within(queries.get(i).center(), radius))
+          for (int t : mesh.within(queries.get(i).centre(), radius))
             marks.atomicAdd(i * count + t, 2);
         });
     return marks.toArray();
@@ -87,7 +87,7 @@ class MeshTest {
         .map(
             r ->
                 new Ray(
-                    bounds.center().add(r.origin().multiply(bounds.size()).scale(0.55f)),
+                    bounds.centre().add(r.origin().multiply(bounds.size()).scale(0.55f)),
                     r.direction()))
         .toArray(Ray[]::new);
   }
@@ -133,12 +133,12 @@ class MeshTest {
                       host.triangle(k * count / 3)
                           .centroid()
                           .add(rays[k].direction().scale(size / 50)))
-              .map(center -> Box3.around(center, size / 20))
+              .map(centre -> Box3.around(centre, size / 20))
               .toArray(Box3[]::new);
       int[] marks = select(mesh, size / 15, boxes);
       for (int i = 0; i < marks.length; i++) {
         Box3 box = boxes[i / count];
-        boolean near = truth.distance(i % count, box.center()) <= size / 15;
+        boolean near = truth.distance(i % count, box.centre()) <= size / 15;
         assertEquals((truth.overlaps(i % count, box) ? 1 : 0) + (near ? 2 : 0), marks[i]);
       }
     }

@@ -54,6 +54,20 @@ public final class Colours {
         });
   }
 
+  /**
+   * Pixels of the form {@code 0xRRGGBB}, as a kernel or {@code java.awt.Color} packs them, as u8
+   * with a new axis of three channels. Higher bits are ignored.
+   */
+  public static Tensor unpackRgb(Tensor pixels) {
+    Images.requireImages(pixels);
+    if (pixels.type() != ScalarType.I32) throw Images.mismatch("Packed pixels are i32", pixels);
+    return Images.scoped(
+        () -> {
+          Tensor shifts = Tensor.of(pixels.device(), new int[] {16, 8, 0}, 3, 1, 1);
+          return Elementwise.shiftRight(pixels.expandDims(-3), shifts).and(0xff).cast(U8);
+        });
+  }
+
   /** Grey images with a new axis of three equal channels. */
   public static Tensor greyToRgb(Tensor image) {
     Images.requireImages(image);

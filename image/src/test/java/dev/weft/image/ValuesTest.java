@@ -128,6 +128,8 @@ class ValuesTest {
             (y, x) ->
                 0.2126 * RGB[0].at(y, x) + 0.7152 * RGB[1].at(y, x) + 0.0722 * RGB[2].at(y, x));
     assertAre(Colours.greyToRgb(Colours.toGrey(rgb)), 1e-4, luma, luma, luma);
+    Tensor packed = Tensor.of(device, new int[] {0xff01fe03, 0x800000}, 1, 2);
+    assertArrayEquals(new int[] {1, 128, 254, 0, 3, 0}, Colours.unpackRgb(packed).toIntArray());
     Pixels.refuses(() -> Colours.rgbToHsv(luma.on(device, F32)), "3, rows", "f32[1, 4]");
   }
 
