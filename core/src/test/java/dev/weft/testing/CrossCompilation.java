@@ -1,5 +1,10 @@
 package dev.weft.testing;
 
+import dev.weft.internal.gpu.CodeCache;
+import dev.weft.internal.gpu.GpuCompiler;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.weft.Device;
@@ -92,15 +97,27 @@ final class CrossCompilation implements AutoCloseable {
   }
 
   private void compileFor(GpuTarget target) {
+    Path folder = Settings.get("cross_batches").map(Path::of).orElse(null);
     // Sorted, so that the next run makes the same batches and finds them in the cache.
     List<KernelBatch> batches =
         sources.get(target).stream()
+            .filter(source -> folder == null || claim(folder, target, source))
             .sorted(Comparator.comparing(CppSource::function))
             .gather(Gatherers.windowFixed(BATCH))
             .map(kernels -> KernelBatch.of(target, kernels))
             .toList();
-    Path folder = Settings.get("cross_batches").map(Path::of).orElse(null);
     if (folder != null) batches.forEach(batch -> batch.save(folder));
     else if (!batches.isEmpty()) KernelBatch.verifyAll(batches);
+  }
+
+  /** Whether no other JVM has put this kernel in the folder. */
+  private static boolean claim(Path folder, GpuTarget target, CppSource source) {
+    String name = new GpuCompiler(target, CodeCache.standard()).name(source);
+    try {
+      Path claims = Files.createDirectories(folder.resolve("claims/" + target.architecture()));
+      return claims.resolve(name).toFile().createNewFile();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

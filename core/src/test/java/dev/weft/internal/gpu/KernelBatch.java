@@ -1,5 +1,6 @@
 package dev.weft.internal.gpu;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
@@ -52,7 +53,8 @@ public record KernelBatch(GpuTarget target, String text, List<String> layouts) {
         "The metadata of " + name() + " for " + target.architecture());
     if (!target.family().equals("gfx942")) return;
     for (CodeObjectNote.Resources kernel : CodeObjectNote.resources(code)) {
-      System.out.println("RES " + kernel);
+      if (!kernel.symbol().contains("Test"))
+        assertEquals(0, kernel.spilledRegisters(), kernel + " spills on gfx942");
     }
   }
 
