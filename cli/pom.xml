@@ -10,11 +10,6 @@
   <artifactId>weft-cli</artifactId>
   <description>The weft command</description>
 
-  <properties>
-    <!-- No other module can be built meanwhile. -->
-    <test.forks>2</test.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.weft</groupId>
@@ -95,6 +90,8 @@
   </dependencies>
 
   <properties>
+    <!-- No other module can be built meanwhile. -->
+    <test.forks>2</test.forks>
     <!-- It exports nothing. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>

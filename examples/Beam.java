@@ -1,9 +1,9 @@
 import dev.weft.*;
 import dev.weft.fem.*;
-import dev.weft.sparse.*;
-import java.awt.Color;
 import dev.weft.image.*;
+import dev.weft.sparse.*;
 import dev.weft.tensor.Tensor;
+import java.awt.Color;
 
 // A steel cantilever of square section, clamped at one end and loaded at the other, in linear
 // elasticity with quadratic hexahedra. Its deflection and stress are checked against beam theory.

@@ -1,7 +1,7 @@
 import dev.weft.*;
 import dev.weft.geometry.*;
-import dev.weft.math.*;
 import dev.weft.image.*;
+import dev.weft.math.*;
 import dev.weft.tensor.Tensor;
 
 // A cloth of masses and springs falls on a mesh, which marching cubes makes from a formula. It

@@ -1,9 +1,9 @@
 import dev.weft.*;
 import dev.weft.geometry.*;
-import dev.weft.math.*;
-import java.awt.Color;
 import dev.weft.image.*;
+import dev.weft.math.*;
 import dev.weft.tensor.Tensor;
+import java.awt.Color;
 
 // A column of grains collapses into a heap. Each step is one graph, which rebuilds a hash grid and
 // adds up the contacts. The pictures trace rays through a BVH of the grains.

@@ -5,8 +5,8 @@ import static java.lang.Math.sin;
 
 import dev.weft.*;
 import dev.weft.fem.*;
-import dev.weft.sparse.*;
 import dev.weft.image.*;
+import dev.weft.sparse.*;
 import dev.weft.tensor.Tensor;
 
 // The Taylor-Green vortex: incompressible Navier-Stokes on the unit square, between walls that the

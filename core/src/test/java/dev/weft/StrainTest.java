@@ -28,7 +28,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 
-/** Many threads, faults, interrupts and full memory. {@code WEFT_STRAIN_SECONDS} makes it last. A long run needs a heap of fixed size, with {@code -XX:+AlwaysPreTouch}. */
+/**
+ * Many threads, faults, interrupts and full memory. {@code WEFT_STRAIN_SECONDS} makes it last. A
+ * long run needs a heap of fixed size, with {@code -XX:+AlwaysPreTouch}.
+ */
 @Tag("concurrent")
 class StrainTest {
   private static final int THREADS = 64;
@@ -77,7 +80,8 @@ class StrainTest {
       device.trim();
       var heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
       MemoryStatistics memory = device.memory();
-            return new Footprint(memory.usedBytes(), memory.reservedBytes(), heap.getUsed(), residentBytes());
+      return new Footprint(
+          memory.usedBytes(), memory.reservedBytes(), heap.getUsed(), residentBytes());
     }
 
     private static long residentBytes() throws IOException {

@@ -1,13 +1,13 @@
 package dev.weft.cli;
 
+import com.google.gson.JsonObject;
+import dev.weft.Device;
 import dev.weft.Scope;
+import dev.weft.geometry.HostMesh;
+import dev.weft.geometry.MeshFiles;
 import dev.weft.image.Colours;
 import dev.weft.image.ImageFiles;
 import dev.weft.tensor.Tensor;
-import com.google.gson.JsonObject;
-import dev.weft.Device;
-import dev.weft.geometry.HostMesh;
-import dev.weft.geometry.MeshFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;

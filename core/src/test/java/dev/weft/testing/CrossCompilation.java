@@ -1,15 +1,12 @@
 package dev.weft.testing;
 
-import dev.weft.internal.gpu.CodeCache;
-import dev.weft.internal.gpu.GpuCompiler;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.weft.Device;
 import dev.weft.Internals;
 import dev.weft.internal.cpp.CppSource;
+import dev.weft.internal.gpu.CodeCache;
+import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.KernelBatch;
 import dev.weft.internal.ir.Feature;
@@ -18,6 +15,9 @@ import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.DeviceInfo;
 import dev.weft.internal.runtime.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
