@@ -53,7 +53,8 @@ public record KernelBatch(GpuTarget target, String text, List<String> layouts) {
         "The metadata of " + name() + " for " + target.architecture());
     if (!target.family().equals("gfx942")) return;
     for (CodeObjectNote.Resources kernel : CodeObjectNote.resources(code)) {
-      if (!kernel.symbol().contains("Test"))
+      // Without scratch, what is counted as spilled has gone to the matrix unit's registers.
+      if (kernel.scratchBytes() > 0 && !kernel.symbol().contains("Test"))
         assertEquals(0, kernel.spilledRegisters(), kernel + " spills on gfx942");
     }
   }
