@@ -38,7 +38,8 @@ final class TileGemm implements Workload {
     device.forEach(x.length(), i -> x.set(i, random.floatAt(i)));
     int across = Math.ceilDiv(side, COLUMNS);
     Const<Boolean> roomy = Const.of(device.capabilities().maxSharedBytes() >= ROOMY_BYTES);
-    Grid grid = Grid.of((long) Math.ceilDiv(side, ROWS) * across, THREADS);
+    Grid grid =
+        Grid.of((long) Math.ceilDiv(side, ROWS) * across, THREADS).withBlocksPerMultiprocessor(1);
     return new Trial(
         side + "^3 bf16",
         10,

@@ -10,6 +10,7 @@ import dev.weft.bench.Peer;
 import dev.weft.bench.Report;
 import dev.weft.bench.Row;
 import dev.weft.bench.Target;
+import dev.weft.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -51,6 +52,7 @@ class BenchTest {
 
   @Test
   void aPlotHasARowForEachPeerOrElseForEachTime(@TempDir Path folder) throws IOException {
+    Tools.assumeFonts();
     Row alone = new Row("v", WEFT, List.of(), new Target.Time(1), Optional.empty());
     List<Row> rows = new ArrayList<>(List.of(alone));
     for (String peer : List.of("C", "Java"))

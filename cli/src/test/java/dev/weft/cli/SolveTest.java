@@ -50,6 +50,7 @@ class SolveTest {
 
   @Test
   void aPlotChangesNothingAndIsDrawnEvenIfTheSolveFails() throws IOException {
+    Tools.assumeFonts();
     Path plot = folder.resolve("plot.png");
     JsonObject plain = weft("solve", "poisson3d:6", "--json").assertCode(0).json();
     JsonObject drawn = weft("solve", "poisson3d:6", "--plot", plot, "--json").assertCode(0).json();

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.Vendor;
 import dev.weft.internal.runtime.Settings;
+import java.awt.FontMetrics;
+import java.awt.image.BufferedImage;
 
 /** Tools that tests need and a machine may lack. */
 public final class Tools {
@@ -23,6 +25,18 @@ public final class Tools {
   /** Skips the test, or fails it as {@link #has} does, unless the tool is present. */
   public static void assume(boolean present, String what) {
     assumeTrue(has(present, what), what + " is missing");
+  }
+
+  /** The JDK has no fonts of its own, and says so with whatever its loader throws. */
+  public static void assumeFonts() {
+    boolean present = true;
+    try {
+      FontMetrics _ =
+          new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics().getFontMetrics();
+    } catch (LinkageError | InternalError | RuntimeException _) {
+      present = false;
+    }
+    assume(present, "A font");
   }
 
   public static boolean hasCompiler(Vendor vendor) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
+import dev.weft.testing.Tools;
 import java.awt.Color;
 import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
@@ -13,12 +14,18 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import javax.imageio.ImageIO;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Looks for the first series' colour in the pictures. */
 class PlotTest {
   @TempDir Path folder;
+
+  @BeforeAll
+  static void needsFonts() {
+    Tools.assumeFonts();
+  }
 
   private BufferedImage drawn(Plot plot) throws IOException {
     Path file = folder.resolve("plot.png");

@@ -8,11 +8,16 @@ import java.io.UncheckedIOException;
 import java.lang.classfile.Annotation;
 import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
+import java.lang.classfile.BootstrapMethodEntry;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.MethodModel;
+import java.lang.classfile.constantpool.ConstantPool;
+import java.lang.classfile.constantpool.DynamicConstantPoolEntry;
+import java.lang.classfile.constantpool.PoolEntry;
+import java.lang.classfile.constantpool.Utf8Entry;
 import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDesc;
@@ -121,10 +126,16 @@ final class ClassInfo {
 
   /** The method's code, or null if it is native or abstract. */
   @Nullable Code code(MethodModel method) {
-    return method
-        .findAttribute(Attributes.code())
-        .map(code -> codes.computeIfAbsent(method, _ -> new Code(this, method, code)))
-        .orElse(null);
+    Code known = codes.get(method);
+    if (known != null) return known;
+    // The JDK makes a method's labels at their first use too, and a lambda looks into other
+    // methods.
+    synchronized (this) {
+      return method
+          .findAttribute(Attributes.code())
+          .map(code -> codes.computeIfAbsent(method, _ -> new Code(this, method, code)))
+          .orElse(null);
+    }
   }
 
   /** The class that this one means by a descriptor. */
@@ -201,6 +212,7 @@ final class ClassInfo {
             : type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
       if (in == null) return new Parsed(null, Map.of(), type.getName());
       ClassModel model = ClassFile.of().parse(in.readAllBytes());
+      readConstants(model.constantPool());
       Map<String, MethodModel> methods = new HashMap<>();
       for (MethodModel method : model.methods())
         methods.put(method.methodName().stringValue() + method.methodType().stringValue(), method);
@@ -213,6 +225,19 @@ final class ClassInfo {
               .orElse(type.getName()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The JDK reads these at their first use, in a way that is unsafe once threads share the model.
+   */
+  private static void readConstants(ConstantPool pool) {
+    for (PoolEntry entry : pool) {
+      if (entry instanceof Utf8Entry text) {
+        String _ = text.stringValue();
+      } else if (entry instanceof DynamicConstantPoolEntry dynamic) {
+        BootstrapMethodEntry _ = dynamic.bootstrap();
+      }
     }
   }
 }

@@ -13,7 +13,7 @@ final class Decoder {
   static final int MAX_DEPTH = 1000;
 
   final DataInputStream bytes;
-  private final long fileBytes;
+  final long fileBytes;
   private final List<@Nullable String> texts = new ArrayList<>();
   private int depth;
 

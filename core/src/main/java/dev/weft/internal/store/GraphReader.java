@@ -178,10 +178,14 @@ public final class GraphReader {
   private Allocation allocation() throws IOException {
     int padding = in.below(Buffer.ALIGNMENT, "an array's padding");
     long bytes = in.upTo(MAX_BYTES, "an array's size");
+    boolean concurrent = in.flag();
+    boolean temporary = in.flag();
+    // Even a piece of zeros takes a byte of the file.
+    if (!temporary && bytes / GraphWriter.PIECE > in.fileBytes)
+      throw Decoder.malformed("an array is larger than the file can hold");
     Allocation allocation = device.borrow(padding + bytes, false);
     borrowed.add(allocation);
-    boolean concurrent = in.flag();
-    if (in.flag()) scratch.add(allocation);
+    if (temporary) scratch.add(allocation);
     else contents(allocation, padding, bytes);
     if (concurrent) allocation.allowConcurrentUse();
     return allocation;
