@@ -25,7 +25,7 @@ void main(String[] arguments) {
       try (var _ = Scope.open()) {
         Tensor x = each.input(device);
         if (each == cases.getFirst()) warmUp(operation, Tensor.of(F32Array.zeros(device, 64, 4096)));
-        double bytes = operation.passes * x.size() * x.array().type().bytes();
+        double bytes = operation.passes * x.size() * each.type.bytes();
         IO.print("%10.0f".formatted(bytes / nanos(device, () -> operation.on.apply(x).eval())));
       }
     }
@@ -54,7 +54,9 @@ record Case(String name, ScalarType type, int rows, int columns, int step) {
     F32Array values = F32Array.uninitialized(device, rows, (long) columns * step);
     CounterRandom random = CounterRandom.of(1);
     device.forEach(values.length(), i -> values.set(i, random.floatAt(i)));
-    return Tensor.of(values.slice(1, 0, values.extent(1), step)).cast(type).eval();
+    // Cast first, since a cast of the view would be a contiguous copy.
+    DeviceArray<?> cast = Tensor.of(values).cast(type).array();
+    return Tensor.of(cast.slice(1, 0, cast.extent(1), step));
   }
 }
 
