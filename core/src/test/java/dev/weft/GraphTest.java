@@ -406,7 +406,8 @@ class GraphTest {
         device.record(
             () -> {
               try (I32Array one = I32Array.of(device, new int[] {1})) {
-                addInto(one, total);
+                // Atomic, since work that two threads give at the same moment has no order.
+                device.forEach(1, _ -> total.atomicAdd(0, one.get(0)));
               }
             });
     Runnable task =
