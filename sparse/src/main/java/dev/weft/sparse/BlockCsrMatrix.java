@@ -92,8 +92,8 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
     try (var _ = Scope.open()) {
       BlockCsrMatrix<T> matrix = zeros(device, type, shape, columnIndices.length());
       BlockArrays<T> arrays = matrix.arrays;
-      arrays.rowStarts().copyFrom(rowStarts.reshape(rowStarts.length()));
-      arrays.columns().copyFrom(columnIndices.reshape(columnIndices.length()));
+      arrays.rowStarts().copyFrom(Vectors.flatCopy(rowStarts));
+      arrays.columns().copyFrom(Vectors.flatCopy(columnIndices));
       int columns = shape.blockColumns();
       Vectors.refuseFirst(
           device,
@@ -370,8 +370,8 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
 
   private void copyFrom(I32Array rowStarts, I32Array columns, DeviceArray<T> values) {
     arrays.rowStarts().copyFrom(rowStarts);
-    arrays.columns().copyFrom(columns.reshape(columns.length()));
-    arrays.values().copyFrom(values.reshape(values.length()));
+    arrays.columns().copyFrom(columns);
+    arrays.values().copyFrom(values);
   }
 
   private void setDiagonalBlocks(BlockArrays.Elements<T> elements) {

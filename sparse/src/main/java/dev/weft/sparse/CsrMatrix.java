@@ -79,7 +79,10 @@ public final class CsrMatrix<T> implements LinearOperator<T>, AutoCloseable {
     checkRowStarts(starts, values.length());
     try (var _ = Scope.open()) {
       CsrArrays<T> arrays =
-          new CsrArrays<>(I32Array.of(device, starts), columnIndices.copy(), values.copy());
+          new CsrArrays<>(
+              I32Array.of(device, starts),
+              (I32Array) Vectors.flatCopy(columnIndices),
+              Vectors.flatCopy(values));
       Vectors.refuseFirst(
           device,
           rows,

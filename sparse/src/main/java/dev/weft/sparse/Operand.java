@@ -45,8 +45,8 @@ record Operand<T>(LinearOperator<T> operator, @Nullable Rows<T> rows, boolean co
     }
   }
 
-  /** The stored matrix, for something that cannot do without one. */
-  Rows<T> rowsFor(Object user) {
+  /** The stored matrix, for a preconditioner that cannot do without one. */
+  Rows<T> rowsFor(Preconditioner user) {
     if (rows == null)
       throw new IllegalArgumentException(
           "The preconditioner " + user + " needs a matrix, but this operator has none");

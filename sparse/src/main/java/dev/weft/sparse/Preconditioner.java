@@ -1,6 +1,8 @@
 package dev.weft.sparse;
 
+import java.util.Locale;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** An approximate inverse: a kind that a solver builds from its matrix, or an operator. */
 public final class Preconditioner {
@@ -13,30 +15,32 @@ public final class Preconditioner {
   }
 
   private static final int MAX_BLOCK = 64;
-  private static final String CUSTOM = "custom";
 
-  private interface Builder {
-    <T> Inverse<T> build(Preconditioner self, Buffers buffers, Operand<T> operand);
+  private enum Kind {
+    NONE,
+    JACOBI,
+    ABSOLUTE_JACOBI,
+    BLOCK_JACOBI,
+    ILU0,
+    CUSTOM
   }
 
-  private static final Preconditioner NONE =
-      new Preconditioner("none", 1, Preconditioner::identity);
-  private static final Preconditioner JACOBI =
-      new Preconditioner("jacobi", 1, Preconditioner::diagonal);
+  private static final Preconditioner NONE = new Preconditioner(Kind.NONE, 1, null);
+  private static final Preconditioner JACOBI = new Preconditioner(Kind.JACOBI, 1, null);
   private static final Preconditioner ABSOLUTE_JACOBI =
-      new Preconditioner("absolute jacobi", 1, Preconditioner::diagonal);
-  private static final Preconditioner ILU0 = new Preconditioner("ilu0", 1, Preconditioner::factors);
+      new Preconditioner(Kind.ABSOLUTE_JACOBI, 1, null);
+  private static final Preconditioner ILU0 = new Preconditioner(Kind.ILU0, 1, null);
 
-  private final String name;
-  private final Builder builder;
+  private final Kind kind;
+  private final @Nullable LinearOperator<?> custom;
 
   /** The rows that it treats as a unit. */
   final int width;
 
-  private Preconditioner(String name, int width, Builder builder) {
-    this.name = name;
+  private Preconditioner(Kind kind, int width, @Nullable LinearOperator<?> custom) {
+    this.kind = kind;
     this.width = width;
-    this.builder = builder;
+    this.custom = custom;
   }
 
   /** The identity. */
@@ -64,7 +68,7 @@ public final class Preconditioner {
     if (size < 1 || size > MAX_BLOCK)
       throw new IllegalArgumentException(
           "Block Jacobi takes blocks of 1 to " + MAX_BLOCK + " rows, not " + size);
-    return new Preconditioner("block jacobi", size, Preconditioner::blocks);
+    return new Preconditioner(Kind.BLOCK_JACOBI, size, null);
   }
 
   /** Incomplete LU factors with the matrix's own pattern, which must include the diagonal. */
@@ -77,52 +81,37 @@ public final class Preconditioner {
    * map each time. It is applied to scaled vectors, and the solver does not close it.
    */
   public static Preconditioner of(LinearOperator<?> inverse) {
-    Objects.requireNonNull(inverse, "inverse");
-    return new Preconditioner(
-        CUSTOM,
-        1,
-        new Builder() {
-          @Override
-          public <T> Inverse<T> build(Preconditioner self, Buffers buffers, Operand<T> operand) {
-            return new Inverse.Custom<>(matching(inverse, operand.operator()));
-          }
-        });
+    return new Preconditioner(Kind.CUSTOM, 1, Objects.requireNonNull(inverse, "inverse"));
   }
 
   /** The name, such as {@code jacobi}. */
   @Override
   public String toString() {
-    return name;
+    return kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   boolean isCustom() {
-    return name.equals(CUSTOM);
+    return kind == Kind.CUSTOM;
   }
 
   <T> Inverse<T> build(Buffers buffers, Operand<T> operand) {
-    Inverse<T> inverse = builder.build(this, buffers, operand);
+    Inverse<T> inverse =
+        switch (kind) {
+          case NONE -> new Inverse.Identity<>();
+          case JACOBI, ABSOLUTE_JACOBI ->
+              new Inverse.Jacobi<>(
+                  operand.rowsFor(this),
+                  kind == Kind.ABSOLUTE_JACOBI,
+                  buffers.zeros(operand.type(), operand.size()));
+          case BLOCK_JACOBI ->
+              BlockJacobi.of(buffers, operand.rowsFor(this), operand.size(), width);
+          case ILU0 -> IncompleteLu.of(buffers, operand, operand.rowsFor(this));
+          case CUSTOM ->
+              new Inverse.Custom<>(matching(Objects.requireNonNull(custom), operand.operator()));
+        };
     inverse.compute();
     inverse.check();
     return inverse;
-  }
-
-  private <T> Inverse<T> identity(Buffers unusedBuffers, Operand<T> unusedOperand) {
-    return new Inverse.Identity<>();
-  }
-
-  private <T> Inverse<T> diagonal(Buffers buffers, Operand<T> operand) {
-    return new Inverse.Jacobi<>(
-        operand.rowsFor(this),
-        equals(ABSOLUTE_JACOBI),
-        buffers.zeros(operand.type(), operand.size()));
-  }
-
-  private <T> Inverse<T> blocks(Buffers buffers, Operand<T> operand) {
-    return BlockJacobi.of(buffers, operand.rowsFor(this), operand.size(), width);
-  }
-
-  private <T> Inverse<T> factors(Buffers buffers, Operand<T> operand) {
-    return IncompleteLu.of(buffers, operand, operand.rowsFor(this));
   }
 
   @SuppressWarnings("unchecked") // The descriptions include the type.

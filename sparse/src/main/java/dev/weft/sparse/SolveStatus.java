@@ -1,5 +1,7 @@
 package dev.weft.sparse;
 
+import java.util.Locale;
+
 /** Why a solve ended. */
 public enum SolveStatus {
   /** The true relative residual is within the tolerance. */
@@ -11,5 +13,11 @@ public enum SolveStatus {
   /** The method would have to divide by zero, so it does not suit this matrix. */
   BREAKDOWN,
   /** The input held a NaN or an infinity, or the iteration overflowed. */
-  NOT_FINITE
+  NOT_FINITE;
+
+  /** The name in lower case. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
 }

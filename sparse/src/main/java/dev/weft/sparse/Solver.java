@@ -70,7 +70,7 @@ public final class Solver<T> implements AutoCloseable {
             ? ResidentKernel.plan(buffers, operand, states, offsets, options.resident != null)
             : null;
     if (kernel != null) {
-      Restarts<T> solve = restarts(method, operand, work, kernel.blocks());
+      Restarts<T> solve = restarts(operand, work, kernel.blocks());
       restarts = solve;
       advance = () -> kernel.launch(solve);
     } else {
@@ -78,7 +78,7 @@ public final class Solver<T> implements AutoCloseable {
           operand.cooperative()
               ? new BlockSchedule(buffers, operand, states, offsets)
               : new ChunkSchedule(buffers, operand, states, offsets);
-      Restarts<T> solve = restarts(method, operand, work, schedule.parts.count());
+      Restarts<T> solve = restarts(operand, work, schedule.parts.count());
       restarts = solve;
       advance = () -> solve.run(schedule);
     }
@@ -125,7 +125,7 @@ public final class Solver<T> implements AutoCloseable {
     if (device.isRecording())
       throw new IllegalStateException(
           "solve() waits for the device. Record enqueue(), and call result() after a replay");
-    TapeRules.solve(method, operator, options, b, x, guess -> run(b, guess, options.progress));
+    checkAndRun(b, x, options.progress);
     return result();
   }
 
@@ -134,7 +134,7 @@ public final class Solver<T> implements AutoCloseable {
    * recorded, and {@link #result} tells afterwards what happened.
    */
   public void enqueue(DeviceArray<T> b, DeviceArray<T> x) {
-    TapeRules.solve(method, operator, options, b, x, guess -> run(b, guess, null));
+    checkAndRun(b, x, null);
   }
 
   /**
@@ -164,8 +164,7 @@ public final class Solver<T> implements AutoCloseable {
    * zero that it divides by ends later solves as {@link SolveStatus#NOT_FINITE}.
    */
   public void update() {
-    Runnable compute = restarts.work().inverse()::compute;
-    Tape.current(device).ifPresentOrElse(tape -> tape.ignoring(compute), compute);
+    TapeRules.ignoring(device, restarts.work().inverse()::compute);
   }
 
   /** Lets the solver outlive the scope that holds it, by handing it to the one around that. */
@@ -182,10 +181,12 @@ public final class Solver<T> implements AutoCloseable {
     buffers.close();
   }
 
-  private Restarts<T> restarts(KrylovMethod method, Operand<T> operand, Workspace<T> w, int parts) {
-    boolean symmetric = method == KrylovMethod.CG || method == KrylovMethod.CR;
+  private Restarts<T> restarts(Operand<T> operand, Workspace<T> w, int parts) {
+
     boolean indirect =
-        !symmetric && options.side() == Side.LEFT && !(w.inverse() instanceof Inverse.Identity);
+        !method.isSelfAdjoint()
+            && options.side() == Side.LEFT
+            && !(w.inverse() instanceof Inverse.Identity);
     Recurrence recurrence =
         switch (method) {
           case CG -> new ConjugateGradient<>(w);
@@ -217,6 +218,12 @@ public final class Solver<T> implements AutoCloseable {
         Restarts.Wide.of(buffers, operand.widestType(), w));
   }
 
+  private void checkAndRun(DeviceArray<T> b, DeviceArray<T> x, @Nullable SolveProgress progress) {
+    Vectors.check("The right-hand side", b, device, operator.type(), restarts.b().length());
+    Vectors.check("The initial guess", x, device, operator.type(), restarts.x().length());
+    TapeRules.solve(method, operator, options, b, x, guess -> run(b, guess, progress));
+  }
+
   private void run(DeviceArray<T> b, DeviceArray<T> x, @Nullable SolveProgress progress) {
     load(b, x, progress == null ? Integer.MAX_VALUE : options.progressInterval);
     withLoop(
@@ -242,8 +249,7 @@ public final class Solver<T> implements AutoCloseable {
   /** The loop works on copies, so it is the same for any vectors. */
   private void load(DeviceArray<T> b, DeviceArray<T> x, int pauseAt) {
     long size = restarts.b().length();
-    Vectors.check("The right-hand side", b, device, restarts.b().type(), size);
-    Vectors.check("The initial guess", x, device, restarts.b().type(), size);
+
     int limit = options.maxIterations();
     device.forEach(
         Math.max(size, states.length()),

@@ -15,11 +15,15 @@ import java.util.function.Supplier;
 final class TapeRules {
   private TapeRules() {}
 
+  /** Runs work that the device's tape, if it has one, does not see. */
+  static void ignoring(Device device, Runnable work) {
+    Tape.current(device).ifPresentOrElse(tape -> tape.ignoring(work), work);
+  }
+
   /** Makes something that no result's derivative depends on, such as a preconditioner. */
   static <R> R unseen(Device device, Supplier<R> work) {
     List<R> made = new ArrayList<>();
-    Runnable make = () -> made.add(work.get());
-    Tape.current(device).ifPresentOrElse(tape -> tape.ignoring(make), make);
+    ignoring(device, () -> made.add(work.get()));
     return made.getFirst();
   }
 
@@ -58,8 +62,7 @@ final class TapeRules {
     }
     DType<T> type = a.type();
     int n = a.rows();
-    Vectors.check("The right-hand side", b, device, type, n);
-    Vectors.check("The initial guess", x, device, type, n);
+
     try (var _ = Scope.open()) {
       DeviceArray<T> found = DeviceArray.uninitialized(device, type, n);
       DeviceArray<T> result = DeviceArray.uninitialized(device, type, n);
@@ -75,7 +78,7 @@ final class TapeRules {
       if (tape.tracks(residual)) {
         Rows<T> stored = Operand.of(a).rows();
         if (stored != null) tape.save(stored.values());
-        else if (!isSelfAdjoint(method))
+        else if (!method.isSelfAdjoint())
           throw new IllegalStateException(
               "The gradient of a solve by "
                   + method
@@ -90,10 +93,6 @@ final class TapeRules {
     }
   }
 
-  private static boolean isSelfAdjoint(KrylovMethod method) {
-    return method == KrylovMethod.CG || method == KrylovMethod.CR;
-  }
-
   /** The solver is a new one, so that the caller's still has the result of the forward solve. */
   private static <T> void addAdjointSolution(
       KrylovMethod method,
@@ -106,12 +105,12 @@ final class TapeRules {
     LinearOperator<T> adjoint = a;
     Solver<T> solver;
     try (var _ = device.pauseRecording()) {
-      if (!isSelfAdjoint(method)) adjoint = conjugated(BlockAlgebra.transposed(inBlocks(a)));
-      solver = Solver.of(method, adjoint, options.forAdjoint(isSelfAdjoint(method)));
+      if (!method.isSelfAdjoint()) adjoint = conjugated(BlockAlgebra.transposed(inBlocks(a)));
+      solver = Solver.of(method, adjoint, options.forAdjoint(method.isSelfAdjoint()));
     }
     if (device.isRecording()) {
       // Each replay takes the values as they are then.
-      if (!isSelfAdjoint(method) && adjoint instanceof BlockCsrMatrix<T> copy) {
+      if (!method.isSelfAdjoint() && adjoint instanceof BlockCsrMatrix<T> copy) {
         BlockAlgebra.transpose(inBlocks(a), copy, Sparsity.KEEP);
         conjugated(copy);
       }

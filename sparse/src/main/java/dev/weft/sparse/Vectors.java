@@ -32,6 +32,11 @@ final class Vectors {
     return (DeviceArray<T>) array;
   }
 
+  /** A copy as a vector, whatever the array's shape and strides. */
+  static <T> DeviceArray<T> flatCopy(DeviceArray<T> array) {
+    return array.copy().reshape(array.length());
+  }
+
   /** Passes on an input, or a copy of it if it overlaps the output. */
   static <T> void withApart(
       DeviceArray<T> input, DeviceArray<?> output, Consumer<DeviceArray<T>> user) {

@@ -56,6 +56,12 @@ class BlockCsrMatrixTest {
     assertArrayEquals(columns, matrix.columnIndices().toArray());
     assertHolds(new double[8][9], matrix);
 
+    I32Array pairs = ints(device, 0, 0, 2, 2, 2, 1, 2, 9, 3, 9).reshape(5, 2);
+    BlockCsrMatrix<Double> fromViews =
+        BlockCsrMatrix.ofPattern(
+            DType.F64, WIDE, pairs.select(1, 0), pairs.select(1, 1).slice(0, 3));
+    assertArrayEquals(starts, fromViews.rowStarts().toArray());
+    assertArrayEquals(columns, fromViews.columnIndices().toArray());
     assertRefused("at row 0", () -> of.apply(starts, new int[] {2, 2, 1}));
     assertRefused("at row 3", () -> of.apply(starts, new int[] {0, 2, 3}));
     assertRefused("at row 1", () -> of.apply(new int[] {0, 2, 9, 2, 3}, columns));
@@ -156,6 +162,8 @@ class BlockCsrMatrixTest {
     device.forEach(
         5, i -> found.set(i, 10 * matrix.blockIndex(i - 1, 2) + matrix.blockRowOf(i - 1)));
     assertArrayEquals(new int[] {-11, -10, -9, 22, -11}, found.toArray());
+    matrix.setIdentity();
+    assertHolds(fill(8, 9, (i, j) -> i / 2 == j / 3 && i % 2 == j % 3 ? 1 : 0), matrix);
   }
 
   @OnFastDevices

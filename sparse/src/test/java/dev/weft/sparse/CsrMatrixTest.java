@@ -118,6 +118,16 @@ class CsrMatrixTest {
   }
 
   @OnEveryDevice
+  void holdsVectorsWhateverTheShapesThatItWasGiven(Device device) {
+    I32Array columns = ints(device, 0, 0, 1, 1).reshape(2, 2).transpose();
+    F64Array values = F64Array.of(device, new double[] {1, 3, 2, 4}).reshape(2, 2).transpose();
+    CsrMatrix<Double> matrix = CsrMatrix.of(2, 2, ints(device, 0, 2, 4), columns, values);
+    assertArrayEquals(new long[] {4}, matrix.values().shape());
+    assertArrayEquals(new long[] {4}, matrix.columnIndices().shape());
+    assertArrayEquals(new double[] {1, 2, 3, 4}, download(BlockCsrMatrix.of(matrix).values()));
+  }
+
+  @OnEveryDevice
   void refusesBadDeviceArrays(Device device) {
     F64Array values = F64Array.zeros(device, 2);
     I32Array starts = ints(device, 0, 0, 2);

@@ -3,7 +3,9 @@ package dev.weft.sparse;
 import static dev.weft.sparse.Fixtures.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
 import java.util.Random;
@@ -42,6 +44,18 @@ class HostMatrixTest {
     assertEquals(Arrays.stream(denseReal).filter(value -> value != 0).count(), matrix.entries());
     for (int i = 0; i < denseReal.length; i++)
       assertEquals(denseImaginary[i], matrix.getImaginary(i / 41, i % 41));
+  }
+
+  @Test
+  void isHermitianWithinATolerance() {
+    assertTrue(Systems.banded(6, true, true).isHermitian(0));
+    assertFalse(Systems.banded(6, true, false).isHermitian(0.1));
+    HostMatrix nearly = Fixtures.dense(2, 2, 1, 100, 101, 1);
+    assertTrue(nearly.isHermitian(0.02));
+    assertFalse(nearly.isHermitian(0.005));
+    assertFalse(Fixtures.dense(2, 2, 1, 0, 1, 1).isHermitian(0.5));
+    assertFalse(Fixtures.dense(1, 1, Double.NaN).isHermitian(1));
+    assertFalse(Fixtures.dense(1, 2).isHermitian(1));
   }
 
   @Test

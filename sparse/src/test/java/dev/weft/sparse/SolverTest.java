@@ -29,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
 
 class SolverTest {
   private static final SolveOptions DEFAULTS = SolveOptions.defaults();
@@ -157,6 +158,28 @@ class SolverTest {
       assertArrayEquals(new double[] {1, 2, 3}, b.toArray(), 1e-12);
       assertEquals(inPlace.iterations(), reports.getLast());
     }
+  }
+
+  @Test
+  void optionsKeepEachOthersSettings() {
+    SolveOptions options =
+        PLAIN
+            .withAbsoluteTolerance(2)
+            .withMaxIterations(3)
+            .withRestart(4)
+            .withSide(Preconditioner.Side.LEFT)
+            .withRecording(false)
+            .withTolerance(1);
+    assertEquals(
+        List.of(1.0, 2.0, 3, 4, Preconditioner.Side.LEFT, false, Preconditioner.none()),
+        List.of(
+            options.tolerance(),
+            options.absoluteTolerance(),
+            options.maxIterations(),
+            options.restart(),
+            options.side(),
+            options.recording(),
+            options.preconditioner().orElseThrow()));
   }
 
   @OnEveryDevice

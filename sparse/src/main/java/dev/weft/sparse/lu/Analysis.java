@@ -48,7 +48,7 @@ final class Analysis {
       columnExponents[i] = Math.clamp(matching.columnExponent(i), -maxExponent, maxExponent);
     }
 
-    int[] columnOfRow = Pattern.inverse(matched);
+    int[] columnOfRow = Indices.inverse(matched);
     int[] blockOf = Blocks.ofColumns(columns, columnOfRow);
     IntStream.Builder between = IntStream.builder();
     blocks = new Pattern(new int[n + 1], new int[columns.entries()]);

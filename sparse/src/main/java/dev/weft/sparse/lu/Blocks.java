@@ -10,7 +10,7 @@ final class Blocks {
   /** A number for each column's block, by Tarjan's search. */
   static int[] ofColumns(Pattern columns, int[] columnOfRow) {
     int n = columns.size();
-    int[] blocks = Pattern.filled(n, -1);
+    int[] blocks = Indices.filled(n, -1);
     int[] found = new int[n];
     int[] earliest = new int[n];
     int[] cursors = columns.starts.clone();

@@ -62,8 +62,8 @@ final class Elimination {
     this.threshold = threshold;
     columnOfStep = order.columns;
     wantedRow = order.rowOfColumn.clone();
-    wantedBy = Pattern.inverse(wantedRow);
-    stepOfRow = Pattern.filled(n, -1);
+    wantedBy = Indices.inverse(wantedRow);
+    stepOfRow = Indices.filled(n, -1);
     lowerStarts = new int[n + 1];
     upperStarts = new int[n + 1];
     int room = (int) Math.min(order.expectedEntries, (double) maxEntries) / 2;
@@ -73,7 +73,7 @@ final class Elimination {
     column = values.zeros(n);
     searchEnds = new int[n];
     pruned = new boolean[n];
-    visitedAt = Pattern.filled(n, -1);
+    visitedAt = Indices.filled(n, -1);
     stack = new int[n];
     cursors = new int[n];
     reach = new int[n];

@@ -36,15 +36,15 @@ final class FactorLayout {
     Pattern byOldStep = joinTriangles(factors);
     int[] ranks = ranks(byOldStep);
     lightSteps = (int) Arrays.stream(ranks).filter(rank -> rank < n).count();
-    int[] oldStep = Pattern.sortedBy(ranks, 2 * n);
-    int[] newStep = Pattern.inverse(oldStep);
+    int[] oldStep = Indices.sortedBy(ranks, 2 * n);
+    int[] newStep = Indices.inverse(oldStep);
     columns = byOldStep.transpose(oldStep, newStep).pattern.transpose().pattern;
     diagonals = new int[n];
     Arrays.setAll(diagonals, step -> columns.find(step, step));
 
     int[] stepOfRow = new int[n];
     Arrays.setAll(stepOfRow, row -> newStep[factors.stepOfRow[row]]);
-    rowOfStep = Pattern.inverse(stepOfRow);
+    rowOfStep = Indices.inverse(stepOfRow);
     columnOfStep = new int[n];
     Arrays.setAll(columnOfStep, step -> factors.columnOfStep[oldStep[step]]);
     oddPermutation = findParity();
@@ -56,7 +56,7 @@ final class FactorLayout {
     couplingColumns = new int[analysis.couplings.length];
     slotOfEntry = new int[matrix.entries()];
     scaleOfEntry = new double[matrix.entries()];
-    int[] stepOfColumn = Pattern.inverse(columnOfStep);
+    int[] stepOfColumn = Indices.inverse(columnOfStep);
     int coupling = 0;
     for (int column = 0; column < n; column++) {
       for (int entry = matrix.starts[column]; entry < matrix.starts[column + 1]; entry++) {

@@ -10,7 +10,7 @@ final class IndexHeap {
   IndexHeap(int limit) {
     items = new int[limit];
     keys = new double[limit];
-    slots = Pattern.filled(limit, -1);
+    slots = Indices.filled(limit, -1);
   }
 
   boolean isEmpty() {

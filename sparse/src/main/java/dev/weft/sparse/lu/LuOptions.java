@@ -59,14 +59,16 @@ public final class LuOptions {
   /** The backward error to reach; by default 1e-13, and 1e-5 in single precision. */
   public LuOptions withTolerance(double tolerance) {
     if (!(tolerance > 0 && tolerance < 1))
-      throw new IllegalArgumentException("The tolerance must be between 0 and 1, not " + tolerance);
+      throw new IllegalArgumentException(
+          "The tolerance must be above 0 and below 1, not " + tolerance);
     return new LuOptions(mode, gpu, pivotThreshold, tolerance, maxRefinementSteps);
   }
 
   /** The most steps of refinement before the pivots count as bad; by default 20. */
   public LuOptions withMaxRefinementSteps(int steps) {
     if (steps < 0)
-      throw new IllegalArgumentException("The refinement steps cannot be negative: " + steps);
+      throw new IllegalArgumentException(
+          "The limit on refinement steps must be at least 0, not " + steps);
     return new LuOptions(mode, gpu, pivotThreshold, tolerance, steps);
   }
 

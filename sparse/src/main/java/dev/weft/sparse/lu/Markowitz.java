@@ -38,7 +38,7 @@ final class Markowitz {
       int n = pattern.size();
       indices = new int[n][];
       lengths = new int[n];
-      firstOfLength = Pattern.filled(n + 1, -1);
+      firstOfLength = Indices.filled(n + 1, -1);
       next = new int[n];
       previous = new int[n];
       for (int line = n - 1; line >= 0; line--) {
@@ -88,7 +88,7 @@ final class Markowitz {
       values[column] = new double[pattern.length(column)];
       Arrays.setAll(values[column], k -> scaled.standIn(start + k));
     }
-    places = Pattern.filled(values.length, -1);
+    places = Indices.filled(values.length, -1);
     updatedBy = new int[values.length];
   }
 

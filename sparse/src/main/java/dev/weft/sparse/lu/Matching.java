@@ -35,8 +35,8 @@ final class Matching {
     this.columns = columns;
     costs = new double[columns.entries()];
     Arrays.setAll(costs, entry -> -Math.log(values.magnitude(entry)) * BITS_PER_NAT);
-    rowOfColumn = Pattern.filled(n, -1);
-    columnOfRow = Pattern.filled(n, -1);
+    rowOfColumn = Indices.filled(n, -1);
+    columnOfRow = Indices.filled(n, -1);
     rowDuals = infinities(n);
     columnDuals = infinities(n);
     frontier = new IndexHeap(n);

@@ -61,9 +61,9 @@ final class MinimumFill {
     cliqueWeights = new int[n];
     outside = new int[n];
     degrees = new int[n];
-    nextMerged = Pattern.filled(n, -1);
+    nextMerged = Indices.filled(n, -1);
     lastMerged = new int[n];
-    buckets = Pattern.filled(n, -1);
+    buckets = Indices.filled(n, -1);
     nextInBucket = new int[n];
     hashes = new int[n];
     marks = new long[n];

@@ -23,8 +23,8 @@ final class PivotOrder {
   static PivotOrder ofMatched(Pattern pattern, int[] matched, MinimumFill.Score score) {
     int[] nodeOfColumn = new int[matched.length];
     Arrays.setAll(nodeOfColumn, column -> column);
-    int[][] graph = graph(pattern, Pattern.inverse(matched), nodeOfColumn, matched.length);
-    MinimumFill ordering = new MinimumFill(graph, Pattern.filled(matched.length, 1), score);
+    int[][] graph = graph(pattern, Indices.inverse(matched), nodeOfColumn, matched.length);
+    MinimumFill ordering = new MinimumFill(graph, Indices.filled(matched.length, 1), score);
     return new PivotOrder(ordering.order(), matched, ordering.entries());
   }
 
@@ -61,7 +61,7 @@ final class PivotOrder {
 
   /** A cycle of odd length leaves out the column with the largest diagonal. */
   private static int[] pair(Pattern pattern, Scalars scaled, int[] matched) {
-    int[] partners = Pattern.filled(matched.length, -1);
+    int[] partners = Indices.filled(matched.length, -1);
     for (int start = 0; start < matched.length; start++) {
       if (partners[start] >= 0) continue;
       int length = 1;
@@ -113,7 +113,7 @@ final class PivotOrder {
         graph[b][--counts[b]] = a;
       }
     }
-    int[] seenBy = Pattern.filled(nodes, -1);
+    int[] seenBy = Indices.filled(nodes, -1);
     for (int node = 0; node < nodes; node++) {
       int kept = 0;
       seenBy[node] = node;

@@ -32,7 +32,7 @@ record Refactorization(
   private static final int MINUS_ONE = -2;
 
   static Refactorization upload(FactorLayout layout, Holdings holdings) {
-    int[] entryOfSlot = Pattern.filled(layout.slots(), FILL_IN);
+    int[] entryOfSlot = Indices.filled(layout.slots(), FILL_IN);
     for (int entry = 0; entry < layout.slotOfEntry.length; entry++)
       entryOfSlot[layout.slotOfEntry[entry]] = entry;
     entryOfSlot[layout.entries()] = MINUS_ONE;

@@ -42,14 +42,14 @@ final class SolveGraph {
     if (transposed) {
       Pattern.Transposed reversed = edges.transpose();
       edges = reversed.pattern;
-      slotOfEdge = pick(slotOfEdge, reversed.sources);
+      slotOfEdge = Indices.pick(slotOfEdge, reversed.sources);
     }
     int[] ranks = ranks(edges);
-    int[] order = Pattern.sortedBy(ranks, Arrays.stream(ranks).max().orElse(0) + 1);
-    Pattern.Transposed incoming = edges.transpose(order, Pattern.inverse(order));
+    int[] order = Indices.sortedBy(ranks, Arrays.stream(ranks).max().orElse(0) + 1);
+    Pattern.Transposed incoming = edges.transpose(order, Indices.inverse(order));
     terms = incoming.pattern;
-    slots = pick(slotOfEdge, incoming.sources);
-    groupStarts = groups(pick(ranks, order));
+    slots = Indices.pick(slotOfEdge, incoming.sources);
+    groupStarts = groups(Indices.pick(ranks, order));
 
     divisors = new int[2 * n];
     elements = new int[2 * n];
@@ -79,7 +79,7 @@ final class SolveGraph {
       }
       edges.starts[step + 1] = next;
     }
-    int[] couplings = Pattern.sortedBy(layout.couplingColumns, n);
+    int[] couplings = Indices.sortedBy(layout.couplingColumns, n);
     for (int step = 0, k = 0; step < n; step++) {
       for (int slot = columns.starts[step]; slot < layout.diagonals[step]; slot++) {
         edges.indices[next] = n + columns.indices[slot];
@@ -130,11 +130,5 @@ final class SolveGraph {
       }
     }
     return starts.build().toArray();
-  }
-
-  private static int[] pick(int[] values, int[] places) {
-    int[] picked = new int[places.length];
-    for (int i = 0; i < picked.length; i++) picked[i] = values[places[i]];
-    return picked;
   }
 }

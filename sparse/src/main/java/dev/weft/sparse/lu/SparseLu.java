@@ -57,7 +57,7 @@ public final class SparseLu<T> implements AutoCloseable {
   public static <T> SparseLu<T> factor(CsrMatrix<T> matrix, LuOptions options) {
     if (matrix.rows() != matrix.columns())
       throw new IllegalArgumentException(
-          "LU needs a square matrix, not " + matrix.rows() + " x " + matrix.columns());
+          "LU needs a square matrix, not one of " + matrix.rows() + " x " + matrix.columns());
     SparseLu<T> lu = new SparseLu<>(matrix, options);
     try {
       lu.system.factor(matrix.values(), Factorization.FIRST);

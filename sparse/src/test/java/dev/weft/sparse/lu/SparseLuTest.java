@@ -300,6 +300,7 @@ class SparseLuTest {
     LuResult result = lu.solve(b, x);
     assertSolves(full(3, 1, 2, 5), b, x, result);
     assertEquals(List.of(mode, compute), List.of(result.mode(), result.device()));
+    assertEquals(compute, options.computeDevice(data));
   }
 
   @OnFastDevices
