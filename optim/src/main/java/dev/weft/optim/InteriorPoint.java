@@ -51,33 +51,33 @@ public final class InteriorPoint {
     double[] ones = Vectors.filled(n, 1);
     double relaxation = options.feasibilityTolerance / 10;
     double[] x =
-        new Limits(shape.variables.lower, shape.variables.upper, ones, relaxation)
+        new RelaxedBounds(shape.variables.lower, shape.variables.upper, ones, relaxation)
             .pushInside(earlier == null ? shape.start : earlier.variables(), push);
 
     try (var _ = Scope.open()) {
       ScaledProblem scaled = new ScaledProblem(problem, x, options.scaling);
-      Limits limits =
-          new Limits(
+      RelaxedBounds bounds =
+          new RelaxedBounds(
               Vectors.concat(shape.variables.lower, shape.constraints.lower),
               Vectors.concat(shape.variables.upper, shape.constraints.upper),
               Vectors.concat(ones, scaled.rowScales),
               relaxation);
-      double[] unknowns = limits.pushInside(Vectors.concat(x, constraints(scaled, x)), push);
+      double[] unknowns = bounds.pushInside(Vectors.concat(x, constraints(scaled, x)), push);
       double mu = options.firstBarrier();
       Start start =
           earlier == null
-              ? Start.cold(unknowns, shape.constraintCount(), limits)
-              : Start.warm(unknowns, earlier, scaled, limits, mu);
-      Iterate at = new Iterate(scaled, Box.of(run.device, limits.lower, limits.upper), start);
+              ? Start.cold(unknowns, shape.constraintCount(), bounds)
+              : Start.warm(unknowns, earlier, scaled, bounds, mu);
+      Iterate at = new Iterate(scaled, Box.of(run.device, bounds.lower, bounds.upper), start);
       BarrierMethod method = new BarrierMethod(run, scaled, at, mu, null);
       if (earlier == null && at.point.isFinite()) method.estimateMultipliers();
-      return conclude(method.solve(), problem, method, limits);
+      return conclude(method.solve(), problem, method, bounds);
     }
   }
 
   /** Goes back to the user's units, and measures the violation on the problem as it was given. */
   private static Solution conclude(
-      SolutionStatus status, DeviceProblem problem, BarrierMethod method, Limits limits) {
+      SolutionStatus status, DeviceProblem problem, BarrierMethod method, RelaxedBounds bounds) {
     Iterate at = method.at;
     ScaledProblem scaled = method.original;
     double[] x = at.point.variables().toArray();
@@ -93,7 +93,7 @@ public final class InteriorPoint {
     Arrays.setAll(
         ofBounds,
         i ->
-            (limits.lower[i] == limits.upper[i] ? -lagrangian[i] : upper[i] - lower[i])
+            (bounds.lower[i] == bounds.upper[i] ? -lagrangian[i] : upper[i] - lower[i])
                 / scaled.objectiveScale);
     ProblemShape shape = problem.shape();
     double violation = Math.max(shape.variables.violation(x), shape.constraints.violation(values));

@@ -36,49 +36,50 @@ public final class InteriorPointOptions {
 
   /** The settings of the linear solver. They hold the mode, and which GPU it uses. */
   public InteriorPointOptions withLinearOptions(LuOptions options) {
-    return change(copy -> copy.linearOptions = Objects.requireNonNull(options, "options"));
+    return with(copy -> copy.linearOptions = Objects.requireNonNull(options, "options"));
   }
 
   /** The error in the scaled optimality conditions to reach; by default 1e-8. */
   public InteriorPointOptions withTolerance(double tolerance) {
-    return change(copy -> copy.tolerance = positive("tolerance", tolerance));
+    return with(copy -> copy.tolerance = positive("tolerance", tolerance));
   }
 
   /** The largest violation at an optimum, in the problem's own units; by default 1e-6. */
   public InteriorPointOptions withFeasibilityTolerance(double tolerance) {
-    return change(copy -> copy.feasibilityTolerance = positive("feasibility tolerance", tolerance));
+    return with(copy -> copy.feasibilityTolerance = positive("feasibility tolerance", tolerance));
   }
 
   /** The most iterations; by default 3,000. */
   public InteriorPointOptions withMaxIterations(int iterations) {
     if (iterations < 0)
-      throw new IllegalArgumentException("The iterations cannot be negative: " + iterations);
-    return change(copy -> copy.maxIterations = iterations);
+      throw new IllegalArgumentException(
+          "The iteration limit must be at least 0, not " + iterations);
+    return with(copy -> copy.maxIterations = iterations);
   }
 
   /** The first barrier parameter; by default 0.1, and 1e-6 for a warm start. */
   public InteriorPointOptions withBarrier(double barrier) {
-    return change(copy -> copy.barrier = positive("barrier parameter", barrier));
+    return with(copy -> copy.barrier = positive("barrier parameter", barrier));
   }
 
   /** Whether functions with a gradient above 100 at the start are scaled down; by default so. */
   public InteriorPointOptions withScaling(boolean scaling) {
-    return change(copy -> copy.scaling = scaling);
+    return with(copy -> copy.scaling = scaling);
   }
 
   /** Starts from the variables and multipliers of a similar problem with the same sizes. */
   public InteriorPointOptions withWarmStart(Solution solution) {
-    return change(copy -> copy.warmStart = Objects.requireNonNull(solution, "solution"));
+    return with(copy -> copy.warmStart = Objects.requireNonNull(solution, "solution"));
   }
 
   /** Is shown every iterate, and stops the solve by giving false. */
   public InteriorPointOptions withCallback(Predicate<Iteration> callback) {
-    return change(copy -> copy.callback = Objects.requireNonNull(callback, "callback"));
+    return with(copy -> copy.callback = Objects.requireNonNull(callback, "callback"));
   }
 
   /** Is given a header, and then a line for each iterate. */
   public InteriorPointOptions withLog(Consumer<String> log) {
-    return change(copy -> copy.log = Objects.requireNonNull(log, "log"));
+    return with(copy -> copy.log = Objects.requireNonNull(log, "log"));
   }
 
   double firstBarrier() {
@@ -92,10 +93,12 @@ public final class InteriorPointOptions {
       if (iteration.number() == 0) log.accept(Iteration.HEADER);
       log.accept(iteration.toString());
     }
-    return callback.test(iteration);
+    boolean wanted = callback.test(iteration);
+    iteration.expire();
+    return wanted;
   }
 
-  private InteriorPointOptions change(Consumer<InteriorPointOptions> edit) {
+  private InteriorPointOptions with(Consumer<InteriorPointOptions> change) {
     InteriorPointOptions copy = new InteriorPointOptions();
     copy.tolerance = tolerance;
     copy.feasibilityTolerance = feasibilityTolerance;
@@ -106,13 +109,14 @@ public final class InteriorPointOptions {
     copy.barrier = barrier;
     copy.callback = callback;
     copy.log = log;
-    edit.accept(copy);
+    change.accept(copy);
     return copy;
   }
 
   private static double positive(String what, double value) {
     if (!(value > 0 && Double.isFinite(value)))
-      throw new IllegalArgumentException("The " + what + " must be positive, not " + value);
+      throw new IllegalArgumentException(
+          "The " + what + " must be positive and finite, not " + value);
     return value;
   }
 }

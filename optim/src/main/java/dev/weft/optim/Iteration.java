@@ -2,6 +2,7 @@ package dev.weft.optim;
 
 import dev.weft.F64Array;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** One iterate, as a callback sees it. Its text is a line of the log. */
 public final class Iteration {
@@ -18,7 +19,9 @@ public final class Iteration {
   private final int trials;
   private final boolean corrected;
   private final boolean restoring;
-  private final F64Array variables;
+
+  /** Null after the callback, since the solver goes on to overwrite them. */
+  private @Nullable F64Array variables;
 
   Iteration(
       int number,
@@ -88,9 +91,19 @@ public final class Iteration {
     return restoring;
   }
 
-  /** A copy of x. It can be asked for only during the callback. */
+  /**
+   * A copy of x.
+   *
+   * @throws IllegalStateException if the callback has returned
+   */
   public double[] variables() {
+    if (variables == null)
+      throw new IllegalStateException("An iteration has its variables only during the callback");
     return variables.toArray();
+  }
+
+  void expire() {
+    variables = null;
   }
 
   @Override

@@ -16,17 +16,17 @@ final class Start {
     this.upperDuals = upperDuals;
   }
 
-  static Start cold(double[] unknowns, int constraints, Limits limits) {
+  static Start cold(double[] unknowns, int constraints, RelaxedBounds bounds) {
     double[] lowerDuals = new double[unknowns.length];
     double[] upperDuals = new double[unknowns.length];
-    Arrays.setAll(lowerDuals, i -> limits.hasLower(i) ? 1 : 0);
-    Arrays.setAll(upperDuals, i -> limits.hasUpper(i) ? 1 : 0);
+    Arrays.setAll(lowerDuals, i -> bounds.hasLower(i) ? 1 : 0);
+    Arrays.setAll(upperDuals, i -> bounds.hasUpper(i) ? 1 : 0);
     return new Start(unknowns, new double[constraints], lowerDuals, upperDuals);
   }
 
   /** With an earlier solution's multipliers. A slack's bound has that of its constraint. */
   static Start warm(
-      double[] unknowns, Solution earlier, ScaledProblem problem, Limits limits, double mu) {
+      double[] unknowns, Solution earlier, ScaledProblem problem, RelaxedBounds bounds, double mu) {
     double[] multipliers = earlier.multipliers();
     Arrays.setAll(multipliers, j -> multipliers[j] * problem.objectiveScale / problem.rowScales[j]);
     double[] ofBounds =
@@ -35,12 +35,12 @@ final class Start {
     Start start =
         new Start(unknowns, multipliers, new double[pushes.length], new double[pushes.length]);
     for (int i = 0; i < pushes.length; i++) {
-      if (limits.hasLower(i))
+      if (bounds.hasLower(i))
         start.lowerDuals[i] =
-            Math.max(-pushes[i], Math.min(1, mu / (unknowns[i] - limits.lower[i])));
-      if (limits.hasUpper(i))
+            Math.max(-pushes[i], Math.min(1, mu / (unknowns[i] - bounds.lower[i])));
+      if (bounds.hasUpper(i))
         start.upperDuals[i] =
-            Math.max(pushes[i], Math.min(1, mu / (limits.upper[i] - unknowns[i])));
+            Math.max(pushes[i], Math.min(1, mu / (bounds.upper[i] - unknowns[i])));
     }
     return start;
   }

@@ -3,6 +3,7 @@ package dev.weft.optim;
 import static dev.weft.optim.Polynomials.NONE;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,6 +16,7 @@ import dev.weft.testing.OnFastDevices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
@@ -94,8 +96,12 @@ class InteriorPointTest {
   void restoresFeasibility(Device device) {
     Polynomials jamming = new Polynomials(-2, 3, 1).bound(1, 0, NONE).bound(2, 0, NONE).plus(1, 0);
     jamming.row(1, 1).plus(1, 0, 0).plus(-1, 1).row(0.5, 0.5).plus(1, 0).plus(-1, 2);
-    for (InteriorPointOptions options : modes(device))
-      assertTrue(assertOptimum(1, jamming, options).restorations() > 0);
+    for (InteriorPointOptions options : modes(device)) {
+      List<Iteration> seen = new ArrayList<>();
+      assertTrue(assertOptimum(1, jamming, options.withCallback(seen::add)).restorations() > 0);
+      assertTrue(seen.stream().anyMatch(Iteration::isRestoring));
+      assertFalse(seen.getLast().isRestoring());
+    }
   }
 
   /** Maratos's example, where a full step raises both the objective and the violation. */
@@ -159,7 +165,10 @@ class InteriorPointTest {
   @Test
   void turnsAwayFromASaddlePoint() {
     Polynomials saddle = new Polynomials(1, 1e-5).plus(1, 0, 0).plus(-2, 1, 1).plus(1, 1, 1, 1, 1);
-    assertOptimum(-1, saddle, DEFAULTS);
+    List<Iteration> seen = new ArrayList<>();
+    assertOptimum(-1, saddle, DEFAULTS.withCallback(seen::add));
+    assertTrue(seen.stream().anyMatch(iteration -> iteration.regularization() > 0));
+    assertEquals(0, seen.getLast().regularization());
   }
 
   @Test
@@ -178,6 +187,40 @@ class InteriorPointTest {
     assertTrue(warm.iterations() <= cold.iterations() / 3, warm + " after " + cold);
     assertRefused(
         "warm start", () -> InteriorPoint.solve(Polynomials.hs71(), DEFAULTS.withWarmStart(cold)));
+  }
+
+  @Test
+  void theFeasibilityToleranceBoundsTheViolation() {
+    // The optimum is on a bound, which is relaxed by at most a tenth of the tolerance.
+    Polynomials pressed = new Polynomials(2e3).bound(0, 1e3, NONE).plus(100, 0);
+    assertEquals(1e-7, assertOptimum(1e5, pressed, DEFAULTS).violation(), 1e-9);
+    assertTrue(
+        assertOptimum(1e5, pressed, DEFAULTS.withFeasibilityTolerance(1e-9)).violation() <= 1e-9);
+  }
+
+  @Test
+  void anIterationShowsTheBarrierAndItsOwnPoint() {
+    Polynomials bowl = new Polynomials(3).plus(1, 0, 0);
+    List<Iteration> seen = new ArrayList<>();
+    Predicate<Iteration> check =
+        iteration -> {
+          assertEquals(2 * Math.abs(iteration.variables()[0]), iteration.dualError());
+          for (Iteration earlier : seen)
+            assertThrows(IllegalStateException.class, earlier::variables);
+          return seen.add(iteration);
+        };
+    Solution solution = assertOptimum(0, bowl, DEFAULTS.withBarrier(7).withCallback(check));
+    assertEquals(List.of(2, 7.0), List.of(seen.size(), seen.getFirst().barrier()));
+    assertEquals(0, solution.refinementSteps());
+  }
+
+  @Test
+  void theLinearOptionsReachTheSolves() {
+    LuOptions exacting = LuOptions.defaults().withTolerance(1e-18).withMaxRefinementSteps(1);
+    Solution solution =
+        InteriorPoint.solve(
+            Polynomials.hs71(), DEFAULTS.withLinearOptions(exacting).withMaxIterations(2));
+    assertTrue(solution.refinementSteps() > 0);
   }
 
   @Test
@@ -251,6 +294,7 @@ class InteriorPointTest {
         List.of(List.of(Derivative.HESSIAN, 1, 0), List.of(Derivative.JACOBIAN, 0, 1)),
         found.stream().map(m -> List.<Object>of(m.derivative(), m.row(), m.column())).toList());
     assertEquals(3, found.getLast().estimate(), 1e-8);
+    assertEquals(0, found.getLast().given());
   }
 
   @Test

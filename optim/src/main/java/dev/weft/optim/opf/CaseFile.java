@@ -6,6 +6,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.CharBuffer;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -135,6 +136,10 @@ final class CaseFile {
       throw fileError("The gzip data is truncated");
     } catch (ZipException e) {
       throw fileError("The gzip data is damaged: " + e.getMessage());
+    } catch (FileSystemException | CaseFormatException e) {
+      throw e;
+    } catch (IOException e) {
+      throw fileError("Cannot read the file: " + e.getMessage());
     }
   }
 

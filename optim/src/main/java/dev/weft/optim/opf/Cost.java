@@ -48,7 +48,9 @@ record Cost(List<Double> coefficients, List<Line> lines) {
       // Points that were rounded from a straight line may dip a little.
       if (!lines.isEmpty() && slope < lines.getLast().slope - 1e-4 * Math.abs(slope))
         throw row.error("the cost is not convex");
-      lines.add(new Line(slope, row.number(column + 1) - slope * row.number(column) / base));
+      double intercept = row.number(column + 1) - slope * row.number(column) / base;
+      if (!(Math.abs(intercept) < PowerGrid.INFINITE)) throw row.error("the cost is too large");
+      lines.add(new Line(slope, intercept));
     }
     return new Cost(List.of(), lines);
   }

@@ -2,6 +2,7 @@ package dev.weft.optim.opf;
 
 import dev.weft.DType;
 import dev.weft.Device;
+import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
@@ -17,15 +18,15 @@ import java.util.stream.DoubleStream;
 
 /**
  * The cheapest dispatch of a grid under the AC power flow equations, in PGLib's formulation, as a
- * problem that kernels evaluate. Its arrays are freed by the {@link Scope} that it was made in, or
- * at last by the garbage collector.
+ * problem that kernels evaluate. Like an array, it is freed by {@link #close}, by the {@link Scope}
+ * that it was made in, or at last by the garbage collector.
  *
  * {@snippet :
  * OptimalPowerFlow problem = OptimalPowerFlow.of(PowerGrid.read(file), Device.best());
  * Dispatch dispatch = problem.dispatch(InteriorPoint.solve(problem, InteriorPointOptions.defaults()));
  * }
  */
-public final class OptimalPowerFlow implements DeviceProblem {
+public final class OptimalPowerFlow implements DeviceProblem, AutoCloseable {
   private static final int JACOBIAN_PER_END = 10;
   private static final int HESSIAN_PER_END = 11;
 
@@ -72,7 +73,9 @@ public final class OptimalPowerFlow implements DeviceProblem {
 
   /** The problem on a device, from a flat start. */
   public static OptimalPowerFlow of(PowerGrid grid, Device device) {
-    return new OptimalPowerFlow(grid, device);
+    try (var _ = Scope.open()) {
+      return new OptimalPowerFlow(grid, device).keep();
+    }
   }
 
   /**
@@ -176,6 +179,24 @@ public final class OptimalPowerFlow implements DeviceProblem {
                 k < buses
                     ? shuntCurvature(k, multipliers)
                     : weight * cost(k - buses, x).curvature));
+  }
+
+  /** Lets the problem outlive the scope that holds it, by handing it to the one around that. */
+  public OptimalPowerFlow keep() {
+    arrays().forEach(DeviceArray::keep);
+    linear.keep();
+    return this;
+  }
+
+  /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
+  @Override
+  public void close() {
+    arrays().forEach(DeviceArray::close);
+    linear.close();
+  }
+
+  private List<DeviceArray<?>> arrays() {
+    return List.of(ends, shunts, costs);
   }
 
   private double shuntCurvature(long bus, F64Array multipliers) {

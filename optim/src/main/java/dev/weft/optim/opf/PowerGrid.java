@@ -13,6 +13,9 @@ public final class PowerGrid {
   private static final int REFERENCE = 3;
   private static final int ISOLATED = 4;
 
+  /** The size from which the solver takes a bound for infinite. */
+  static final double INFINITE = 1e20;
+
   /** The MVA that is one per unit. All below is per unit, and in radians. */
   final double base;
 
@@ -116,6 +119,8 @@ public final class PowerGrid {
     if (places.put(row.whole(1), type == ISOLATED ? -1 : buses.size()) != null)
       throw row.error("the number " + row.whole(1) + " is used a second time");
     if (type == ISOLATED) return;
+    if (Math.max(Math.abs(row.number(3)), Math.abs(row.number(4))) / base >= INFINITE)
+      throw row.error("the demand is too large");
     buses.add(
         new Bus(
             row.whole(1),
@@ -185,7 +190,7 @@ public final class PowerGrid {
 
   private static Range range(Row row, String name, double low, double high, double unit)
       throws CaseFormatException {
-    if (low > high || low == Range.ALL.high || high == Range.ALL.low)
+    if (low > high || low / unit >= INFINITE || high / unit <= -INFINITE)
       throw row.error("no value lies from " + name + "min " + low + " to " + name + "max " + high);
     return new Range(low / unit, high / unit);
   }

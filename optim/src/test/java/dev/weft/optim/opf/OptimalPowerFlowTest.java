@@ -2,6 +2,7 @@ package dev.weft.optim.opf;
 
 import static dev.weft.optim.opf.Cases.SMALL;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Complex128;
@@ -37,9 +38,14 @@ class OptimalPowerFlowTest {
 
   @OnEveryDevice
   void itsDerivativesMatchDifferences(Device device) throws IOException {
-    OptimalPowerFlow problem = OptimalPowerFlow.of(Cases.read(folder, SMALL), device);
+    OptimalPowerFlow problem;
+    try (var _ = Scope.open()) {
+      problem = OptimalPowerFlow.of(Cases.read(folder, SMALL), device).keep();
+    }
     double[] x = new Random(1).doubles(problem.shape().variableCount(), 0.5, 1.5).toArray();
     assertEquals(List.of(), DerivativeChecker.check(problem, x));
+    problem.close();
+    assertThrows(IllegalStateException.class, () -> DerivativeChecker.check(problem, x));
   }
 
   @OnFastDevices

@@ -55,6 +55,9 @@ class PowerGridTest {
         "20 1 90 30 | 20 1 Inf 30 | case.m:6: In this row of bus, column 3 is infinite",
         "20 1 90 30 | 20 1 90,5 30 | case.m:6: In this row of bus, there are 14 columns",
         "20 1 90 30 | 10 1 90 30 | used a second time",
+        "20 1 90 30 | 20 1 90 -1e30 | case.m:6: In this row of bus, the demand is too large",
+        "1.05 0.95 | 1e31 1e30 | case.m:7: In this row of bus, no value lies from Vmin",
+        "90 1750 | 90 1e300 | case.m:18: In this row of gencost, the cost is too large",
         "10 3 0 | 10 2 0 | no reference bus",
         "1.05 0.95 | 0.95 1.05 | case.m:7: In this row of bus, no value lies from Vmin",
         "35 0 0 60 | 36 0 0 60 | case.m:13: In this row of gen, bus 36 does not exist",
@@ -75,6 +78,12 @@ class PowerGridTest {
   void refusesATruncatedOrTransposedTable() {
     assertRefused(SMALL.substring(0, SMALL.lastIndexOf(']')), "ends inside branch");
     assertRefused(SMALL.replace("];", "]';"), "case.m:9: Expected the end");
+  }
+
+  @Test
+  void namesAFileThatItCannotRead() {
+    String message = assertThrows(IOException.class, () -> PowerGrid.read(folder)).getMessage();
+    assertTrue(message.contains(folder.toString()), message);
   }
 
   private void assertRefused(String text, String cause) {

@@ -1,7 +1,7 @@
 package dev.weft.optim;
 
 /** Bounds on the host, moved outward a little so that there is an interior between them. */
-final class Limits {
+final class RelaxedBounds {
   private static final double RELAXATION = 1e-8;
 
   final double[] lower;
@@ -11,7 +11,7 @@ final class Limits {
    * @param scales what each pair of bounds is multiplied by afterwards
    * @param most the most that a bound may move
    */
-  Limits(double[] lower, double[] upper, double[] scales, double most) {
+  RelaxedBounds(double[] lower, double[] upper, double[] scales, double most) {
     this.lower = new double[lower.length];
     this.upper = new double[lower.length];
     for (int i = 0; i < lower.length; i++) {
