@@ -50,10 +50,7 @@ final class Metis {
   static synchronized Metis installed() {
     if (installed == null) {
       String chosen = System.getProperty("weft.metis", System.getenv("WEFT_METIS"));
-      installed =
-          chosen == null || chosen.isBlank()
-              ? new Metis(usualNames(System.getProperty("os.name", "")))
-              : new Metis(chosen);
+      installed = chosen == null || chosen.isBlank() ? new Metis(usualNames()) : new Metis(chosen);
     }
     return installed;
   }
@@ -133,11 +130,12 @@ final class Metis {
   }
 
   /** The loader of macOS does not look in the folders of Homebrew and MacPorts. */
-  static String[] usualNames(String system) {
-    if (system.startsWith("Windows")) return new String[] {"metis.dll", "libmetis.dll"};
-    if (!system.startsWith("Mac")) return new String[] {"libmetis.so.5", "libmetis.so"};
-    return Stream.of("", "/opt/homebrew/lib/", "/usr/local/lib/", "/opt/local/lib/")
-        .map(folder -> folder + "libmetis.dylib")
+  private static String[] usualNames() {
+    String file = System.mapLibraryName("metis");
+    Stream<String> elsewhere =
+        Stream.of("/opt/homebrew/lib/", "/usr/local/lib/", "/opt/local/lib/")
+            .map(folder -> folder + file);
+    return Stream.concat(Stream.of("libmetis.so.5", file, "libmetis.dll"), elsewhere)
         .toArray(String[]::new);
   }
 

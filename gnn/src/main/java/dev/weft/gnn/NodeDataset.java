@@ -101,8 +101,8 @@ public final class NodeDataset {
         || nodesInClass < 5
         || !(purity >= 0 && purity <= 1))
       throw new IllegalArgumentException(
-          "There must be 1 to %d classes of 5 nodes or more, and a purity from 0 to 1"
-              .formatted(NodeTable.MAX_CLASSES));
+          "There must be 1 to %d classes of 5 nodes or more, and a purity from 0 to 1, not %d of %d and %s"
+              .formatted(NodeTable.MAX_CLASSES, classes, nodesInClass, purity));
     int nodes = Pattern.checkEntries(8L * classes * nodesInClass) / 8;
     SplittableRandom random = new SplittableRandom(seed);
     int[] labels = IntStream.range(0, nodes).map(node -> node % classes).toArray();

@@ -65,7 +65,7 @@ final class Operands {
       int bad =
           firstWhere(
               device,
-              (int) narrow.length(),
+              narrow.length(),
               i -> {
                 long index = wide.load(i);
                 narrow.set(i, (int) index);
@@ -80,8 +80,8 @@ final class Operands {
   }
 
   /** The first index at which a kernel's test holds, or -1. It waits for the device. */
-  static int firstWhere(Device device, int count, IndexFn<Boolean> test) {
-    try (I32Array first = I32Array.of(device, new int[] {count})) {
+  static int firstWhere(Device device, long count, IndexFn<Boolean> test) {
+    try (I32Array first = I32Array.of(device, new int[] {Math.toIntExact(count)})) {
       device.forEach(
           count,
           i -> {

@@ -20,17 +20,13 @@ final class Patterns {
     return row << Integer.SIZE | column;
   }
 
-  static int rowOf(long place) {
-    return (int) (place >> Integer.SIZE);
-  }
-
   /** From places inside the matrix, in any order. Those that are equal keep their order. */
   static Derived sorted(Device device, int rows, int columns, long count, IndexFn<Long> place) {
     I64Array places = I64Array.uninitialized(device, count);
     device.forEach(count, i -> places.set(i, place.apply(i)));
     I32Array sources = Ints.range(device, count);
-    if (Operands.firstWhere(device, (int) count, i -> i > 0 && places.get(i - 1) > places.get(i))
-        >= 0) Sort.pairs(places, sources, SortDirection.ASCENDING);
+    if (Operands.firstWhere(device, count, i -> i > 0 && places.get(i - 1) > places.get(i)) >= 0)
+      Sort.pairs(places, sources, SortDirection.ASCENDING);
     I32Array rowStarts =
         Ints.generate(
             device,
@@ -48,6 +44,13 @@ final class Patterns {
         columns,
         rowIndices.length(),
         i -> place(rowIndices.get(i), columnIndices.get(i)));
+  }
+
+  /** Like {@link #ofIndices}, for entries that have these numbers in another pattern. */
+  static Derived ofEntries(
+      int rows, int columns, I32Array rowIndices, I32Array columnIndices, I32Array entries) {
+    Derived sorted = ofIndices(rows, columns, rowIndices, columnIndices);
+    return new Derived(sorted.pattern(), Ints.take(entries, sorted.sources()));
   }
 
   /** The places whose column less their row is the offset. */
@@ -96,13 +99,12 @@ final class Patterns {
 
   /** Some entries, which all lie in a matrix of the given shape. */
   static Derived selectEntries(Pattern from, I32Array entries, int rows, int columns) {
-    Derived sorted =
-        ofIndices(
-            rows,
-            columns,
-            Ints.take(from.rowIndices(), entries),
-            Ints.take(from.columnIndices, entries));
-    return new Derived(sorted.pattern(), Ints.take(entries, sorted.sources()));
+    return ofEntries(
+        rows,
+        columns,
+        Ints.take(from.rowIndices(), entries),
+        Ints.take(from.columnIndices, entries),
+        entries);
   }
 
   /** The first of the entries at each place. */

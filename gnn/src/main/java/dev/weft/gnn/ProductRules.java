@@ -79,18 +79,10 @@ final class ProductRules<T> {
         });
   }
 
-  /** The tensor may be closed before the backward pass. If none comes, the collector frees this. */
+  /** The tensor may be closed before the backward pass, so the tape holds the pattern. */
   private void addRule(DeviceArray<T> output, Runnable backward) {
-    pattern.retain();
-    tape.addRule(
-        () -> {
-          try {
-            backward.run();
-          } finally {
-            pattern.release();
-          }
-        },
-        output);
+    tape.onClose(pattern.retain()::release);
+    tape.addRule(backward, output);
   }
 
   /** Adds the product with the conjugate transpose. */

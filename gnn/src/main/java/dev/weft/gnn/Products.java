@@ -31,13 +31,17 @@ final class Products {
               .formatted(pattern.rows, pattern.columns, Operands.describe(x)));
     ScalarType type = weights == null ? x.type() : weights.type().promote(x.type());
     checkType(type, aggregation);
-    return multiply(
-        type.storage(),
-        pattern,
-        weights == null ? null : Operands.as(weights, type),
-        Operands.as(x, type),
-        aggregation,
-        withWinners);
+    // A mean fits a narrow integer where the sum behind it may not.
+    ScalarType wide = aggregation == Aggregation.MEAN && type.isInteger() ? ScalarType.I64 : type;
+    Result result =
+        multiply(
+            wide.storage(),
+            pattern,
+            weights == null ? null : Operands.as(weights, wide),
+            Operands.as(x, wide),
+            aggregation,
+            withWinners);
+    return new Result(Operands.as(result.values, type), result.winners);
   }
 
   /** Aggregates the slices along the first axis that each row of a matrix of ones picks. */

@@ -162,7 +162,7 @@ public final class Sampler {
         Ints.generate(
             all.device, all.entries, i -> members.find(owners.get(i), all.columnIndices.get(i)));
     I32Array inside = Ints.where(all.device, all.entries, i -> targets.get(i) >= 0);
-    return link(
+    return Patterns.ofEntries(
         members.entries,
         members.entries,
         Ints.take(all.rowIndices(), inside),
@@ -191,7 +191,7 @@ public final class Sampler {
         entries.add(drawn.entries());
       }
       Derived part =
-          link(
+          Patterns.ofEntries(
               square ? labels.count() : count,
               labels.count(),
               Ints.concatenate(rows),
@@ -199,11 +199,6 @@ public final class Sampler {
               Ints.concatenate(entries));
       return Subgraph.kept(graph, part, labels.nodes(), Ints.range(pattern.device, count));
     }
-  }
-
-  private static Derived link(int rows, int columns, I32Array from, I32Array to, I32Array entries) {
-    Derived sorted = Patterns.ofIndices(rows, columns, from, to);
-    return new Derived(sorted.pattern(), Ints.take(entries, sorted.sources()));
   }
 
   private static int step(Pattern graph, int node, CounterRandom random, long counter, int none) {

@@ -12,7 +12,6 @@ import dev.weft.tensor.Sorting;
 import dev.weft.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
 
 /** Sparse tensors in files. A bad file throws {@link IOException}, with its name and the cause. */
 public final class SparseFiles {
@@ -51,7 +50,8 @@ public final class SparseFiles {
     try (var _ = Scope.open()) {
       int[] rows = matrix.rowIndices().toIntArray();
       int[] columns = matrix.columnIndices().toIntArray();
-      Tensor values = Objects.requireNonNullElseGet(matrix.weights(), matrix::values);
+      matrix.requireScalarValues();
+      Tensor values = matrix.values();
       MatrixMarket.write(
           file,
           values.type().isComplex()

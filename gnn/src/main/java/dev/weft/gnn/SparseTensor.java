@@ -66,7 +66,7 @@ public final class SparseTensor implements AutoCloseable {
   }
 
   /** The number of stored entries, with zeros and repeats. */
-  public int entries() {
+  public long entries() {
     return pattern.entries;
   }
 
@@ -221,11 +221,15 @@ public final class SparseTensor implements AutoCloseable {
     return mapValues(old -> Arithmetic.softmax(pattern, old));
   }
 
-  /** Aggregates the entries of each column (axis 0) or of each row (axis 1, or -1). */
+  /**
+   * Aggregates the entries of each column (axis 0) or of each row (axis 1). A negative axis counts
+   * from the end of the {@link #shape}.
+   */
   public Tensor reduce(Aggregation aggregation, int axis) {
-    if (axis < -2 || axis > 1)
-      throw new IllegalArgumentException("The sparse axes are 0 and 1, not " + axis);
-    Pattern groups = axis % 2 == 0 ? pattern().entriesByColumn() : pattern().entriesByRow();
+    int along = axis(axis);
+    if (along > 1)
+      throw new IllegalArgumentException("Axis " + axis + " is not a sparse axis of the " + this);
+    Pattern groups = along == 0 ? pattern().entriesByColumn() : pattern().entriesByRow();
     return Operands.scoped(() -> Products.aggregate(groups, values(), aggregation));
   }
 
@@ -242,7 +246,7 @@ public final class SparseTensor implements AutoCloseable {
 
   /** The difference, coalesced, with the entries of both. It waits for the device. */
   public SparseTensor subtract(SparseTensor other) {
-    return scoped(() -> add(other.mapValues(Tensor::negate)));
+    return scoped(() -> Arithmetic.subtract(this, other));
   }
 
   /** The element-wise product, at the places that both have. It waits for the device. */
@@ -323,10 +327,14 @@ public final class SparseTensor implements AutoCloseable {
 
   /** One number for each entry, or null for ones. */
   @Nullable Tensor weights() {
+    requireScalarValues();
+    return storedValues();
+  }
+
+  void requireScalarValues() {
     if (values != null && values.rank() > 1)
       throw new IllegalArgumentException(
           "This needs one number for each entry, unlike the " + this);
-    return storedValues();
   }
 
   /** A new pattern, with the values of the entries that it came from. */
@@ -338,6 +346,14 @@ public final class SparseTensor implements AutoCloseable {
     return new SparseTensor(
         derived.pattern(),
         sourceValues == null ? null : Operands.take(sourceValues, derived.sources()));
+  }
+
+  /** An axis counted from the front. */
+  int axis(int axis) {
+    int rank = shape().length;
+    if (axis < -rank || axis >= rank)
+      throw new IllegalArgumentException("Axis " + axis + " is out of range for the " + this);
+    return Math.floorMod(axis, rank);
   }
 
   void requireSquare(String user) {

@@ -6,6 +6,7 @@ import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
+import dev.weft.gnn.Joins.Placement;
 import dev.weft.gnn.Pattern.Derived;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
@@ -137,9 +138,7 @@ public final class SparseTensors {
     List<SparseTensor> all = atLeastOne(parts);
     SparseTensor first = parts[0];
     int rank = first.shape().length;
-    if (axis < -rank || axis >= rank)
-      throw new IllegalArgumentException("The " + first + " has no axis " + axis);
-    int along = Math.floorMod(axis, rank);
+    int along = first.axis(axis);
     for (SparseTensor part : all) {
       long[] shape = part.shape();
       if (shape.length == rank) shape[along] = first.shape()[along];
@@ -152,9 +151,9 @@ public final class SparseTensors {
     return scoped(
         () ->
             switch (along) {
-              case 0 -> Arithmetic.overlay(total, first.columns(), all, 1, 0);
-              case 1 -> Arithmetic.overlay(first.rows(), total, all, 0, 1);
-              default -> new SparseTensor(first.pattern(), Arithmetic.joinValues(all, along - 1));
+              case 0 -> Joins.placed(total, first.columns(), all, Placement.BELOW);
+              case 1 -> Joins.placed(first.rows(), total, all, Placement.BESIDE);
+              default -> new SparseTensor(first.pattern(), Joins.values(all, along - 1));
             });
   }
 
@@ -163,7 +162,7 @@ public final class SparseTensors {
     List<SparseTensor> all = atLeastOne(parts);
     long rows = all.stream().mapToLong(SparseTensor::rows).sum();
     long columns = all.stream().mapToLong(SparseTensor::columns).sum();
-    return scoped(() -> Arithmetic.overlay(rows, columns, all, 1, 1));
+    return scoped(() -> Joins.placed(rows, columns, all, Placement.DIAGONAL));
   }
 
   private static List<SparseTensor> atLeastOne(SparseTensor[] parts) {

@@ -162,8 +162,7 @@ public final class Structure {
   public static SparseTensor symmetric(SparseTensor a, Aggregation aggregation) {
     int side = Math.max(a.rows(), a.columns());
     return scoped(
-        () ->
-            coalesce(Arithmetic.overlay(side, side, List.of(a, a.transpose()), 0, 0), aggregation));
+        () -> coalesce(Joins.overlaid(side, side, List.of(a, a.transpose())), aggregation));
   }
 
   /** Whether it {@linkplain #equal equals} its transpose. */
@@ -229,8 +228,7 @@ public final class Structure {
     shape[0] = line.entries;
     SparseTensor diagonal = new SparseTensor(line, null);
     if (values != null) diagonal = diagonal.withValues(values.broadcastTo(shape));
-    return Arithmetic.overlay(
-        a.rows(), a.columns(), List.of(withoutDiagonal(a, offset), diagonal), 0, 0);
+    return Joins.overlaid(a.rows(), a.columns(), List.of(withoutDiagonal(a, offset), diagonal));
   }
 
   private static Tensor distances(SparseTensor a) {
@@ -247,7 +245,7 @@ public final class Structure {
     return a.derive(Patterns.selectEntries(a.pattern(), entries, a.rows(), a.columns()));
   }
 
-  private static I32Array positions(SparseTensor a, Index index, int extent) {
+  private static I32Array positions(SparseTensor a, Index index, long extent) {
     Pattern.checkNotRecording(a.device());
     Tensor chosen = Tensors.range(a.device(), extent).get(index);
     return Operands.indices(

@@ -10,7 +10,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPInputStream;
@@ -91,53 +90,8 @@ final class TextTable {
   private void parse(String text) throws IOException {
     if (line == 1 && text.strip().toLowerCase(Locale.ROOT).startsWith("%%matrixmarket"))
       throw error("This is a Matrix Market file, not a plain list");
-    List<String> fields = fields(text);
+    List<String> fields = Fields.of(text);
     if (!fields.isEmpty()) rows.accept(this, fields);
-  }
-
-  /**
-   * The fields before any comment. Each comma or semicolon ends one, and so does a gap. A comma
-   * between digits does not if the line is parted in another way: "0,5" must not pass for 0.
-   */
-  private static List<String> fields(String text) {
-    List<String> fields = new ArrayList<>();
-    boolean awaited = true;
-    boolean quoted = false;
-    boolean byCommas = false;
-    boolean otherwise = text.chars().takeWhile(c -> c != '#').anyMatch(c -> c == ';' || c == '\t');
-    for (int i = 0; i < text.length(); ) {
-      char c = text.charAt(i);
-      if (c == '#' || c == '%' || text.startsWith("//", i)) break;
-      if (c == '"') quoted = !quoted;
-      if (c == ',' || c == ';') {
-        if (awaited) fields.add("");
-        awaited = true;
-        byCommas |= c == ',';
-      }
-      boolean joins = quoted || (!byCommas && (otherwise || !fields.isEmpty()));
-      int start = i;
-      while (i < text.length()
-          && (!endsField(text.charAt(i)) || (joins && i > start && isInNumber(text, i)))) i++;
-      if (i == start) {
-        i++;
-      } else {
-        fields.add(text.substring(start, i));
-        awaited = false;
-      }
-    }
-    while (!fields.isEmpty() && fields.getLast().isEmpty()) fields.removeLast();
-    return fields;
-  }
-
-  private static boolean isInNumber(String text, int i) {
-    return text.charAt(i) == ','
-        && i + 1 < text.length()
-        && Character.isDigit(text.charAt(i - 1))
-        && Character.isDigit(text.charAt(i + 1));
-  }
-
-  private static boolean endsField(char c) {
-    return c == ',' || c == ';' || c == '#' || c == '"' || c == '\t' || Character.isSpaceChar(c);
   }
 
   static boolean isName(String field) {

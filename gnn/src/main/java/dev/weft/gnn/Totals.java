@@ -5,7 +5,7 @@ import dev.weft.DeviceArray;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
 
-/** T thread's running results for some neighbouring columns, in registers. */
+/** A thread's running results for some neighbouring columns, in registers. */
 @Unchecked
 final class Totals<T> {
   static final int NO_WINNER = -1;

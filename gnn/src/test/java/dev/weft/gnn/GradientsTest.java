@@ -80,6 +80,20 @@ class GradientsTest {
   }
 
   @OnFastDevices
+  void aTapeLetsGoOfThePatternWithoutABackwardPass(Device device) {
+    F64Array x = random(device, 1, 5);
+    Pattern pattern;
+    try (var _ = Scope.open();
+        Tape tape = Tape.open(device)) {
+      tape.watch(x);
+      SparseTensor a = HOST.on(device);
+      pattern = a.pattern();
+      a.matmul(Tensor.of(x));
+    }
+    assertTrue(pattern.columnIndices.isClosed());
+  }
+
+  @OnFastDevices
   void attentionPassesTheCheck(Device device) {
     SparseTensor pattern = HOST.on(device);
     F64Array queries = random(device, 3, 4, 3);

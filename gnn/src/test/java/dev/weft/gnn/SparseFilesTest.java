@@ -27,6 +27,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -151,7 +152,8 @@ class SparseFilesTest {
         Structure.symmetric(
             SparseFiles.readEdgeList(device, DATA.resolve("graphs/email-Enron.txt.gz")).adjacency(),
             Aggregation.MAX);
-    assertEquals(List.of(36_692, 367_662), List.of(enron.rows(), enron.entries()));
+    assertEquals(36_692, enron.rows());
+    assertEquals(367_662, enron.entries());
     assertEquals(1383, enron.rowLengths().max().longValue());
     SparseTensor csr = SparseFiles.readNpz(device, DATA.resolve("npy/sparse_csr.npz"));
     for (String format : List.of("csc", "coo"))
@@ -185,6 +187,20 @@ class SparseFilesTest {
             "0 1 dev", "'dev'",
             "0 1", "ends before the split")
         .forEach((text, part) -> assertRefused(IOException.class, part, () -> dataset(text)));
+  }
+
+  @Test
+  void pureCommunitiesHaveNoEdgesBetweenClasses() {
+    NodeDataset data = NodeDataset.communities(cpu, 3, 10, 1, 7);
+    int[] labels = data.labels().toIntArray();
+    List<Entry> edges = Triplets.of(data.adjacency()).entries();
+    assertTrue(edges.size() >= 30);
+    for (Entry edge : edges) assertEquals(labels[edge.row()], labels[edge.column()]);
+    List<int[]> splits =
+        Stream.of(data.training(), data.validation(), data.test()).map(Tensor::toIntArray).toList();
+    assertEquals(List.of(6, 6, 18), splits.stream().map(nodes -> nodes.length).toList());
+    assertEquals(30, splits.stream().flatMapToInt(Arrays::stream).distinct().count());
+    assertRefused("not 3 of 4", () -> NodeDataset.communities(cpu, 3, 4, 1, 7));
   }
 
   private NodeDataset dataset(String nodes) throws IOException {

@@ -223,7 +223,43 @@ class StructureTest {
         6, 8, (i, j) -> X[i][j] / (i + 1), a.divide(row.get(Index.to(6), Index.newAxis())));
     assertArrayEquals(table(6, 8, (i, j) -> X[i][j] + j + 1), a.add(row).toDoubleArray(), 0);
     assertArrayEquals(table(6, 8, (i, j) -> X[i][j] - j - 1), a.subtract(row).toDoubleArray(), 0);
+    assertArrayEquals(
+        A.sorted().entries().stream().mapToDouble(e -> e.column() + 1).toArray(),
+        a.gather(row).toDoubleArray());
     assertRefused("Cannot add", () -> a.add(b.transpose()));
+  }
+
+  @OnFastDevices
+  void aDifferenceIsTakenInTheCommonType(Device device) {
+    SparseTensor pattern = SparseTensors.identity(device, 2, 2);
+    SparseTensor a = pattern.withValues(ints(device, 1, 5));
+    SparseTensor unsigned = a.cast(ScalarType.U8);
+    SparseTensor least = pattern.withValues(ints(device, -128, 0).cast(ScalarType.I8));
+    assertArrayEquals(new int[] {0, 0}, a.subtract(unsigned).values().toIntArray());
+    assertArrayEquals(new int[] {129, 5}, a.subtract(least).values().toIntArray());
+    assertEquals(ScalarType.I32, a.subtract(pattern).type());
+    assertRefused("not u8", () -> unsigned.subtract(unsigned));
+    assertRefused("Cannot subtract", () -> a.subtract(A.on(device)));
+  }
+
+  @OnFastDevices
+  void aMeanOfIntegersDoesNotOverflow(Device device) {
+    SparseTensor row = SparseTensors.ofCoo(1, 2, ints(device, 0, 0), ints(device, 0, 1));
+    Tensor large = ints(device, 2_000_000_000, 2_000_000_002);
+    Tensor mean = row.withValues(large).reduce(Aggregation.MEAN);
+    assertEquals(ScalarType.I32, mean.type());
+    assertEquals(2_000_000_001, mean.longValue());
+    assertArrayEquals(new int[] {2_000_000_001}, row.matmul(large, Aggregation.MEAN).toIntArray());
+  }
+
+  @OnFastDevices
+  void negativeAxesCountFromTheEndOfTheShape(Device device) {
+    SparseTensor a = A.on(device);
+    SparseTensor deep = a.mapValues(v -> v.expandDims(1));
+    assertArrayEquals(new long[] {6}, a.reduce(Aggregation.SUM, -1).shape());
+    assertArrayEquals(new long[] {6, 1}, deep.reduce(Aggregation.SUM, -2).shape());
+    assertRefused("not a sparse axis", () -> deep.reduce(Aggregation.SUM, -1));
+    assertRefused("out of range", () -> a.reduce(Aggregation.SUM, 2));
   }
 
   @OnFastDevices

@@ -1,0 +1,72 @@
+package dev.weft.gnn;
+
+import dev.weft.Device;
+import dev.weft.I32Array;
+import dev.weft.I64Array;
+import dev.weft.gnn.Pattern.Derived;
+import dev.weft.tensor.ScalarType;
+import dev.weft.tensor.Shapes;
+import dev.weft.tensor.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The entries of several sparse tensors in one. Temporaries are in the current scope. */
+final class Joins {
+  /** Where each part starts, beside the one before it. */
+  enum Placement {
+    SAME_CORNER(false, false),
+    BELOW(true, false),
+    BESIDE(false, true),
+    DIAGONAL(true, true);
+
+    private final boolean down;
+    private final boolean across;
+
+    Placement(boolean down, boolean across) {
+      this.down = down;
+      this.across = across;
+    }
+  }
+
+  private Joins() {}
+
+  static SparseTensor overlaid(long rows, long columns, List<SparseTensor> parts) {
+    return placed(rows, columns, parts, Placement.SAME_CORNER);
+  }
+
+  static SparseTensor placed(
+      long rows, long columns, List<SparseTensor> parts, Placement placement) {
+    Pattern.checkShape(rows, columns);
+    Device device = parts.getFirst().device();
+    long entries = parts.stream().mapToLong(SparseTensor::entries).sum();
+    I64Array places = I64Array.uninitialized(device, Pattern.checkEntries(entries));
+    long done = 0;
+    long corner = 0;
+    for (SparseTensor part : parts) {
+      Operands.checkDevice("A part", part.device(), device);
+      I32Array rowIndices = part.pattern().rowIndices();
+      I32Array columnIndices = part.pattern().columnIndices;
+      long first = done;
+      long shift = corner;
+      device.forEach(
+          part.entries(),
+          i ->
+              places.set(
+                  first + i, shift + Patterns.place(rowIndices.get(i), columnIndices.get(i))));
+      done += part.entries();
+      corner +=
+          Patterns.place(placement.down ? part.rows() : 0, placement.across ? part.columns() : 0);
+    }
+    Derived sorted =
+        Patterns.sorted(device, (int) rows, (int) columns, entries, i -> places.get(i));
+    return SparseTensor.of(sorted, values(parts, 0));
+  }
+
+  /** The values of all the parts along an axis, or null if none has any. */
+  static @Nullable Tensor values(List<SparseTensor> parts, int axis) {
+    if (parts.stream().noneMatch(SparseTensor::hasValues)) return null;
+    ScalarType type = Arithmetic.commonType(parts);
+    return Shapes.concatenate(
+        axis, parts.stream().map(part -> Operands.as(part.values(), type)).toArray(Tensor[]::new));
+  }
+}
