@@ -51,7 +51,7 @@ public final class Bvh implements AutoCloseable {
 
   /** The same with options. */
   public static Bvh of(RecordArray<Box3> boxes, BvhOptions options) {
-    new Owned(boxes.device()).requireList("boxes", boxes);
+    Checks.list("boxes", boxes, boxes.device());
     return of(boxes.device(), boxes.length(), boxes::get, options);
   }
 
@@ -66,11 +66,16 @@ public final class Bvh implements AutoCloseable {
   /** The same with options. */
   public static Bvh of(Device device, long count, IndexFn<Box3> boxes, BvhOptions options) {
     Objects.requireNonNull(boxes, "boxes");
-    Owned owned = new Owned(device);
-    Tree tree = new Tree(owned, Owned.count("boxes", count), options);
-    Bvh bvh = new Bvh(new Parts(owned, boxes, tree, owned.records(Entry.class, count)), Tree.ALL);
-    bvh.rebuild();
-    return bvh;
+    int size = Checks.count("boxes", count);
+    return Owned.build(
+        device,
+        owned -> {
+          Tree tree = new Tree(owned, size, options);
+          Bvh bvh =
+              new Bvh(new Parts(owned, boxes, tree, owned.records(Entry.class, size)), Tree.ALL);
+          bvh.rebuild();
+          return bvh;
+        });
   }
 
   /** The number of items, in all groups. */

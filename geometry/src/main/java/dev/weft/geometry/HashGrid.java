@@ -42,11 +42,11 @@ public final class HashGrid implements AutoCloseable {
   private final RecordArray<Entry> entries;
   private final I32Array starts;
 
-  private HashGrid(RecordArray<Vec3> points, float cellSize) {
+  private HashGrid(Owned owned, RecordArray<Vec3> points, float cellSize) {
+    this.owned = owned;
     this.points = points;
-    owned = new Owned(points.device());
-    owned.requireList("points", points);
-    int count = Owned.count("points", points.length());
+    Checks.list("points", points, owned.device());
+    int count = Checks.count("points", points.length());
     cellsPerUnit = 1 / cellSize;
     if (!(cellsPerUnit > 0 && Float.isFinite(cellsPerUnit)))
       throw new IllegalArgumentException(
@@ -63,9 +63,13 @@ public final class HashGrid implements AutoCloseable {
    * @param cellSize changes only the speed, which is best near the usual radius of a query
    */
   public static HashGrid of(RecordArray<Vec3> points, float cellSize) {
-    HashGrid grid = new HashGrid(points, cellSize);
-    grid.rebuild();
-    return grid;
+    return Owned.build(
+        points.device(),
+        owned -> {
+          HashGrid grid = new HashGrid(owned, points, cellSize);
+          grid.rebuild();
+          return grid;
+        });
   }
 
   /** Reads the points again. Until then, queries see them where they were. */

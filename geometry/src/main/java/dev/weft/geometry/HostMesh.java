@@ -15,8 +15,8 @@ public final class HostMesh {
   HostMesh(float[] coordinates, int[] indices) {
     this.coordinates = coordinates;
     this.indices = indices;
-    long points = triples("coordinates", coordinates.length);
-    triples("indices", indices.length);
+    long points = Checks.triples("coordinates", coordinates.length);
+    Checks.triples("indices", indices.length);
     for (int i = 0; i < coordinates.length; i++) {
       if (!Float.isFinite(coordinates[i]))
         throw new IllegalArgumentException(
@@ -44,13 +44,6 @@ public final class HostMesh {
     float[] coordinates = new float[Math.toIntExact(3 * points.length())];
     points.copyInto(MemorySegment.ofArray(coordinates));
     return new HostMesh(coordinates, indices.toArray());
-  }
-
-  static long triples(String role, long length) {
-    if (length % 3 != 0)
-      throw new IllegalArgumentException(
-          "The " + role + " come in threes, but there are " + length);
-    return length / 3;
   }
 
   /** The number of points, used or not. */

@@ -57,24 +57,22 @@ public final class MarchingCubes {
    */
   public static void extract(
       Volume volume, float level, RecordArray<Vec3> points, I32Array indices, I32Array counts) {
-    Owned inputs = new Owned(volume.values().device());
-    inputs.requireList("points", points);
-    inputs.requireList("indices", indices);
-    inputs.requireList("counts", counts);
+    Device device = volume.values().device();
+    Checks.list("points", points, device);
+    Checks.list("indices", indices, device);
+    Checks.list("counts", counts, device);
     if (counts.length() != 2)
       throw new IllegalArgumentException("There are two counts, which cannot go to " + counts);
     try (var _ = Scope.open()) {
       Census census = Census.of(volume, level);
       census.emit(points, indices);
       I64Array totals = census.totals;
-      inputs
-          .device()
-          .forEach(
-              1,
-              _ -> {
-                counts.set(0, pointsIn(totals.get(totals.length() - 1)));
-                counts.set(1, trianglesIn(totals.get(totals.length() - 1)));
-              });
+      device.forEach(
+          1,
+          _ -> {
+            counts.set(0, pointsIn(totals.get(totals.length() - 1)));
+            counts.set(1, trianglesIn(totals.get(totals.length() - 1)));
+          });
     }
   }
 

@@ -51,7 +51,7 @@ public final class Mesh implements AutoCloseable {
 
   /** The same with options. */
   public static Mesh of(RecordArray<Vec3> points, I32Array indices, MeshOptions options) {
-    return build(new Owned(points.device()), points, indices, options);
+    return Owned.build(points.device(), owned -> build(owned, points, indices, options));
   }
 
   /** Builds a mesh on its own copy of one from the host. */
@@ -61,17 +61,20 @@ public final class Mesh implements AutoCloseable {
 
   /** The same with options. */
   public static Mesh of(Device device, HostMesh mesh, MeshOptions options) {
-    Owned owned = new Owned(device);
-    RecordArray<Vec3> points = owned.records(Vec3.class, mesh.pointCount());
-    points.copyFrom(MemorySegment.ofArray(mesh.coordinates));
-    return build(owned, points, owned.add(I32Array.of(device, mesh.indices)), options);
+    return Owned.build(
+        device,
+        owned -> {
+          RecordArray<Vec3> points = owned.records(Vec3.class, mesh.pointCount());
+          points.copyFrom(MemorySegment.ofArray(mesh.coordinates));
+          return build(owned, points, owned.add(I32Array.of(device, mesh.indices)), options);
+        });
   }
 
   private static Mesh build(
       Owned owned, RecordArray<Vec3> points, I32Array indices, MeshOptions options) {
-    owned.requireList("points", points);
-    owned.requireList("indices", indices);
-    int count = Owned.count("triangles", HostMesh.triples("indices", indices.length()));
+    Checks.list("points", points, owned.device());
+    Checks.list("indices", indices, owned.device());
+    int count = Checks.count("triangles", Checks.triples("indices", indices.length()));
     Tree tree = new Tree(owned, count, options.tree);
     RecordArray<Face> faces = owned.records(Face.class, count);
     Winding winding =

@@ -6,14 +6,26 @@ import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** The arrays of one structure, which leave a scope together and are closed together. */
 final class Owned {
   private final Device device;
   private final List<DeviceArray<?>> arrays = new ArrayList<>();
 
-  Owned(Device device) {
+  private Owned(Device device) {
     this.device = device;
+  }
+
+  /** Builds a structure, and frees its arrays if that fails. */
+  static <T> T build(Device device, Function<Owned, T> construction) {
+    Owned owned = new Owned(device);
+    try {
+      return construction.apply(owned);
+    } catch (RuntimeException e) {
+      owned.close();
+      throw e;
+    }
   }
 
   Device device() {
@@ -39,21 +51,5 @@ final class Owned {
 
   void close() {
     arrays.forEach(DeviceArray::close);
-  }
-
-  /** Refuses an input that is not a list on this device. */
-  void requireList(String role, DeviceArray<?> array) {
-    if (array.rank() != 1)
-      throw new IllegalArgumentException("The " + role + " must have one axis, unlike " + array);
-    if (!array.device().equals(device))
-      throw new IllegalArgumentException(
-          "The " + role + " are on " + array.device() + ", not on " + device);
-  }
-
-  static int count(String role, long count) {
-    if (count < 0 || count > Links.MAX_ITEMS)
-      throw new IllegalArgumentException(
-          "There can be 0 to " + Links.MAX_ITEMS + " " + role + ", not " + count);
-    return (int) count;
   }
 }

@@ -39,8 +39,8 @@ public final class SpatialOrder {
    */
   public static void sort(RecordArray<Vec3> points, I32Array order) {
     Device device = order.device();
-    new Owned(device).requireList("points", points);
-    int count = Owned.count("points", points.length());
+    Checks.list("points", points, device);
+    int count = Checks.count("points", points.length());
     if (order.rank() != 1 || order.length() != count)
       throw new IllegalArgumentException("The order of " + count + " points cannot be " + order);
     try (var _ = Scope.open()) {

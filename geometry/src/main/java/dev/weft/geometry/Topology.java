@@ -61,7 +61,7 @@ final class Topology {
     groupBits = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(groupCount - 1, 0));
     leafSize = options.leafSize;
     if (groups != null) {
-      owned.requireList("groups", groups);
+      Checks.list("groups", groups, owned.device());
       if (groups.length() != count)
         throw new IllegalArgumentException(
             "There are " + count + " items, but groups for " + groups.length());

@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class BvhTest {
   private static final float INFINITY = Float.POSITIVE_INFINITY;
@@ -335,5 +336,14 @@ class BvhTest {
     assertRefused(bad, "1 to 8", () -> BvhOptions.defaults().withLeafSize(9));
     BvhOptions two = BvhOptions.defaults().withGroups(I32Array.zeros(device, 2), 1);
     assertRefused(bad, "groups for 2", () -> Bvh.of(boxes, two));
+  }
+
+  @Test
+  void boxesGrowJoinAndMeasure() {
+    Box3 box = Box3.of(Vec3.ZERO).union(Box3.of(new Vec3(1, 2, 3))).expand(1);
+    assertEquals(new Box3(Vec3.all(-1), new Vec3(2, 3, 4)), box);
+    assertEquals(box, Box3.EMPTY.union(box));
+    assertEquals(25, box.distanceSquared(new Vec3(5, 0, -5)));
+    assertEquals(0, box.distanceSquared(Vec3.ZERO));
   }
 }

@@ -3,13 +3,17 @@ package dev.weft.geometry;
 import static dev.weft.geometry.Fixtures.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
 import dev.weft.F32Array;
 import dev.weft.Graph;
 import dev.weft.I32Array;
+import dev.weft.IndexFn;
+import dev.weft.KernelCompileException;
 import dev.weft.RecordArray;
+import dev.weft.Scope;
 import dev.weft.Tape;
 import dev.weft.math.Vec3;
 import dev.weft.testing.OnEveryDevice;
@@ -21,6 +25,7 @@ import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class MeshTest {
   private static final float INFINITY = Float.POSITIVE_INFINITY;
@@ -323,5 +328,36 @@ class MeshTest {
     plain.indices().set(4, 3);
     plain.rebuild();
     assertRefused(IndexOutOfBoundsException.class, "Triangle 1 uses point 3", device::synchronize);
+  }
+
+  @Test
+  void aBuildThatFailsKeepsNoMemory() {
+    Device cpu = Device.of("cpu");
+    HostMesh one = HostMesh.of(new float[9], new int[] {0, 1, 2});
+    try (var _ = Scope.open()) {
+      BvhOptions two = BvhOptions.defaults().withGroups(I32Array.zeros(cpu, 2), 1);
+      IndexFn<Box3> notAKernel = i -> Box3.of(Vec3.all(System.getenv().size()));
+      long before = cpu.memory().usedBytes();
+      assertRefused(
+          IllegalArgumentException.class, "groups", () -> Mesh.of(cpu, one, SOLID.withTree(two)));
+      assertRefused(KernelCompileException.class, "getenv", () -> Bvh.of(cpu, 9, notAKernel));
+      assertTrue(cpu.memory().usedBytes() <= before);
+    }
+  }
+
+  @OnEveryDevice
+  void aHitGivesItsNormalAndBlendsTheCornersValues(Device device) {
+    Mesh mesh =
+        Mesh.of(device, HostMesh.of(new float[] {0, 4, 0, 0, 0, 0, 4, 0, 0}, new int[] {1, 2, 0}));
+    RecordArray<Vec3> values =
+        RecordArray.of(
+            device, new Vec3[] {new Vec3(8, 0, 0), new Vec3(0, 8, 0), new Vec3(0, 0, 8)});
+    MeshHit hit = cast(mesh, new Ray[] {new Ray(new Vec3(2, 0.5f, 1), new Vec3(0, 0, -1))})[0];
+    assertEquals(new Vec3(1, 3, 4), mesh.interpolate(values, hit));
+    assertEquals(1, mesh.triangle(hit.triangle()).normal().z(), 1e-6);
+    mesh.close();
+    assertTrue(mesh.points().isClosed());
+    Mesh.of(values, I32Array.of(device, new int[] {0, 1, 2})).close();
+    assertFalse(values.isClosed());
   }
 }
