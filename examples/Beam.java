@@ -34,7 +34,7 @@ record Dot(int x, int y, double stress) {}
 /** The front face, bent 60 times as far as it really is, and coloured by its von Mises stress. */
 static void draw(VectorField displacement, int width, Path file) throws IOException {
   CellMesh mesh = displacement.space().mesh();
-  Locator locator = Locator.of(mesh);
+  CellLocator locator = CellLocator.of(mesh);
   double scale = 0.9 * width / LENGTH;
   // More dots than pixels, so that stretching leaves no gaps.
   int along = 3 * width / 2;

@@ -170,7 +170,7 @@ static double streak(RecordArray<Pixel> picture, int row, int column) {
 static void draw(VectorField velocity, ScalarField pressure, int pixels, Path file)
     throws IOException {
   Device device = velocity.values().device();
-  Locator locator = Locator.of(velocity.space().mesh());
+  CellLocator locator = CellLocator.of(velocity.space().mesh());
   RecordArray<Pixel> picture = RecordArray.zeros(device, Pixel.class, pixels, pixels);
   device.forEach(
       pixels,

@@ -2,6 +2,7 @@ package dev.weft.fem;
 
 import dev.weft.Const;
 import dev.weft.Device;
+import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
@@ -9,6 +10,7 @@ import dev.weft.Unchecked;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Cells of one shape that fill a region of the plane or of space, on a device. Neighbours must meet
@@ -22,18 +24,24 @@ public final class CellMesh implements AutoCloseable {
   final long id = IDS.incrementAndGet();
   final Connectivity connectivity;
   final RecordArray<Quadrature.Point> quadrature;
-  private final Owned owned = new Owned();
+
   private final CellShape shape;
   private final Const<Boolean> affine;
   private final RecordArray<Vec3d> vertices;
 
-  private CellMesh(Device device, HostMesh host, boolean regular) {
+  private CellMesh(Device device, HostCells host, boolean regular) {
     shape = host.shape();
     affine = Const.of(regular || shape.isSimplex());
-    vertices = owned.add(RecordArray.of(device, host.vertices()));
-    quadrature = owned.add(RecordArray.of(device, Quadrature.of(shape).table()));
-    I32Array cells = owned.add(I32Array.of(device, host.cells()));
-    connectivity = Connectivity.of(cells, shape.vertexCount(), host.vertices().length, owned);
+    vertices = RecordArray.of(device, host.vertices());
+    quadrature = RecordArray.of(device, Quadrature.of(shape).table());
+    I32Array cells = I32Array.of(device, host.cells());
+    connectivity = Connectivity.of(cells, shape.vertexCount(), host.vertices().length);
+  }
+
+  private static CellMesh upload(Device device, HostCells host, boolean regular) {
+    try (var _ = Scope.open()) {
+      return new CellMesh(device, host, regular).keep();
+    }
   }
 
   /**
@@ -45,7 +53,7 @@ public final class CellMesh implements AutoCloseable {
    *     or a cell is flat or folded at a corner
    */
   public static CellMesh of(Device device, CellShape shape, double[] coordinates, int[] cells) {
-    return new CellMesh(device, HostMesh.of(shape, coordinates, cells), false);
+    return upload(device, HostCells.of(shape, coordinates, cells), false);
   }
 
   /** A grid on the unit square or cube. */
@@ -61,7 +69,7 @@ public final class CellMesh implements AutoCloseable {
    */
   public static CellMesh grid(
       Device device, CellShape shape, Vec3d lower, Vec3d upper, int... counts) {
-    return new CellMesh(device, HostMesh.grid(shape, lower, upper, counts), true);
+    return upload(device, HostCells.grid(shape, lower, upper, counts), true);
   }
 
   /**
@@ -70,8 +78,8 @@ public final class CellMesh implements AutoCloseable {
    */
   public CellMesh mapped(UnaryOperator<Vec3d> move) {
     Vec3d[] moved = Arrays.stream(vertices.toArray()).map(move).toArray(Vec3d[]::new);
-    HostMesh host = new HostMesh(shape, moved, connectivity.nodes().toArray());
-    return new CellMesh(device(), host.checked(), false);
+    HostCells host = new HostCells(shape, moved, connectivity.nodes().toArray());
+    return upload(device(), host.checked(), false);
   }
 
   /** The device that it is on. */
@@ -116,14 +124,14 @@ public final class CellMesh implements AutoCloseable {
 
   /** Lets it outlive the scope that holds it, by handing it to the one around that. */
   public CellMesh keep() {
-    owned.keep();
+    arrays().forEach(DeviceArray::keep);
     return this;
   }
 
   /** Frees its memory, after which its spaces and domains cannot be used. */
   @Override
   public void close() {
-    owned.close();
+    arrays().forEach(DeviceArray::close);
   }
 
   /** The number and shape of the cells, and the device. */
@@ -142,5 +150,9 @@ public final class CellMesh implements AutoCloseable {
 
   CellMap map(int cell) {
     return CellMap.of(shape, affine.get(), corner -> vertex(cell, corner));
+  }
+
+  private Stream<DeviceArray<?>> arrays() {
+    return Stream.concat(Stream.of(vertices, quadrature), connectivity.arrays().stream());
   }
 }

@@ -46,6 +46,7 @@ final class Checks {
   private static void storage(String name, DType<?> type, Device actual, Device wanted) {
     real(name, type);
     if (!actual.equals(wanted))
-      throw new IllegalArgumentException(name + " is on " + actual + ", but the mesh on " + wanted);
+      throw new IllegalArgumentException(
+          "%s is on %s, but the mesh is on %s".formatted(name, actual, wanted));
   }
 }

@@ -1,12 +1,14 @@
 package dev.weft.fem;
 
 import dev.weft.Device;
+import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
 import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Sort;
 import dev.weft.parallel.SortDirection;
+import java.util.List;
 
 /**
  * The nodes of each cell, and the cells at each node. A slot is an index into {@code nodes}, and so
@@ -18,10 +20,10 @@ import dev.weft.parallel.SortDirection;
 @Unchecked
 record Connectivity(int perCell, I32Array nodes, I32Array starts, I32Array slots) {
   /** The arrays that it adds go to the current scope. */
-  static Connectivity of(I32Array nodes, int perCell, int nodeCount, Owned owned) {
+  static Connectivity of(I32Array nodes, int perCell, int nodeCount) {
     Device device = nodes.device();
-    I32Array starts = owned.add(I32Array.uninitialized(device, nodeCount + 1L));
-    I32Array slots = owned.add(I32Array.uninitialized(device, nodes.length()));
+    I32Array starts = I32Array.uninitialized(device, nodeCount + 1L);
+    I32Array slots = I32Array.uninitialized(device, nodes.length());
     try (I32Array sorted = nodes.copy()) {
       device.forEach(slots.length(), slot -> slots.set(slot, slot));
       Sort.pairs(sorted, slots, SortDirection.ASCENDING);
@@ -30,6 +32,10 @@ record Connectivity(int perCell, I32Array nodes, I32Array starts, I32Array slots
           node -> starts.set(node, (int) BinarySearch.lowerBound(sorted, node, (a, b) -> a < b)));
     }
     return new Connectivity(perCell, nodes, starts, slots);
+  }
+
+  List<DeviceArray<?>> arrays() {
+    return List.of(nodes, starts, slots);
   }
 
   int nodeCount() {
@@ -41,14 +47,14 @@ record Connectivity(int perCell, I32Array nodes, I32Array starts, I32Array slots
   }
 
   /** From the vertices, the nodes of degree 2: the vertices first, and the rest by first use. */
-  Connectivity quadratic(CellShape shape, Owned owned) {
+  Connectivity quadratic(CellShape shape) {
     Device device = nodes.device();
     int[] parts = new int[shape.nodeCount(2)];
     for (int node = 0; node < parts.length; node++) parts[node] = shape.node(node);
     int size = parts.length;
     long slotCount = (long) cellCount() * size;
     Checks.size("nodes in all cells together", (double) slotCount);
-    I32Array all = owned.add(I32Array.uninitialized(device, slotCount));
+    I32Array all = I32Array.uninitialized(device, slotCount);
     int added;
     try (var _ = Scope.open()) {
       I32Array numbers = I32Array.zeros(device, slotCount + 1);
@@ -70,7 +76,7 @@ record Connectivity(int perCell, I32Array nodes, I32Array starts, I32Array slots
                       ? nodes.get(slot / size * perCell + slot % size)
                       : nodeCount() + numbers.get(all.get(slot))));
     }
-    return of(all, size, nodeCount() + added, owned);
+    return of(all, size, nodeCount() + added);
   }
 
   /** Whether no other cell has all the vertices of a part of this one. */

@@ -55,6 +55,7 @@ public final class Dirichlet implements AutoCloseable {
    */
   public <T> void apply(BlockCsrMatrix<T> a, DeviceArray<T> b, DeviceArray<?> given) {
     Checks.matrix(a, device(), space.shapeWith(space));
+    checkImposable(b, given);
     lift(a, b, given);
     eliminate(a);
     impose(b, given);
@@ -88,10 +89,7 @@ public final class Dirichlet implements AutoCloseable {
 
   /** Copies the fixed unknowns from {@code given} to the target. */
   public <T, S> void impose(DeviceArray<T> target, DeviceArray<S> given) {
-    Checks.vector("The vector", target, device(), space.size());
-    Checks.vector("The vector of given values", given, device(), space.size());
-    if (target.overlaps(given))
-      throw new IllegalArgumentException("The vector overlaps that of the given values");
+    checkImposable(target, given);
     device()
         .forEach(
             target.length(),
@@ -159,6 +157,13 @@ public final class Dirichlet implements AutoCloseable {
                 }
               }
             });
+  }
+
+  private void checkImposable(DeviceArray<?> target, DeviceArray<?> given) {
+    Checks.vector("The vector", target, device(), space.size());
+    Checks.vector("The vector of given values", given, device(), space.size());
+    if (target.overlaps(given))
+      throw new IllegalArgumentException("The vector overlaps that of the given values");
   }
 
   private void checkColumns(BlockCsrMatrix<?> a) {

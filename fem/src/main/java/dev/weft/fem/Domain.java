@@ -149,14 +149,14 @@ public final class Domain implements AutoCloseable {
 
   /** Lets it outlive the scope that holds it, by handing it to the one around that. */
   public Domain keep() {
-    elements.owned.keep();
+    elements.listing.arrays().forEach(DeviceArray::keep);
     return this;
   }
 
   /** Frees its memory and that of its views, but not the mesh. */
   @Override
   public void close() {
-    elements.owned.close();
+    elements.listing.arrays().forEach(DeviceArray::close);
   }
 
   /** Its size and its mesh. */

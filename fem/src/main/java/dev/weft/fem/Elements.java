@@ -8,6 +8,7 @@ import dev.weft.I32Array;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The cells, or the sides of cells, that make up a domain, in the order of their cells. */
@@ -18,7 +19,7 @@ final class Elements {
 
   final CellMesh mesh;
   final int count;
-  final Owned owned;
+
   final Listing listing;
   private final Const<Boolean> onSides;
 
@@ -29,6 +30,10 @@ final class Elements {
    * @param codes each element's cell, and in the low bits its side
    */
   record Listing(@Nullable I32Array starts, @Nullable I32Array codes) {
+    List<I32Array> arrays() {
+      return starts == null || codes == null ? List.of() : List.of(starts, codes);
+    }
+
     int first(int cell) {
       return starts == null ? cell : starts.get(cell);
     }
@@ -57,16 +62,15 @@ final class Elements {
     int of(int cell);
   }
 
-  private Elements(CellMesh mesh, boolean onSides, int count, Listing listing, Owned owned) {
+  private Elements(CellMesh mesh, boolean onSides, int count, Listing listing) {
     this.mesh = mesh;
     this.onSides = Const.of(onSides);
     this.count = count;
     this.listing = listing;
-    this.owned = owned;
   }
 
   static Elements allCells(CellMesh mesh) {
-    return new Elements(mesh, false, mesh.cellCount(), new Listing(null, null), new Owned());
+    return new Elements(mesh, false, mesh.cellCount(), new Listing(null, null));
   }
 
   static Elements boundary(CellMesh mesh) {
@@ -154,10 +158,10 @@ final class Elements {
     int cells = mesh.cellCount();
     if (cells > 1 << (Integer.SIZE - SIDE_BITS))
       throw new IllegalArgumentException("A part of a mesh needs one of at most 2^29 cells");
-    Owned owned = new Owned();
+
     try (var _ = Scope.open()) {
       I32Array bits = I32Array.uninitialized(device, cells);
-      I32Array starts = owned.add(I32Array.zeros(device, cells + 1L));
+      I32Array starts = I32Array.zeros(device, cells + 1L);
       device.forEach(
           cells,
           cell -> {
@@ -166,7 +170,7 @@ final class Elements {
             starts.set(cell, Integer.bitCount(taken));
           });
       int count = Offsets.scan(starts);
-      I32Array codes = owned.add(I32Array.uninitialized(device, count));
+      I32Array codes = I32Array.uninitialized(device, count);
       device.forEach(
           cells,
           cell -> {
@@ -174,8 +178,8 @@ final class Elements {
             for (int rest = bits.get(cell); rest != 0; rest &= rest - 1)
               codes.set(element++, cell << SIDE_BITS | Integer.numberOfTrailingZeros(rest));
           });
-      owned.keep();
-      return new Elements(mesh, onSides, count, new Listing(starts, codes), owned);
+
+      return new Elements(mesh, onSides, count, new Listing(starts.keep(), codes.keep()));
     }
   }
 }

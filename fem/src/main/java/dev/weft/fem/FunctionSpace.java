@@ -1,11 +1,13 @@
 package dev.weft.fem;
 
 import dev.weft.Const;
+import dev.weft.DeviceArray;
 import dev.weft.Fn2;
 import dev.weft.I32Array;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
 import dev.weft.sparse.BlockShape;
+import java.util.List;
 
 /**
  * The continuous functions on a mesh that are Lagrange polynomials in each cell. A function's
@@ -18,7 +20,7 @@ import dev.weft.sparse.BlockShape;
 public final class FunctionSpace<V> implements AutoCloseable {
   final Basis basis;
   final Connectivity connectivity;
-  private final Owned owned = new Owned();
+
   private final CellMesh mesh;
   private final Const<Integer> components;
   private final Fn2<Integer, ScalarValue, V> along;
@@ -31,19 +33,25 @@ public final class FunctionSpace<V> implements AutoCloseable {
     this.components = Const.of(components);
     this.along = along;
     basis = new Basis(mesh.shape(), Const.of(degree));
-    connectivity =
-        degree == 1 ? mesh.connectivity : mesh.connectivity.quadratic(mesh.shape(), owned);
+    connectivity = degree == 1 ? mesh.connectivity : mesh.connectivity.quadratic(mesh.shape());
     Checks.size("unknowns", (double) connectivity.nodeCount() * components);
+  }
+
+  private static <V> FunctionSpace<V> of(
+      CellMesh mesh, int degree, int components, Fn2<Integer, ScalarValue, V> along) {
+    try (var _ = Scope.open()) {
+      return new FunctionSpace<>(mesh, degree, components, along).keep();
+    }
   }
 
   /** The scalar functions of degree 1 or 2. For degree 2 it waits for the device. */
   public static FunctionSpace<ScalarValue> scalar(CellMesh mesh, int degree) {
-    return new FunctionSpace<>(mesh, degree, 1, (_, value) -> value);
+    return of(mesh, degree, 1, (_, value) -> value);
   }
 
   /** Like {@link #scalar}, with a component for each of the mesh's dimensions. */
   public static FunctionSpace<VectorValue> vector(CellMesh mesh, int degree) {
-    return new FunctionSpace<>(mesh, degree, mesh.shape().dimension(), VectorValue::along);
+    return of(mesh, degree, mesh.shape().dimension(), VectorValue::along);
   }
 
   /** The mesh that it is on. */
@@ -78,14 +86,14 @@ public final class FunctionSpace<V> implements AutoCloseable {
 
   /** Lets it outlive the scope that holds it, by handing it to the one around that. */
   public FunctionSpace<V> keep() {
-    owned.keep();
+    arrays().forEach(DeviceArray::keep);
     return this;
   }
 
   /** Frees its memory, but not the mesh. */
   @Override
   public void close() {
-    owned.close();
+    arrays().forEach(DeviceArray::close);
   }
 
   /** The kind, the degree and the size. */
@@ -107,5 +115,10 @@ public final class FunctionSpace<V> implements AutoCloseable {
   /** The shape of a matrix that has this as its test space. */
   BlockShape shapeWith(FunctionSpace<?> trial) {
     return BlockShape.of(nodeCount(), trial.nodeCount(), components(), trial.components());
+  }
+
+  /** Those that it owns. At degree 1, its nodes are the mesh's. */
+  private List<DeviceArray<?>> arrays() {
+    return degree() == 1 ? List.of() : connectivity.arrays();
   }
 }

@@ -4,6 +4,7 @@ import static dev.weft.fem.CellShape.HEXAHEDRON;
 import static dev.weft.fem.CellShape.QUADRILATERAL;
 import static dev.weft.fem.CellShape.TRIANGLE;
 import static dev.weft.fem.Meshes.assertRefused;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -54,7 +55,10 @@ class CellMeshTest {
         4, Arrays.stream(boundary.vector(space, (_, v) -> v.value()).toArray()).sum(), 1e-14);
     space.close();
     assertTrue(space.connectivity.nodes().isClosed());
+    FunctionSpace.scalar(mesh, 1).close();
+    mesh.cells().close();
     assertEquals(8, mesh.boundary().size());
+    assertArrayEquals(new int[] {0, 1, 4}, mesh.cellVertices().select(0, 0).toArray());
     mesh.close();
     assertTrue(mesh.vertices().isClosed());
   }

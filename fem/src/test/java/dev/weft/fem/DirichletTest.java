@@ -57,6 +57,8 @@ class DirichletTest {
     for (int i = 1; i < 6; i += 2) values[i] = 0;
     assertArrayEquals(values, given.values().toArray());
     assertRefused("no component 2", () -> sliding.fix(bottom, 2));
+    double[] unchanged = b.toArray();
     assertRefused("overlaps", () -> sliding.apply(a, b, b));
+    assertArrayEquals(unchanged, b.toArray());
   }
 }

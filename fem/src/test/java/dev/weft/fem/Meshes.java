@@ -26,7 +26,7 @@ final class Meshes {
   static CellMesh irregular(Device device, CellShape shape, int side) {
     Random random = new Random(side);
     int dimension = shape.dimension();
-    HostMesh grid = HostMesh.grid(shape, Vec3d.ZERO, new Vec3d(1, 1, 1), counts(shape, side));
+    HostCells grid = HostCells.grid(shape, Vec3d.ZERO, new Vec3d(1, 1, 1), counts(shape, side));
     List<Integer> renamed = shuffled(grid.vertices().length, random);
     double[] coordinates = new double[renamed.size() * dimension];
     for (int v = 0; v < renamed.size(); v++) {

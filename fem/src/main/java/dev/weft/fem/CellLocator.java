@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the cell of a mesh that holds a point, from inside any kernel.
  *
  * {@snippet :
- * Locator locator = Locator.of(mesh);
+ * CellLocator locator = CellLocator.of(mesh);
  * device.forEach(n, i -> {
  *   Sample p = locator.find(probes.get(i));
  *   readings.set(i, p == null ? Double.NaN : temperature.at(p).value());
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Like an array, it is freed by {@link #close} or by its {@link Scope}.
  */
 @Unchecked
-public final class Locator implements AutoCloseable {
+public final class CellLocator implements AutoCloseable {
   /** How far a point may be outside a cell, as a share of the cell's size. */
   private static final double TOLERANCE = 1e-9;
 
@@ -30,14 +30,14 @@ public final class Locator implements AutoCloseable {
   private final CellMesh mesh;
   private final Bvh boxes;
 
-  private Locator(CellMesh mesh) {
+  private CellLocator(CellMesh mesh) {
     this.mesh = mesh;
     boxes = Bvh.of(mesh.device(), mesh.cellCount(), cell -> box(mesh, (int) cell));
   }
 
   /** Builds a tree over the cells, without waiting for the device. */
-  public static Locator of(CellMesh mesh) {
-    return new Locator(mesh);
+  public static CellLocator of(CellMesh mesh) {
+    return new CellLocator(mesh);
   }
 
   /**
@@ -55,7 +55,7 @@ public final class Locator implements AutoCloseable {
   }
 
   /** Lets it outlive the scope that holds it, by handing it to the one around that. */
-  public Locator keep() {
+  public CellLocator keep() {
     boxes.keep();
     return this;
   }

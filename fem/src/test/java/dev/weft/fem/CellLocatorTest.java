@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
-class LocatorTest {
+class CellLocatorTest {
   /** Single precision cannot tell the cells apart out here. */
   private static final Vec3d FAR = new Vec3d(0x1p26, 0);
 
@@ -36,7 +36,7 @@ class LocatorTest {
 
       RecordArray<Vec3d> probes = RecordArray.of(device, points.toArray(Vec3d[]::new));
       F64Array found = F64Array.zeros(device, points.size(), 3);
-      Locator locator = Locator.of(mesh);
+      CellLocator locator = CellLocator.of(mesh);
       device.forEach(
           probes.length(),
           i -> {
@@ -62,7 +62,7 @@ class LocatorTest {
   /** The boxes of a grid's simplices overlap, and their numbers follow from the coordinates. */
   @OnEveryDevice
   void theCellIsTheOneThatHoldsThePoint(Device device) {
-    Locator locator = Locator.of(CellMesh.grid(device, CellShape.TRIANGLE, 5, 3));
+    CellLocator locator = CellLocator.of(CellMesh.grid(device, CellShape.TRIANGLE, 5, 3));
     double[] xy = new Random(2).doubles(200).toArray();
     int[] cells = new int[xy.length / 2];
     device.forEach(

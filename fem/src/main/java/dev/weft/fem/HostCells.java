@@ -5,7 +5,7 @@ import java.util.BitSet;
 
 /** A mesh on its way to a device. */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-record HostMesh(CellShape shape, Vec3d[] vertices, int[] cells) {
+record HostCells(CellShape shape, Vec3d[] vertices, int[] cells) {
   private static final int[] TRIANGLES_OF_A_SQUARE = {0, 1, 2, 0, 2, 3};
 
   /** All six share one diagonal, so the cuts of neighbouring cubes match. */
@@ -13,7 +13,7 @@ record HostMesh(CellShape shape, Vec3d[] vertices, int[] cells) {
     0, 1, 2, 6, 0, 2, 3, 6, 0, 3, 7, 6, 0, 7, 4, 6, 0, 4, 5, 6, 0, 5, 1, 6
   };
 
-  static HostMesh grid(CellShape shape, Vec3d lower, Vec3d upper, int[] counts) {
+  static HostCells grid(CellShape shape, Vec3d lower, Vec3d upper, int[] counts) {
     checkGrid(shape, lower, upper, counts);
     int[] corners =
         switch (shape) {
@@ -43,10 +43,10 @@ record HostMesh(CellShape shape, Vec3d[] vertices, int[] cells) {
       int origin = box % nx + box / nx % ny * row + box / (nx * ny) * layer;
       for (int corner : corners) cells[slot++] = origin + steps[corner];
     }
-    return new HostMesh(shape, vertices, cells);
+    return new HostCells(shape, vertices, cells);
   }
 
-  static HostMesh of(CellShape shape, double[] coordinates, int[] cells) {
+  static HostCells of(CellShape shape, double[] coordinates, int[] cells) {
     int dimension = shape.dimension();
     checkMultiple("coordinates", coordinates.length, dimension);
     checkMultiple("cells", cells.length, shape.vertexCount());
@@ -59,10 +59,10 @@ record HostMesh(CellShape shape, Vec3d[] vertices, int[] cells) {
                 coordinates[v * dimension],
                 coordinates[v * dimension + 1],
                 dimension == 3 ? coordinates[v * dimension + 2] : 0));
-    return new HostMesh(shape, vertices, cells).checked();
+    return new HostCells(shape, vertices, cells).checked();
   }
 
-  HostMesh checked() {
+  HostCells checked() {
     for (int v = 0; v < vertices.length; v++) {
       if (!isFinite(vertices[v]))
         throw new IllegalArgumentException("Vertex " + v + " is not finite: " + vertices[v]);
