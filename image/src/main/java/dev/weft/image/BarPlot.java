@@ -41,7 +41,7 @@ public final class BarPlot {
    * @param categories 1 to 200 different names
    */
   public static BarPlot of(String title, String axis, List<String> categories) {
-    Images.requireWithin("number of categories", categories.size(), 1, MAX_CATEGORIES);
+    Checks.within("number of categories", categories.size(), 1, MAX_CATEGORIES);
     if (Set.copyOf(categories).size() < categories.size() || categories.contains(""))
       throw new IllegalArgumentException("Categories need names of their own: " + categories);
     Canvas canvas =

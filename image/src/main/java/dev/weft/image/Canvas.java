@@ -27,8 +27,8 @@ record Canvas(String title, int width, int height) {
 
   Canvas {
     Objects.requireNonNull(title, "title");
-    Images.requireWithin("width", width, MIN_SIDE, MAX_SIDE);
-    Images.requireWithin("height", height, MIN_SIDE, MAX_SIDE);
+    Checks.within("width", width, MIN_SIDE, MAX_SIDE);
+    Checks.within("height", height, MIN_SIDE, MAX_SIDE);
   }
 
   static Canvas of(String title) {

@@ -49,7 +49,7 @@ public enum ColourMap {
 
   /** The u8 pictures {@code [batch..., 3, rows, columns]}, each between its finite extremes. */
   public Tensor apply(Tensor values) {
-    Images.requireImages(values);
+    Checks.images(values);
     return Images.scoped(
         () -> {
           Tensor x = values.cast(F64);
@@ -66,8 +66,8 @@ public enum ColourMap {
 
   /** The u8 pictures {@code [batch..., 3, rows, columns]}, between these values. */
   public Tensor apply(Tensor values, double lower, double upper) {
-    Images.requireImages(values);
-    Images.requirePositive("length of the range", upper - lower);
+    Checks.images(values);
+    Checks.range(lower, upper);
     return Images.scoped(() -> colours(values.cast(F64).subtract(lower).divide(upper - lower)));
   }
 

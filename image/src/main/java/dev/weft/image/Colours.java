@@ -23,13 +23,13 @@ public final class Colours {
 
   /** Floats in which white is 1. */
   public static Tensor toUnit(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     return Images.scoped(() -> Images.floats(image).divide(white(image.type())));
   }
 
   /** The u8 or u16 pixels for floats in which white is 1, rounded and clamped. */
   public static Tensor fromUnit(Tensor image, ScalarType type) {
-    Images.requireImages(image);
+    Checks.images(image);
     if (type != U8 && type != U16)
       throw new IllegalArgumentException("Pixels of a file are u8 or u16, not " + type);
     return Images.scoped(() -> Images.saturated(Images.floats(image).multiply(white(type)), type));
@@ -45,8 +45,8 @@ public final class Colours {
    * ImageFiles} gives, grey images too, and ignores alpha.
    */
   public static Tensor toGrey(Tensor image, YCbCr standard) {
-    Images.requireImages(image);
-    if (channels(image) > 4) throw Images.mismatch("An image has 1 to 4 channels", image);
+    Checks.images(image);
+    if (channels(image) > 4) throw Checks.mismatch("An image has 1 to 4 channels", image);
     return Images.scoped(
         () -> {
           Tensor x = image.cast(Images.floatType(image));
@@ -59,8 +59,8 @@ public final class Colours {
    * with a new axis of three channels. Higher bits are ignored.
    */
   public static Tensor unpackRgb(Tensor pixels) {
-    Images.requireImages(pixels);
-    if (pixels.type() != ScalarType.I32) throw Images.mismatch("Packed pixels are i32", pixels);
+    Checks.images(pixels);
+    if (pixels.type() != ScalarType.I32) throw Checks.mismatch("Packed pixels are i32", pixels);
     return Images.scoped(
         () -> {
           Tensor shifts = Tensor.of(pixels.device(), new int[] {16, 8, 0}, 3, 1, 1);
@@ -70,7 +70,7 @@ public final class Colours {
 
   /** Grey images with a new axis of three equal channels. */
   public static Tensor greyToRgb(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     long[] shape = Images.batchShape(image, 3, image.extent(-2), image.extent(-1));
     return Images.scoped(() -> image.expandDims(-3).broadcastTo(shape));
   }
@@ -156,7 +156,7 @@ public final class Colours {
 
   private static Tensor threeChannels(Tensor image) {
     if (image.rank() < 3 || channels(image) != 3)
-      throw Images.mismatch("This takes [..., 3, rows, columns]", image);
+      throw Checks.mismatch("This takes [..., 3, rows, columns]", image);
     return toUnit(image);
   }
 

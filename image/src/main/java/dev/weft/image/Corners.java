@@ -1,23 +1,14 @@
 package dev.weft.image;
 
-import static dev.weft.tensor.ScalarType.BOOL;
-import static dev.weft.tensor.ScalarType.F32;
-
 import dev.weft.Const;
 import dev.weft.DType;
 import dev.weft.Scope;
-import dev.weft.tensor.Elementwise;
 import dev.weft.tensor.Gradients;
-import dev.weft.tensor.Indexed;
-import dev.weft.tensor.Indexing;
 import dev.weft.tensor.Neighbourhood;
 import dev.weft.tensor.Padding;
 import dev.weft.tensor.ScalarType;
-import dev.weft.tensor.Shapes;
-import dev.weft.tensor.Sorting;
 import dev.weft.tensor.Stencil;
 import dev.weft.tensor.Tensor;
-import dev.weft.tensor.Tensors;
 
 /**
  * Corner detectors. Each gives a response for every pixel, and {@link #peaks} picks the points.
@@ -53,8 +44,8 @@ public final class Corners {
    * @param arc from 9 to 16 pixels
    */
   public static Tensor fast(Tensor image, int arc) {
-    Images.requireImages(image);
-    Images.requireWithin("arc", arc, SHORTEST_ARC, CIRCLE.length);
+    Checks.images(image);
+    Checks.within("arc", arc, SHORTEST_ARC, CIRCLE.length);
     ScalarType result = Images.floatType(image);
     DType<Object> type = Images.boxes(result);
     Const<Integer> length = Const.of(arc);
@@ -121,11 +112,11 @@ public final class Corners {
    * differs by d counts as {@code exp(-(d / contrast)^6)}.
    */
   public static Tensor susan(Tensor image, double contrast) {
-    Images.requireImages(image);
-    Images.requirePositive("contrast", contrast);
+    Checks.images(image);
+    Checks.positive("contrast", contrast);
     ScalarType result = Images.floatType(image);
     DType<Object> type = Images.boxes(result);
-    Real perContrast = new Real(type, type.fromDouble(1 / contrast));
+    Real perContrast = Real.reciprocal(type, contrast);
     return circleWindow().apply(image, type, result, window -> susan(window, perContrast));
   }
 
@@ -152,62 +143,15 @@ public final class Corners {
    * and NaNs have no part. It waits for their count.
    */
   public static Keypoints peaks(Tensor response, PeakOptions options) {
-    Images.requireOneImage(response);
+    Checks.oneImage(response);
     return Gradients.ignoring(
         response.device(),
         () -> {
           try (var _ = Scope.open()) {
-            Keypoints found = strongest(isPeak(response, options), response, options.limit);
+            Keypoints found =
+                Peaks.strongest(Peaks.mask(response, options), response, options.limit);
             return new Keypoints(found.points().keep(), found.scores().keep());
           }
         });
-  }
-
-  /** A mask, without regard to the limit. The caller has a scope. */
-  static Tensor isPeak(Tensor response, PeakOptions options) {
-    DType<Object> type = Images.boxes(Images.floatType(response));
-    Object threshold = type.fromDouble(options.threshold);
-    Tensor maxima =
-        Stencil.of(2 * options.radius + 1, 2 * options.radius + 1)
-            .withFill(Double.NEGATIVE_INFINITY)
-            .apply(
-                response, type, BOOL, w -> isPeak(type, w, threshold) ? type.one() : type.zero());
-    return maxima
-        .and(isInner(response, 0, options.margin).expandDims(1))
-        .and(isInner(response, 1, options.margin));
-  }
-
-  private static boolean isPeak(
-      DType<Object> type, Neighbourhood<Object> window, Object threshold) {
-    int radius = window.rows() / 2;
-    Object centre = window.get(radius, radius);
-    if (!type.lessThan(threshold, centre)) return false;
-    for (int row = 0; row < window.rows(); row++) {
-      for (int column = 0; column < window.columns(); column++) {
-        Object other = window.get(row, column);
-        boolean isEarlier = row < radius || (row == radius && column < radius);
-        if (isEarlier
-            ? type.toDouble(other) >= type.toDouble(centre)
-            : type.lessThan(centre, other)) return false;
-      }
-    }
-    return true;
-  }
-
-  private static Tensor isInner(Tensor image, int axis, int margin) {
-    Tensor positions = Tensors.range(image.device(), image.extent(axis));
-    return positions.greaterOrEqual(margin).and(positions.less(image.extent(axis) - margin));
-  }
-
-  /** The pixels of a mask that have the greatest scores. The caller has a scope. */
-  static Keypoints strongest(Tensor mask, Tensor scores, int limit) {
-    Tensor places = Indexing.nonZero(mask);
-    Tensor own = Indexing.take(Images.floats(scores).flatten(), places, 0);
-    Indexed best = Sorting.largest(own, Math.min(limit, places.size()), 0);
-    Tensor place = Indexing.take(places, best.indices(), 0);
-    Tensor columns = place.scalar(mask.extent(1));
-    Tensor points =
-        Shapes.stack(1, Elementwise.mod(place, columns), Elementwise.floorDivide(place, columns));
-    return new Keypoints(points.cast(F32).eval(), best.values());
   }
 }

@@ -66,7 +66,7 @@ public final class Deconvolution {
    * image as periodic, after padding it by the blur's size unless that is {@link Padding#WRAP}.
    */
   public static Tensor tikhonov(Tensor image, Tensor blur, double regularization, Padding padding) {
-    Images.requirePositive("regularization", regularization);
+    Checks.positive("regularization", regularization);
     return deconvolve(
         image,
         blur,
@@ -104,9 +104,9 @@ public final class Deconvolution {
   }
 
   private static Tensor deconvolve(Tensor image, Tensor blur, UnaryOperator<Tensor> method) {
-    Images.requireImages(image);
-    Images.requireOneImage(blur);
-    Images.requireSameDevice(image, blur);
+    Checks.images(image);
+    Checks.oneImage(blur);
+    Checks.sameDevice(image, blur);
     return Images.withoutGradient(
         "deconvolution",
         List.of(image, blur),
@@ -114,7 +114,7 @@ public final class Deconvolution {
   }
 
   private static Tensor iterate(Tensor start, int iterations, UnaryOperator<Tensor> step) {
-    Images.requireWithin("iterations", iterations, 0, Integer.MAX_VALUE);
+    Checks.within("number of iterations", iterations, 0, Integer.MAX_VALUE);
     Tensor estimate = start.eval();
     for (int i = 0; i < iterations; i++) {
       try (Tensor last = estimate) {

@@ -10,7 +10,7 @@ record Diffusion(Equation equation, Conductance conductance, Real timeStep, Real
   static Diffusion of(DiffusionOptions options, DType<Object> type) {
     Real timeStep = new Real(type, type.fromDouble(options.timeStep));
     return new Diffusion(
-        options.equation, options.conductance, timeStep, timeStep.of(1 / options.contrast));
+        options.equation, options.conductance, timeStep, Real.reciprocal(type, options.contrast));
   }
 
   Object step(Neighbourhood<Object> window) {

@@ -34,8 +34,8 @@ public final class DiffusionOptions {
       double timeStep,
       Conductance conductance,
       Equation equation) {
-    Images.requireWithin("iterations", iterations, 0, Integer.MAX_VALUE);
-    Images.requirePositive("contrast", contrast);
+    Checks.within("number of iterations", iterations, 0, Integer.MAX_VALUE);
+    Checks.positive("contrast", contrast);
     if (!(timeStep > 0 && timeStep <= MAX_TIME_STEP))
       throw new IllegalArgumentException(
           "A stable time step is above 0 and at most 0.25, not " + timeStep);

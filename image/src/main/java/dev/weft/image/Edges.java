@@ -22,7 +22,7 @@ public final class Edges {
 
   /** Central differences, and one-sided ones at the borders, as in NumPy's {@code gradient}. */
   public static Slopes gradient(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     return new Slopes(
         Images.scoped(() -> difference(image, -1)), Images.scoped(() -> difference(image, -2)));
   }
@@ -39,7 +39,7 @@ public final class Edges {
 
   /** Sobel's 3 x 3 operator, which gives 8 for a slope of 1. */
   public static Slopes sobel(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     try (var _ = Scope.open()) {
       Tensor offsets = offsets(image);
       Tensor taps = offsets.multiply(offsets.scalar(2).subtract(offsets.abs()).expandDims(1));

@@ -48,7 +48,7 @@ public final class Features {
    * @param image one grey image in any scale. None are found within 15 pixels of its borders
    */
   public static Features orb(Tensor image, OrbOptions options) {
-    Images.requireOneImage(image);
+    Checks.oneImage(image);
     return Gradients.ignoring(
         image.device(),
         () -> {
@@ -97,11 +97,9 @@ public final class Features {
     try (var _ = Scope.open()) {
       Tensor harris = Corners.harris(level, HARRIS_SIGMA, HARRIS_K);
       // Harris's response is smooth, so its peaks lie more exactly than those of FAST.
-      Tensor isPeak =
-          Corners.isPeak(harris, PeakOptions.above(0).withMargin(OrientedPatches.RADIUS));
+      Tensor isPeak = Peaks.mask(harris, PeakOptions.above(0).withMargin(OrientedPatches.RADIUS));
       Tensor fastNearby = Morphology.maximum(Corners.fast(level), Padding.EDGE, 3, 3);
-      Keypoints corners =
-          Corners.strongest(isPeak.and(fastNearby.greater(contrast)), harris, limit);
+      Keypoints corners = Peaks.strongest(isPeak.and(fastNearby.greater(contrast)), harris, limit);
       OrientedPatches patches = OrientedPatches.of(level, corners.points());
       float across = (float) image.extent(1) / (float) level.extent(1);
       float down = (float) image.extent(0) / (float) level.extent(0);

@@ -21,9 +21,9 @@ import dev.weft.tensor.Tensor;
 record Forest(I8Array mask, I32Array parents, int rows, int columns) {
   /** The caller has a scope. */
   static Forest of(Tensor mask, Connectivity connectivity) {
-    Images.requireImages(mask);
+    Checks.images(mask);
     if (mask.size() > Integer.MAX_VALUE)
-      throw Images.mismatch("Regions are found among fewer than 2^31 pixels", mask);
+      throw Checks.mismatch("Regions are found among fewer than 2^31 pixels", mask);
     Forest forest =
         new Forest(
             (I8Array) Images.as(mask, BOOL).array(),

@@ -51,7 +51,7 @@ public final class Histograms {
     /** Each pixel's bin among those of the whole batch, or -1. */
     Tensor of(Tensor image) {
       if (Images.count(image) * count > Integer.MAX_VALUE)
-        throw Images.mismatch("A batch has fewer than 2^31 bins, at " + count + " each", image);
+        throw Checks.mismatch("A batch has fewer than 2^31 bins, at " + count + " each", image);
       Tensor x = image.cast(F64);
       Tensor from = Images.overPixels(lower);
       Tensor to = Images.overPixels(upper);
@@ -83,9 +83,9 @@ public final class Histograms {
    * upper}. Other pixels, and NaNs, are not counted.
    */
   public static Tensor of(Tensor image, int bins, double lower, double upper) {
-    Images.requireImages(image);
-    Images.requirePositive("number of bins", bins);
-    Images.requirePositive("length of the range", upper - lower);
+    Checks.images(image);
+    Checks.positive("number of bins", bins);
+    Checks.range(lower, upper);
     return Images.withoutGradient(
         "a histogram",
         List.of(image),
@@ -100,7 +100,7 @@ public final class Histograms {
    * is not finite gives NaN.
    */
   public static Tensor equalize(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     return Images.withoutGradient(
         "equalization",
         List.of(image),
@@ -121,7 +121,7 @@ public final class Histograms {
    * greater.
    */
   public static Tensor otsuThreshold(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     return Images.withoutGradient(
         "a threshold",
         List.of(image),

@@ -46,15 +46,15 @@ public final class Homography {
    * @return nothing if no trial fixes a map, as with fewer than four pairs or points on one line
    */
   public static Optional<Homography> fit(Tensor from, Tensor to, HomographyOptions options) {
-    Images.requireSameDevice(from, to);
+    Checks.sameDevice(from, to);
     for (Tensor points : List.of(from, to)) {
       if (points.rank() != 2
           || points.extent(1) != 2
           || points.extent(0) != from.extent(0)
           || points.type().isComplex())
-        throw Images.mismatch("This takes two equal numbers of real rows (x, y)", from, to);
+        throw Checks.mismatch("This takes two equal numbers of real rows (x, y)", from, to);
     }
-    Images.requireWithin("number of pairs", from.extent(0), 0, MAX_PAIRS);
+    Checks.within("number of pairs", from.extent(0), 0, MAX_PAIRS);
     if (from.extent(0) < Trials.SAMPLE) return Optional.empty();
     return Gradients.ignoring(
         from.device(),

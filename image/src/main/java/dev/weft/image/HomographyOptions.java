@@ -22,8 +22,8 @@ public final class HomographyOptions {
   final long seed;
 
   private HomographyOptions(Method method, double tolerance, int trials, long seed) {
-    Images.requirePositive("tolerance", tolerance);
-    Images.requireWithin("trials", trials, 1, MAX_TRIALS);
+    Checks.positive("tolerance", tolerance);
+    Checks.within("number of trials", trials, 1, MAX_TRIALS);
     this.method = Objects.requireNonNull(method, "method");
     this.tolerance = tolerance;
     this.trials = trials;

@@ -136,8 +136,12 @@ final class ImageDecoder {
     in.mark(2);
     boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
     in.reset();
-    return new MemoryCacheImageInputStream(
-        new Limited(gzipped ? new GZIPInputStream(in) : in, maxBytes));
+    try {
+      return new MemoryCacheImageInputStream(
+          new Limited(gzipped ? new GZIPInputStream(in) : in, maxBytes));
+    } catch (EOFException e) {
+      throw new IOException("The gzip data is truncated", e);
+    }
   }
 
   private static String why(Throwable failure) {

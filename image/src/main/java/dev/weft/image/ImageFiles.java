@@ -47,7 +47,7 @@ public final class ImageFiles {
 
   /** With another limit. A header that promises more is refused before anything is allocated. */
   public static Tensor read(Device device, Path file, int maxSamples) throws IOException {
-    Images.requirePositive("limit", maxSamples);
+    Checks.positive("limit", maxSamples);
     try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
       return Rasters.toTensor(device, ImageDecoder.decode(in, maxSamples));
     } catch (FileSystemException e) {
@@ -59,7 +59,7 @@ public final class ImageFiles {
 
   /** Like {@link #read(Device, Path, int)}, from a file's bytes. */
   public static Tensor decode(Device device, byte[] bytes, int maxSamples) throws IOException {
-    Images.requirePositive("limit", maxSamples);
+    Checks.positive("limit", maxSamples);
     InputStream in = new ByteArrayInputStream(bytes);
     return Rasters.toTensor(device, ImageDecoder.decode(in, maxSamples));
   }

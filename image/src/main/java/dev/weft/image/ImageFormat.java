@@ -12,7 +12,7 @@ import java.util.Locale;
 public enum ImageFormat {
   /** u8 or u16, grey or RGB, with or without alpha. */
   PNG,
-  /** u8, grey or RGB, at quality 95. It is lossy. */
+  /** u8, grey or RGB, at quality 95 and up to 65,500 pixels along a side. It is lossy. */
   JPEG,
   /** u8, u16 or f32, grey or RGB, with or without alpha. It is compressed by Deflate. */
   TIFF,

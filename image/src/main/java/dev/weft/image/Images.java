@@ -17,47 +17,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The checks, types and scopes that the functions of images share. */
+/** The types, scopes and shapes that the functions of images share. */
 final class Images {
-  static final int MAX_EXTENT = 1 << 29;
-
   private Images() {}
-
-  static void requireImages(Tensor image) {
-    if (image.rank() < 2 || image.type().isComplex())
-      throw mismatch("An image is real, and has rows and columns", image);
-    if (image.size() == 0 || Math.max(image.extent(-2), image.extent(-1)) > MAX_EXTENT)
-      throw mismatch("An image has 1 to 2^29 rows and columns, and a batch is not empty", image);
-  }
-
-  static void requireOneImage(Tensor image) {
-    requireImages(image);
-    if (image.rank() != 2) throw mismatch("This takes one grey image", image);
-  }
-
-  static void requireSameDevice(Tensor a, Tensor b) {
-    if (!a.device().equals(b.device()))
-      throw new IllegalArgumentException(
-          "One tensor is on %s, but another is on %s. Move one with copyTo(device)"
-              .formatted(a.device().name(), b.device().name()));
-  }
-
-  static void requirePositive(String name, double value) {
-    if (!(value > 0 && value < Double.POSITIVE_INFINITY))
-      throw new IllegalArgumentException("The " + name + " must be positive, not " + value);
-  }
-
-  static void requireWithin(String name, long value, long least, long greatest) {
-    if (value < least || value > greatest)
-      throw new IllegalArgumentException(
-          "The %s must be from %d to %d, not %d".formatted(name, least, greatest, value));
-  }
-
-  static IllegalArgumentException mismatch(String problem, Tensor... operands) {
-    List<String> signatures =
-        Arrays.stream(operands).map(x -> x.type() + Arrays.toString(x.shape())).toList();
-    return new IllegalArgumentException(problem + ": got " + String.join(" and ", signatures));
-  }
 
   /** Closes all that a computation makes but its result, which must be new. */
   static Tensor scoped(Supplier<Tensor> computation) {

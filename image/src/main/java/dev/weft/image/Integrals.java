@@ -17,7 +17,7 @@ public final class Integrals {
    * are summed in 64 bits, and floats in f64.
    */
   public static Tensor summedArea(Tensor image) {
-    Images.requireImages(image);
+    Checks.images(image);
     return Images.scoped(
         () -> {
           Tensor wide = image.type().isFloatingPoint() ? image.cast(F64) : image;
@@ -30,8 +30,8 @@ public final class Integrals {
    * the pixels times {@code y^p x^q}.
    */
   public static Tensor moments(Tensor image, int order) {
-    Images.requireImages(image);
-    Images.requireWithin("order", order, 0, MAX_ORDER);
+    Checks.images(image);
+    Checks.within("order", order, 0, MAX_ORDER);
     return Images.scoped(
         () -> {
           Tensor alongRows = image.expandDims(-3).multiply(powers(image, -1, order)).sum(-1);

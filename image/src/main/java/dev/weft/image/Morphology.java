@@ -64,7 +64,7 @@ public final class Morphology {
 
   /** The footprint of the points within a radius of the origin. */
   public static Tensor disk(Device device, int radius) {
-    Images.requireWithin("radius", radius, 0, 1 << 12);
+    Checks.within("radius", radius, 0, 1 << 12);
     return Images.scoped(
         () -> {
           Tensor offsets = Tensors.range(device, -radius, radius + 1L, 1);
@@ -104,11 +104,11 @@ public final class Morphology {
   }
 
   private static Tensor masked(Tensor image, Tensor footprint, Extreme extreme) {
-    Images.requireImages(image);
-    Images.requireImages(footprint);
-    Images.requireSameDevice(image, footprint);
+    Checks.images(image);
+    Checks.images(footprint);
+    Checks.sameDevice(image, footprint);
     if (footprint.rank() > Math.min(3, image.rank()))
-      throw Images.mismatch("The footprint has too many axes", image, footprint);
+      throw Checks.mismatch("The footprint has too many axes", image, footprint);
     return Images.withoutGradient(
         "morphology",
         List.of(image),
@@ -123,8 +123,8 @@ public final class Morphology {
   }
 
   private static Tensor inBox(Tensor image, Padding padding, int[] box, Extreme extreme) {
-    Images.requireImages(image);
-    Images.requireWithin("number of the box's axes", box.length, 1, Math.min(3, image.rank()));
+    Checks.images(image);
+    Checks.within("number of the box's axes", box.length, 1, Math.min(3, image.rank()));
     return Images.withoutGradient(
         "morphology",
         List.of(image),
@@ -143,7 +143,7 @@ public final class Morphology {
   private static Tensor apply(
       Tensor image, Stencil stencil, @Nullable I8Array mask, Extreme extreme) {
     ScalarType own = image.type();
-    if (own == U64) throw Images.mismatch("Morphology takes any real type but u64", image);
+    if (own == U64) throw Checks.mismatch("Morphology takes any real type but u64", image);
     DType<Object> type =
         Images.boxes(own.isFloatingPoint() ? Images.floatType(image) : own.promote(I32));
     Number identity = extreme.identity(own);

@@ -43,7 +43,7 @@ public final class Neighbours {
 
   static Neighbours of(Tensor queries, Tensor points, int k, Distance distance, int tableSize) {
     requireComparable(queries, points, distance);
-    Images.requireWithin("number of neighbours", k, 1, points.extent(0));
+    Checks.within("number of neighbours", k, 1, points.extent(0));
     Neighbours found =
         Gradients.ignoring(points.device(), () -> search(queries, points, k, distance, tableSize));
     Images.refuseGradient(found.distances, "nearest neighbours", List.of(queries, points));
@@ -51,16 +51,16 @@ public final class Neighbours {
   }
 
   private static void requireComparable(Tensor queries, Tensor points, Distance distance) {
-    Images.requireSameDevice(queries, points);
+    Checks.sameDevice(queries, points);
     if (points.rank() != 2 || queries.rank() < 1 || queries.extent(-1) != points.extent(1))
-      throw Images.mismatch("This takes [..., length] and [count, length]", queries, points);
+      throw Checks.mismatch("This takes [..., length] and [count, length]", queries, points);
     if (points.extent(1) < 1 || points.extent(1) > 1 << 24 || points.extent(0) > Integer.MAX_VALUE)
-      throw Images.mismatch("There are fewer than 2^31 points, of 1 to 2^24 elements", points);
+      throw Checks.mismatch("There are fewer than 2^31 points, of 1 to 2^24 elements", points);
     if (queries.type().isComplex() || points.type().isComplex())
-      throw Images.mismatch("Distances are between real vectors", queries, points);
+      throw Checks.mismatch("Distances are between real vectors", queries, points);
     if (distance == Distance.HAMMING
         && (queries.type() != points.type() || points.type().isFloatingPoint()))
-      throw Images.mismatch("Hamming's distance takes one type of integers", queries, points);
+      throw Checks.mismatch("Hamming's distance takes one type of integers", queries, points);
   }
 
   private static Neighbours search(
@@ -113,7 +113,7 @@ public final class Neighbours {
    */
   public static Tensor matches(Tensor a, Tensor b, Distance distance, double ratio) {
     requireComparable(a, b, distance);
-    if (a.rank() != 2) throw Images.mismatch("This takes two matrices", a, b);
+    if (a.rank() != 2) throw Checks.mismatch("This takes two matrices", a, b);
     if (!(ratio > 0 && ratio <= 1))
       throw new IllegalArgumentException("The ratio is above 0 and at most 1, not " + ratio);
     if (a.extent(0) == 0 || b.extent(0) == 0) return Tensors.zeros(a.device(), I64, 0, 2);

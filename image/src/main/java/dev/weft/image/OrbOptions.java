@@ -10,8 +10,8 @@ public final class OrbOptions {
   final double contrast;
 
   private OrbOptions(int limit, int levels, double scaleFactor, double contrast) {
-    Images.requirePositive("limit", limit);
-    Images.requireWithin("levels", levels, 1, MAX_LEVELS);
+    Checks.positive("limit", limit);
+    Checks.within("number of levels", levels, 1, MAX_LEVELS);
     if (!(scaleFactor > 1 && scaleFactor <= 2))
       throw new IllegalArgumentException(
           "The scale factor is above 1 and at most 2, not " + scaleFactor);

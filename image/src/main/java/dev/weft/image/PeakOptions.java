@@ -11,9 +11,9 @@ public final class PeakOptions {
 
   private PeakOptions(double threshold, int radius, int margin, int limit) {
     if (Double.isNaN(threshold)) throw new IllegalArgumentException("The threshold is NaN");
-    Images.requireWithin("radius", radius, 0, MAX_RADIUS);
-    Images.requireWithin("margin", margin, 0, Images.MAX_EXTENT);
-    Images.requireWithin("limit", limit, 0, Integer.MAX_VALUE);
+    Checks.within("radius", radius, 0, MAX_RADIUS);
+    Checks.within("margin", margin, 0, Checks.MAX_EXTENT);
+    Checks.within("limit", limit, 0, Integer.MAX_VALUE);
     this.threshold = threshold;
     this.radius = radius;
     this.margin = margin;

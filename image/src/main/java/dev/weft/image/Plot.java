@@ -102,14 +102,14 @@ public final class Plot {
 
   /** With the counts of a tensor's finite elements, in even bins between their extremes. */
   public Plot withHistogram(String name, Tensor values, int bins) {
-    Images.requireWithin("bins", bins, 1, MAX_BINS);
+    Checks.within("number of bins", bins, 1, MAX_BINS);
     if (values.size() == 0 || values.type().isComplex())
-      throw Images.mismatch("A histogram needs real elements", values);
+      throw Checks.mismatch("A histogram needs real elements", values);
     try (var _ = Scope.open()) {
       Tensor row = values.reshape(1, -1).cast(F64);
       double least = Images.finiteExtreme(row, Reduction.MIN).doubleValue();
       double greatest = Images.finiteExtreme(row, Reduction.MAX).doubleValue();
-      if (Double.isNaN(least)) throw Images.mismatch("A histogram needs finite elements", values);
+      if (Double.isNaN(least)) throw Checks.mismatch("A histogram needs finite elements", values);
       double slack = least < greatest ? 0 : Math.max(0.5, Math.abs(least) / 2);
       double lower = least - slack;
       double upper = greatest + slack;

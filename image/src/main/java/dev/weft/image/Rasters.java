@@ -31,6 +31,8 @@ import javax.imageio.ImageTypeSpecifier;
 
 /** Moves samples between the JDK's images and tensors. */
 final class Rasters {
+  private static final int MAX_JPEG_SIDE = 65_500;
+
   private Rasters() {}
 
   /** Where a channel's samples come from. */
@@ -105,17 +107,19 @@ final class Rasters {
   }
 
   static BufferedImage toImage(Tensor image, ImageFormat format) {
-    Images.requireImages(image);
+    Checks.images(image);
     ScalarType type = image.type() == BOOL ? U8 : image.type();
     long channels = Colours.channels(image);
     if (image.rank() > 3 || !format.holds(type, channels))
-      throw Images.mismatch(
+      throw Checks.mismatch(
           format
               + " cannot hold this type or these channels. See ImageFormat, Colours.fromUnit and"
               + " ColourMap",
           image);
     if (image.size() > Integer.MAX_VALUE - Long.BYTES)
-      throw Images.mismatch("A file has fewer than 2^31 samples", image);
+      throw Checks.mismatch("A file has fewer than 2^31 samples", image);
+    if (format == ImageFormat.JPEG && Math.max(image.extent(-2), image.extent(-1)) > MAX_JPEG_SIDE)
+      throw Checks.mismatch("A JPEG has up to " + MAX_JPEG_SIDE + " rows and columns", image);
     BufferedImage result =
         ImageTypeSpecifier.createInterleaved(
                 ColorSpace.getInstance(channels < 3 ? ColorSpace.CS_GRAY : ColorSpace.CS_sRGB),

@@ -4,6 +4,12 @@ import dev.weft.DType;
 
 /** A number in the precision of an image, which gives generic kernels readable formulas. */
 record Real(DType<Object> type, Object value) {
+  /** One over a positive number. It stays finite, so that a difference of zero stays zero. */
+  static Real reciprocal(DType<Object> type, double divisor) {
+    double greatest = type.bytes() == Float.BYTES ? Float.MAX_VALUE : Double.MAX_VALUE;
+    return new Real(type, type.fromDouble(Math.min(1 / divisor, greatest)));
+  }
+
   /** A number of the same precision. */
   Real of(double other) {
     return new Real(type, type.fromDouble(other));

@@ -32,7 +32,7 @@ public final class Regions {
   /** The regions that hold a seed, as booleans. The seeds are a mask that broadcasts. */
   public static Tensor touching(Tensor mask, Tensor seeds, Connectivity connectivity) {
     Objects.requireNonNull(connectivity, "connectivity");
-    Images.requireSameDevice(mask, seeds);
+    Checks.sameDevice(mask, seeds);
     return Images.withoutGradient(
         "regions",
         List.of(mask),
@@ -44,7 +44,7 @@ public final class Regions {
 
   /** A mask with the background that it encloses, as booleans. */
   public static Tensor fillHoles(Tensor mask) {
-    Images.requireImages(mask);
+    Checks.images(mask);
     return Images.scoped(
         () -> {
           Tensor background = mask.cast(BOOL).not().eval();
@@ -66,10 +66,10 @@ public final class Regions {
    */
   public static Tensor confidenceConnected(
       Tensor image, Tensor seeds, int radius, double deviations, int iterations) {
-    Images.requireImages(image);
-    Images.requireWithin("radius", radius, 0, 1 << 12);
-    Images.requirePositive("deviations", deviations);
-    Images.requireWithin("iterations", iterations, 0, Integer.MAX_VALUE - 1);
+    Checks.images(image);
+    Checks.within("radius", radius, 0, 1 << 12);
+    Checks.positive("deviations", deviations);
+    Checks.within("number of iterations", iterations, 0, Integer.MAX_VALUE - 1);
     return Images.withoutGradient(
         "segmentation",
         List.of(image),
@@ -116,10 +116,10 @@ public final class Regions {
 
   /** For each label, the sums of 1, x and y. Only the two ends of a run add to them. */
   private static Tensor sums(Tensor labels) {
-    Images.requireOneImage(labels);
-    if (!labels.type().isInteger()) throw Images.mismatch("Labels are integers", labels);
+    Checks.oneImage(labels);
+    if (!labels.type().isInteger()) throw Checks.mismatch("Labels are integers", labels);
     long count = Math.max(0, labels.max().longValue());
-    Images.requireWithin("greatest label", count, 0, Integer.MAX_VALUE);
+    Checks.within("greatest label", count, 0, Integer.MAX_VALUE);
     I32Array numbers = (I32Array) Images.as(labels, I32).array();
     I64Array sums = I64Array.zeros(labels.device(), count, 3);
     int columns = (int) labels.extent(1);

@@ -27,15 +27,16 @@ public final class Smoothing {
       Device device, ScalarType type, int rows, int columns, double sigma) {
     if (!type.isFloatingPoint())
       throw new IllegalArgumentException("A Gaussian is of real floats, not of " + type);
-    Images.requirePositive("sigma", sigma);
-    Images.requirePositive("least extent", Math.min(rows, columns));
+    Checks.positive("sigma", sigma);
+    Checks.positive("number of rows", rows);
+    Checks.positive("number of columns", columns);
     return Images.scoped(
         () -> Products.outer(bell(device, rows, sigma), bell(device, columns, sigma)).cast(type));
   }
 
   /** A Gaussian blur that reaches 4 sigmas, in one pass for each axis. It has a gradient. */
   public static Tensor gaussian(Tensor image, double sigma) {
-    Images.requireImages(image);
+    Checks.images(image);
     int length = 2 * radius(sigma, GAUSSIAN_REACH) + 1;
     return Images.scoped(
         () -> {
@@ -57,13 +58,15 @@ public final class Smoothing {
    * their difference in value. Each channel is filtered on its own.
    */
   public static Tensor bilateral(Tensor image, double spatialSigma, double valueSigma) {
-    Images.requireImages(image);
-    Images.requirePositive("sigma", valueSigma);
+    Checks.images(image);
+    Checks.positive("sigma", valueSigma);
     int side = 2 * Math.max(1, radius(spatialSigma, BILATERAL_REACH)) + 1;
     ScalarType result = Images.floatType(image);
     DType<Object> type = Images.boxes(result);
-    Real perDistance = new Real(type, type.fromDouble(-0.5 / (spatialSigma * spatialSigma)));
-    Real perDifference = perDistance.of(-0.5 / (valueSigma * valueSigma));
+    // An infinite factor would give the centre's own zeros a weight of NaN.
+    double falloff = Math.min(0.5 / (spatialSigma * spatialSigma), Float.MAX_VALUE);
+    Real perDistance = new Real(type, type.fromDouble(-falloff));
+    Real perDifference = Real.reciprocal(type, Math.sqrt(2) * valueSigma);
     return Stencil.of(side, side)
         .apply(image, type, result, window -> bilateral(window, perDistance, perDifference));
   }
@@ -81,7 +84,7 @@ public final class Smoothing {
         if (distance > radius * radius) continue;
         Real difference = new Real(type, window.get(row, column)).minus(centre);
         Real weight =
-            perDistance.times(distance).plus(perDifference.times(difference.squared())).exp();
+            perDistance.times(distance).minus(perDifference.times(difference).squared()).exp();
         sum = sum.plus(weight.times(difference));
         total = total.plus(weight);
       }
@@ -98,19 +101,19 @@ public final class Smoothing {
    * @param colourRadius the Euclidean distance up to which colours are near
    */
   public static Tensor meanShift(Tensor image, int radius, double colourRadius, int maxMoves) {
-    Images.requireImages(image);
-    Images.requireWithin("radius", radius, 1, MeanShift.MAX_RADIUS);
-    Images.requirePositive("radius of colours", colourRadius);
-    Images.requirePositive("number of moves", maxMoves);
+    Checks.images(image);
+    Checks.within("radius", radius, 1, MeanShift.MAX_RADIUS);
+    Checks.positive("radius of colours", colourRadius);
+    Checks.positive("number of moves", maxMoves);
     if (Colours.channels(image) > MeanShift.MAX_CHANNELS)
-      throw Images.mismatch("Mean shift takes up to 4 channels", image);
+      throw Checks.mismatch("Mean shift takes up to 4 channels", image);
     return Images.withoutGradient(
         "mean shift", List.of(image), () -> MeanShift.of(image, radius, colourRadius, maxMoves));
   }
 
   /** Lets values flow between neighbours, and less so across edges. None leaves the image. */
   public static Tensor diffuse(Tensor image, DiffusionOptions options) {
-    Images.requireImages(image);
+    Checks.images(image);
     ScalarType result = Images.floatType(image);
     DType<Object> type = Images.boxes(result);
     Diffusion diffusion = Diffusion.of(options, type);
@@ -129,7 +132,7 @@ public final class Smoothing {
   }
 
   private static int radius(double sigma, double reach) {
-    Images.requirePositive("sigma", sigma);
+    Checks.positive("sigma", sigma);
     if (sigma * reach > MAX_RADIUS)
       throw new IllegalArgumentException(
           "The sigma must be at most " + MAX_RADIUS / reach + ", not " + sigma);

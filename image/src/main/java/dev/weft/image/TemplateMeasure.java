@@ -1,8 +1,8 @@
 package dev.weft.image;
 
 /**
- * How {@link Templates#match} compares a window w with a template t. The zero-mean forms first take
- * each one's mean from it, and the locally scaled ones scale t to w's mean.
+ * How {@link TemplateMatching#match} compares a window w with a template t. The zero-mean forms
+ * first take each one's mean from it, and the locally scaled ones scale t to w's mean.
  */
 public enum TemplateMeasure {
   /** The sum of {@code |w - t|}. */

@@ -95,11 +95,15 @@ record Trials(F64Array pairs, int count) {
     return Math.min(depth, forward.depth(c.from())) > 0 ? forward : NONE;
   }
 
-  /** The map that takes the three unit vectors and their sum to four points. */
+  /**
+   * The map that takes the three unit vectors and their sum to four points, or zeros if three are
+   * on a line.
+   */
   private static Matrix3 basis(Point a, Point b, Point c, Point d) {
-    if (area(a, b, c) == 0) return NONE;
+    Matrix3 weights = Matrix3.diagonal(area(d, b, c), area(a, d, c), area(a, b, d));
+    if (area(a, b, c) == 0 || weights.a() == 0 || weights.e() == 0 || weights.i() == 0) return NONE;
     Matrix3 corners = new Matrix3(a.x(), b.x(), c.x(), a.y(), b.y(), c.y(), 1, 1, 1);
-    return corners.times(Matrix3.diagonal(area(d, b, c), area(a, d, c), area(a, b, d)));
+    return corners.times(weights);
   }
 
   /** Twice a triangle's signed area, or 0 if it is all but flat. */

@@ -37,7 +37,7 @@ public final class Warps {
 
   /** Turns images around their centre, and keeps their size. */
   public static Tensor rotate(Tensor image, double radians, Interpolator interpolator) {
-    Images.requireImages(image);
+    Checks.images(image);
     double x = (double) (image.extent(-1) - 1) / 2;
     double y = (double) (image.extent(-2) - 1) / 2;
     return transform(image, PlaneTransform.rotation(radians).about(x, y), interpolator);
@@ -46,7 +46,7 @@ public final class Warps {
   /** Moves each point of the images to where the transform takes it, and keeps their size. */
   public static Tensor transform(
       Tensor image, PlaneTransform transform, Interpolator interpolator) {
-    Images.requireImages(image);
+    Checks.images(image);
     return transform(image, transform, image.extent(-2), image.extent(-1), interpolator);
   }
 
@@ -79,7 +79,7 @@ public final class Warps {
    */
   public static Tensor enclosing(
       Tensor image, PlaneTransform transform, Interpolator interpolator) {
-    Images.requireImages(image);
+    Checks.images(image);
     double[] bounds = transform.bounds(image.extent(-2), image.extent(-1));
     return transform(
         image,
@@ -90,9 +90,9 @@ public final class Warps {
   }
 
   private static void requireSizes(Tensor image, long rows, long columns) {
-    Images.requireImages(image);
-    Images.requireWithin("rows", rows, 1, Images.MAX_EXTENT);
-    Images.requireWithin("columns", columns, 1, Images.MAX_EXTENT);
+    Checks.images(image);
+    Checks.within("number of rows", rows, 1, Checks.MAX_EXTENT);
+    Checks.within("number of columns", columns, 1, Checks.MAX_EXTENT);
   }
 
   private static Tensor positions(Tensor image, long length) {

@@ -96,6 +96,9 @@ class CornersTest {
         Corners.peaks(x, PeakOptions.above(1).withMargin(1).withLimit(2)).points(),
         0,
         new Pixels(2, 2, 3, 4, 1, 1));
+    assertArrayEquals(
+        new double[] {9, 7, 5},
+        Corners.peaks(x, PeakOptions.above(0).withRadius(2)).scores().toDoubleArray());
     assertArrayEquals(new long[] {0, 2}, Corners.peaks(x, PeakOptions.above(9)).points().shape());
   }
 }

@@ -25,6 +25,16 @@ class EdgesTest {
                         (p.at(y + 1, x) - p.at(y - 1, x)) / (y % (p.rows - 1) == 0 ? 1 : 2),
                         (p.at(y, x + 1) - p.at(y, x - 1)) / (x % (p.columns - 1) == 0 ? 1 : 2))),
         x -> Edges.gradient(x).direction());
+    check(
+        device,
+        F32,
+        1e-3,
+        p -> {
+          Pixels dx = p.sobelX();
+          Pixels dy = p.sobelY();
+          return p.map((y, x) -> Math.hypot(dx.at(y, x), dy.at(y, x)));
+        },
+        x -> Edges.sobel(x).magnitude());
   }
 
   private static Pixels canny(Pixels p, double low, double high) {

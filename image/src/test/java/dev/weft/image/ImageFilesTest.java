@@ -107,6 +107,8 @@ class ImageFilesTest {
   void aJpegKeepsGreyLevelsWithoutGamma() throws IOException {
     Pixels ramp = Pixels.of(16, 16, (y, x) -> 30 + 4 * y + 8 * x);
     Pixels.assertAre(decode(ImageFiles.encode(ramp.on(CPU, U8), ImageFormat.JPEG)), 2, ramp);
+    Tensor wide = Tensor.of(CPU, new byte[65_501], 1, 65_501).cast(U8);
+    Pixels.refuses(() -> ImageFiles.encode(wide, ImageFormat.JPEG), "65500", "u8[1, 65501]");
   }
 
   @Test
@@ -198,6 +200,7 @@ class ImageFilesTest {
       }
     }
     assertUnreadable(new byte[0], "not a PNG");
+    assertUnreadable(new byte[] {0x1f, (byte) 0x8b, 8}, "gzip", "truncated");
     Path text = Files.writeString(folder.resolve("text.png"), "1 2 3");
     assertFalse(ImageFiles.isImage(text));
     Pixels.assertSays(

@@ -119,7 +119,7 @@ class MatchingTest {
     Pixels template = Pixels.of(3, 4, (y, x) -> image.at(y + 5, x + 2));
     for (TemplateMeasure measure : measures) {
       assertAre(
-          Templates.match(image.on(device, U8), template.on(device, U8), measure),
+          TemplateMatching.match(image.on(device, U8), template.on(device, U8), measure),
           measure.isCosine() ? 1e-6 : 1e-3,
           Pixels.of(
               7,
@@ -128,7 +128,9 @@ class MatchingTest {
                   measure(measure, Pixels.of(3, 4, (i, j) -> image.at(y + i, x + j)), template)));
     }
     Pixels.refuses(
-        () -> Templates.match(template.on(device, U8), image.on(device, U8), TemplateMeasure.SAD),
+        () ->
+            TemplateMatching.match(
+                template.on(device, U8), image.on(device, U8), TemplateMeasure.SAD),
         "larger");
   }
 

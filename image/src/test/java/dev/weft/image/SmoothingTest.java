@@ -241,4 +241,21 @@ class SmoothingTest {
     Pixels.refuses(() -> DiffusionOptions.of(1, 1).withTimeStep(0.3), "0.25");
     Pixels.refuses(() -> Deconvolution.landweber(x, x, 1, 2, Padding.EDGE), "step");
   }
+
+  @OnFastDevices
+  void tinyUnitsGiveNoNaN(Device device) {
+    Pixels p = Pixels.random(1, 5, 7, 256);
+    Tensor plain = p.on(device, F32);
+    Tensor faint = p.map((y, x) -> 0x1p-80 * p.at(y, x)).on(device, F32);
+    Pixels expected = Pixels.of(Smoothing.bilateral(plain, 1, 40));
+    Pixels.assertAre(
+        Smoothing.bilateral(faint, 1, 0x1p-80 * 40),
+        0x1p-80 * 1e-3,
+        expected.map((y, x) -> 0x1p-80 * expected.at(y, x)));
+    Pixels.assertAre(Smoothing.bilateral(plain, 1e-50, 1e-50), 0, p);
+    Pixels flat = p.map((_, _) -> 7);
+    Pixels.assertAre(
+        Smoothing.diffuse(flat.on(device, F32), DiffusionOptions.of(1, 1e-50)), 0, flat);
+    Pixels.assertAre(Corners.susan(flat.on(device, F32), 1e-50), 0, flat.map((_, _) -> 0));
+  }
 }

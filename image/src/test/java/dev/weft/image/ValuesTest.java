@@ -14,6 +14,7 @@ import dev.weft.testing.OnFastDevices;
 import java.util.Comparator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Histograms, sums and colours. */
 class ValuesTest {
@@ -147,5 +148,24 @@ class ValuesTest {
         new Pixels(1, 5, 0x44, 0x21, 0xfd, 0, 0xfd),
         new Pixels(1, 5, 0x01, 0x90, 0xe7, 0, 0xe7),
         new Pixels(1, 5, 0x54, 0x8c, 0x25, 0, 0x25));
+  }
+
+  @Test
+  void theStandardsHaveTheirWeightsAndTheMapsTheirEnds() {
+    Device cpu = Device.of("cpu");
+    Tensor primaries = Tensor.of(cpu, new float[] {1, 0, 0, 0, 1, 0, 0, 0, 1}, 3, 1, 3);
+    assertAre(
+        Colours.toGrey(primaries, YCbCr.BT709), 1e-6, new Pixels(1, 3, 0.2126, 0.7152, 0.0722));
+    assertAre(
+        Colours.toGrey(primaries, YCbCr.BT2020), 1e-6, new Pixels(1, 3, 0.2627, 0.6780, 0.0593));
+    Tensor ends = new Pixels(1, 2, -1, 1).on(cpu, F32);
+    assertArrayEquals(
+        new int[] {0, 252, 0, 255, 4, 164}, ColourMap.INFERNO.apply(ends).toIntArray());
+    assertArrayEquals(
+        new int[] {13, 240, 8, 249, 135, 33}, ColourMap.PLASMA.apply(ends).toIntArray());
+    Tensor centre = new Pixels(1, 1, 0).on(cpu, F32);
+    assertArrayEquals(
+        new int[] {255, 255, 255}, ColourMap.BLUE_RED.apply(centre, -1, 1).toIntArray());
+    Pixels.refuses(() -> ColourMap.GREY.apply(ends, 2, 1), "2.0 to 1.0");
   }
 }

@@ -16,11 +16,14 @@ import dev.weft.tensor.Tensor;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.LongFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** Features, and the homography between two views. */
 class ViewsTest {
@@ -104,6 +107,49 @@ class ViewsTest {
     }
     assertTrue(fit(device, new double[6], new double[6], FEW_TRIALS).isEmpty());
     Pixels.refuses(() -> fit(device, line, CORNERS, FEW_TRIALS), "f64[5, 2] and f64[4, 2]");
+  }
+
+  @OnFastDevices
+  void aLineAndOneMorePointFixNoMap(Device device) {
+    Random random = new Random(1);
+    for (int trial = 0; trial < 12; trial++) {
+      double[] spread = random.doubles(2 * 6, 0, 100).toArray();
+      double[] line = random.doubles(2 * 6, 0, 100).toArray();
+      for (int i = 2; i < line.length; i += 2) line[i + 1] = line[i];
+      assertTrue(fit(device, spread, line, FEW_TRIALS.withTolerance(100)).isEmpty());
+      assertTrue(fit(device, line, spread, FEW_TRIALS.withTolerance(100)).isEmpty());
+    }
+  }
+
+  @OnFastDevices
+  void theToleranceChoosesTheInliersAndTheSeedTheDraws(Device device) {
+    double[] from = new Random(3).doubles(2 * 45, 0, 500).toArray();
+    double[] to = PlaneTransform.identity().apply(from);
+    assertArrayEquals(from, to);
+    to[0] += 10;
+    assertEquals(44, fit(device, from, to, FEW_TRIALS).orElseThrow().inlierCount());
+    assertEquals(
+        45, fit(device, from, to, FEW_TRIALS.withTolerance(20)).orElseThrow().inlierCount());
+
+    // The pairs follow two maps, so the draws decide which is found.
+    for (int i = 0; i < to.length; i += 2) to[i] = from[i] + (i % 4 == 0 ? 0 : 50);
+    LongFunction<Optional<String>> inliers =
+        seed ->
+            fit(device, from, to, FEW_TRIALS.withTrials(3).withSeed(seed))
+                .map(found -> Arrays.toString(found.inliers().toBooleanArray()));
+    assertEquals(inliers.apply(1), inliers.apply(1));
+    assertTrue(LongStream.range(0, 4).mapToObj(inliers).distinct().count() > 1);
+  }
+
+  @OnFastDevices
+  void theScaleFactorSetsTheSizesAndTheContrastDropsFaintCorners(Device device) {
+    Pixels coarse = Pixels.random(1, 25, 25, 256);
+    Tensor image = Pixels.of(75, 75, (y, x) -> coarse.at(y / 3, x / 3)).on(device, F32);
+    OrbOptions options = OrbOptions.defaults().withLevels(2).withScaleFactor(1.5);
+    Features all = Features.orb(image, options);
+    assertArrayEquals(
+        new double[] {31, 46.5}, DoubleStream.of(all.sizes().toDoubleArray()).distinct().toArray());
+    assertTrue(Features.orb(image, options.withContrast(0.5)).count() < all.count());
   }
 
   @OnEveryDevice

@@ -14,22 +14,22 @@ import dev.weft.tensor.Tensor;
 import java.util.List;
 
 /** Looks for a small image in larger ones. */
-public final class Templates {
-  private Templates() {}
+public final class TemplateMatching {
+  private TemplateMatching() {}
 
   /**
    * The measure for each place at which all of the template is inside, by the place of its first
    * pixel. Every window is summed on its own, so a flat or a dim one is as accurate as any.
    */
   public static Tensor match(Tensor image, Tensor template, TemplateMeasure measure) {
-    Images.requireImages(image);
-    Images.requireOneImage(template);
-    Images.requireSameDevice(image, template);
+    Checks.images(image);
+    Checks.oneImage(template);
+    Checks.sameDevice(image, template);
     if (template.extent(0) > image.extent(-2) || template.extent(1) > image.extent(-1))
-      throw Images.mismatch("The template is larger than the image", image, template);
+      throw Checks.mismatch("The template is larger than the image", image, template);
     if (measure == TemplateMeasure.SHD
         && !List.of(BOOL, U8, U16).containsAll(List.of(image.type(), template.type())))
-      throw Images.mismatch("SHD takes u8, u16 or booleans", image, template);
+      throw Checks.mismatch("SHD takes u8, u16 or booleans", image, template);
     ScalarType type = Images.floatType(image).promote(Images.floatType(template));
     return Images.withoutGradient(
         "template matching",
