@@ -83,8 +83,8 @@ void colours(Tensor rgb) {
 
 void vision(Tensor x, Tensor bytes) {
   Tensor template = x.get(Index.range(100, 115), Index.range(120, 139));
-  out.put("zncc", Templates.match(x, template, TemplateMeasure.ZNCC));
-  out.put("ssd", Templates.match(x, template, TemplateMeasure.SSD));
+  out.put("zncc", TemplateMatching.match(x, template, TemplateMeasure.ZNCC));
+  out.put("ssd", TemplateMatching.match(x, template, TemplateMeasure.SSD));
   out.put("fast", Corners.fast(bytes).greater(20));
   out.put("harris", Corners.harris(x, 1.5, 0.05));
   Tensor rows = bytes.get(Index.to(100));
