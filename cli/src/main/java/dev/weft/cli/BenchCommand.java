@@ -41,7 +41,7 @@ final class BenchCommand implements Subcommand {
   @Override
   public int execute(Output output) {
     Suite suite = BadInputException.ifRefused("", () -> Suite.of(workloads));
-    PlotFile picture = plot == null ? null : new PlotFile(plot);
+    OutputFile picture = plot == null ? null : OutputFile.picture("--plot", plot, List.of());
     Device device = Environment.bestDevice();
     Report report;
     try (Progress progress = output.progress()) {

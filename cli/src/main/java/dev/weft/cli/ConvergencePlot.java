@@ -1,17 +1,16 @@
 package dev.weft.cli;
 
 import dev.weft.image.Plot;
-import java.nio.file.Path;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The residuals of a solve that starts from zero, for {@code weft solve --plot}. */
 final class ConvergencePlot {
-  private final PlotFile file;
+  private final OutputFile file;
   private final SortedMap<Integer, Double> residuals = new TreeMap<>();
 
-  ConvergencePlot(Path file) {
-    this.file = new PlotFile(file);
+  ConvergencePlot(OutputFile file) {
+    this.file = file;
     residuals.put(0, 1.0);
   }
 

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 /**
  * A solve by LU, as the commands report it.
  *
- * @param residual ‖b - A x‖ / ‖b‖, or ‖A x‖ if b is zero
+ * @param residual ‖b - A x‖ / ‖b‖, or ‖A x‖ if b is zero, or NaN without a solution
  * @param seconds for factoring and solving
  */
 record DirectSolve(LuResult result, double residual, double seconds) {
@@ -23,6 +23,8 @@ record DirectSolve(LuResult result, double residual, double seconds) {
     long start = System.nanoTime();
     LuResult result = factors.get().solve(b, x);
     double seconds = (double) (System.nanoTime() - start) / 1e9;
+    // The product below would not show the NaNs of x in columns that have no entries.
+    if (!hasSolution(result)) return new DirectSolve(result, Double.NaN, seconds);
     try (DeviceArray<T> product = x.copy()) {
       a.multiply(x, product);
       double[] wanted = parts(b);
@@ -45,7 +47,11 @@ record DirectSolve(LuResult result, double residual, double seconds) {
   }
 
   boolean hasSolution() {
-    return isSolved() || result.status() == LuStatus.INACCURATE;
+    return hasSolution(result);
+  }
+
+  private static boolean hasSolution(LuResult result) {
+    return result.status() == LuStatus.SOLVED || result.status() == LuStatus.INACCURATE;
   }
 
   String advice() {

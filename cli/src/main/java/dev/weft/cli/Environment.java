@@ -34,6 +34,6 @@ final class Environment {
 
   /** Refuses a bad {@code WEFT_DEVICE}, and loads no driver if there is none. */
   static void checkDevice() {
-    if (System.getenv(DEVICE) != null) bestDevice();
+    if (Settings.get("device").isPresent()) bestDevice();
   }
 }

@@ -2,6 +2,7 @@ package dev.weft.cli;
 
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,8 +38,24 @@ final class ExampleCommand implements Subcommand.PassesArguments {
           "There is no example named '%s'. The names are %s"
               .formatted(name, String.join(", ", examples.keySet())));
     }
-    SourceProgram.compile(file).run(arguments);
+    try {
+      SourceProgram.compile(file).run(arguments);
+    } catch (IOException | IllegalArgumentException e) {
+      // With its defaults, what an example refuses is a bug.
+      throw e instanceof IOException || !arguments.isEmpty() ? asBadInput(e) : e;
+    }
     return Exit.DONE;
+  }
+
+  /** Examples are kept short, and leave it to the JDK and to Weft to refuse their arguments. */
+  private static BadInputException asBadInput(Exception refusal) {
+    return switch (refusal) {
+      case FileSystemException e when e.getFile() != null ->
+          BadInputException.cannot("open", Path.of(e.getFile()), e);
+      case NumberFormatException e ->
+          new BadInputException("A whole number was expected. " + e.getMessage());
+      default -> new BadInputException(String.valueOf(refusal.getMessage()));
+    };
   }
 
   static SortedMap<String, Path> examples() {

@@ -10,6 +10,7 @@ import dev.weft.image.ImageFiles;
 import dev.weft.tensor.Tensor;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -43,13 +44,9 @@ final class MeshCommand implements Subcommand {
   public int execute(Output output) {
     if (size < 1 || size > MAX_SIZE)
       throw new BadInputException("--size must be from 1 to " + MAX_SIZE + ", not " + size);
-    if (render != null) {
-      // This also keeps a slip of the hand from overwriting the mesh.
-      if (!render.toString().toLowerCase(Locale.ROOT).endsWith(".png"))
-        throw new BadInputException("The picture's name must end in .png, unlike " + render);
-      SolveFiles.checkWritable(render);
-    }
-    HostMesh mesh = read();
+    OutputFile picture =
+        render == null ? null : OutputFile.picture("--render", render, List.of(file.toString()));
+    HostMesh mesh = BadInputException.ifUnreadable(file, MeshFiles::read);
     double area = mesh.area();
     double volume = mesh.volume();
     JsonObject result =
@@ -70,11 +67,11 @@ final class MeshCommand implements Subcommand {
             mesh.triangleCount(),
             area,
             volume);
-    if (render != null) {
+    if (picture != null) {
       Device device = Environment.bestDevice();
       try (Progress progress = output.progress()) {
         progress.show("Rendering on " + device.name());
-        write(render, MeshPicture.render(device, mesh, up, size));
+        picture.write(target -> write(target, MeshPicture.render(device, mesh, up, size)));
       }
       result.addProperty("device", device.name());
       text += "%ndevice     %s".formatted(device.name());
@@ -83,19 +80,9 @@ final class MeshCommand implements Subcommand {
     return Exit.DONE;
   }
 
-  private HostMesh read() {
-    try {
-      return MeshFiles.read(file);
-    } catch (IOException e) {
-      throw BadInputException.cannot("read", file, e);
-    }
-  }
-
-  private void write(Path target, int[] pixels) {
+  private void write(Path target, int[] pixels) throws IOException {
     try (var _ = Scope.open()) {
       ImageFiles.write(target, Colours.unpackRgb(Tensor.of(Device.of("cpu"), pixels, size, size)));
-    } catch (IOException e) {
-      throw BadInputException.cannot("write", target, e);
     }
   }
 }

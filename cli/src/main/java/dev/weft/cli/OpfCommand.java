@@ -9,7 +9,6 @@ import dev.weft.optim.InteriorPoint;
 import dev.weft.optim.InteriorPointOptions;
 import dev.weft.optim.Solution;
 import dev.weft.optim.SolutionStatus;
-import dev.weft.optim.opf.CaseFormatException;
 import dev.weft.optim.opf.Dispatch;
 import dev.weft.optim.opf.OptimalPowerFlow;
 import dev.weft.optim.opf.PowerGrid;
@@ -58,8 +57,8 @@ final class OpfCommand implements Subcommand {
                 () -> InteriorPointOptions.defaults().withMaxIterations(maxIterations))
             .withLinearOptions(mode.options());
     Device device = mode.dataDevice();
-    if (out != null) SolveFiles.checkWritable(out);
-    PowerGrid grid = read();
+    OutputFile csv = out == null ? null : OutputFile.of(out, List.of(file.toString()));
+    PowerGrid grid = BadInputException.ifUnreadable(file, PowerGrid::read);
 
     Solution solution;
     long start = System.nanoTime();
@@ -70,22 +69,12 @@ final class OpfCommand implements Subcommand {
           InteriorPoint.solve(
               problem,
               log ? options.withLog(output.err()::println) : options.withLog(progress::show));
-      if (out != null) write(out, table(grid, problem.dispatch(solution)));
+      if (csv != null) csv.write(target -> write(target, table(grid, problem.dispatch(solution))));
     }
     report(output, solution, (double) (System.nanoTime() - start) / 1e9);
     if (solution.status() == SolutionStatus.OPTIMAL) return Exit.DONE;
     output.warn(advice(solution.status()));
     return Exit.FAILED;
-  }
-
-  private PowerGrid read() {
-    try {
-      return PowerGrid.read(file);
-    } catch (CaseFormatException e) {
-      throw new BadInputException(String.valueOf(e.getMessage()));
-    } catch (IOException e) {
-      throw BadInputException.cannot("read", file, e);
-    }
   }
 
   private static void report(Output output, Solution solution, double seconds) {
@@ -138,13 +127,8 @@ final class OpfCommand implements Subcommand {
     return lines;
   }
 
-  private static void write(Path file, List<String> lines) {
-    try {
-      byte[] text = (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8);
-      AtomicFiles.write(file, out -> out.write(text));
-    } catch (IOException e) {
-      throw BadInputException.cannot("write", file, e);
-    }
+  private static void write(Path file, List<String> lines) throws IOException {
+    AtomicFiles.write(file, (String.join("\n", lines) + "\n").getBytes(StandardCharsets.UTF_8));
   }
 
   private static String advice(SolutionStatus status) {

@@ -44,6 +44,7 @@ final class RefactorCommand implements Subcommand {
   @Mixin final JsonOption json = new JsonOption();
 
   private final List<Step> steps = new ArrayList<>();
+  private @Nullable OutputFile solution;
 
   private record Step(String matrix, DirectSolve solve) {
     JsonObject json() {
@@ -77,7 +78,7 @@ final class RefactorCommand implements Subcommand {
   @Override
   public int execute(Output output) {
     Device device = mode.dataDevice();
-    if (out != null) SolveFiles.checkWritable(out);
+    if (out != null) solution = OutputFile.of(out, matrices);
     try (Progress progress = output.progress()) {
       for (HostMatrix next = readNext(progress); next != null; ) {
         DType<?> type = next.isComplex() ? DType.COMPLEX128 : DType.F64;
@@ -121,8 +122,8 @@ final class RefactorCommand implements Subcommand {
           DirectSolve solve =
               ifRefused(name, () -> DirectSolve.run(a, () -> factors(a, made), b, x));
           steps.add(new Step(name, solve));
-          if (out != null && steps.size() == matrices.size() && solve.hasSolution())
-            SolveFiles.writeSolution(out, x);
+          if (solution != null && steps.size() == matrices.size() && solve.hasSolution())
+            solution.write(file -> SolveFiles.writeSolution(file, x));
         }
       }
       return host;

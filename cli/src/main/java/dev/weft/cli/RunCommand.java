@@ -27,6 +27,7 @@ final class RunCommand implements Subcommand.PassesArguments {
 
   @Override
   public void configure() {
+    if (trace != null) OutputFile.check(trace, List.of(file.toString()));
     if (profile || trace != null)
       System.setProperty("weft.profile", trace == null ? "weft-trace.json" : trace.toString());
   }

@@ -19,6 +19,7 @@ import dev.weft.sparse.Solver;
 import dev.weft.sparse.lu.LuOptions;
 import dev.weft.sparse.lu.SparseLu;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -98,57 +99,31 @@ final class SolveCommand implements Subcommand {
 
   @Mixin final JsonOption json = new JsonOption();
 
+  private @Nullable OutputFile solution;
   private @Nullable ConvergencePlot convergence;
-
-  private record Outcome(
-      Device device,
-      String method,
-      String preconditioner,
-      String status,
-      int iterations,
-      double residual,
-      double seconds,
-      String advice) {}
 
   @Override
   public int execute(Output output) {
     SolveOptions options = options();
-    if (out != null) SolveFiles.checkWritable(out);
-    if (plot != null) convergence = new ConvergencePlot(plot);
-    Outcome solve;
+    List<String> inputs = rhs == null ? List.of(matrix) : List.of(matrix, rhs.toString());
+    if (out != null) solution = OutputFile.of(out, inputs);
+    if (plot != null) convergence = new ConvergencePlot(OutputFile.picture("--plot", plot, inputs));
+    SolveReport solve;
     try (Progress progress = output.progress()) {
       solve = solve(options, progress);
     }
     if (convergence != null) {
       String name = matrix.substring(matrix.lastIndexOf('/') + 1);
       convergence.write(
-          "%s: %s, preconditioner %s".formatted(name, solve.method, solve.preconditioner),
+          "%s: %s, preconditioner %s".formatted(name, solve.method(), solve.preconditioner()),
           options.tolerance());
     }
 
-    output.result(
-        Json.object(
-            "device", solve.device.name(),
-            "method", solve.method,
-            "preconditioner", solve.preconditioner,
-            "status", solve.status,
-            "iterations", solve.iterations,
-            "residual", solve.residual,
-            "seconds", solve.seconds),
-        String.format(
-            Locale.ROOT,
-            "device      %s (%s)%nmethod      %s, preconditioner %s%n"
-                + "status      %s%niterations  %d%nresidual    %.2e%nseconds     %.3f",
-            solve.device.name(),
-            solve.device.model(),
-            solve.method,
-            solve.preconditioner,
-            solve.status,
-            solve.iterations,
-            solve.residual,
-            solve.seconds));
-    if (solve.status.equals(CONVERGED)) return Exit.DONE;
-    output.warn(solve.advice);
+    output.result(solve.json(), solve.text());
+    if (solve.status().equals(CONVERGED)) return Exit.DONE;
+    output.warn(solve.advice());
+    if (out != null && !solve.hasSolution())
+      output.warn("There is no solution, so " + out + " was not written");
     return Exit.FAILED;
   }
 
@@ -164,7 +139,7 @@ final class SolveCommand implements Subcommand {
     return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
-  private Outcome solve(SolveOptions options, Progress progress) {
+  private SolveReport solve(SolveOptions options, Progress progress) {
     String name = device;
     Device target =
         name == null ? Environment.bestDevice() : ifRefused("--device", () -> Device.of(name));
@@ -181,7 +156,7 @@ final class SolveCommand implements Subcommand {
     }
   }
 
-  private <T> Outcome solve(
+  private <T> SolveReport solve(
       CsrMatrix<T> a,
       HostMatrix host,
       @Nullable HostMatrix given,
@@ -190,19 +165,18 @@ final class SolveCommand implements Subcommand {
     DeviceArray<T> b =
         given == null ? DirectSolve.timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
     DeviceArray<T> x = DeviceArray.zeros(a.device(), a.type(), a.rows());
-    Outcome outcome =
+    SolveReport report =
         method == Method.LU
             ? factor(a, b, x, progress)
             : iterate(a, b, x, SolveChoice.of(host, method, precond), options, progress);
-    // A failed LU has no last iterate.
-    if (out != null && !(method == Method.LU && Double.isNaN(outcome.residual))) {
+    if (solution != null && report.hasSolution()) {
       progress.show("Writing the solution");
-      SolveFiles.writeSolution(out, x);
+      solution.write(file -> SolveFiles.writeSolution(file, x));
     }
-    return outcome;
+    return report;
   }
 
-  private <T> Outcome factor(
+  private <T> SolveReport factor(
       CsrMatrix<T> a, DeviceArray<T> b, DeviceArray<T> x, Progress progress) {
     progress.show("Factoring");
     DirectSolve solve =
@@ -210,7 +184,7 @@ final class SolveCommand implements Subcommand {
             matrix, () -> DirectSolve.run(a, () -> SparseLu.factor(a, LuOptions.defaults()), b, x));
     boolean missed = solve.isSolved() && tolerance != null && solve.residual() > tolerance;
     String status = solve.isSolved() ? CONVERGED : word(solve.result().status());
-    return new Outcome(
+    return new SolveReport(
         a.device(),
         word(Method.LU),
         word(Precond.NONE),
@@ -218,10 +192,11 @@ final class SolveCommand implements Subcommand {
         solve.result().refinementSteps(),
         solve.residual(),
         solve.seconds(),
+        solve.hasSolution(),
         missed ? ROUNDING : solve.advice());
   }
 
-  private <T> Outcome iterate(
+  private <T> SolveReport iterate(
       CsrMatrix<T> a,
       DeviceArray<T> b,
       DeviceArray<T> x,
@@ -241,7 +216,7 @@ final class SolveCommand implements Subcommand {
 
     long start = System.nanoTime();
     SolveResult result = ifRefused(matrix, () -> Solver.of(choice.method(), a, chosen)).solve(b, x);
-    return new Outcome(
+    return new SolveReport(
         result.device(),
         word(choice.method()),
         word(choice.precond()),
@@ -249,6 +224,7 @@ final class SolveCommand implements Subcommand {
         result.iterations(),
         result.residual(),
         (double) (System.nanoTime() - start) / 1e9,
+        /* hasSolution= */ true,
         advice(result.status(), choice.method()));
   }
 

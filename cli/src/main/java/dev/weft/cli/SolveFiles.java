@@ -8,13 +8,10 @@ import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.MatrixMarket;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.function.IntFunction;
 
-/** The inputs and the output of {@code weft solve}, with their faults as bad input. */
+/** The matrices and vectors that the solving commands read and write. */
 final class SolveFiles {
   private SolveFiles() {}
 
@@ -58,32 +55,13 @@ final class SolveFiles {
     return array;
   }
 
-  /** Refuses early what would lose a long solve. The writer renames a new file into place. */
-  static void checkWritable(Path file) {
-    try {
-      if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
-        Files.delete(Files.createFile(file));
-      } else if (!Files.isRegularFile(file)) {
-        throw new IOException("Not a regular file");
-      } else if (!Files.isWritable(file) || !Files.isWritable(file.toRealPath().getParent())) {
-        throw new AccessDeniedException(file.toString());
-      }
-    } catch (IOException e) {
-      throw BadInputException.cannot("write", file, e);
-    }
-  }
-
-  static void writeSolution(Path file, DeviceArray<?> x) {
-    try {
-      F64Array parts = (F64Array) x.reinterpret(DType.F64);
-      if (x.type().isComplex()) {
-        F64Array pairs = parts.reshape(x.length(), 2);
-        MatrixMarket.writeVector(file, pairs.select(1, 0).toArray(), pairs.select(1, 1).toArray());
-      } else {
-        MatrixMarket.writeVector(file, parts.toArray());
-      }
-    } catch (IOException e) {
-      throw BadInputException.cannot("write", file, e);
+  static void writeSolution(Path file, DeviceArray<?> x) throws IOException {
+    F64Array parts = (F64Array) x.reinterpret(DType.F64);
+    if (x.type().isComplex()) {
+      F64Array pairs = parts.reshape(x.length(), 2);
+      MatrixMarket.writeVector(file, pairs.select(1, 0).toArray(), pairs.select(1, 1).toArray());
+    } else {
+      MatrixMarket.writeVector(file, parts.toArray());
     }
   }
 
@@ -94,11 +72,7 @@ final class SolveFiles {
   }
 
   private static HostMatrix read(Path file) {
-    try {
-      return MatrixMarket.read(file);
-    } catch (IOException e) {
-      throw BadInputException.cannot("read", file, e);
-    }
+    return BadInputException.ifUnreadable(file, MatrixMarket::read);
   }
 
   private static HostMatrix generate(String name, IntFunction<HostMatrix> generator) {

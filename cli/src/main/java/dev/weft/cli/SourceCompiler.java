@@ -80,7 +80,8 @@ final class SourceCompiler {
 
     Source(Path file) throws IOException {
       super(file.toUri(), Kind.SOURCE);
-      text = new String(Files.readAllBytes(file), UTF_8);
+      // Some editors start a file with a byte order mark, which javac refuses.
+      text = new String(Files.readAllBytes(file), UTF_8).replaceFirst("^\\uFEFF", "");
     }
 
     @Override

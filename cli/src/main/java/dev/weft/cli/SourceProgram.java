@@ -1,6 +1,5 @@
 package dev.weft.cli;
 
-import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -22,11 +21,7 @@ record SourceProgram(Class<?> mainClass, Method main) {
   static SourceCompiler.Classes classesOf(Path file) {
     if (!file.toString().endsWith(".java"))
       throw new BadInputException(file + " is not a .java file");
-    try {
-      return SourceCompiler.compile(file);
-    } catch (IOException e) {
-      throw BadInputException.cannot("read", file, e);
-    }
+    return BadInputException.ifUnreadable(file, SourceCompiler::compile);
   }
 
   /** The main class is the first top-level one with a {@code main} method. */

@@ -6,8 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.google.gson.JsonObject;
 import dev.weft.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +22,25 @@ class MainTest {
   void everyCommandHasHelp(String command) {
     assertTrue(weft("--help").assertCode(0).out().contains(command));
     assertTrue(weft(command, "--help").assertCode(0).out().startsWith("Usage: weft " + command));
+  }
+
+  @Test
+  void noCommandWritesOverItsInput(@TempDir Path folder) throws IOException {
+    Path input = Files.writeString(folder.resolve("input.png"), "kept");
+    Path same = folder.resolve(".").resolve("input.png");
+    for (String line :
+        List.of(
+            "solve --out",
+            "solve --plot",
+            "refactor --out",
+            "opf --out",
+            "mesh --render",
+            "run --trace")) {
+      String[] words = line.split(" ", -1);
+      weft(words[0], words[1], same, input).assertBadInput("also an input");
+    }
+    weft("solve", "poisson2d:2", "--rhs", input, "--out", same).assertBadInput("also an input");
+    assertEquals("kept", Files.readString(input));
   }
 
   @Test

@@ -98,6 +98,14 @@ class RefactorTest {
     assertEquals("singular", singular.assertCode(1).json().get("status").getAsString());
     assertFalse(Files.exists(x));
 
+    Path zeros =
+        Files.writeString(
+            folder.resolve("zeros.mtx"), "%%MatrixMarket matrix coordinate real general\n2 2 0\n");
+    Result empty = weft("solve", zeros, "--method", "lu", "--out", x, "--json").assertCode(1);
+    assertEquals("NaN", empty.json().get("residual").getAsString());
+    assertTrue(empty.err().contains("not written"), empty.err());
+    assertFalse(Files.exists(x));
+
     Result solved =
         weft("solve", matrix("swap", 0, 2, 3, 0), "--method", "lu", "--out", x, "--json");
     assertEquals("converged", solved.assertCode(0).json().get("status").getAsString());

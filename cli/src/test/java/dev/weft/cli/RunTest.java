@@ -37,6 +37,18 @@ class RunTest {
     weft("example", "nothing").assertBadInput("nothing", "NBody, ", "Saxpy");
   }
 
+  @Test
+  void whatAnExampleRefusesIsBadInput() throws IOException {
+    weft("example", "saxpy", "many").assertBadInput("number", "many");
+    weft("example", "coins", folder.resolve("no.png"), folder).assertBadInput("no.png", "No such");
+    weft("example", "coins", 2, program("")).assertBadInput("Program.java", "in the way");
+  }
+
+  @Test
+  void aByteOrderMarkIsPassedOver() throws IOException {
+    weft("run", program("\uFEFFvoid main() {\r\n}\r\n")).assertCode(0);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -71,6 +83,7 @@ class RunTest {
   void badFilesAreBadInput() throws IOException {
     weft("run", folder.resolve("Absent.java")).assertBadInput("Absent.java", "No such file");
     weft("run", folder).assertBadInput("not a .java file");
+    weft("run", "--trace", folder.resolve("no/t.json"), program("")).assertBadInput("Cannot write");
     weft("run", program("")).assertBadInput("no main method");
     weft("run", program("class A { A(int x) {} void main() {} }")).assertBadInput("constructor");
     weft("run", program("void main() {\n int a = b;\n}"))
