@@ -55,7 +55,7 @@ final class Evaluator {
       DeviceArray<?>[] outputs = new DeviceArray<?>[nodes.size()];
       Arrays.setAll(
           outputs, i -> DeviceArray.uninitialized(device, nodes.get(i).type.storage(), size));
-      Transposition transposition = nodes.size() == 1 ? Transposition.suiting(fusion) : null;
+      Transposition transposition = nodes.size() == 1 ? Transposition.suiting(fusion, size) : null;
       if (transposition != null) transposition.store(program, outputs[0]);
       else if (device.capabilities().hardwareLanes()
           && weight(fusion, nodes) <= MAX_WEIGHT_IN_FOURS)

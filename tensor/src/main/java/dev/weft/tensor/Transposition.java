@@ -24,12 +24,13 @@ record Transposition(int rows, int columns) {
   private static final int CPU_TILE = 32;
 
   /** The tiling for an expression in which most loads are transposed alike, or null. */
-  static @Nullable Transposition suiting(Fusion fusion) {
+  static @Nullable Transposition suiting(Fusion fusion, long size) {
     Map<Transposition, Integer> votes = new LinkedHashMap<>();
     int against = 0;
     for (Optional<Strided> access : fusion.accesses()) {
       Transposition wanted = access.map(Transposition::suiting).orElse(null);
-      if (wanted != null) votes.merge(wanted, 1, Integer::sum);
+      // The first part of a transposed expression has its layout, but may end inside a matrix.
+      if (wanted != null && size % ((long) wanted.rows * wanted.columns) == 0) votes.merge(wanted, 1, Integer::sum);
       else if (access.map(layout -> !repeats(layout)).orElse(true)) against++;
     }
     for (Map.Entry<Transposition, Integer> vote : votes.entrySet()) {

@@ -85,6 +85,15 @@ class ShapesTest {
   }
 
   @OnFastDevices
+  void theFirstPartOfATransposedExpressionNeedNotBeWholeMatrices(Device device) {
+    Host host = Host.signed(1, 3, 18, 20);
+    Tensor turned = Shapes.swapAxes(host.on(device, F32), 1, 2).negate().flatten();
+    for (long length : new long[] {36, 400, 720})
+      Host.of(shape(length), p -> -host.at(p[0] / 360, p[0] % 18, p[0] / 18 % 20))
+          .assertIs(turned.get(Index.to(length)));
+  }
+
+  @OnFastDevices
   void rearrangementsAgreeWithTheirDefinitions(Device device) {
     for (long[] s : List.of(shape(3, 5), shape(1, 1), shape(2, 0))) {
       Host h = Host.digits(I16, s);
