@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import java.util.List;
 import dev.weft.DeviceArray;
 import dev.weft.tensor.ConvolutionOptions.Method;
 import java.util.Arrays;
@@ -61,9 +62,10 @@ record Correlation(
     Tensor taps = weights.as(type.widened());
     Correlation wide = new Correlation(signal, taps, shape, before, padding, method);
     boolean tracked = Gradients.tracks(signal) || Gradients.tracks(taps);
-    return tracked && Extents.size(shape) > 0
-        ? wide.overPadded().withRule().cast(type)
-        : Gradients.ignoring(x.device(), () -> wide.evaluate(type));
+    if (tracked && Extents.size(shape) > 0) return wide.overPadded().withRule().cast(type);
+    Tensor y = Gradients.ignoring(x.device(), () -> wide.evaluate(type));
+    if (tracked) Gradients.addRule(y, rule -> List.of(signal, taps).forEach(rule::flat));
+    return y;
   }
 
   private Tensor evaluate(ScalarType type) {

@@ -84,15 +84,17 @@ public final class Filters {
 
   private static Tensor select(Tensor x, Stencil window, int rank) {
     ScalarType type = x.type();
+    // The fill must have its place among the elements, so it is cast to their type and not a wider.
+    long fill = type.isExact() ? type.toLong(Scalars.element(type, window.fill())) : 0;
     if (type == U64) {
-      long fill = window.fill().longValue() ^ Long.MIN_VALUE;
       Tensor signed = x.cast(I64).xor(Long.MIN_VALUE);
-      return select(signed, window.withFillIfConstant(fill), rank).xor(Long.MIN_VALUE).cast(U64);
+      Stencil shifted = window.withFillKeepingPadding(fill ^ Long.MIN_VALUE);
+      return select(signed, shifted, rank).xor(Long.MIN_VALUE).cast(U64);
     }
     ScalarType working = type.isExact() ? type.promote(I32) : type.widened();
     int bits = Byte.SIZE * (type.isExact() ? type : working).bytes();
     long least = type.isExact() ? type.toLong(type.extreme(false)) : 0;
-    return window.run(
+    return (type.isExact() ? window.withFillKeepingPadding(fill) : window).run(
         x.as(working),
         type,
         window.elements() <= RankNetwork.MAX_ELEMENTS

@@ -95,8 +95,7 @@ public final class Interpolator {
     ScalarType type = interpolation.taps() == 1 ? x.type() : x.type().promote(F32);
     ScalarType real = Arrays.stream(positions).map(Tensor::type).reduce(F32, ScalarType::promote);
     int first = x.rank() - positions.length;
-    Object beyond = outside == null ? type.fromDouble(Double.NaN) : Scalars.element(type, outside);
-    if (outside == null && type.isExact()) beyond = type.fromLong(0);
+    Object beyond = Scalars.element(type, Objects.requireNonNullElse(outside, type.isExact() ? 0 : Double.NaN));
     Resampling.Border border = new Resampling.Border(padding, Const.of(outside != null), beyond);
     Tensor[] cast = new Tensor[positions.length];
     Arrays.setAll(cast, i -> positions[i].as(real, positionShape));

@@ -99,7 +99,7 @@ record Resampling(
 
   /** Interpolates along the axes from this one on, in the part with this number. */
   private Object sum(Tap[][] taps, int axis, long part) {
-    if (axis == axes.length) return result.convert(stored, samples.load(part));
+    if (axis == axes.length) return result.convert(stored, stored.fromMemory(samples.load(part)));
     DType<Object> type = result.boxes();
     Object sum = type.zero();
     for (Tap tap : taps[axis]) {

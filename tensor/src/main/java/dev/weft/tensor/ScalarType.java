@@ -186,6 +186,11 @@ public enum ScalarType {
     return z.re() != 0 || z.im() != 0;
   }
 
+  /** In memory any byte but zero is true, and in arithmetic only 1 is. */
+  Object fromMemory(Object value) {
+    return this == BOOL ? fromLong((Byte) value) : value;
+  }
+
   Object fromBoolean(boolean value) {
     return fromLong(value ? 1 : 0);
   }

@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import static dev.weft.tensor.ScalarType.I64;
 import static dev.weft.tensor.ScalarType.BOOL;
 
 import dev.weft.Scope;
@@ -61,6 +62,11 @@ public final class Sets {
   public static Tensor isIn(Tensor x, Tensor set) {
     return Results.scoped(
         () -> {
+          if (x.type().isInteger() && set.type().isInteger() && !x.type().promote(set.type()).isInteger()) {
+            // A search in f64 would round. What u64 shares with a signed type is not negative as i64.
+            Tensor signed = x.cast(I64);
+            return isIn(signed, set.cast(I64)).and(signed.greaterOrEqual(0));
+          }
           Tensor sorted = Sorting.sort(set.flatten(), 0);
           Tensor places = Sorting.lowerBound(sorted, x);
           if (set.size() == 0) return Tensors.zeros(x.device(), BOOL, x.shape());

@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import java.util.Objects;
 import static dev.weft.tensor.ScalarType.BOOL;
 
 import dev.weft.DType;
@@ -144,7 +145,7 @@ public final class Shapes {
 
   /** Extends each axis by its own number of elements before and after. */
   public static Tensor pad(Tensor x, long[] before, long[] after, Padding padding) {
-    return pad(x, before, after, padding, 0);
+    return pad(x, before, after, Objects.requireNonNull(padding, "padding"), 0);
   }
 
   /** Extends each axis by its own number of copies of a value before and after. */

@@ -74,8 +74,7 @@ public final class Statistics {
           long below = (long) place;
           double weight = place - (double) below;
           Tensor value = column(sorted, below);
-          if (weight > 0)
-            value = value.multiply(1 - weight).add(column(sorted, below + 1).multiply(weight));
+          if (weight > 0) value = between(value, column(sorted, below + 1), weight);
           Tensor greatest = column(sorted, -1);
           return Elementwise.where(Elementwise.isNaN(greatest), greatest, value).as(type).eval();
         });
@@ -124,6 +123,11 @@ public final class Statistics {
   static Tensor squared(Tensor x) {
     if (!x.type().isComplex()) return x.multiply(x);
     return squared(Elementwise.real(x)).add(squared(Elementwise.imaginary(x)));
+  }
+
+  /** The clamp undoes rounding, which could take the result past two equal ends. */
+  private static Tensor between(Tensor low, Tensor high, double weight) {
+    return Elementwise.clamp(low.multiply(1 - weight).add(high.multiply(weight)), low, high);
   }
 
   private static Tensor column(Tensor x, long position) {

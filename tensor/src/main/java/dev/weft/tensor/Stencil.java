@@ -142,7 +142,7 @@ public final class Stencil {
     return IntStream.of(window).reduce(1, (a, b) -> a * b);
   }
 
-  Stencil withFillIfConstant(Number value) {
+  Stencil withFillKeepingPadding(Number value) {
     return new Stencil(window, size, padding, value);
   }
 

@@ -37,8 +37,7 @@ sealed interface Step {
   record Load(ScalarType type, DeviceArray<Object> array, Const<Integer> at) implements Step {
     @Override
     public Object run(Object[] registers) {
-      Object value = Program.aligned(array).load(index(registers, at));
-      return type == BOOL ? type.fromLong((Byte) value) : value;
+      return type.fromMemory(Program.aligned(array).load(index(registers, at)));
     }
   }
 

@@ -13,6 +13,9 @@ final class Views {
     long[] shape = wanted.clone();
     int open = IntStream.range(0, shape.length).filter(i -> shape[i] == -1).findFirst().orElse(-1);
     if (open >= 0) shape[open] = 1;
+    if (LongStream.of(shape).anyMatch(extent -> extent < 0))
+      throw new IllegalArgumentException(
+          "The shape " + Arrays.toString(wanted) + " has a negative extent other than one -1");
     long known = Extents.size(Extents.checked(shape));
     if (open >= 0 && known > 0) shape[open] = x.size() / known;
     if (Extents.size(shape) != x.size() || (open >= 0 && known == 0))

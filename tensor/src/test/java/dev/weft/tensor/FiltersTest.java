@@ -80,6 +80,14 @@ class FiltersTest {
     }
   }
 
+  @Test
+  void aFillIsCastToTheElementsTypeBeforeItIsRanked() {
+    Tensor x = Host.vector(50, 60).on(Device.of("cpu"), ScalarType.U8);
+    // As a byte it is 44.
+    for (int extent : new int[] {3, 83})
+      Host.vector(60, 60).assertIs(Filters.rank(x, Stencil.of(extent).withFill(300.0), extent - 1));
+  }
+
   @OnEveryDevice
   void aStencilSeesItsWindowAndNoMore(Device device) {
     Host x = Host.digits(U8, 2, 5, 3);

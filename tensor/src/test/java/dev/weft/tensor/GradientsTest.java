@@ -162,6 +162,14 @@ class GradientsTest {
   }
 
   @Test
+  void aConvolutionWithoutResultsHasAZeroGradient() {
+    ConvolutionOptions valid = ConvolutionOptions.defaults().withSize(OutputSize.VALID);
+    assertArrayEquals(
+        new double[] {0, 0},
+        gradient(vector(CPU, 1, 2), w -> Convolutions.convolve(vector(CPU, 3), w, valid).sum()));
+  }
+
+  @Test
   void crossEntropyDoesNotOverflow() {
     Tensor logits = vector(CPU, 1000, 0, 0, Math.log(3)).reshape(2, 2);
     Tensor loss = Losses.crossEntropy(logits, Tensor.of(CPU, new int[] {1, 0}));

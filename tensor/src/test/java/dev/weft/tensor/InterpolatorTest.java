@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import dev.weft.I8Array;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.F32;
 import static dev.weft.tensor.ScalarType.F64;
@@ -77,6 +78,9 @@ class InterpolatorTest {
     Tensor nearest = Interpolator.of(Interpolation.NEAREST).sampleEach(bytes, own);
     assertEquals(U8, nearest.type());
     Host.vector(200, 30).assertIs(nearest);
+
+    Tensor flags = Tensor.of(I8Array.of(device, new byte[] {-1, 2}), ScalarType.BOOL);
+    Host.vector(1, 1).assertIs(linear.sample(flags, own));
 
     Host.refuses(() -> linear.sample(x, at, at), "not for 2", "f32[3]");
     Host.refuses(() -> linear.sampleEach(bytes, at), "batch");

@@ -248,6 +248,7 @@ class ShapesTest {
 
   @Test
   void wrongShapesAreRefused() {
+    refuses(() -> Tensors.ones(CPU, F32, 4).reshape(-1, -1), "[-1, -1]");
     Tensor x = Tensors.ones(CPU, F32, 2, 3);
     refuses(() -> x.reshape(4, -1), "f32[2, 3]", "[4, -1]");
     refuses(() -> x.reshape(-1, -1), "negative");

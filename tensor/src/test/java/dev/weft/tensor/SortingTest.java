@@ -1,5 +1,7 @@
 package dev.weft.tensor;
 
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static dev.weft.parallel.SortDirection.DESCENDING;
 import static dev.weft.tensor.ScalarType.F32;
 import static dev.weft.tensor.ScalarType.U64;
@@ -57,6 +59,32 @@ class SortingTest {
       Indexing.putAlongAxis(restored, Sorting.argSort(x, 0), Sorting.sort(x, 0), 0);
       host.assertIs(restored);
     }
+  }
+
+  @Test
+  void unsignedAndSignedSetsMeetExactly() {
+    Device device = Device.of("cpu");
+    long big = 1L << 53;
+    Tensor unsigned = Tensor.of(device, new long[] {big + 1, big + 3, -1}).cast(U64);
+    Tensor signed = Tensor.of(device, new long[] {big, big + 1, -1});
+    assertArrayEquals(
+        new boolean[] {true, false, false}, Sets.isIn(unsigned, signed).toBooleanArray());
+    Host.vector(0, 1, 0).assertIs(Sets.isIn(signed, unsigned));
+  }
+
+  @OnFastDevices
+  void boundsEncloseEqualElements(Device device) {
+    Tensor sorted = Host.vector(-0.0, 0, 3, 3, 7, NAN).on(device, F32);
+    Tensor values = Host.vector(-1, 0, 3, 8, NAN).on(device, F32);
+    Host.vector(0, 0, 2, 5, 5).assertIs(Sorting.lowerBound(sorted, values));
+    Host.vector(0, 2, 4, 5, 6).assertIs(Sorting.upperBound(sorted, values));
+  }
+
+  @Test
+  void aQuantileOfEqualElementsIsThatElement() {
+    Tensor equal = Tensor.of(Device.of("cpu"), new double[] {0.1, 0.1});
+    for (int percent = 1; percent < 100; percent++)
+      assertEquals(0.1, Statistics.quantile(equal, percent / 100.0).doubleValue());
   }
 
   @OnFastDevices
