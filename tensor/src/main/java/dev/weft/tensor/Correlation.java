@@ -1,9 +1,9 @@
 package dev.weft.tensor;
 
-import java.util.List;
 import dev.weft.DeviceArray;
 import dev.weft.tensor.ConvolutionOptions.Method;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**

@@ -2,7 +2,6 @@ package dev.weft.tensor;
 
 import static dev.weft.tensor.Shapes.orZero;
 
-import java.util.Locale;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 
@@ -85,7 +84,7 @@ final class ElementwiseRules {
       case ATANH -> byInput(input, x -> over(1, oneLessSquare(x)));
       case ERF -> byInput(input, x -> square(x).negate().exp().multiply(TWO_OVER_SQRT_PI));
       case ERFC -> byInput(input, x -> square(x).negate().exp().multiply(-TWO_OVER_SQRT_PI));
-      default -> rule.refuse(name(op), input);
+      default -> rule.refuse(Takes.nameOf(op), input);
     }
   }
 
@@ -134,8 +133,8 @@ final class ElementwiseRules {
         rule.flat(right);
       }
       default -> {
-        rule.refuse(name(op), left);
-        rule.refuse(name(op), right);
+        rule.refuse(Takes.nameOf(op), left);
+        rule.refuse(Takes.nameOf(op), right);
       }
     }
   }
@@ -199,9 +198,5 @@ final class ElementwiseRules {
 
   private static Tensor overRadius(Tensor x, Tensor a, Tensor b) {
     return orZero(x.notEqualTo(0), x.divide(Elementwise.hypot(a, b)));
-  }
-
-  private static String name(Enum<?> op) {
-    return op.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 }

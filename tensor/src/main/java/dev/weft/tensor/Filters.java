@@ -94,11 +94,12 @@ public final class Filters {
     ScalarType working = type.isExact() ? type.promote(I32) : type.widened();
     int bits = Byte.SIZE * (type.isExact() ? type : working).bytes();
     long least = type.isExact() ? type.toLong(type.extreme(false)) : 0;
-    return (type.isExact() ? window.withFillKeepingPadding(fill) : window).run(
-        x.as(working),
-        type,
-        window.elements() <= RankNetwork.MAX_ELEMENTS
-            ? new RankNetwork(working.boxes(), Const.of(rank), Const.of(window.elements()))
-            : new RankByBits(working.boxes(), rank, Const.of(bits), least));
+    return (type.isExact() ? window.withFillKeepingPadding(fill) : window)
+        .run(
+            x.as(working),
+            type,
+            window.elements() <= RankNetwork.MAX_ELEMENTS
+                ? new RankNetwork(working.boxes(), Const.of(rank), Const.of(window.elements()))
+                : new RankByBits(working.boxes(), rank, Const.of(bits), least));
   }
 }

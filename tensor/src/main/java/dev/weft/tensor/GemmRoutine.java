@@ -14,11 +14,12 @@ import dev.weft.NativeCall;
 import dev.weft.Scope;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.LongUnaryOperator;
+import java.util.function.IntToLongFunction;
 
 /**
  * Runs a {@link Gemm} with the device's BLAS. That is column-major, so it computes the transposed
@@ -142,8 +143,12 @@ final class GemmRoutine {
     Consumer<NativeCall.Context> work =
         at -> {
           try (Arena arena = Arena.ofConfined()) {
-            // Fortran takes everything by address.
-            LongUnaryOperator cell = value -> arena.allocateFrom(JAVA_INT, (int) value).address();
+            // Fortran takes everything by address, and the whole batch shares these.
+            Map<Integer, Long> cells = new HashMap<>();
+            IntToLongFunction cell =
+                value ->
+                    cells.computeIfAbsent(
+                        value, _ -> arena.allocateFrom(JAVA_INT, value).address());
             for (long i = 0; i < gemm.batch(); i++) {
               OpenBlas.call(
                   SolverCall.letter(type) + "gemm_",

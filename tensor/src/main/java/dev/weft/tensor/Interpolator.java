@@ -95,7 +95,8 @@ public final class Interpolator {
     ScalarType type = interpolation.taps() == 1 ? x.type() : x.type().promote(F32);
     ScalarType real = Arrays.stream(positions).map(Tensor::type).reduce(F32, ScalarType::promote);
     int first = x.rank() - positions.length;
-    Object beyond = Scalars.element(type, Objects.requireNonNullElse(outside, type.isExact() ? 0 : Double.NaN));
+    Object beyond =
+        Scalars.element(type, Objects.requireNonNullElse(outside, type.isExact() ? 0 : Double.NaN));
     Resampling.Border border = new Resampling.Border(padding, Const.of(outside != null), beyond);
     Tensor[] cast = new Tensor[positions.length];
     Arrays.setAll(cast, i -> positions[i].as(real, positionShape));

@@ -28,7 +28,7 @@ public final class Lu implements AutoCloseable {
       Matrices matrices = Matrices.finite(function, a);
       Tensor pivots = matrices.output(I32, Math.min(matrices.m, matrices.n));
       int[] status = matrices.run(SolverCall.LU, 0, 'N', pivots);
-      return new Lu(matrices.columns.keep(), pivots.keep(), status);
+      return new Lu(matrices.columns, pivots, status).keep();
     }
   }
 
@@ -116,6 +116,13 @@ public final class Lu implements AutoCloseable {
   public Tensor logAbsDeterminant() {
     Matrices.requireSquare("determinant", columns);
     return Results.scoped(() -> Shapes.diagonal(columns, 0).abs().log().sum(-1));
+  }
+
+  /** Lets the factors outlive the scope that holds them, by handing them to the one around that. */
+  public Lu keep() {
+    columns.keep();
+    pivots.keep();
+    return this;
   }
 
   /** Frees the factors. A {@link Scope} does that too. */

@@ -202,8 +202,9 @@ final class Node {
   }
 
   private void outsideGraphUnless(boolean inGraph, Runnable work) {
-    if (inGraph) work.run();
-    else Recordings.outside(device, work);
+    try (var _ = inGraph ? null : device.pauseRecording()) {
+      work.run();
+    }
   }
 
   private void addReader(Node reader) {

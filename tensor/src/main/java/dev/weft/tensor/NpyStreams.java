@@ -27,7 +27,7 @@ final class NpyStreams {
     try (var _ = Scope.open()) {
       Tensor stored =
           Results.computed(device, type, Extents.pick(header.extents(), order), _ -> {});
-      DeviceArray<Byte> target = bytesOf(stored);
+      DeviceArray<Byte> target = bytesOf(stored.array());
       byte[] piece = new byte[(int) Math.min(total, PIECE_BYTES)];
       for (long done = 0; done < total; done += piece.length) {
         int length = (int) Math.min(piece.length, total - done);
@@ -43,8 +43,10 @@ final class NpyStreams {
 
   static void write(Tensor x, OutputStream out) throws IOException {
     out.write(NpyHeader.of(x));
-    try (Tensor whole = x.flatten()) {
-      DeviceArray<Byte> source = bytesOf(whole);
+    try (var _ = Scope.open();
+        DeviceArray<Object> memory = x.borrow()) {
+      DeviceArray<Byte> source =
+          bytesOf(memory.isContiguous() ? memory : Gradients.ignoring(x.device(), memory::copy));
       byte[] piece = new byte[(int) Math.min(source.length(), PIECE_BYTES)];
       for (long done = 0; done < source.length(); done += piece.length) {
         int length = (int) Math.min(piece.length, source.length() - done);
@@ -54,8 +56,8 @@ final class NpyStreams {
     }
   }
 
-  private static DeviceArray<Byte> bytesOf(Tensor x) {
-    return x.array().reshape(x.size()).reinterpret(DType.I8);
+  private static DeviceArray<Byte> bytesOf(DeviceArray<?> contiguous) {
+    return contiguous.reshape(contiguous.length()).reinterpret(DType.I8);
   }
 
   private static void reverseWords(byte[] bytes, int length, int wordBytes) {

@@ -134,7 +134,7 @@ public final class NumpyFiles {
     try {
       AtomicFiles.write(file, contents);
     } catch (IOException e) {
-      throw new IOException(file + " cannot be written: " + e, e);
+      throw named(file.toString(), e);
     }
   }
 

@@ -116,15 +116,13 @@ public final class RandomTensors {
 
   private I64Array dropouts() {
     synchronized (Node.lockOf(device)) {
-      if (dropouts == null)
-        Recordings.outside(
-            device,
-            () -> {
-              try (I64Array zero = I64Array.zeros(device, 1)) {
-                dropouts = zero.share();
-              }
-            });
-      return Objects.requireNonNull(dropouts);
+      if (dropouts == null) {
+        try (var _ = device.pauseRecording();
+            I64Array zero = I64Array.zeros(device, 1)) {
+          dropouts = zero.share();
+        }
+      }
+      return dropouts;
     }
   }
 

@@ -89,7 +89,7 @@ final class ReductionRules {
         input,
         g -> {
           Tensor order = Sorting.argSort(x, axis, direction);
-          return ShapeRules.scattered(g, Indexing.alongAxis(x, order, axis), x.shape());
+          return Scatter.sums(g, Indexing.alongAxis(x, order, axis), x.shape());
         });
   }
 

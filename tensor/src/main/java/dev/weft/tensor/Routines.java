@@ -4,11 +4,8 @@ import dev.weft.I8Array;
 import dev.weft.Routine;
 import java.util.List;
 
-/**
- * The routines that saved graphs name. They are public only so that {@link java.util.ServiceLoader}
- * can make them: call {@link Products} and {@link Fft}.
- */
-public final class Routines {
+/** The routines that saved graphs name. {@link java.util.ServiceLoader} needs each to be public. */
+final class Routines {
   static final Routine MATMUL = new Matmul();
   static final Routine FOURIER = new Fourier();
 

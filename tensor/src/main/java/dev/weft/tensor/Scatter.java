@@ -1,10 +1,12 @@
 package dev.weft.tensor;
 
 import dev.weft.DeviceArray;
+import dev.weft.F32Array;
+import dev.weft.F64Array;
 import dev.weft.Unchecked;
 import java.util.List;
 
-/** Every write to an existing tensor. */
+/** Writes and sums at computed positions, which every write to an existing tensor is. */
 final class Scatter {
   /** A position that is skipped. */
   static final long NOWHERE = -1;
@@ -31,14 +33,19 @@ final class Scatter {
   /** Writes to memory that no tensor has yet, or whose readers have been released. */
   static void launch(DeviceArray<Object> memory, Tensor positions, Tensor values) {
     synchronized (Node.lockOf(memory.device())) {
-      List<Node> nodes = List.of(positions.node(), values.node());
-      for (Node node : nodes.reversed()) {
-        Fusion both = new Fusion(nodes);
-        // Another tensor over the same memory has readers of its own.
-        if (both.weight() > Fusion.MAX_WEIGHT || both.reads(memory)) node.evaluate();
-      }
-      store(new Fusion(nodes).program(), memory, positions.size());
+      store(fused(memory, positions, values), memory, positions.size());
     }
+  }
+
+  /** One program for both, which does not read the memory. The caller holds the nodes' lock. */
+  private static Program fused(DeviceArray<?> memory, Tensor positions, Tensor values) {
+    List<Node> nodes = List.of(positions.node(), values.node());
+    for (Node node : nodes.reversed()) {
+      Fusion both = new Fusion(nodes);
+      // Another tensor over the same memory has readers of its own.
+      if (both.weight() > Fusion.MAX_WEIGHT || both.reads(memory)) node.evaluate();
+    }
+    return new Fusion(nodes).program();
   }
 
   @Unchecked
@@ -50,6 +57,34 @@ final class Scatter {
             i -> {
               Object[] both = program.at(i, 1)[0];
               if ((Long) both[0] != NOWHERE) memory.store((Long) both[0], both[1]);
+            });
+  }
+
+  /** The sum of the values for each row-major position. The caller has a scope. */
+  static Tensor sums(Tensor values, Tensor positions, long[] shape) {
+    Tensor wide = values.as(values.type().widened());
+    return Results.computed(
+        values.device(),
+        wide.type(),
+        shape,
+        sums -> {
+          sums.fill(wide.type().fromLong(0));
+          if (wide.size() == 0) return;
+          synchronized (Node.lockOf(sums.device())) {
+            add(fused(sums, positions, wide), sums, wide.size());
+          }
+        });
+  }
+
+  @Unchecked
+  private static void add(Program program, DeviceArray<?> sums, long count) {
+    sums.device()
+        .forEachLong(
+            count,
+            i -> {
+              Object[] both = program.at(i, 1)[0];
+              if (sums instanceof F64Array wide) wide.atomicAdd((Long) both[0], (Double) both[1]);
+              else ((F32Array) sums).atomicAdd((Long) both[0], (Float) both[1]);
             });
   }
 

@@ -1,7 +1,7 @@
 package dev.weft.tensor;
 
-import static dev.weft.tensor.ScalarType.I64;
 import static dev.weft.tensor.ScalarType.BOOL;
+import static dev.weft.tensor.ScalarType.I64;
 
 import dev.weft.Scope;
 
@@ -62,8 +62,11 @@ public final class Sets {
   public static Tensor isIn(Tensor x, Tensor set) {
     return Results.scoped(
         () -> {
-          if (x.type().isInteger() && set.type().isInteger() && !x.type().promote(set.type()).isInteger()) {
-            // A search in f64 would round. What u64 shares with a signed type is not negative as i64.
+          if (x.type().isInteger()
+              && set.type().isInteger()
+              && !x.type().promote(set.type()).isInteger()) {
+            // A search in f64 would round. What u64 shares with a signed type is not negative as
+            // i64.
             Tensor signed = x.cast(I64);
             return isIn(signed, set.cast(I64)).and(signed.greaterOrEqual(0));
           }

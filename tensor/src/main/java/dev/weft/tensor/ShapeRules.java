@@ -1,11 +1,6 @@
 package dev.weft.tensor;
 
-import dev.weft.DeviceArray;
-import dev.weft.F32Array;
-import dev.weft.F64Array;
-import dev.weft.Unchecked;
 import java.util.Comparator;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /** The gradient rules of operations that only move elements. */
@@ -30,7 +25,7 @@ final class ShapeRules {
     Tensor once = repeated.length == 0 ? g : g.sum(repeated);
     Strided places = layout.permute(others);
     if (places.size() < Extents.size(shape))
-      return scattered(once, Indexing.positions(g.device(), places), shape);
+      return Scatter.sums(once, Indexing.positions(g.device(), places), shape);
 
     // Each element was read once, so a view puts it back.
     long[] strides = places.strides();
@@ -62,7 +57,7 @@ final class ShapeRules {
   static void gather(GradientRule rule, Tensor x, Tensor positions) {
     long[] shape = x.shape();
     Tensor saved = rule.save(positions);
-    rule.propagate(x, g -> scattered(g, saved, shape));
+    rule.propagate(x, g -> Scatter.sums(g, saved, shape));
   }
 
   static void concatenation(GradientRule rule, int axis, Tensor[] parts, ScalarType type) {
@@ -74,37 +69,5 @@ final class ShapeRules {
       else rule.propagate(part, g -> Views.narrow(g, axis, start, length));
       end += length;
     }
-  }
-
-  /** The sum of the values for each row-major position. The caller has a scope. */
-  static Tensor scattered(Tensor values, Tensor positions, long[] shape) {
-    Tensor wide = values.as(values.type().widened());
-    return Results.computed(
-        values.device(),
-        wide.type(),
-        shape,
-        sums -> {
-          sums.fill(wide.type().fromLong(0));
-          if (wide.size() == 0) return;
-          synchronized (Node.lockOf(sums.device())) {
-            List<Node> nodes = List.of(positions.node(), wide.node());
-            for (Node node : nodes.reversed()) {
-              if (new Fusion(nodes).weight() > Fusion.MAX_WEIGHT) node.evaluate();
-            }
-            add(new Fusion(nodes).program(), sums, wide.size());
-          }
-        });
-  }
-
-  @Unchecked
-  private static void add(Program program, DeviceArray<?> sums, long count) {
-    sums.device()
-        .forEachLong(
-            count,
-            i -> {
-              Object[] both = program.at(i, 1)[0];
-              if (sums instanceof F64Array wide) wide.atomicAdd((Long) both[0], (Double) both[1]);
-              else ((F32Array) sums).atomicAdd((Long) both[0], (Float) both[1]);
-            });
   }
 }

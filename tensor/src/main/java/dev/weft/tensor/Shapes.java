@@ -1,6 +1,5 @@
 package dev.weft.tensor;
 
-import java.util.Objects;
 import static dev.weft.tensor.ScalarType.BOOL;
 
 import dev.weft.DType;
@@ -9,6 +8,7 @@ import dev.weft.IndexFn;
 import dev.weft.Scope;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;

@@ -1,7 +1,6 @@
 package dev.weft.tensor;
 
 import static dev.weft.tensor.ScalarType.BF16;
-import static dev.weft.tensor.ScalarType.BOOL;
 import static dev.weft.tensor.ScalarType.F16;
 
 import dev.weft.Const;

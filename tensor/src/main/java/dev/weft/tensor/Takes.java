@@ -4,6 +4,7 @@ import static dev.weft.tensor.ScalarType.BOOL;
 import static dev.weft.tensor.ScalarType.I8;
 
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -33,12 +34,20 @@ enum Takes {
   ScalarType operandType(Object function, ScalarType common, Tensor... operands) {
     if (!accepts(common))
       throw new IllegalArgumentException(
-          function.toString().toLowerCase(Locale.ROOT).replace('_', ' ')
+          nameOf(function)
               + " takes "
               + description
               + ", not "
               + Stream.of(operands).map(Tensor::signature).collect(Collectors.joining(" and ")));
     return converted(common);
+  }
+
+  /** Text as it is, and a constant such as {@code LOG_GAMMA} as the method that users call. */
+  static String nameOf(Object function) {
+    if (!(function instanceof Enum<?> constant)) return function.toString();
+    return Pattern.compile("_(.)")
+        .matcher(constant.name().toLowerCase(Locale.ROOT))
+        .replaceAll(word -> word.group(1).toUpperCase(Locale.ROOT));
   }
 
   /** Whether a function computes in this type as it is. */

@@ -30,7 +30,8 @@ record Transposition(int rows, int columns) {
     for (Optional<Strided> access : fusion.accesses()) {
       Transposition wanted = access.map(Transposition::suiting).orElse(null);
       // The first part of a transposed expression has its layout, but may end inside a matrix.
-      if (wanted != null && size % ((long) wanted.rows * wanted.columns) == 0) votes.merge(wanted, 1, Integer::sum);
+      if (wanted != null && size % ((long) wanted.rows * wanted.columns) == 0)
+        votes.merge(wanted, 1, Integer::sum);
       else if (access.map(layout -> !repeats(layout)).orElse(true)) against++;
     }
     for (Map.Entry<Transposition, Integer> vote : votes.entrySet()) {

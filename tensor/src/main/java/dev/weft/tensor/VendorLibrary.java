@@ -117,7 +117,9 @@ final class VendorLibrary {
 
   /** Runs set-up now, with the device's context current, even while a graph is recorded. */
   static void setUp(Device device, String name, Runnable work) {
-    Recordings.outside(device, () -> device.call(NativeCall.of(name, _ -> work.run())));
+    try (var _ = device.pauseRecording()) {
+      device.call(NativeCall.of(name, _ -> work.run()));
+    }
   }
 
   Handle handle(Device device, VendorCall create) {

@@ -10,6 +10,7 @@ import static dev.weft.tensor.ScalarType.I32;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
+import dev.weft.Scope;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.List;
@@ -96,6 +97,17 @@ class LinearAlgebraTest {
     Host.throwsWith(failure, () -> LinearAlgebra.svd(batch.divide(0)), "NaN");
     Host.refuses(() -> LinearAlgebra.inverse(batch.reshape(3, 4)), "square", "f64[3, 4]");
     Host.refuses(() -> LinearAlgebra.solve(batch, batch.flatten()), "f64[3, 2, 2]", "f64[12]");
+  }
+
+  @OnFastDevices
+  void keptFactorsOutliveTheirScope(Device device) {
+    Lu lu;
+    try (var _ = Scope.open()) {
+      lu = LinearAlgebra.lu(Tensor.of(device, new double[] {0, 2, 4, 1}, 2, 2)).keep();
+    }
+    Host.vector(1, 1).assertIs(lu.solve(Tensor.of(device, new double[] {2, 5})));
+    lu.close();
+    Host.throwsWith(IllegalStateException.class, lu::upper, "closed");
   }
 
   @OnFastDevices

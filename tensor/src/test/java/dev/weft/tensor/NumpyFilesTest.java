@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -90,6 +91,19 @@ class NumpyFilesTest {
       Files.copy(file, out);
     }
     Host.vector(1, 258).assertIs(NumpyFiles.read(CPU, folder.resolve("x.gz")));
+  }
+
+  @OnFastDevices
+  void writingCopiesOnlyAStridedArray(Device device) throws IOException {
+    Path file = folder.resolve("x.npy");
+    Tensor x = Tensor.of(device, new float[] {1, 2, 3, 4}, 2, 2);
+    long before = device.memory().allocations();
+    NumpyFiles.write(file, x);
+    assertEquals(before, device.memory().allocations());
+    NumpyFiles.write(file, Tensor.of(x.array().transpose()));
+    assertArrayEquals(new float[] {1, 3, 2, 4}, NumpyFiles.read(device, file).toFloatArray());
+    Host.throwsWith(
+        NoSuchFileException.class, () -> NumpyFiles.write(folder.resolve("no/x.npy"), x), "x.npy");
   }
 
   @Test

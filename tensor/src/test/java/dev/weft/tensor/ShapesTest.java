@@ -221,6 +221,15 @@ class ShapesTest {
   }
 
   @Test
+  void axesAreAddedAndResizedAndPositionsFound() {
+    Tensor x = Tensor.of(CPU, new float[] {0, 5, 0, 7}, 2, 2);
+    assertArrayEquals(shape(2, 1, 2), x.get(Index.all(), Index.newAxis()).shape());
+    assertArrayEquals(new float[] {0, 5, 0, 0, 7, 0}, Shapes.resize(x, 1, 3).toFloatArray());
+    Host.vector(1, 3).assertIs(Indexing.nonZero(x));
+    Host.vector(0, 1).assertIs(x.any(0));
+  }
+
+  @Test
   void printingAlignsAndAbridges() {
     assertEquals("f64[] 1.5", Tensors.full(CPU, F64, 1.5).toString());
     assertEquals("u8[2] [255,   1]", Tensor.of(I8Array.of(CPU, new byte[] {-1, 1}), U8).toString());
@@ -248,6 +257,7 @@ class ShapesTest {
 
   @Test
   void wrongShapesAreRefused() {
+    refuses(() -> Elementwise.logGamma(Tensors.ones(CPU, COMPLEX64)), "logGamma takes real");
     refuses(() -> Tensors.ones(CPU, F32, 4).reshape(-1, -1), "[-1, -1]");
     Tensor x = Tensors.ones(CPU, F32, 2, 3);
     refuses(() -> x.reshape(4, -1), "f32[2, 3]", "[4, -1]");

@@ -1,11 +1,10 @@
 package dev.weft.tensor;
 
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static dev.weft.parallel.SortDirection.DESCENDING;
 import static dev.weft.tensor.ScalarType.F32;
 import static dev.weft.tensor.ScalarType.U64;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
 import dev.weft.testing.OnFastDevices;
@@ -13,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class SortingTest {
   private static final double NAN = Double.NaN;
