@@ -78,7 +78,9 @@ final class Layout {
     if (axis == null) return 0;
     if (axis.next == null) return step(0, index, axis);
     long inner = Axis.length(axis.next);
-    long outer = narrow ? (int) index / (int) inner : index / inner;
+    // A signed division would need a branch, which keeps neighbouring loads from overlapping.
+    long outer =
+        narrow ? Integer.divideUnsigned((int) index, (int) inner) : Long.divideUnsigned(index, inner);
     return step(unravel(axis.next, index - outer * inner), outer, axis);
   }
 

@@ -51,6 +51,22 @@ class GeneratedCodeTest {
   }
 
   @Test
+  @Unchecked
+  void anUnrolledLoopWithAStepCountsItsRoundsAhead() {
+    F32Array values = F32Array.zeros(CPU, 3);
+    int count = (int) values.length();
+    String source =
+        source(
+            i -> {
+              for (int j = i; j < count; j += 32) {
+                Kernels.unroll(4);
+                values.set(j, 1);
+              }
+            });
+    assertTrue(source.contains("left_") && source.contains("unroll 4"), source);
+  }
+
+  @Test
   @FastMath
   @Unchecked
   void annotationsReachLambdasAndTheApiButNoOtherCode() {

@@ -13,7 +13,7 @@ import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
 
 /**
- * What a GPU's schedule does for speed: several items for a thread, and checks taken out of loops.
+ * What a GPU's schedule does for speed: several items for a thread, checks taken out of loops, and rounds counted ahead.
  */
 class ScheduleTest {
   /** A GPU interleaves only launches that fill it several times over. */
@@ -139,6 +139,68 @@ class ScheduleTest {
               x.set(offset + factor * j, 1);
             }
             x.set(0, (int) j);
+          });
+    }
+  }
+
+  /** Start and limit, for a step of 2^29 + 3 or 2^61 + 3. The last two wrap before they end. */
+  private static final int[][] STRIDES = {
+    {0, 0},
+    {5, -5},
+    {0, 1},
+    {0, (1 << 29) + 3},
+    {0, (1 << 29) + 4},
+    {Integer.MIN_VALUE, 1 << 30},
+    {0, Integer.MAX_VALUE},
+    {Integer.MIN_VALUE + 9, Integer.MAX_VALUE - 40}
+  };
+
+  @OnEveryDevice
+  @Unchecked
+  void anUnrolledLoopWithAStepRunsTheRoundsThatJavaDoes(Device device) {
+    for (int[] loop : STRIDES) {
+      int start = loop[0];
+      int limit = loop[1];
+      assertLikeJava(
+          device,
+          x -> {
+            int j = start;
+            int hash = 0;
+            for (int round = 0; j < limit; j += (1 << 29) + 3, round++) {
+              Kernels.unroll(4);
+              if (round == 50) {
+                x.set(0, hash);
+                return;
+              }
+              if (round % 3 == 1) continue;
+              hash = 31 * hash + j;
+            }
+            x.set(1, hash);
+            x.set(2, j);
+          });
+      assertLikeJava(
+          device,
+          x -> {
+            int round = 0;
+            for (long j = (long) start << 32; j < (long) limit << 32; j += (1L << 61) + 3) {
+              Kernels.unroll(2);
+              if (round++ == 50) break;
+              for (int k = 0; k < 2; k++) {
+                Kernels.unroll();
+                x.set(k, 31 * x.get(k) + (int) (j >> 32 * k));
+              }
+            }
+            x.set(2, round);
+          });
+      assertLikeJava(
+          device,
+          x -> {
+            for (int j = start; j < limit; j += -(1 << 29)) {
+              Kernels.unroll(4);
+              x.set(0, 31 * x.get(0) + j);
+              x.set(1, x.get(1) + 1);
+              if (x.get(1) == 50) return;
+            }
           });
     }
   }

@@ -1,6 +1,5 @@
 package dev.weft.internal.ir;
 
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -32,13 +31,9 @@ public record Kernel(
 
   /** Its name for people, with the file and line of its first statement. */
   public String title() {
-    List<SourceLine> first = new ArrayList<>();
-    Regions.any(
-        body,
-        node ->
-            node instanceof Instruction i && !i.line().trace().isEmpty() && first.add(i.line()));
-    if (first.isEmpty()) return name;
-    StackTraceElement frame = first.getFirst().trace().getLast();
+    Node first = Regions.find(body, n -> n instanceof Instruction i && !i.line().trace().isEmpty());
+    if (!(first instanceof Instruction statement)) return name;
+    StackTraceElement frame = statement.line().trace().getLast();
     return name + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
   }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.ir;
 
+import org.jspecify.annotations.Nullable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,11 +24,17 @@ public final class Regions {
     }
   }
 
-  public static boolean any(List<Node> region, Predicate<Node> test) {
+  /** The first node that passes, in the order of {@link #forEach}. */
+  static @Nullable Node find(List<Node> region, Predicate<Node> test) {
     for (Node node : region) {
-      if (test.test(node) || any(node.body(), test)) return true;
+      Node found = test.test(node) ? node : find(node.body(), test);
+      if (found != null) return found;
     }
-    return false;
+    return null;
+  }
+
+  public static boolean any(List<Node> region, Predicate<Node> test) {
+    return find(region, test) != null;
   }
 
   public static boolean has(List<Node> region, Op op) {

@@ -17,8 +17,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A small innermost loop that begins each round by leaving unless {@code counter < limit}, and that
- * a copy can stand in for.
+ * A small loop that begins each round by leaving unless {@code counter < limit}, and that a copy
+ * can stand in for. Any loops inside it are to be unrolled fully.
  *
  * @param step a positive constant
  * @param defined the values that are defined inside it
@@ -96,7 +96,7 @@ record CountedLoop(
 
   /** Threads in different copies would not meet, and one that polls must stay where it is known. */
   private static boolean cannotBeCopied(Node node) {
-    return node instanceof Node.Loop
+    return (node instanceof Node.Loop inner && inner.unroll() != Node.Loop.FULLY)
         || (node instanceof Instruction i
             && (i.op().kind() == Op.Kind.COLLECTIVE
                 || i.op().kind() == Op.Kind.SIGNAL
@@ -126,6 +126,7 @@ record CountedLoop(
         node -> {
           if (node instanceof Instruction i) defined.add(i);
           if (node instanceof Node.Block block) defined.addAll(block.label().parameters());
+          if (node instanceof Node.Loop inner) defined.addAll(inner.label().parameters());
         });
     return defined;
   }
@@ -137,6 +138,7 @@ record CountedLoop(
         loop.body(),
         node -> {
           if (node instanceof Node.Block block) own.add(block.label());
+          if (node instanceof Node.Loop inner) own.add(inner.label());
         });
     if (jumps(withoutExit()).stream().allMatch(jump -> own.contains(jump.target()))) return true;
     Map<Value, Integer> inside = Regions.useCounts(loop.body());

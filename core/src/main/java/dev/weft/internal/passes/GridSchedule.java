@@ -56,7 +56,7 @@ public final class GridSchedule {
         !resumes && PlainMatrices.suitUnits(kernel, machine) ? kernel : PlainMatrices.apply(kernel);
     GridSchedule schedule =
         new GridSchedule(
-            LaneMatch.apply(Polling.guard(LoopChecks.hoist(suited), resumes), machine));
+            LaneMatch.apply(Polling.guard(RoundCounts.expose(LoopChecks.hoist(suited)), resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
             ? BlockPrologue.apply(RepeatedBarriers.drop(schedule.kernel), machine)
@@ -180,7 +180,7 @@ public final class GridSchedule {
               out.apply(Op.NE, end, new Constant(type, step * ITEMS)), () -> out.jump(oneByOne));
           List<Rewriter> items = new ArrayList<>();
           for (long k = 0; k < ITEMS; k++) {
-            items.add(returningTo(oneByOne));
+            items.add(Items.returningTo(out, oneByOne));
             Value offset = out.apply(Op.ADD, first, new Constant(type, k * step));
             Items.bind(out, items.getLast(), kernel, indices.apply(offset));
           }
@@ -199,16 +199,6 @@ public final class GridSchedule {
         1,
         offset -> Items.emit(out, kernel, indices.apply(offset)));
     out.add(new Node.Return());
-  }
-
-  private Rewriter returningTo(Label label) {
-    return new Rewriter(out) {
-      @Override
-      public void copy(Node node) {
-        if (node instanceof Node.Return) out.jump(label);
-        else super.copy(node);
-      }
-    };
   }
 
   private void returnUnlessBelow(Value value, Value limit) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.passes;
 
+import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
@@ -34,18 +35,22 @@ final class Items {
   static void emit(Builder out, Kernel kernel, List<Value> indices) {
     out.block(
         next -> {
-          Rewriter item =
-              new Rewriter(out) {
-                @Override
-                public void copy(Node node) {
-                  if (node instanceof Node.Return) out.jump(next);
-                  else super.copy(node);
-                }
-              };
+          Rewriter item = returningTo(out, next);
           bind(out, item, kernel, indices);
           item.copy(kernel.body());
           out.at(SourceLine.NONE, false);
         });
+  }
+
+  /** Copies code with a jump in place of each return. */
+  static Rewriter returningTo(Builder out, Label label) {
+    return new Rewriter(out) {
+      @Override
+      public void copy(Node node) {
+        if (node instanceof Node.Return) out.jump(label);
+        else super.copy(node);
+      }
+    };
   }
 
   static void bind(Builder out, Rewriter item, Kernel kernel, List<Value> indices) {

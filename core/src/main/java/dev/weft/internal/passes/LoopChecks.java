@@ -48,7 +48,7 @@ final class LoopChecks extends Rewriter {
   public void copy(Node node) {
     if (!dropped.isEmpty() && dropped.contains(node)) return;
     CountedLoop counted = node instanceof Node.Loop loop ? CountedLoop.of(loop, uses) : null;
-    if (counted == null) {
+    if (counted == null || Regions.any(node.body(), Node.Loop.class::isInstance)) {
       super.copy(node);
       return;
     }

@@ -1,22 +1,18 @@
 // What is particular to CUDA.
 #define WEFT_BOUNDS(...) __launch_bounds__(__VA_ARGS__)
 
+// From libdevice, since no two loads or stores are merged across inline assembly.
+extern "C" __device__ float __nv_half2float(unsigned short);
+extern "C" __device__ unsigned short __nv_float2half_rn(float);
+
 namespace java {
 WEFT u32 toInt(float x) { return __float2int_rz(x); }
 WEFT u32 toInt(double x) { return x != x ? 0 : __double2int_rz(x); }
 WEFT u64 toLong(float x) { return x != x ? 0 : __float2ll_rz(x); }
 WEFT u64 toLong(double x) { return x != x ? 0 : __double2ll_rz(x); }
 
-WEFT float float16ToFloat(u32 x) {
-  float result;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"((unsigned short) x));
-  return result;
-}
-WEFT u32 floatToFloat16(float x) {
-  short result;
-  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result) : "f"(x));
-  return result;
-}
+WEFT float float16ToFloat(u32 x) { return __nv_half2float(x); }
+WEFT u32 floatToFloat16(float x) { return short(__nv_float2half_rn(x)); }
 
 // PTX orders -0.0 below 0.0, as Java does; C does not promise to.
 #define WEFT_EXTREME(name, T, ptx, reg, withNaN) \
