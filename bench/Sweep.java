@@ -47,6 +47,7 @@ static final List<Operation> OPERATIONS =
         new Operation("softmax", 2, x -> Reductions.softmax(x, 1)),
         new Operation("transpose", 2, x -> x.transpose()),
         new Operation("sort", 2, x -> Sorting.sort(x.flatten(), 0)),
+        new Operation("row sorts", 2, x -> Sorting.sort(x, 1)),
         new Operation("topk", 1, x -> Sorting.largest(x, 32, 1).values()));
 
 record Case(String name, ScalarType type, int rows, int columns, int step) {

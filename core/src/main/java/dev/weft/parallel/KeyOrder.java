@@ -76,6 +76,18 @@ record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
         : ((int) a ^ Integer.MIN_VALUE) < ((int) b ^ Integer.MIN_VALUE);
   }
 
+  /** Whether a key comes before another, given which of them stands first. It takes no branch. */
+  boolean precedes(long a, long b, boolean standsFirst) {
+    boolean tied = agreeFrom(0, a, b);
+    boolean less = less(a, b);
+    return less | (tied & standsFirst);
+  }
+
+  long earlier(long a, long b) {
+    if (isWide()) return less(a, b) ? a : b;
+    return Integer.toUnsignedLong(less(a, b) ? (int) a : (int) b);
+  }
+
   /** Whether two ordinals agree in this digit and all higher ones. */
   boolean agreeFrom(int place, long a, long b) {
     int shift = place * DIGIT_BITS;

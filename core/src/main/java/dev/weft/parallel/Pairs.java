@@ -29,7 +29,7 @@ record Pairs<B, V>(DeviceArray<B> keys, @Nullable DeviceArray<V> values) impleme
     }
   }
 
-  /** A view of one row of matrices. */
+  /** A view of one index of the first axis. */
   Pairs<B, V> row(long row) {
     return new Pairs<>(keys.select(0, row), values == null ? null : values.select(0, row));
   }

@@ -18,84 +18,32 @@ import org.jspecify.annotations.Nullable;
  */
 @Unchecked
 final class SegmentedSort {
-  /** The longest range that is sorted by comparisons: a key for each lane. */
-  private static final int SHORT = LANES;
+  /** The longest range that one thread sorts by insertion. */
+  private static final int MAX_INSERTED = 32;
 
   private static final int BLOCK_SIZE = RADIX;
   private static final int KEYS_PER_THREAD = 8;
 
   private SegmentedSort() {}
 
-  /** Ranges that are given by offsets or, without those, are all {@code width} long. */
-  record Ranges<O>(@Nullable DeviceArray<O> offsets, long count, long width, long length) {
-    static <O> Ranges<O> between(DeviceArray<O> offsets, long length) {
-      return new Ranges<>(offsets, offsets.length() - 1, 0, length);
-    }
-
-    static Ranges<?> rows(long rows, long width) {
-      return new Ranges<>(null, rows, width, rows * width);
-    }
-
-    /** Offsets are data on the device, so the host cannot have checked them. */
-    long start(long range) {
-      if (offsets == null) return range * width;
-      return Math.max(0, Math.min(offsets.type().toLong(offsets.load(range)), length));
-    }
-  }
-
   static <B, V> void sort(KeyOrder<B> order, Pairs<B, V> pairs, Ranges<?> ranges) {
     if (ranges.count() == 0 || pairs.length() == 0) return;
     boolean lanes = pairs.device().capabilities().hardwareLanes();
-    boolean mixed = ranges.offsets() != null;
-    if (mixed || ranges.width() <= SHORT) {
-      if (lanes) sortShortByLanes(order, pairs, ranges);
+    int longestShort = lanes ? RankSort.MAX_LENGTH : MAX_INSERTED;
+    if (ranges.mayBeUpTo(longestShort)) {
+      if (lanes) RankSort.inPlace(order, pairs, ranges);
       else sortShortByInsertion(order, pairs, ranges);
     }
-    if (mixed || ranges.width() > SHORT) {
-      RadixPass.forEachDigit(
-          order,
-          order.digits(),
-          pairs,
-          pairs,
-          pass -> {
-            if (lanes) moveByBlocks(pass, ranges);
-            else moveByThreads(pass, ranges);
-          });
-    }
-  }
-
-  private static <B, V> void sortShortByLanes(
-      KeyOrder<B> order, Pairs<B, V> pairs, Ranges<?> ranges) {
-    Device device = pairs.device();
-    device.launch(
-        Striding.grid(device, Math.ceilDiv(ranges.count(), BLOCK_SIZE / LANES), BLOCK_SIZE),
-        t -> {
-          long step = t.threadCount() / LANES;
-          for (long range = t.longIndex() / LANES; range < ranges.count(); range += step) {
-            long start = ranges.start(range);
-            long length = ranges.start(range + 1) - start;
-            if (length > 1 && length <= SHORT)
-              placeByCounting(t.lanes(LANES), order, pairs, start, (int) length);
-          }
+    if (!ranges.mayExceed(longestShort)) return;
+    RadixPass.forEachDigit(
+        order,
+        order.digits(),
+        pairs,
+        pairs,
+        pass -> {
+          if (lanes) moveByBlocks(pass, ranges);
+          else moveByThreads(pass, ranges);
         });
-  }
-
-  private static <B, V> void placeByCounting(
-      Lanes lanes, KeyOrder<B> order, Pairs<B, V> pairs, long start, int length) {
-    long index = start + Math.min(lanes.rank(), length - 1);
-    DeviceArray<V> values = pairs.values();
-    B key = pairs.keys().load(index);
-    V value = values == null ? null : values.load(index);
-    long ordinal = order.ordinal(key);
-    long position = start;
-    for (int rank = 0; rank < length; rank++) {
-      long other = lanes.shuffle(ordinal, rank);
-      if (order.less(other, ordinal) || (other == ordinal && rank < lanes.rank())) position++;
-    }
-    lanes.barrier();
-    if (lanes.rank() >= length) return;
-    pairs.keys().store(position, key);
-    if (values != null && value != null) values.store(position, value);
   }
 
   private static <B, V> void sortShortByInsertion(
@@ -107,7 +55,7 @@ final class SegmentedSort {
             range -> {
               long start = ranges.start(range);
               long end = ranges.start(range + 1);
-              if (end - start > SHORT) return;
+              if (end - start > MAX_INSERTED) return;
               for (long i = start + 1; i < end; i++) insert(order, pairs, start, i);
             });
   }
@@ -130,14 +78,22 @@ final class SegmentedSort {
   private static void moveByBlocks(RadixPass<?, ?> pass, Ranges<?> ranges) {
     Device device = pass.from().device();
     device.launch(
-        Striding.grid(device, ranges.count(), BLOCK_SIZE),
-        t -> {
-          for (long range = t.block(); range < ranges.count(); range += t.blockCount()) {
-            long start = ranges.start(range);
-            long end = ranges.start(range + 1);
-            if (end - start > SHORT) moveByBlock(t, pass, start, end);
-          }
-        });
+        Striding.grid(device, ranges.count(), BLOCK_SIZE), t -> moveLongRanges(t, pass, ranges));
+  }
+
+  /** Most ranges are often short, so the block looks at one for each lane at once. */
+  private static void moveLongRanges(KernelThread t, RadixPass<?, ?> pass, Ranges<?> ranges) {
+    Lanes lanes = t.lanes(LANES);
+    long step = t.blockCount();
+    for (long first = t.block(); first < ranges.count(); first += LANES * step) {
+      long own = first + lanes.rank() * step;
+      boolean isLong =
+          own < ranges.count() && ranges.start(own + 1) - ranges.start(own) > RankSort.MAX_LENGTH;
+      for (long left = lanes.ballot(isLong); left != 0; left &= left - 1) {
+        long range = first + Long.numberOfTrailingZeros(left) * step;
+        moveByBlock(t, pass, ranges.start(range), ranges.start(range + 1));
+      }
+    }
   }
 
   private static void moveByBlock(KernelThread t, RadixPass<?, ?> pass, long start, long end) {
@@ -188,7 +144,7 @@ final class SegmentedSort {
             range -> {
               long start = ranges.start(range);
               long end = ranges.start(range + 1);
-              if (end - start <= SHORT) return;
+              if (end - start <= MAX_INSERTED) return;
               long[] positions = new long[RADIX];
               pass.countRange(start, end, positions);
               long next = start;

@@ -6,7 +6,6 @@ import static dev.weft.parallel.SortArguments.requireSameShape;
 import static dev.weft.parallel.SortArguments.requireSameType;
 
 import dev.weft.DeviceArray;
-import dev.weft.parallel.SegmentedSort.Ranges;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * differ in shape or device.
  */
 public final class Sort {
+  /** From this length on, a row is worth a sort by the whole device, unless there are many. */
+  private static final long LONG_ROW = 1 << 16;
+
   private Sort() {}
 
   /** Sorts keys in place. */
@@ -77,7 +79,42 @@ public final class Sort {
     segmented(KeyOrder.of(keys.type(), direction), keys, values, offsets);
   }
 
-  static <B, V> void whole(KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target) {
+  /** Sorts each row of the keys in place. A row runs along the last axis. */
+  public static <K> void rowKeys(DeviceArray<K> keys, SortDirection direction) {
+    rows(KeyOrder.of(keys.type(), direction), keys, null);
+  }
+
+  /** Like {@link #rowKeys}, and moves each value with its key. */
+  public static <K, V> void rowPairs(
+      DeviceArray<K> keys, DeviceArray<V> values, SortDirection direction) {
+    requireSameShape(keys, values);
+    Operands.requireApart(keys, values);
+    rows(KeyOrder.of(keys.type(), direction), keys, values);
+  }
+
+  private static <B, V> void rows(
+      KeyOrder<B> order, DeviceArray<?> keys, @Nullable DeviceArray<V> values) {
+    if (keys.rank() == 0 || keys.length() == 0) return;
+    Pairs<B, V> pairs = new Pairs<>(order.bitsOf(keys), values);
+    Taped.moving("a sort", () -> rows(order, pairs), keys, values);
+  }
+
+  /** The pairs must not be empty. */
+  static <B, V> void rows(KeyOrder<B> order, Pairs<B, V> pairs) {
+    DeviceArray<B> keys = pairs.keys();
+    long width = keys.extent(keys.rank() - 1);
+    long rows = keys.length() / width;
+    boolean isFew = rows < 2L * keys.device().capabilities().multiprocessors();
+    if (rows == 1) {
+      whole(order, pairs, pairs);
+    } else if (width >= LONG_ROW && isFew) {
+      for (long i = 0; i < keys.extent(0); i++) rows(order, pairs.row(i));
+    } else {
+      SegmentedSort.sort(order, pairs, Ranges.rows(rows, width));
+    }
+  }
+
+  private static <B, V> void whole(KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target) {
     if (source.length() == 0) return;
     if (source.device().capabilities().hardwareLanes())
       OnesweepSort.sort(order, source, target, OnesweepSort.PORTION_TILES);

@@ -25,10 +25,11 @@ final class StripedTile {
       KernelThread t, KeyOrder<B> order, DeviceArray<B> source, long first, int items, int count) {
     DeviceArray<B> keys = Kernels.local(order.bitsType(), items);
     int firstItem = firstItem(t, items);
+    B last = order.last();
     for (int k = 0; k < items; k++) {
       Kernels.unroll();
       boolean inside = k * LANES < count - firstItem;
-      keys.store(k, inside ? source.load(first + firstItem + (long) k * LANES) : order.last());
+      keys.store(k, inside ? source.load(first + firstItem + (long) k * LANES) : last);
     }
     return keys;
   }

@@ -17,9 +17,9 @@ import dev.weft.Lanes;
 import dev.weft.Unchecked;
 
 /**
- * Keeps the k first keys of each tile of each row, with their columns, in the order in which they
- * stand. The k-th key is found digit by digit from the top, so the work does not depend on the
- * order of the input. A block holds its tile in registers, and reads it from memory once.
+ * Keeps the k first keys of each tile of each row, with their columns. Equal keys stay in the order
+ * in which they stand. The k-th key is found digit by digit from the top, unless a {@link Shortlist}
+ * does. A block holds its tile in registers, and reads it from memory once.
  *
  * @param input keys, and their columns unless those are their places in the row
  */
@@ -30,14 +30,14 @@ record TileSelection<B, I>(
   static final int MAX_K = 2048;
 
   private static final int BLOCK_SIZE = 512;
-  private static final int BLOCKS_PER_MULTIPROCESSOR = 2;
+  private static final int THREADS_PER_MULTIPROCESSOR = 1024;
   private static final int KEYS_PER_THREAD = 32;
   private static final int WIDE_KEYS_PER_THREAD = 16;
 
   /** For rows that would leave most of a large tile empty. */
   private static final int SMALL_BLOCK_SIZE = RADIX;
 
-  private static final int SMALL_TILE_SIZE = 2048;
+  private static final int MIN_TILE_SIZE = 1024;
   private static final long MAX_BLOCKS = 1 << 22;
 
   /**
@@ -48,9 +48,13 @@ record TileSelection<B, I>(
   private record Threshold(long ordinal, int ties) {}
 
   static <B, I> TileSelection<B, I> of(KeyOrder<B> order, Pairs<B, I> input, long width, int k) {
-    int large = BLOCK_SIZE * (order.isWide() ? WIDE_KEYS_PER_THREAD : KEYS_PER_THREAD);
-    int tileSize = width <= SMALL_TILE_SIZE ? SMALL_TILE_SIZE : large;
+    int needed = Integer.highestOneBit(2 * (int) Math.min(width, largeTile(order)) - 1);
+    int tileSize = Math.max(needed, MIN_TILE_SIZE);
     return new TileSelection<>(order, input, width, k, tileSize, Math.ceilDiv(width, tileSize));
+  }
+
+  private static int largeTile(KeyOrder<?> order) {
+    return BLOCK_SIZE * (order.isWide() ? WIDE_KEYS_PER_THREAD : KEYS_PER_THREAD);
   }
 
   /** A row's last tile may have fewer than k keys. */
@@ -65,13 +69,13 @@ record TileSelection<B, I>(
       device.forEachLong(tiles, number -> selectByThread(tile(number), output));
       return;
     }
-    int blockSize = tileSize == SMALL_TILE_SIZE ? SMALL_BLOCK_SIZE : BLOCK_SIZE;
+    int blockSize = tileSize < largeTile(order) ? SMALL_BLOCK_SIZE : BLOCK_SIZE;
     Const<Integer> items = Const.of(tileSize / blockSize);
     for (long done = 0; done < tiles; done += MAX_BLOCKS) {
       long first = done;
       device.launch(
           Grid.of(Math.min(MAX_BLOCKS, tiles - done), blockSize)
-              .withBlocksPerMultiprocessor(BLOCKS_PER_MULTIPROCESSOR),
+              .withBlocksPerMultiprocessor(THREADS_PER_MULTIPROCESSOR / blockSize),
           t -> selectByBlock(t, items.get(), tile(first + t.block()), output));
     }
   }
@@ -130,20 +134,16 @@ record TileSelection<B, I>(
   /** The keys that fill up a tile come last and lose all ties, so they are never kept. */
   private void selectByBlock(KernelThread t, int items, Tile tile, Pairs<B, I> output) {
     DeviceArray<B> keys = StripedTile.load(t, order, input.keys(), tile.first, items, tile.count);
-    DeviceArray<Long> ordinals = Kernels.local(DType.I64, items);
-    for (int i = 0; i < items; i++) {
-      Kernels.unroll();
-      ordinals.store(i, order.ordinal(keys.load(i)));
-    }
-    Threshold threshold = findThreshold(t, ordinals, items, tile.kept);
+    Ordinals<?> ordinals = Ordinals.of(order, keys);
     I16Array winners = t.sharedI16(MAX_K);
-    listWinners(t, ordinals, items, threshold, winners);
+    if (k > Shortlist.MAX_K || !Shortlist.select(t, order, ordinals, tile.kept, winners))
+      listWinners(t, ordinals, findThreshold(t, ordinals, tile.kept), winners);
     t.barrier();
     for (int slot = t.indexInBlock(); slot < tile.kept; slot += t.blockSize())
       keep(tile, winners.get(slot), slot, output);
   }
 
-  private Threshold findThreshold(KernelThread t, DeviceArray<Long> ordinals, int items, int kept) {
+  private Threshold findThreshold(KernelThread t, Ordinals<?> ordinals, int kept) {
     int thread = t.indexInBlock();
     I32Array counts = t.sharedI32(RADIX);
     DeviceArray<Threshold> found = t.shared(Threshold.class, 1);
@@ -152,9 +152,9 @@ record TileSelection<B, I>(
     Threshold threshold = new Threshold(0, kept);
     for (int place = order.digits() - 1; place >= 0; place--) {
       Kernels.unroll();
-      for (int i = 0; i < items; i++) {
+      for (int i = 0; i < ordinals.count(); i++) {
         Kernels.unroll();
-        long ordinal = ordinals.load(i);
+        long ordinal = ordinals.get(i);
         if (isCandidate(ordinal, threshold, place))
           counts.atomicAdd(order.digitOf(ordinal, place), 1);
       }
@@ -176,18 +176,17 @@ record TileSelection<B, I>(
   /** Keys before the threshold are counted in the low half of an int, and ties in the high half. */
   private void listWinners(
       KernelThread t,
-      DeviceArray<Long> ordinals,
-      int items,
+      Ordinals<?> ordinals,
       Threshold threshold,
       I16Array winners) {
     Lanes lanes = t.lanes(LANES);
     // A bit for each of this thread's keys.
     int better = 0;
     int tied = 0;
-    for (int i = 0; i < items; i++) {
+    for (int i = 0; i < ordinals.count(); i++) {
       Kernels.unroll();
-      if (order.less(ordinals.load(i), threshold.ordinal)) better |= 1 << i;
-      if (order.agreeFrom(0, ordinals.load(i), threshold.ordinal)) tied |= 1 << i;
+      if (order.less(ordinals.get(i), threshold.ordinal)) better |= 1 << i;
+      if (order.agreeFrom(0, ordinals.get(i), threshold.ordinal)) tied |= 1 << i;
     }
     int group = t.indexInBlock() / LANES;
     I32Array totals = t.sharedI32(t.blockSize() / LANES);
@@ -207,7 +206,7 @@ record TileSelection<B, I>(
       int tiesBefore = before >>> Short.SIZE;
       if (isBetter || (isTied && tiesBefore < threshold.ties)) {
         int slot = (before & 0xFFFF) + Math.min(tiesBefore, threshold.ties);
-        winners.set(slot, (short) (StripedTile.firstItem(t, items) + i * LANES));
+        winners.set(slot, (short) (StripedTile.firstItem(t, ordinals.count()) + i * LANES));
       }
       passed += packCounts(betterLanes, tiedLanes);
     }

@@ -9,7 +9,6 @@ import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
-import dev.weft.parallel.SegmentedSort.Ranges;
 import java.util.Arrays;
 import java.util.Objects;
 
@@ -30,12 +29,6 @@ import java.util.Objects;
  */
 @Unchecked
 public final class TopK {
-  /** Such a row would leave most of a block idle. */
-  private static final int SHORT_ROW = 128;
-
-  /** From this length on, a row is worth a sort by the whole device. */
-  private static final long LONG_ROW = 1 << 16;
-
   private TopK() {}
 
   /** Finds the greatest keys of each row, the greatest first. NaN is greater than all numbers. */
@@ -68,42 +61,15 @@ public final class TopK {
     if (best.length() == 0) return;
     Pairs<B, I> input = new Pairs<>(order.bitsOf(keys), null);
     Pairs<B, I> output = new Pairs<>(order.bitsOf(best), columns);
-    boolean ranks = width <= SHORT_ROW && keys.device().capabilities().hardwareLanes();
+    boolean ranks = width <= RankSort.MAX_LENGTH && keys.device().capabilities().hardwareLanes();
     Runnable work =
         () -> {
-          if (ranks) rank(order, input.keys(), (int) width, output, columns.type(), (int) k);
+          if (ranks) RankSort.first(order, input.keys(), Ranges.rows(keys.length() / width, width), (int) k, output);
           else if (k <= TileSelection.MAX_K)
             select(order, input, width, output, columns.type(), (int) k);
           else sortAndCut(order, input.keys(), width, output, columns.type(), k);
         };
     Taped.moving("TopK", work, keys, best);
-  }
-
-  /** Each key counts those of its row that come before it. */
-  private static <B, I> void rank(
-      KeyOrder<B> order,
-      DeviceArray<B> keys,
-      int width,
-      Pairs<B, I> output,
-      DType<I> index,
-      int k) {
-    DeviceArray<I> columns = Objects.requireNonNull(output.values());
-    keys.device()
-        .forEachLong(
-            keys.length(),
-            i -> {
-              long row = i / width;
-              int column = (int) (i - row * width);
-              long own = order.ordinal(keys.load(i));
-              int rank = 0;
-              for (int j = 0; j < width; j++) {
-                long other = order.ordinal(keys.load(row * width + j));
-                if (j < column ? !order.less(own, other) : order.less(other, own)) rank++;
-              }
-              if (rank >= k) return;
-              output.keys().store(row * k + rank, keys.load(i));
-              columns.store(row * k + rank, index.fromLong(column));
-            });
   }
 
   /** Keeps the k first of each tile of a row, again and again until one tile is left. */
@@ -143,11 +109,7 @@ public final class TopK {
             columns.store(i, columns.type().fromLong(i % width));
           });
       Pairs<B, I> all = new Pairs<>(keys, columns);
-      if (width >= LONG_ROW && rows < device.capabilities().multiprocessors()) {
-        for (long row = 0; row < rows; row++) Sort.whole(order, all.row(row), all.row(row));
-      } else {
-        SegmentedSort.sort(order, all, Ranges.rows(rows, width));
-      }
+      Sort.rows(order, all);
       device.forEachLong(
           output.length(),
           i -> {

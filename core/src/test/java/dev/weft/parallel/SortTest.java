@@ -128,7 +128,7 @@ class SortTest {
 
   @OnEveryDevice
   void sortsSegmentsAndLeavesTheRest(Device device) {
-    int[] offsets = {3, 3, 4, 6, 37, 69, 102, 2300};
+    int[] offsets = {3, 3, 4, 6, 37, 69, 102, 358, 615, 2700};
     checkSegments(device, offsets, DESCENDING);
   }
 
@@ -149,6 +149,23 @@ class SortTest {
     for (int i = 1; i < offsets.length; i++)
       offsets[i] = offsets[i - 1] + random.nextInt(i % 1000 == 0 ? 10_000 : 45);
     checkSegments(device, offsets, ASCENDING);
+  }
+
+  @OnFastDevices
+  void sortsEachRow(Device device) {
+    int[][] shapes = {{1, 1, 300}, {5, 70, 7}, {3, 3, 24}, {2, 9, 67}, {2, 2, 257}, {2, 1, 70_000}};
+    for (int[] shape : shapes) {
+      int[] offsets = IntStream.rangeClosed(0, shape[0] * shape[1]).map(r -> r * shape[2]).toArray();
+      int length = offsets[offsets.length - 1];
+      KeySample sample = KeySample.random(DType.I16, length, length);
+      DeviceArray<?> keys = sample.upload(device);
+      I32Array values = I32Array.of(device, IntStream.range(0, length).toArray());
+      long[] extents = Arrays.stream(shape).asLongStream().toArray();
+      Sort.rowPairs(keys.reshape(extents), values.reshape(extents), DESCENDING);
+      int[] order = segmentOrder(sample, offsets, DESCENDING);
+      assertArrayEquals(order, values.toArray());
+      assertArrayEquals(sample.at(order), bitsOf(keys));
+    }
   }
 
   @OnFastDevices

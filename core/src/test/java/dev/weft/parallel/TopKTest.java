@@ -1,5 +1,6 @@
 package dev.weft.parallel;
 
+import java.util.Random;
 import static dev.weft.parallel.SortDirection.ASCENDING;
 import static dev.weft.parallel.SortDirection.DESCENDING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -22,6 +23,30 @@ class TopKTest {
   }
 
   @OnEveryDevice
+  void ranksRowsOfAFewKeys(Device device) {
+    check(device, KeySample.random(DType.F32, 11 * 7, 4), 11, 2, DESCENDING);
+    check(device, KeySample.random(DType.F32, 3 * 67, 5), 3, 32, DESCENDING);
+  }
+
+  /** Distinct keys give a short list of candidates, and equal ones a list that is too long. */
+  @OnEveryDevice
+  void takesDistinctKeysAndTiesInOneLaunch(Device device) {
+    long[] bits = new Random(6).longs(2 * 1500, 1, 0x7F00_0000).toArray();
+    Arrays.fill(bits, 1700, 2900, 0);
+    check(device, new KeySample(DType.F32, bits), 2, 10, ASCENDING);
+  }
+
+  @OnFastDevices
+  void findsFewKeysOfAnySizeAmongDistinctOnes(Device device) {
+    for (int k : new int[] {1, 16, 17, 64, 128, 129}) {
+      Random random = new Random(k);
+      check(device, new KeySample(DType.I64, random.longs(40_000).toArray()), 2, k, DESCENDING);
+      long[] floats = random.longs(40_000, Integer.MIN_VALUE, Integer.MAX_VALUE).toArray();
+      check(device, new KeySample(DType.F32, floats), 2, k, ASCENDING);
+    }
+  }
+
+  @OnEveryDevice
   void mergesTilesWhenTheLastHasFewerThanK(Device device) {
     check(device, KeySample.random(DType.F32, 16_390, 2), 1, 20, ASCENDING);
   }
@@ -31,6 +56,8 @@ class TopKTest {
     int[][] cases = {
       {3, 1, 1},
       {50, 33, 33},
+      {9, 256, 200},
+      {9, 257, 128},
       {9, 2048, 2048},
       {3, 16_384, 32},
       {2, 33_000, 1},

@@ -11,18 +11,12 @@ import dev.weft.parallel.SortDirection;
 import dev.weft.parallel.TopK;
 import java.util.Arrays;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts real numbers along an axis. Sorts are stable in both directions, and NaNs are greater than
  * all numbers.
  */
 public final class Sorting {
-  /** Longer rows are sorted one at a time by the whole device, if there are few of them. */
-  private static final long LONG_ROW = 1 << 16;
-
-  private static final long MANY_ROWS = 256;
-
   private Sorting() {}
 
   /** Each line along an axis in ascending order. */
@@ -41,7 +35,7 @@ public final class Sorting {
     return Results.scoped(
         () -> {
           Tensor keys = toKeys(Shapes.moveAxis(x, axis, -1));
-          sortRows(keys, null, direction);
+          Sort.rowKeys(keys.array(), direction);
           return Shapes.moveAxis(fromKeys(keys, x.type()), -1, axis);
         });
   }
@@ -61,7 +55,7 @@ public final class Sorting {
               Tensors.range(x.device(), length)
                   .cast(positionType(length))
                   .broadcastTo(keys.shape());
-          sortRows(keys, positions, direction);
+          Sort.rowPairs(keys.array(), positions.array(), direction);
           return Shapes.moveAxis(positions.as(I64), -1, axis);
         });
   }
@@ -144,25 +138,6 @@ public final class Sorting {
       DeviceArray<K> table, DeviceArray<K> keys, DeviceArray<?> positions, boolean upper) {
     if (upper) BinarySearch.upperBounds(table, keys, positions, SortDirection.ASCENDING);
     else BinarySearch.lowerBounds(table, keys, positions, SortDirection.ASCENDING);
-  }
-
-  /** Sorts tensors that nothing else has in place. */
-  private static void sortRows(Tensor keys, @Nullable Tensor values, SortDirection direction) {
-    if (keys.size() == 0) return;
-    long length = keys.extent(-1);
-    long rows = keys.size() / length;
-    DeviceArray<?> keyRows = keys.array().reshape(rows, length);
-    DeviceArray<?> valueRows = values == null ? null : values.array().reshape(rows, length);
-    if (rows == 1 || (length > LONG_ROW && rows < MANY_ROWS)) {
-      for (long row = 0; row < rows; row++) {
-        if (valueRows == null) Sort.keys(keyRows.select(0, row), direction);
-        else Sort.pairs(keyRows.select(0, row), valueRows.select(0, row), direction);
-      }
-      return;
-    }
-    DeviceArray<?> offsets = Tensors.range(keys.device(), 0, keys.size() + 1, length).array();
-    if (valueRows == null) Sort.segmentedKeys(keyRows, offsets, direction);
-    else Sort.segmentedPairs(keyRows, valueRows, offsets, direction);
   }
 
   private static ScalarType positionType(long length) {
