@@ -25,14 +25,10 @@ record Lines(long outer, long length, long inner) {
   /** What a grid of blocks can have, with room for rounding up to whole blocks. */
   static final long MAX_THREADS = (1L << 32) - 1024;
 
-  private static final int LANES = 32;
-  private static final int BLOCK_SIZE = 256;
   private static final int LOADS_IN_FLIGHT = 8;
-  private static final int SCANS_AT_ONCE = 4;
-  private static final int ROWS_PER_MULTIPROCESSOR = 16;
 
   /** The most elements that one thread combines in a row, which bounds a sum's rounding error. */
-  private static final int RUN = 128;
+  static final int RUN = 128;
 
   /** Adjacent axes, from {@code from} up to {@code to}, as one. */
   static Lines of(long[] shape, int from, int to) {
@@ -64,18 +60,13 @@ record Lines(long outer, long length, long inner) {
       return;
     }
     Device device = results.device();
-    boolean inLanes =
-        device.capabilities().hardwareLanes()
-            && inner == 1
-            && length >= LANES
-            && outer * Math.ceilDiv(length, LANES * RUN) * LANES <= MAX_THREADS;
-    long runs = Math.max(1, Math.ceilDiv(length, inLanes ? LANES * RUN : RUN));
+    boolean inLanes = LaneRows.suitReduction(this, device);
+    long runs = Math.max(1, Math.ceilDiv(length, inLanes ? LaneRows.RUN : RUN));
     try (var _ = Scope.open()) {
       DeviceArray<A> totals =
           runs == 1 ? results : DeviceArray.uninitialized(device, results.type(), count() * runs);
       if (inLanes) {
-        Grid grid = Grid.covering(totals.length() * LANES, BLOCK_SIZE);
-        device.launch(grid, t -> reduceInLanes(t, source, fold, runs, totals));
+        LaneRows.of(this).reduceRuns(source, fold, totals);
       } else {
         device.forEachLong(
             totals.length(), i -> totals.store(i, reduceRun(run(i, runs), source, fold)));
@@ -105,65 +96,6 @@ record Lines(long outer, long length, long inner) {
     return total;
   }
 
-  private <A> void reduceInLanes(
-      KernelThread t, Source<A> source, Fold<A> fold, long runs, DeviceArray<A> totals) {
-    Lanes lanes = t.lanes(LANES);
-    long run = t.longIndex() / LANES;
-    long line = Long.divideUnsigned(run, runs);
-    long first = (run - line * runs) * LANES * RUN;
-    int count = line < outer ? (int) Math.min(LANES * RUN, length - first) : 0;
-    A total = fold.identity();
-    for (int k = lanes.rank(); k < count; k += LANES) {
-      Kernels.unroll(LOADS_IN_FLIGHT);
-      total = fold.operator().apply(total, source.at(line * length + first + k, first + k));
-    }
-    total = lanes.reduce(totals.type(), total, fold.operator());
-    if (lanes.rank() == 0 && line < outer) totals.store(run, total);
-  }
-
-  /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
-  boolean scansInLanes(Device device) {
-    return device.capabilities().hardwareLanes()
-        && inner == 1
-        && length >= LANES
-        && length <= LANES * RUN
-        && outer >= (long) ROWS_PER_MULTIPROCESSOR * device.capabilities().multiprocessors()
-        && outer * LANES <= MAX_THREADS;
-  }
-
-  <A> void scanInLanes(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
-    Grid grid = Grid.covering(outer * LANES, BLOCK_SIZE);
-    results.device().launch(grid, t -> scanRow(t, source, fold, inclusive, results));
-  }
-
-  private <A> void scanRow(
-      KernelThread t, IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
-    Lanes lanes = t.lanes(LANES);
-    DType<A> type = results.type();
-    long line = t.longIndex() / LANES;
-    int count = line < outer ? (int) length : 0;
-    A carry = fold.identity();
-    for (int first = lanes.rank(); first - lanes.rank() < length; first += SCANS_AT_ONCE * LANES) {
-      DeviceArray<A> held = Kernels.local(type, SCANS_AT_ONCE);
-      for (int k = 0; k < SCANS_AT_ONCE; k++) {
-        Kernels.unroll();
-        int at = first + k * LANES;
-        held.store(k, at < count ? source.apply(line * length + at) : fold.identity());
-      }
-      for (int k = 0; k < SCANS_AT_ONCE; k++) {
-        Kernels.unroll();
-        int at = first + k * LANES;
-        A through =
-            fold.operator().apply(carry, lanes.inclusiveScan(type, held.load(k), fold.operator()));
-        A before = lanes.shuffleUp(type, through, 1);
-        if (at < count)
-          results.store(
-              line * length + at, inclusive ? through : lanes.rank() == 0 ? carry : before);
-        carry = lanes.shuffle(type, through, LANES - 1);
-      }
-    }
-  }
-
   /** Scans lines that lie side by side: the totals of their runs first, and then each run. */
   <A> void scan(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
     Device device = results.device();
@@ -173,8 +105,8 @@ record Lines(long outer, long length, long inner) {
           count(), i -> scanRun(run(i, 1), fold.identity(), source, fold, inclusive, results));
       return;
     }
-    try (var totals = DeviceArray.uninitialized(device, results.type(), count() * runs);
-        var before = DeviceArray.uninitialized(device, results.type(), count() * runs)) {
+    try (var totals = DeviceArray.uninitialized(device, fold.type(), count() * runs);
+        var before = DeviceArray.uninitialized(device, fold.type(), count() * runs)) {
       device.forEachLong(
           totals.length(),
           i -> totals.store(i, reduceRun(run(i, runs), (at, _) -> source.apply(at), fold)));

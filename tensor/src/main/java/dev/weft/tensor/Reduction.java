@@ -60,9 +60,16 @@ public enum Reduction {
     };
   }
 
+  /** Whether {@link #fold} widens this type by itself, so that results need no wider copy. */
+  boolean widens(ScalarType type) {
+    return this == SUM && type.widened() == F32;
+  }
+
   Fold<Object> fold(ScalarType type) {
     BinaryOp own = op;
-    Fold<Object> plain = Fold.of(type.boxes(), identity(type), (a, b) -> own.apply(type, a, b));
-    return this == SUM && type == F32 ? plain.with(Monoid.sum(type.boxes())) : plain;
+    ScalarType working = widens(type) ? F32 : type;
+    Fold<Object> plain =
+        Fold.of(working.boxes(), identity(working), (a, b) -> own.apply(working, a, b));
+    return widens(type) ? plain.with(Monoid.sum(type.boxes())) : plain;
   }
 }

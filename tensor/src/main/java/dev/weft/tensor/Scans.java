@@ -67,7 +67,7 @@ public final class Scans {
   static Tensor scan(Tensor x, Reduction reduction, int axis, boolean inclusive) {
     return Results.scoped(
         () -> {
-          Tensor input = reduction.operands(x);
+          Tensor input = reduction.widens(x.type()) ? x : reduction.operands(x);
           Tensor result = along(input, reduction, axis, inclusive);
           Gradients.addRule(
               result, rule -> ReductionRules.scan(rule, input, reduction, axis, inclusive));
@@ -86,8 +86,8 @@ public final class Scans {
             x.fuseInto(
                 program -> {
                   Input<Object> input = program.input(x.type(), x.size());
-                  if (lines.scansInLanes(x.device()))
-                    lines.scanInLanes(program::at, fold, inclusive, results);
+                  if (LaneRows.suitScan(lines, x.device()))
+                    LaneRows.of(lines).scan(program::at, fold, inclusive, results);
                   else if (lines.inner() > 1 || lines.length() < SHORT_ROW)
                     lines.scan(program::at, fold, inclusive, results);
                   else if (lines.outer() > 1)
@@ -122,7 +122,7 @@ public final class Scans {
                       vector ->
                           x.fuseInto(
                               program -> {
-                                Input<RowKey> runs = inRows(vector, x.size());
+                                Input<RowKey> runs = inRows(vector, keys.type(), x.size());
                                 Input<Object> input = program.input(x.type(), x.size());
                                 if (inclusive) Scan.inclusiveByKey(runs, input, monoid, results);
                                 else Scan.exclusiveByKey(runs, input, monoid, results);
@@ -136,13 +136,14 @@ public final class Scans {
   }
 
   @Unchecked
-  private static Input<RowKey> inRows(DeviceArray<Object> keys, long size) {
+  private static Input<RowKey> inRows(DeviceArray<Object> keys, ScalarType type, long size) {
     return Input.of(
         DType.of(RowKey.class),
         size,
         i -> {
           long row = Long.divideUnsigned(i, keys.length());
-          return new RowKey(row, keys.type().toLong(keys.load(i - row * keys.length())));
+          Object key = type.fromMemory(keys.load(i - row * keys.length()));
+          return new RowKey(row, keys.type().toLong(key));
         });
   }
 

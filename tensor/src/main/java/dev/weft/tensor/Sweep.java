@@ -141,10 +141,18 @@ final class Sweep {
     long index = (plane * rows.output + place.row) * columns.output + place.column;
     int step = isFolded() ? first.rowPitch() : columns.output;
     int room = isFolded() ? columns.output - place.column : rows.output - place.row;
-    for (int k = 0; k < strip; k++) {
-      Object value = target.type.convert(source.type, results[k]);
-      if ((isFolded() ? k * step : k) < room) target.array.store(index, value);
-      index += step;
+    int needed = isFolded() ? (strip - 1) * step + 1 : strip;
+    if (needed <= room) {
+      // Without a test for each, the stores share the work on their addresses.
+      for (int k = 0; k < strip; k++) store(target, index + (long) k * step, results[k]);
+      return;
     }
+    for (int k = 0; k < strip; k++) {
+      if ((isFolded() ? k * step : k) < room) store(target, index + (long) k * step, results[k]);
+    }
+  }
+
+  private void store(Target target, long index, Object result) {
+    target.array.store(index, target.type.convert(source.type, result));
   }
 }

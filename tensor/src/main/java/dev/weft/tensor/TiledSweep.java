@@ -126,13 +126,13 @@ record TiledSweep(Sweep sweep, Const<Integer> strip, int across, int down) {
     return place >= axis.before() && place - axis.before() + length <= axis.input();
   }
 
-  /** Where a cell of the tile lies, from the tile's corner. */
-  private Sweep.Place offset(int cell) {
-    int line = Integer.divideUnsigned(cell, pitch());
+  /** Where a cell of the tile lies, from the tile's corner. Its lines are the rows of all layers. */
+  private Sweep.Place offset(int line, int column) {
     int layer = sweep.layers.window() == 1 ? 0 : Integer.divideUnsigned(line, stagedRows());
-    return new Sweep.Place(0, layer, line - layer * stagedRows(), cell - line * pitch());
+    return new Sweep.Place(0, layer, line - layer * stagedRows(), column);
   }
 
+  /** Without its rim a tile is a power of two wide, so finding its cells takes no division. */
   private void stageInside(int thread, Sweep.Place corner, DeviceArray<Object> staged) {
     long start =
         sweep.index(
@@ -140,26 +140,39 @@ record TiledSweep(Sweep sweep, Const<Integer> strip, int across, int down) {
             corner.layer() - sweep.layers.before(),
             corner.row() - sweep.rows.before(),
             corner.column() - sweep.columns.before());
-    int rounds = stagedCells() / BLOCK_SIZE;
-    for (int round = 0; round < rounds; round++) {
-      Kernels.unroll(Math.min(rounds, LOADS_AT_ONCE));
-      copyInside(start, thread + round * BLOCK_SIZE, staged);
-    }
-    int last = thread + rounds * BLOCK_SIZE;
-    if (last < stagedCells()) copyInside(start, last, staged);
+    int width = width(sweep, strip.get());
+    stageColumns(thread, start, 0, width, staged);
+    if (pitch() > width) stageColumns(thread, start, width, pitch() - width, staged);
   }
 
-  private void copyInside(long start, int cell, DeviceArray<Object> staged) {
-    Sweep.Place at = offset(cell);
-    long line = (long) at.layer() * sweep.rows.input() + at.row();
-    long index = start + at.column() + line * Integer.toUnsignedLong(sweep.columns.input());
-    staged.store(cell, sweep.source.program().at(index));
+  private void stageColumns(
+      int thread, long start, int first, int width, DeviceArray<Object> staged) {
+    int cells = stagedCells() / pitch() * width;
+    int rounds = cells / BLOCK_SIZE;
+    for (int round = 0; round < rounds; round++) {
+      Kernels.unroll(Math.clamp(rounds, 1, LOADS_AT_ONCE));
+      copyInside(start, first, width, thread, round, staged);
+    }
+    if (thread < cells % BLOCK_SIZE) copyInside(start, first, width, thread, rounds, staged);
+  }
+
+  private void copyInside(
+      long start, int first, int width, int thread, int round, DeviceArray<Object> staged) {
+    boolean keepsColumn = BLOCK_SIZE % width == 0;
+    int cell = keepsColumn ? thread : thread + round * BLOCK_SIZE;
+    int column = first + Integer.remainderUnsigned(cell, width);
+    int line = Integer.divideUnsigned(cell, width) + (keepsColumn ? round * (BLOCK_SIZE / width) : 0);
+    Sweep.Place at = offset(line, column);
+    long row = (long) at.layer() * sweep.rows.input() + at.row();
+    long index = start + column + row * Integer.toUnsignedLong(sweep.columns.input());
+    staged.store(line * pitch() + column, sweep.source.program().at(index));
   }
 
   private void stageAtBorder(int thread, Sweep.Place corner, DeviceArray<Object> staged) {
     for (int cell = thread; cell < stagedCells(); cell += BLOCK_SIZE) {
       Kernels.unroll(1);
-      Sweep.Place at = offset(cell);
+      int line = Integer.divideUnsigned(cell, pitch());
+      Sweep.Place at = offset(line, cell - line * pitch());
       staged.store(cell, sweep.read(corner.moved(at.layer(), at.row(), at.column())));
     }
   }

@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import dev.weft.I8Array;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.F16;
@@ -128,11 +129,37 @@ class ReductionsTest {
 
   @OnEveryDevice
   void manyRowsAreScannedSideBySide(Device device) {
-    Host host = Host.signed(4, 16L * device.capabilities().multiprocessors() + 1, 131);
+    for (int length : new int[] {131, 132}) {
+      Host host = Host.signed(4, 16L * device.capabilities().multiprocessors() + 1, length);
+      Tensor x = host.on(device, F32);
+      host.mapLines(1, line -> running(Reduction.SUM, line, 1)).assertIs(Scans.cumulativeSum(x, 1));
+      host.mapLines(1, line -> running(Reduction.MAX, line, 0))
+          .assertIs(Scans.exclusive(x, Reduction.MAX, 1));
+    }
+  }
+
+  @OnEveryDevice
+  void rowsOfSeveralRunsAreReducedInBundles(Device device) {
+    Host host = Host.signed(4, 3, 4096 + 132);
     Tensor x = host.on(device, F32);
-    host.mapLines(1, line -> running(Reduction.SUM, line, 1)).assertIs(Scans.cumulativeSum(x, 1));
-    host.mapLines(1, line -> running(Reduction.MAX, line, 0))
-        .assertIs(Scans.exclusive(x, Reduction.MAX, 1));
+    host.reduce(1, line -> reduce(Reduction.SUM, line)).assertIs(x.sum(1));
+    host.reduce(1, line -> firstBest(line, Reduction.MAX)).assertIs(Reductions.argMax(x, 1));
+  }
+
+  /** In f16 itself, a count would stop at 2,048. */
+  @OnFastDevices
+  void runningSumsOfHalvesAreRoundedOnlyWhenStored(Device device) {
+    long many = 16L * device.capabilities().multiprocessors();
+    for (long[] shape :
+        List.of(shape(1, 2600, 1), shape(2, 2600, 1), shape(1, 2600, 2), shape(many, 2600, 1))) {
+      Tensor sums = Scans.cumulativeSum(Tensors.ones(device, F16, shape), 1);
+      assertEquals(F16, sums.type());
+      float[] found = sums.toFloatArray();
+      for (int i = 0; i < found.length; i++) {
+        float count = (float) (i / shape[2] % shape[1] + 1);
+        assertEquals(Float.float16ToFloat(Float.floatToFloat16(count)), found[i]);
+      }
+    }
   }
 
   @OnFastDevices
@@ -162,6 +189,14 @@ class ReductionsTest {
     Keyed totals = Reductions.byKey(keys, values, Reduction.SUM);
     Host.vector(7, 2, 7).assertIs(totals.keys());
     new Host(shape(2, 3), new double[] {1, 2, 7, 11, 7, 17}).assertIs(totals.values());
+  }
+
+  @OnFastDevices
+  void allTrueBytesAreOneKey(Device device) {
+    Tensor keys = Tensor.of(I8Array.of(device, new byte[] {-1, 1, 2, 0}), ScalarType.BOOL);
+    Tensor values = Tensors.range(device, 4);
+    Host.vector(0, 1, 3, 3).assertIs(Scans.byKey(keys, values, Reduction.SUM));
+    Host.vector(3, 3).assertIs(Reductions.byKey(keys, values, Reduction.SUM).values());
   }
 
   @OnEveryDevice
