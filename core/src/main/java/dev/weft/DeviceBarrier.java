@@ -19,9 +19,9 @@ public final class DeviceBarrier implements AutoCloseable {
   private static final int PHASE = 2;
 
   private final SyncWords state;
-  private final @Nullable Action completion;
+  private final @Nullable KernelAction completion;
 
-  private DeviceBarrier(SyncWords state, @Nullable Action completion) {
+  private DeviceBarrier(SyncWords state, @Nullable KernelAction completion) {
     this.state = state;
     this.completion = completion;
   }
@@ -41,7 +41,7 @@ public final class DeviceBarrier implements AutoCloseable {
   }
 
   /** The same barrier, with a step that the last party to arrive runs before the phase ends. */
-  public DeviceBarrier withCompletion(Action step) {
+  public DeviceBarrier withCompletion(KernelAction step) {
     return new DeviceBarrier(state, step);
   }
 

@@ -118,7 +118,7 @@ public final class DeviceSemaphore implements AutoCloseable {
   /**
    * Runs {@code body} while it holds a permit. On the host, it releases even if the body throws.
    */
-  public void withPermit(Action body) {
+  public void withPermit(KernelAction body) {
     acquire();
     if (!Intrinsics.inKernel()) {
       runAndRelease(body);
@@ -128,7 +128,7 @@ public final class DeviceSemaphore implements AutoCloseable {
     release();
   }
 
-  private void runAndRelease(Action body) {
+  private void runAndRelease(KernelAction body) {
     try {
       body.run();
     } finally {

@@ -10,9 +10,12 @@ import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.Allocation;
 import dev.weft.internal.runtime.Handle;
 
-/** Gives each kind of array views of its own class. */
+/**
+ * Gives each kind of array views of its own class {@code A}. Programs need not name it, but Java
+ * infers it as the common type of different arrays.
+ */
 @Transparent
-abstract class TypedArray<T, A extends DeviceArray<T>> extends DeviceArray<T> {
+public abstract class TypedArray<T, A extends DeviceArray<T>> extends DeviceArray<T> {
   TypedArray(DType<T> type, Memory memory, Layout layout, Reach reach) {
     super(type, memory, layout, reach);
   }
@@ -86,7 +89,6 @@ abstract class TypedArray<T, A extends DeviceArray<T>> extends DeviceArray<T> {
   }
 
   private A view(long offset, Layout part) {
-
     return self(type.array(memory.shift(offset * type.bytes()), part, reach));
   }
 

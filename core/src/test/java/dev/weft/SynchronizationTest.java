@@ -199,7 +199,7 @@ class SynchronizationTest {
     DeviceBarrier start = DeviceBarrier.of(device, SYSTEM, 8 + 2);
     DeviceLatch done = DeviceLatch.of(device, SYSTEM, 8 + 2);
     I32Array count = I32Array.pinned(device, 1).allowConcurrentUse();
-    Action work =
+    KernelAction work =
         () -> {
           start.arriveAndAwait();
           for (int round = 0; round < 50; round++)

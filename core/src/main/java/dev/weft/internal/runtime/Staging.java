@@ -48,7 +48,7 @@ final class Staging {
         source.device,
         host.byteSize(),
         (staging, positions) -> staging.down(source, offset, host, positions));
-    source.device.currentStream().drain();
+    if (host.byteSize() > CHUNK) source.device.currentStream().drain();
   }
 
   private void up(MemorySegment source, Allocation target, long offset, LongSupplier positions) {
@@ -79,14 +79,11 @@ final class Staging {
     List<Staging> all = new ArrayList<>();
     try {
       while (all.size() < threads) all.add(new Staging(device, bytes));
-      if (threads == 1) work.accept(all.getFirst(), positions);
-      else
-        Crew.share(
-            threads,
-            turns -> {
-              for (int turn; (turn = turns.getAsInt()) >= 0; )
-                work.accept(all.get(turn), positions);
-            });
+      Crew.share(
+          threads,
+          turns -> {
+            for (int turn; (turn = turns.getAsInt()) >= 0; ) work.accept(all.get(turn), positions);
+          });
     } finally {
       for (Staging staging : all) staging.memory.release();
     }

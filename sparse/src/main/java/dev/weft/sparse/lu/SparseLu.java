@@ -1,5 +1,6 @@
 package dev.weft.sparse.lu;
 
+import dev.weft.Tape;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
@@ -58,6 +59,7 @@ public final class SparseLu<T> implements AutoCloseable {
     if (matrix.rows() != matrix.columns())
       throw new IllegalArgumentException(
           "LU needs a square matrix, not one of " + matrix.rows() + " x " + matrix.columns());
+    checkConstant("the matrix", matrix.values());
     SparseLu<T> lu = new SparseLu<>(matrix, options);
     try {
       lu.system.factor(matrix.values(), Factorization.FIRST);
@@ -208,12 +210,21 @@ public final class SparseLu<T> implements AutoCloseable {
 
   private void check(String name, DeviceArray<T> array, long... shape) {
     checkOpen();
+    checkConstant(name, array);
     if (array.type().equals(type)
         && array.device().equals(data)
         && Arrays.equals(array.shape(), shape)) return;
     throw new IllegalArgumentException(
         "%s must be %s%s on %s, not %s on %s"
             .formatted(name, type, Arrays.toString(shape), data, array, array.device()));
+  }
+
+  private static void checkConstant(String name, DeviceArray<?> array) {
+    if (Tape.current(array.device()).filter(tape -> tape.tracks(array)).isPresent())
+      throw new IllegalStateException(
+          "Weft cannot differentiate LU, and the tape tracks "
+              + name
+              + ". Use an iterative Solver, or tape.ignoring");
   }
 
   private void checkOpen() {

@@ -1,5 +1,6 @@
 package dev.weft.sparse.lu;
 
+import dev.weft.Tape;
 import static dev.weft.DType.F64;
 import static dev.weft.sparse.lu.Systems.assertSolves;
 import static dev.weft.sparse.lu.Systems.entries;
@@ -41,6 +42,27 @@ class SparseLuTest {
   void refactorsAndSolvesInEveryType(Device device) {
     for (DType<?> type : List.of(F64, DType.F32, DType.COMPLEX128, DType.COMPLEX64))
       refactorAndSolve(device, type, new Random(1), 24, 40);
+  }
+
+  @OnFastDevices
+  void refusesWhatATapeTracksUnlessItIsIgnored(Device device) {
+    CsrMatrix<Double> a = CsrMatrix.of(device, F64, HostMatrix.poisson2d(1));
+    F64Array b = F64Array.of(device, new double[] {8});
+    F64Array x = F64Array.zeros(device, 1);
+    try (Tape tape = Tape.open(device)) {
+      SparseLu<Double> lu = SparseLu.factor(a, LuOptions.defaults());
+      tape.watch(b, a.values());
+      for (Executable call :
+          List.<Executable>of(
+              () -> lu.solve(b, x),
+              () -> lu.refactor(a.values()),
+              () -> SparseLu.factor(a, LuOptions.defaults()))) {
+        String message = assertThrows(IllegalStateException.class, call).getMessage();
+        assertTrue(message.startsWith("Weft cannot differentiate LU"), message);
+      }
+      tape.ignoring(() -> lu.solve(b, x));
+    }
+    assertArrayEquals(new double[] {2}, x.toArray());
   }
 
   @OnFastDevices

@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /** Code without arguments that a kernel can capture. It is serializable so that it can be found. */
 @FunctionalInterface
-public interface Action extends Serializable {
+public interface KernelAction extends Serializable {
   /** Does it. */
   void run();
 }
