@@ -23,6 +23,11 @@ object Dot : Shape
 
 fun Point.norm() = sqrt(x * x + y * y)
 
+@Derivative("one")
+fun stepped(x: Double) = floor(x)
+
+fun one(@Suppress("UNUSED_PARAMETER") x: Double) = 1.0
+
 fun scaled(value: Int, by: Int = 3) = value * by
 
 fun applied(value: Int, step: (Int) -> Int) = step(value)
@@ -131,6 +136,16 @@ class KotlinTest {
     private inline fun <reified T : Throwable> throwsAlike(device: Device, crossinline value: (Int) -> Int) {
         val expected = assertThrows<T> { value(7) }
         assertEquals(expected.message, assertThrows<T> { agrees(device, value) }.message)
+    }
+
+    @DeviceTest
+    fun ownDerivatives(device: Device) {
+        val x = F64Array.of(device, doubleArrayOf(2.5))
+        Tangents.open(device, 1).use { tangents ->
+            tangents.tangent(x, 0).fill(3.0)
+            device.forEach(1) { x.set(0L, stepped(x.get(0L))) }
+            assertEquals(3.0, tangents.tangent(x, 0).get(0L))
+        }
     }
 
     @DeviceTest

@@ -38,6 +38,11 @@ final class Axis {
     return axis == null ? 1 : axis.extent * length(axis.next);
   }
 
+  /** Like {@link #length}, but it cannot wrap, and an empty axis counts as one. */
+  static double size(@Nullable Axis axis) {
+    return axis == null ? 1 : (double) Math.max(axis.extent, 1) * size(axis.next);
+  }
+
   /** The offset of the last element. */
   static long span(@Nullable Axis axis) {
     return axis == null ? 0 : (axis.extent - 1) * axis.stride() + span(axis.next);
@@ -48,9 +53,16 @@ final class Axis {
         || ((axis.extent == 1 || axis.stride() == length(axis.next)) && isDense(axis.next));
   }
 
-  static Axis at(@Nullable Axis axis, int position) {
-    if (axis == null) throw new IllegalArgumentException("The array has no such axis");
-    return position == 0 ? axis : at(axis.next, position - 1);
+  static Axis at(@Nullable Axis axes, int position) {
+    Axis found = find(axes, position);
+    if (found == null)
+      throw new IllegalArgumentException(
+          "An array of rank " + count(axes) + " has no axis " + position);
+    return found;
+  }
+
+  private static @Nullable Axis find(@Nullable Axis axis, int position) {
+    return axis == null || position == 0 ? axis : find(axis.next, position - 1);
   }
 
   /** The list with one axis changed. */

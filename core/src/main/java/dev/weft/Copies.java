@@ -2,9 +2,11 @@ package dev.weft;
 
 import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Intrinsics;
+import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
 import dev.weft.internal.runtime.DeviceRuntime;
 import dev.weft.internal.runtime.Differentiation;
+import dev.weft.internal.runtime.Handle;
 import dev.weft.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -17,10 +19,15 @@ final class Copies {
   static <T> DeviceArray<T> allocate(Device device, DType<T> type, long[] shape, boolean pinned) {
     Intrinsics.hostOnly();
     Layout layout = Layout.of(shape);
-    return type.array(
-        device.runtime.allocate(Math.multiplyExact(layout.length(), type.bytes()), pinned),
-        layout,
-        pinned ? Reach.SYSTEM : Reach.DEVICE);
+    Memory memory =
+        device.runtime.allocate(Math.multiplyExact(layout.length(), type.bytes()), pinned);
+    return over(memory, type, layout, pinned ? Reach.SYSTEM : Reach.DEVICE);
+  }
+
+  /** The first array on new memory. */
+  static <T> DeviceArray<T> over(Memory memory, DType<T> type, Layout layout, Reach reach) {
+    Handle.of(memory).identity().holdsNumbers = type.isFloatingPoint() || type.isComplex();
+    return type.array(memory, layout, reach);
   }
 
   static <T> DeviceArray<T> zero(DeviceArray<T> contiguous) {

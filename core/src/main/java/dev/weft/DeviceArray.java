@@ -69,8 +69,8 @@ public abstract class DeviceArray<T> implements AutoCloseable {
     if (address == 0 || address % type.alignment != 0)
       throw new IllegalArgumentException(
           "0x" + Long.toHexString(address) + " is not an address of " + type + " elements");
-    return type.array(
-        device.runtime.wrap(address, layout.length() * type.bytes()), layout, Reach.DEVICE);
+    return Copies.over(
+        device.runtime.wrap(address, layout.length() * type.bytes()), type, layout, Reach.DEVICE);
   }
 
   /** The type of the elements. */

@@ -58,8 +58,10 @@ public final class DeviceBarrier implements AutoCloseable {
   public int arrive(int parties) {
     int phase = state.getAcquire(PHASE);
     int missing = state.add(REMAINING, -checked(parties), Order.ACQUIRE_RELEASE);
-    if (Intrinsics.checked() && missing < parties)
+    if (Intrinsics.checked() && missing < parties) {
+      state.add(REMAINING, parties, Order.OPAQUE);
       throw new IllegalStateException("More parties arrived than the barrier has");
+    }
     if (missing == parties) {
       if (completion != null) completion.run();
       state.setRelease(REMAINING, state.peek(PARTIES));

@@ -31,6 +31,8 @@ public final class DeviceStream implements AutoCloseable {
   public static final class Use implements AutoCloseable {
     private final DeviceRuntime runtime;
     private final OrderedStream previous;
+    private final Thread owner = Thread.currentThread();
+    private boolean closed;
 
     private Use(DeviceRuntime runtime, OrderedStream next) {
       this.runtime = runtime;
@@ -38,10 +40,17 @@ public final class DeviceStream implements AutoCloseable {
       runtime.setCurrentStream(next);
     }
 
-    /** Makes the stream before it current again. */
+    /**
+     * Makes the stream before it current again. A second call does nothing.
+     *
+     * @throws IllegalStateException if another thread began it
+     */
     @Override
     public void close() {
-      runtime.setCurrentStream(previous);
+      if (!Thread.currentThread().equals(owner))
+        throw new IllegalStateException("A stream's use must be ended by the thread that began it");
+      if (!closed) runtime.setCurrentStream(previous);
+      closed = true;
     }
   }
 

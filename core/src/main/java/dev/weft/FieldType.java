@@ -5,7 +5,7 @@ import dev.weft.internal.ir.Reach;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
 
-/** A {@code boolean} or {@code char} component of a record. Arrays show them as integers. */
+/** A {@code boolean} or {@code char} component of a record. */
 @Transparent
 final class FieldType extends PrimitiveType<Object> {
   private final boolean flag;

@@ -6,6 +6,7 @@ import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.runtime.Hold;
 import dev.weft.internal.runtime.Observed;
 import dev.weft.internal.runtime.Reachable;
+import dev.weft.internal.runtime.ScopeMember;
 import dev.weft.internal.runtime.Use;
 import java.io.IOException;
 import java.lang.ref.Reference;
@@ -33,6 +34,7 @@ public final class Graph implements AutoCloseable {
   private final Map<String, DeviceArray<?>> inputs;
   private final Map<String, DeviceArray<?>> outputs;
   private final Hold hold;
+  private final ScopeMember member;
 
   Graph(
       Device device,
@@ -43,14 +45,10 @@ public final class Graph implements AutoCloseable {
     this.recorded = recorded;
     this.inputs = Collections.unmodifiableMap(inputs);
     this.outputs = Collections.unmodifiableMap(outputs);
-    hold =
-        new Hold(
-            () -> {
-              recorded.close();
-              inputs.values().forEach(DeviceArray::close);
-              outputs.values().forEach(DeviceArray::close);
-            },
-            true);
+    // The collector ends this hold alone, as the named arrays may still be in use.
+    hold = new Hold(recorded::close, false);
+    member = new ScopeMember(this::letGo);
+    member.joinCurrentScope();
   }
 
   /**
@@ -155,13 +153,19 @@ public final class Graph implements AutoCloseable {
   /** Lets the graph outlive the scope that holds it, by handing it to the one around that. */
   public Graph keep() {
     recorded.checkOpen();
-    hold.keep();
+    member.keep();
     return this;
   }
 
   /** Lets go of its memory, without waiting for its replays. A second call does nothing. */
   @Override
   public void close() {
+    member.close();
+  }
+
+  private void letGo() {
     hold.close();
+    inputs.values().forEach(DeviceArray::close);
+    outputs.values().forEach(DeviceArray::close);
   }
 }

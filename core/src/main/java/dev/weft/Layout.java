@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 @Transparent
 final class Layout {
   static final int MAX_RANK = 8;
+  private static final double MAX_SIZE = 0x1p50;
 
   final @Nullable Axis axes;
   private final long length;
@@ -42,7 +43,7 @@ final class Layout {
             "The shape " + Arrays.toString(shape) + " has a negative extent");
       size *= (double) Math.max(extent, 1);
     }
-    if (size > 0x1p50)
+    if (size > MAX_SIZE)
       throw new IllegalArgumentException(
           "The shape " + Arrays.toString(shape) + " has more than 2^50 elements");
     return new Layout(denseAxes(shape, 0), true, size <= Integer.MAX_VALUE);
@@ -80,7 +81,9 @@ final class Layout {
     long inner = Axis.length(axis.next);
     // A signed division would need a branch, which keeps neighbouring loads from overlapping.
     long outer =
-        narrow ? Integer.divideUnsigned((int) index, (int) inner) : Long.divideUnsigned(index, inner);
+        narrow
+            ? Integer.divideUnsigned((int) index, (int) inner)
+            : Long.divideUnsigned(index, inner);
     return step(unravel(axis.next, index - outer * inner), outer, axis);
   }
 
@@ -147,6 +150,8 @@ final class Layout {
 
   Layout reshape(@Nullable Axis shape) {
     requireDense("reshaped");
+    if (Intrinsics.checked() && Axis.size(shape) > MAX_SIZE)
+      throw new IllegalArgumentException("The new shape has more than 2^50 elements");
     if (Intrinsics.checked() && Axis.length(shape) != length)
       throw new IllegalArgumentException(
           "An array of " + length + " elements cannot take a shape of " + Axis.length(shape));

@@ -34,8 +34,8 @@ public final class Optimizer implements AutoCloseable {
   }
 
   /**
-   * An optimizer for f32 and f64 arrays of one device. It must be made before any recording that
-   * steps.
+   * An optimizer for f32 and f64 arrays of one device. Making it is no step of a recording, so its
+   * state lasts from one replay to the next.
    */
   public static Optimizer of(OptimizerOptions options, DeviceArray<?>... parameters) {
     if (parameters.length == 0)
@@ -45,9 +45,11 @@ public final class Optimizer implements AutoCloseable {
       GradientCheck.requireReal(parameter);
       Use _ = device.runtime.use(parameter.memory, true, "The optimizer");
     }
-    Optimizer optimizer = new Optimizer(options, device);
-    for (DeviceArray<?> parameter : parameters) optimizer.add(parameter);
-    return optimizer;
+    try (var _ = device.pauseRecording()) {
+      Optimizer optimizer = new Optimizer(options, device);
+      for (DeviceArray<?> parameter : parameters) optimizer.add(parameter);
+      return optimizer;
+    }
   }
 
   private <T> void add(DeviceArray<T> values) {
@@ -59,8 +61,14 @@ public final class Optimizer implements AutoCloseable {
             DeviceArray.zeros(device, values.type, options.adam ? values.length() : 0)));
   }
 
-  /** Takes a step with the gradients of a tape that has been played back. */
+  /**
+   * Takes a step with the gradients of a tape.
+   *
+   * @throws IllegalStateException if it has not been played back
+   */
   public void step(Tape tape) {
+    if (!tape.isPlayedBack())
+      throw new IllegalStateException("The tape has no gradients yet. Call backward first");
     step(
         parameters.stream()
             .map(parameter -> tape.gradient(parameter.values))

@@ -47,17 +47,42 @@ public final class OptimizerOptions {
     return new OptimizerOptions(true, rate, 0.9, 0.999, 1e-8, 0);
   }
 
+  /** The rate that an optimizer starts with. */
+  public double rate() {
+    return rate;
+  }
+
+  /** The momentum, which for Adam is the first beta. */
+  public double momentum() {
+    return momentum;
+  }
+
+  /** Adam's second beta. */
+  public double squareDecay() {
+    return squareDecay;
+  }
+
+  /** What is added to Adam's denominator. */
+  public double epsilon() {
+    return epsilon;
+  }
+
+  /** The multiple of each parameter that is added to its gradient. */
+  public double weightDecay() {
+    return weightDecay;
+  }
+
   /** With this momentum, which for Adam is the first beta. */
   public OptimizerOptions withMomentum(double value) {
     return new OptimizerOptions(adam, rate, value, squareDecay, epsilon, weightDecay);
   }
 
-  /** With this second beta for Adam. */
+  /** With this second beta for Adam. Plain descent ignores it. */
   public OptimizerOptions withSquareDecay(double value) {
     return new OptimizerOptions(adam, rate, momentum, value, epsilon, weightDecay);
   }
 
-  /** With this added to Adam's denominator. */
+  /** With this added to Adam's denominator. Plain descent ignores it. */
   public OptimizerOptions withEpsilon(double value) {
     return new OptimizerOptions(adam, rate, momentum, squareDecay, value, weightDecay);
   }

@@ -43,12 +43,12 @@ public final class ProfileRange implements AutoCloseable {
   /**
    * Ends it, unless it has ended.
    *
-   * @throws WrongThreadException if another thread opened it
+   * @throws IllegalStateException if another thread opened it
    */
   @Override
   public void close() {
     if (!owner.equals(Thread.currentThread()))
-      throw new WrongThreadException("The range '" + name + "' was opened by " + owner);
+      throw new IllegalStateException("The range '" + name + "' was opened by " + owner);
     if (closed) return;
     closed = true;
     if (!owner.isVirtual()) VENDORS.forEach(VendorRanges::pop);

@@ -107,6 +107,9 @@ public final class RecordArray<R extends Record> extends TypedArray<R, RecordArr
    */
   public <T> DeviceArray<T> field(String path, DType<T> fieldType) {
     RecordType.Component component = ((RecordType<R>) type).component(path);
+    if (component.type() instanceof RecordType)
+      throw new IllegalArgumentException(
+          type + "." + path + " is a record, and only primitive components have views");
     if (!component.type().equals(fieldType))
       throw new IllegalArgumentException(
           type + "." + path + " is " + component.type() + ", not " + fieldType);

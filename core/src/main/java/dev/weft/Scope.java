@@ -34,7 +34,7 @@ public final class Scope implements AutoCloseable {
     }
 
     /** Takes it out of its scope, which then does not close it. */
-    public void release() {
+    public void detach() {
       member.leaveScope();
     }
   }
@@ -50,9 +50,10 @@ public final class Scope implements AutoCloseable {
   }
 
   /**
-   * Closes its arrays, without waiting for the work that uses them.
+   * Closes what it holds, the latest first, without waiting for the work that uses it.
    *
-   * @throws IllegalStateException if another thread opened it, or a scope inside it is open
+   * @throws IllegalStateException if another thread opened it, or after closing a scope inside it
+   *     that was left open
    */
   @Override
   public void close() {

@@ -41,7 +41,7 @@ public final class SharedTile<T> extends Tile<T> {
 
   /** A view with rows and columns exchanged. It copies nothing. */
   @SuppressWarnings("ArgumentSelectionDefectChecker") // That is the point.
-  public SharedTile<T> transposed() {
+  public SharedTile<T> transpose() {
     return new SharedTile<>(thread, type, columns, rows, memory, columnStride, rowStride);
   }
 
@@ -54,7 +54,7 @@ public final class SharedTile<T> extends Tile<T> {
 
   /**
    * Combines each row in order, into a tile of one column. The operator must be associative. For
-   * columns, use {@link #transposed}.
+   * columns, use {@link #transpose}.
    */
   public void reduceRows(T identity, Fn2<T, T, T> operator, SharedTile<T> into) {
     if (into.rows != rows || into.columns != 1)
@@ -131,7 +131,7 @@ public final class SharedTile<T> extends Tile<T> {
   /** Likewise with the matrix whose {@link #cholesky} factor this tile holds. */
   public void solveCholesky(SharedTile<T> sides) {
     TileTriangles.solve(this, sides, true, false);
-    TileTriangles.solve(transposed(), sides, false, true);
+    TileTriangles.solve(transpose(), sides, false, true);
   }
 
   T read(int row, int column) {

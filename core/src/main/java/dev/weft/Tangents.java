@@ -4,6 +4,7 @@ import dev.weft.internal.gradient.ForwardMode;
 import dev.weft.internal.runtime.DeviceRuntime;
 import dev.weft.internal.runtime.Use;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Derivatives by forward mode. While it is open, this thread's kernels also compute how their
@@ -12,10 +13,10 @@ import java.util.Objects;
  *
  * {@snippet :
  * try (Tangents tangents = Tangents.open(device, 2)) {
- *   tangents.of(market, 0).set(SPOT, 1);
- *   tangents.of(market, 1).set(VOLATILITY, 1);
+ *   tangents.tangent(market, 0).set(SPOT, 1);
+ *   tangents.tangent(market, 1).set(VOLATILITY, 1);
  *   device.forEach(paths, i -> price.atomicAdd(0, payoff(market, i) / paths));
- *   double delta = tangents.of(price, 0).get(0);
+ *   double delta = tangents.tangent(price, 0).get(0);
  * }
  * }
  *
@@ -31,7 +32,7 @@ public final class Tangents implements AutoCloseable {
   private Tangents(DeviceRuntime runtime, int directions) {
     this.runtime = runtime;
     this.directions = directions;
-    mode = new ForwardMode(runtime, directions);
+    mode = new ForwardMode(runtime, directions, this);
     mode.begin();
   }
 
@@ -47,9 +48,22 @@ public final class Tangents implements AutoCloseable {
     return new Tangents(device.runtime, directions);
   }
 
-  /** Whether the calling thread is in forward mode on this device. */
-  public static boolean isOpen(Device device) {
-    return device.runtime.differentiation() instanceof ForwardMode;
+  /** The tangents that the calling thread's work carries at this moment, for libraries. */
+  public static Optional<Tangents> current(Device device) {
+    return device.runtime.differentiation() instanceof ForwardMode open
+        ? Optional.of((Tangents) open.facade())
+        : Optional.empty();
+  }
+
+  /** Whether the array has been given a tangent, or has been written from one that has. */
+  public boolean tracks(DeviceArray<?> array) {
+    return mode.tracks(array.handle().identity());
+  }
+
+  /** Runs work that leaves all tangents as they are. */
+  public void ignoring(Runnable work) {
+    mode.checkOpen();
+    mode.suspended(work);
   }
 
   /**
@@ -57,7 +71,7 @@ public final class Tangents implements AutoCloseable {
    * zero: set an input's before the work, and read an output's after it. It lives as long as the
    * array and this do.
    */
-  public <A extends DeviceArray<?>> A of(A array, int direction) {
+  public <A extends DeviceArray<?>> A tangent(A array, int direction) {
     Objects.checkIndex(direction, directions);
     Use place = Tape.numbers(runtime, array);
     mode.track(place.allocation());

@@ -82,6 +82,9 @@ public final class Tape implements AutoCloseable {
    * Seeds {@code output} with ones, and so gives the gradients of its sum. See {@link #backward()}.
    */
   public <T> void backward(DeviceArray<T> output) {
+    if (output.type instanceof RecordType && !output.type.isComplex())
+      throw new IllegalArgumentException(
+          output + " has no sum. Set its gradient as the seed, and call backward()");
     DeviceArray<T> seed = gradient(output);
     mode.suspended(() -> seed.fill(output.type.one()));
     backward();
@@ -153,6 +156,10 @@ public final class Tape implements AutoCloseable {
   public void close() {
     mode.close();
     while (!cleanUps.isEmpty()) cleanUps.pop().run();
+  }
+
+  boolean isPlayedBack() {
+    return mode.isPlayedBack();
   }
 
   static Use numbers(DeviceRuntime runtime, DeviceArray<?> array) {

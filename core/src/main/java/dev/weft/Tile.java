@@ -15,12 +15,14 @@ import java.util.function.IntConsumer;
  * device.launch(Grid.of(blocks, 128), t -> {
  *   SharedTile<Float> tile = SharedTile.of(t, DType.F32, 32, 32);
  *   tile.load(x, 32L * t.block(), 0);
- *   tile.transposed().store(y, 0, 32L * t.block());
+ *   tile.transpose().store(y, 0, 32L * t.block());
  * });
  * }
  *
  * <p>Its shape must be known when the kernel is compiled. Every thread of the block must make each
- * call, with the same arguments. The calls order themselves, and need no barriers between them.
+ * call, with the same arguments. The calls need no barriers for the tiles' own elements. If the
+ * block stores into a part of an array that it also loads, put a {@link KernelThread#barrier}
+ * between.
  *
  * @param <T> the type of an element
  */
@@ -67,18 +69,19 @@ public abstract class Tile<T> {
   }
 
   /**
-   * Reads the part of a matrix that starts at this row and column. What lies outside it is zero.
+   * Reads the part of a matrix that starts at this row and column, cast to the tile's type. What
+   * lies outside it is zero.
    */
-  public final void load(DeviceArray<T> matrix, long row, long column) {
-    load(matrix, row, column, type.zero());
+  public final <S> void load(DeviceArray<S> matrix, long row, long column) {
+    load(matrix, row, column, zero());
   }
 
   /**
    * Reads the part of a matrix that starts at this row and column, with {@code outside} around it.
    */
-  public final void load(DeviceArray<T> matrix, long row, long column, T outside) {
+  public final <S> void load(DeviceArray<S> matrix, long row, long column, T outside) {
     separate();
-    if (movesInChunks() && hasChunksAt(matrix, row, column)) {
+    if (type.equals(matrix.type) && movesInChunks() && hasChunksAt(matrix, row, column)) {
       forEachRun(
           slot -> putChunk(slot, CHUNK.read(matrix.memory, chunkOf(matrix, row, column, slot))));
     } else if (movesInChunks()) {
@@ -285,9 +288,15 @@ public abstract class Tile<T> {
     return first + (down * stride + ((layout.column(slot) - layout.column(0)) >> bits));
   }
 
-  private T element(DeviceArray<T> matrix, long row, long column, T outside) {
+  /** Most records have no arithmetic, but all can be read from cleared memory. */
+  private T zero() {
+    return type instanceof RecordType ? type.read(Intrinsics.local(type.bytes()), 0) : type.zero();
+  }
+
+  private <S> T element(DeviceArray<S> matrix, long row, long column, T outside) {
     return isInside(matrix, row, column)
-        ? type.read(matrix.memory, offset(matrix, row, column))
+        ? castToWrite(
+            type, matrix.type, matrix.type.read(matrix.memory, offset(matrix, row, column)))
         : outside;
   }
 

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.math.Mat2;
+import dev.weft.math.Vec2;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
@@ -250,5 +252,17 @@ class ArrayTest {
             .getMessage());
     assertThrows(IllegalArgumentException.class, () -> device.forEach(-1, _ -> {}));
     assertArrayEquals(new int[] {0}, I32Array.zeros(device).toArray());
+  }
+
+  @OnEveryDevice
+  void viewsThatCannotExistSayWhy(Device device) {
+    F32Array two = F32Array.zeros(device, 2);
+    // Three times this wraps around to two.
+    long extent = 0x5555555555555556L;
+    GraphTest.assertMessage("2^50", () -> two.reshape(3, extent));
+    GraphTest.assertMessage("2^50", () -> two.reshape(1, 3, extent));
+    GraphTest.assertMessage("rank 1 has no axis 1", () -> two.extent(1));
+    RecordArray<Mat2> matrices = RecordArray.zeros(device, Mat2.class, 1);
+    GraphTest.assertMessage("only primitive", () -> matrices.field("x", DType.of(Vec2.class)));
   }
 }

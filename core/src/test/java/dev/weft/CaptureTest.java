@@ -171,4 +171,28 @@ class CaptureTest {
     assertTrue(
         message.contains("runs on " + device) && message.contains("is on " + other), message);
   }
+
+  private static final class Clock {
+    int step;
+  }
+
+  @OnEveryDevice
+  void aKernelThatWaitsSeesFieldsAsTheyWereAtItsLaunch(Device device) {
+    I32Array counts = I32Array.zeros(device, 4);
+    DeviceSemaphore lock = DeviceSemaphore.binary(device, MemoryScope.DEVICE, 1);
+    Clock clock = new Clock();
+    for (; clock.step < 3; clock.step++) {
+      device.forEach(40, _ -> lock.withPermit(() -> counts.atomicAdd(clock.step, 1)));
+      device.forEach(1, _ -> counts.atomicAdd(clock.step, 100));
+    }
+    assertArrayEquals(new int[] {140, 140, 140, 0}, counts.toArray());
+  }
+
+  private static final int[] PAIR = new int[2];
+
+  @OnEveryDevice
+  void aTableCannotBeWrittenUnderAnotherName(Device device) {
+    int[] alias = PAIR;
+    GraphTest.assertMessage("static table", () -> device.forEach(1, i -> alias[i] = PAIR[i] + 1));
+  }
 }

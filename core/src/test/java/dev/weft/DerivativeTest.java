@@ -23,11 +23,11 @@ class DerivativeTest {
     double[] direction = new Random(3).doubles(x.length(), -1, 1).toArray();
     double forward;
     try (Tangents tangents = Tangents.open(x.device(), 2)) {
-      tangents.of(x, 1).copyFrom(direction);
+      tangents.tangent(x, 1).copyFrom(direction);
       F64Array y = function.get();
       assertArrayEquals(
-          new double[(int) y.length()], tangents.of(y, 0).toArray(), Double.MIN_VALUE);
-      forward = DoubleStream.of(tangents.of(y, 1).toArray()).sum();
+          new double[(int) y.length()], tangents.tangent(y, 0).toArray(), Double.MIN_VALUE);
+      forward = DoubleStream.of(tangents.tangent(y, 1).toArray()).sum();
     }
     double[] gradient = gradient(function, x);
     double reverse =
@@ -242,8 +242,8 @@ class DerivativeTest {
     assertEquals(2.5 + 49, function.get().get(0));
     assertArrayEquals(new double[] {10, 0.5, 7}, gradient(function, x));
     try (Tangents tangents = Tangents.open(device, 1)) {
-      tangents.of(x, 0).fill(1.0);
-      assertEquals(17.5, tangents.of(function.get(), 0).get(0));
+      tangents.tangent(x, 0).fill(1.0);
+      assertEquals(17.5, tangents.tangent(function.get(), 0).get(0));
     }
     GraphTest.assertMessage(
         "names the slope missing", () -> gradient(map(x, 1, _ -> broken(x.get(0))), x));
@@ -261,6 +261,10 @@ class DerivativeTest {
             Map.entry("as bits", () -> device.forEach(1, i -> y.set(i, Math.nextUp(x.get(i))))),
             Map.entry("as bits", () -> device.forEach(1, i -> half.set(i, (float) x.get(i)))),
             Map.entry("as bits", () -> device.forEach(1, i -> words.set(i, asWords.get(i)))),
+            Map.entry(
+                "as bits",
+                () -> device.forEach(1, i -> words.set(i, asWords.get(i) ^ Long.MIN_VALUE))),
+            Map.entry("as bits", () -> device.forEach(1, i -> asWords.set(i, words.get(i)))),
             Map.entry("atomicMax", () -> device.forEach(1, i -> y.atomicMax(0, x.get(i)))),
             Map.entry(
                 "between threads",
@@ -295,8 +299,8 @@ class DerivativeTest {
     int paths = 200_000;
     CounterRandom random = CounterRandom.of(1);
     try (Tangents tangents = Tangents.open(device, 2)) {
-      tangents.of(market, 0).set(0, 1);
-      tangents.of(market, 1).set(1, 1);
+      tangents.tangent(market, 0).set(0, 1);
+      tangents.tangent(market, 1).set(1, 1);
       device.forEach(
           paths,
           i -> {
@@ -308,8 +312,24 @@ class DerivativeTest {
             price.atomicAdd(0, Math.max(end - 100, 0) / paths);
           });
       // At the money, with no interest and a year to run: N(0.1), and 100 times the density there.
-      assertEquals(0.539828, tangents.of(price, 0).get(0), 0.006);
-      assertEquals(39.6953, tangents.of(price, 1).get(0), 0.7);
+      assertEquals(0.539828, tangents.tangent(price, 0).get(0), 0.006);
+      assertEquals(39.6953, tangents.tangent(price, 1).get(0), 0.7);
     }
+  }
+
+  @OnEveryDevice
+  void roundingToAnIntegerIsAStep(Device device) {
+    F64Array x = random(device, 3);
+    I64Array nearest = I64Array.zeros(device, 3);
+    check(
+        map(
+            x,
+            3,
+            i -> {
+              long rounded = Math.round(10 * x.get(i));
+              nearest.set(i, rounded);
+              return x.get(i) * (double) rounded;
+            }),
+        x);
   }
 }

@@ -255,4 +255,18 @@ class FaultTest {
     thrown(
         device, IndexOutOfBoundsException.class, () -> uncheckedForEach(device, i -> x.set(i, 1)));
   }
+
+  @SuppressWarnings("StaticAssignmentOfThrowable") // Programs do it.
+  private static final IllegalStateException SHARED = new IllegalStateException("shared");
+
+  @OnEveryDevice
+  void twoLaunchesMayThrowOneException(Device device) {
+    for (int launch = 0; launch < 2; launch++)
+      device.forEach(
+          1,
+          _ -> {
+            throw SHARED;
+          });
+    assertEquals(SHARED, assertThrows(IllegalStateException.class, device::synchronize));
+  }
 }

@@ -86,7 +86,7 @@ class LanguageTest {
     }
   }
 
-  private static void assertAsJvm(Device device, IntFn function) {
+  static void assertAsJvm(Device device, IntFn function) {
     I64Array out = I64Array.zeros(device, COUNT);
     device.forEach(COUNT, i -> out.set(i, function.apply(i)));
     assertArrayEquals(

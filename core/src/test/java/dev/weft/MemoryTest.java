@@ -43,10 +43,10 @@ class MemoryTest {
   void scopesCloseInOrderOnTheirOwnThread() {
     try (Scope outer = Scope.open();
         Scope inner = Scope.open()) {
-      assertThrows(IllegalStateException.class, outer::close);
       assertThrows(
           CompletionException.class,
           () -> CompletableFuture.runAsync(inner::close, Thread::startVirtualThread).join());
+      assertThrows(IllegalStateException.class, outer::close);
     }
   }
 

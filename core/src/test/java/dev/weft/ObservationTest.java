@@ -72,7 +72,7 @@ class ObservationTest {
     try (ProfileRange range = ProfileRange.open("mine")) {
       var closing = CompletableFuture.runAsync(range::close, Thread.ofPlatform()::start);
       assertInstanceOf(
-          WrongThreadException.class,
+          IllegalStateException.class,
           assertThrows(CompletionException.class, closing::join).getCause());
     }
   }

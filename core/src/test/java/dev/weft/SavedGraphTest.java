@@ -1,5 +1,6 @@
 package dev.weft;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -11,6 +12,7 @@ import dev.weft.internal.gpu.GpuCompiler;
 import dev.weft.internal.gpu.GpuTarget;
 import dev.weft.internal.gpu.KernelBatch;
 import dev.weft.internal.gpu.Vendor;
+import dev.weft.internal.runtime.Hold;
 import dev.weft.testing.Mutations;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
@@ -20,6 +22,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -29,6 +32,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -252,5 +256,38 @@ public class SavedGraphTest {
   /** Writes the sample graph of the best device, for a new version's fixture. */
   public static void main(String[] arguments) throws IOException {
     SampleGraph.save(Device.best(), Path.of(arguments[0]));
+  }
+
+  @OnFastDevices
+  void anOutputOutlivesAGraphThatIsDroppedButNotOneThatIsClosed(Device device, @TempDir Path folder)
+      throws IOException {
+    Path file = folder.resolve("fill.weft");
+    F32Array y = F32Array.zeros(device, 1);
+    device.record(() -> y.fill(3f)).save(file, Map.of(), Map.of("y", y));
+    Graph closed = Graph.load(device, file);
+    closed.close();
+    assertTrue(closed.output("y", DType.F32).isClosed());
+
+    // Another thread, since this one's scope would hold the graph.
+    DeviceArray<Float> output =
+        CompletableFuture.supplyAsync(
+                () -> {
+                  Graph dropped = assertDoesNotThrow(() -> Graph.load(device, file));
+                  dropped.replay();
+                  return dropped.output("y", DType.F32);
+                },
+                Thread.ofPlatform()::start)
+            .join();
+    Hold.closeDropped();
+    assertEquals(3f, output.load(0));
+  }
+
+  @Test
+  void aPrivateFileStaysPrivate(@TempDir Path folder) throws IOException {
+    Path file = Files.createFile(folder.resolve("private.weft"));
+    var permissions = PosixFilePermissions.fromString("rw-------");
+    Files.setPosixFilePermissions(file, permissions);
+    Device.of("cpu").record(() -> {}).save(file, Map.of(), Map.of());
+    assertEquals(permissions, Files.getPosixFilePermissions(file));
   }
 }

@@ -13,7 +13,8 @@ import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
 
 /**
- * What a GPU's schedule does for speed: several items for a thread, checks taken out of loops, and rounds counted ahead.
+ * What a GPU's schedule does for speed: several items for a thread, checks taken out of loops, and
+ * rounds counted ahead.
  */
 class ScheduleTest {
   /** A GPU interleaves only launches that fill it several times over. */
@@ -187,7 +188,7 @@ class ScheduleTest {
               if (round++ == 50) break;
               for (int k = 0; k < 2; k++) {
                 Kernels.unroll();
-                x.set(k, 31 * x.get(k) + (int) (j >> 32 * k));
+                x.set(k, 31 * x.get(k) + (int) (j >> (32 * k)));
               }
             }
             x.set(2, round);

@@ -35,7 +35,7 @@ class SharingTest {
       Scope inner = Scope.open();
       Scope.hold(() -> closed.add("inner"));
       Scope.hold(() -> closed.add("kept")).keep();
-      Scope.hold(() -> closed.add("released")).release();
+      Scope.hold(() -> closed.add("detached")).detach();
       Scope.hold(
           () -> {
             throw new ArithmeticException();
@@ -79,5 +79,31 @@ class SharingTest {
       Reachable.during(reader, write);
       assertEquals(List.of(1), seen);
     }
+  }
+
+  @Test
+  void aScopeClosesTheLatestFirstAndScopesThatWereLeftOpen() {
+    List<Integer> closed = new ArrayList<>();
+    try (var _ = Scope.open()) {
+      Scope outer = Scope.open();
+      for (int i = 0; i < 6; i++) {
+        int number = i;
+        if (i == 4) Scope.open();
+        Scope.hold(() -> closed.add(number));
+      }
+      GraphTest.assertMessage("left open", outer::close);
+      Scope.hold(() -> closed.add(6));
+    }
+    assertEquals(List.of(5, 4, 3, 2, 1, 0, 6), closed);
+  }
+
+  @OnEveryDevice
+  void aReaderRunsBeforeAnAtomicWriteByTheHost(Device device) {
+    I32Array x = I32Array.pinned(device, 1);
+    List<Integer> seen = new ArrayList<>();
+    Runnable reader = () -> seen.add(x.getAcquire(0));
+    x.beforeNextWrite(reader);
+    Reachable.during(reader, () -> x.atomicAdd(0, 5));
+    assertEquals(List.of(0), seen);
   }
 }

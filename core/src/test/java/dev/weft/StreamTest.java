@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.testing.OnEveryDevice;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -108,5 +109,20 @@ class StreamTest {
                       .getMessage()
                       .contains(reason));
             });
+  }
+
+  @OnEveryDevice
+  void aUseEndsOnceAndOnItsOwnThread(Device device) {
+    try (DeviceStream first = device.newStream();
+        DeviceStream second = device.newStream()) {
+      DeviceStream.Use ended = first.use();
+      ended.close();
+      try (DeviceStream.Use use = second.use()) {
+        ended.close();
+        assertEquals(second, device.currentStream());
+        var closing = CompletableFuture.runAsync(use::close, Thread.ofPlatform()::start);
+        GraphTest.assertMessage("the thread that began it", closing::join);
+      }
+    }
   }
 }

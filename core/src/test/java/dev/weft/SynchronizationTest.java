@@ -284,4 +284,12 @@ class SynchronizationTest {
     full.close();
     assertThrows(IllegalStateException.class, full::tryAcquire);
   }
+
+  @OnEveryDevice
+  void aRefusedArrivalIsNotCounted(Device device) {
+    DeviceBarrier barrier = DeviceBarrier.of(device, SYSTEM, 2);
+    assertThrows(IllegalStateException.class, () -> barrier.arrive(3));
+    int phase = barrier.arrive(2);
+    assertEquals(phase + 1, barrier.arrive());
+  }
 }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.math.Vec2;
 import dev.weft.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
@@ -217,5 +218,27 @@ class TapeTest {
       GraphTest.assertMessage("does not fit", () -> optimizer.step(F32Array.zeros(device, 1)));
     }
     GraphTest.assertMessage("momentum", () -> OptimizerOptions.sgd(1).withMomentum(1));
+  }
+
+  @OnEveryDevice
+  void anOptimizerThatIsMadeInARecordingKeepsItsState(Device device) {
+    F32Array x = F32Array.zeros(device, 1);
+    F32Array slope = F32Array.of(device, new float[] {1});
+    OptimizerOptions options = OptimizerOptions.sgd(1).withMomentum(0.5);
+    Graph step = device.record(() -> Optimizer.of(options, x).step(slope));
+    for (int i = 0; i < 3; i++) step.replay();
+    assertEquals(-1 - 1.5f - 1.75f, x.get(0));
+  }
+
+  @OnEveryDevice
+  void aStepNeedsGradientsAndRecordsNeedASeed(Device device) {
+    F32Array x = F32Array.zeros(device, 1);
+    RecordArray<Vec2> points = RecordArray.zeros(device, Vec2.class, 1);
+    Optimizer optimizer = Optimizer.of(OptimizerOptions.sgd(1), x);
+    try (Tape tape = Tape.open(device)) {
+      tape.watch(x, points);
+      GraphTest.assertMessage("Call backward first", () -> optimizer.step(tape));
+      GraphTest.assertMessage("as the seed", () -> tape.backward(points));
+    }
   }
 }

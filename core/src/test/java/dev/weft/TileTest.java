@@ -3,6 +3,7 @@ package dev.weft;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.testing.OnEveryDevice;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntBinaryOperator;
 import java.util.function.ToDoubleBiFunction;
@@ -47,7 +48,7 @@ class TileTest {
               long column = 16L * (t.block() % 3) - columns;
               tile.load(source, row, column, type.fromLong(9));
               RegisterTile<T> turned = RegisterTile.zeros(t, type, 16, 8);
-              turned.copyFrom(tile.transposed());
+              turned.copyFrom(tile.transpose());
               turned.store(target, column + columns, row + rows);
             });
   }
@@ -93,8 +94,8 @@ class TileTest {
           tile.combine(own, Integer::sum);
           total.set(t.index(), tile.reduce(0, Integer::sum));
           SharedTile<Integer> tops = SharedTile.of(t, DType.I32, 70, 1);
-          tile.transposed().reduceRows(Integer.MIN_VALUE, Math::max, tops);
-          tops.transposed().store(largest, 0, 0);
+          tile.transpose().reduceRows(Integer.MIN_VALUE, Math::max, tops);
+          tops.transpose().store(largest, 0, 0);
           tile.scanRows(0, Integer::sum);
           tile.store(scanned, 0, 0);
         });
@@ -119,11 +120,11 @@ class TileTest {
         t -> {
           SharedTile<T> left =
               turned.get()
-                  ? SharedTile.of(t, type, 32, height.get()).transposed()
+                  ? SharedTile.of(t, type, 32, height.get()).transpose()
                   : SharedTile.of(t, type, height.get(), 32);
           SharedTile<T> right =
               turned.get()
-                  ? SharedTile.of(t, type, 64, 32).transposed()
+                  ? SharedTile.of(t, type, 64, 32).transpose()
                   : SharedTile.of(t, type, 32, 64);
           RegisterTile<Float> sums = RegisterTile.accumulator(t, height.get(), 64);
           sums.update((row, column, _) -> row - 2f * column);
@@ -172,7 +173,7 @@ class TileTest {
           SharedTile<T> a = SharedTile.of(t, type, 9, 9);
           left.load(root, 0, 0);
           a.copyFrom(left);
-          a.copyFrom(a.transposed());
+          a.copyFrom(a.transpose());
           a.map(type::conjugate);
           a.addProduct(left, a);
           a.update((i, j, v) -> type.subtract(v, type.conjugate(left.get(j, i))));
@@ -248,5 +249,43 @@ class TileTest {
                   device.launch(Grid.of(1, 32), kernel);
                   device.synchronize();
                 }));
+  }
+
+  @OnEveryDevice
+  void aLoadCastsToTheTilesType(Device device) {
+    DeviceArray<Float> wide = matrix(device, DType.F32, 1, 8, 16);
+    DeviceArray<Float> narrow = matrix(device, DType.F16, 2, 8, 16);
+    DeviceArray<Integer> whole = matrix(device, DType.I32, 3, 8, 16);
+    F32Array sums = F32Array.zeros(device, 8, 16);
+    device.launch(
+        Grid.of(1, 64),
+        t -> {
+          SharedTile<Float> part = SharedTile.of(t, DType.BF16, 8, 16);
+          RegisterTile<Float> total = RegisterTile.zeros(t, DType.F32, 8, 16);
+          total.load(narrow, 0, 0);
+          part.load(wide, 0, 0);
+          total.combine(part, Float::sum);
+          part.load(whole, 0, 0);
+          total.combine(part, Float::sum);
+          total.store(sums, 0, 0);
+        });
+    assertMatrix((i, j) -> value(1, i, j) + value(2, i, j) + value(3, i, j), sums);
+  }
+
+  record Sample(int id, float weight) {}
+
+  @OnEveryDevice
+  void recordsAreZeroOutsideTheMatrix(Device device) {
+    RecordArray<Sample> samples =
+        RecordArray.of(device, new Sample[] {new Sample(1, 2), new Sample(3, 4)}).reshape(1, 2);
+    RecordArray<Sample> shifted = samples.copy();
+    device.launch(
+        Grid.of(1, 64),
+        t -> {
+          SharedTile<Sample> tile = SharedTile.of(t, samples.type(), 1, 2);
+          tile.load(samples, 0, 1);
+          tile.store(shifted, 0, 0);
+        });
+    assertEquals(List.of(new Sample(3, 4), new Sample(0, 0)), List.of(shifted.toArray()));
   }
 }

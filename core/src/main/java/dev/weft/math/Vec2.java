@@ -35,7 +35,7 @@ public record Vec2(float x, float y) {
     return (float) Math.sqrt(dot(this));
   }
 
-  /** The direction, or zero if there is none. */
+  /** The direction, or zero if there is none. The length must be zero or from 1e-19 to 1e19. */
   public Vec2 normalize() {
     float length = length();
     return length == 0 ? ZERO : scale(1 / length);

@@ -82,7 +82,7 @@ public record Vec3(float x, float y, float z) {
     return (float) Math.sqrt(lengthSquared());
   }
 
-  /** The direction, or zero if there is none. */
+  /** The direction, or zero if there is none. The length must be zero or from 1e-19 to 1e19. */
   public Vec3 normalize() {
     float length = length();
     return length == 0 ? ZERO : scale(1 / length);

@@ -40,7 +40,7 @@ public record Vec4(float x, float y, float z, float w) {
     return (float) Math.sqrt(dot(this));
   }
 
-  /** The direction, or zero if there is none. */
+  /** The direction, or zero if there is none. The length must be zero or from 1e-19 to 1e19. */
   public Vec4 normalize() {
     float length = length();
     return length == 0 ? ZERO : scale(1 / length);

@@ -1,9 +1,9 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.Operands.requireIndices;
 import static dev.weft.parallel.Operands.requireSameDevice;
-import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameShape;
-import static dev.weft.parallel.SortArguments.requireSameType;
+import static dev.weft.parallel.Operands.requireSameShape;
+import static dev.weft.parallel.Operands.requireSameType;
 
 import dev.weft.DeviceArray;
 import dev.weft.Fn;
@@ -23,7 +23,7 @@ public final class BinarySearch {
    * Finds the lower bound of every key in an array that is in the order of {@link Sort}, without
    * waiting for the device.
    *
-   * @param positions i32 or i64, in the shape of the keys
+   * @param positions i32 or i64, in the shape of the keys, and apart from both inputs
    * @throws IllegalArgumentException if the keys are records, or the arrays do not fit together
    */
   public static <K> void lowerBounds(
@@ -70,6 +70,8 @@ public final class BinarySearch {
     requireSameDevice(sorted, keys);
     requireSameType(sorted, keys);
     requireSameShape(keys, positions);
+    Operands.requireApart(sorted, positions);
+    Operands.requireApart(keys, positions);
     requireIndices("positions", positions, sorted.length());
     DeviceArray<B> sortedBits = order.bitsOf(sorted);
     DeviceArray<B> keyBits = order.bitsOf(keys);

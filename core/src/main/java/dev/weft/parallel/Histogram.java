@@ -8,6 +8,7 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import java.util.Objects;
 
 /**
  * Counts how many values fall in each bin. There is a bin for each element of {@code counts}, which
@@ -27,10 +28,11 @@ public final class Histogram {
    * Counts values of any type by the bin that a function gives them. Bins that do not exist, such
    * as -1, are not counted.
    *
-   * @throws IllegalArgumentException if the arrays are on different devices
+   * @throws IllegalArgumentException if the arrays overlap or are on different devices
    */
   public static <T> void count(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
-    Operands.requireSameDevice(values, counts);
+    Objects.requireNonNull(binOf);
+    Operands.requireApart(values, counts);
     Taped.unseen(values.device(), () -> countAll(values, binOf, counts));
   }
 
@@ -58,11 +60,12 @@ public final class Histogram {
    * (upper - lower)}, computed in {@code double} and rounded down.
    *
    * @throws IllegalArgumentException if the values are records, the range is empty or too wide for
-   *     that formula, there are 2^31 bins or more, or the arrays are on different devices
+   *     that formula, there are 2^31 bins or more, or the arrays overlap or are on different
+   *     devices
    */
   public static <T> void even(DeviceArray<T> values, double lower, double upper, I64Array counts) {
     DType<T> type = values.type();
-    SortArguments.requireNumbers("Values", type);
+    Operands.requireNumbers("Values", type);
     if (counts.length() > Integer.MAX_VALUE)
       throw new IllegalArgumentException(
           "There must be fewer than 2^31 bins, not " + counts.length());

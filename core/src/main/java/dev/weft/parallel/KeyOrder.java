@@ -22,7 +22,7 @@ record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
           case ASCENDING -> 0;
           case DESCENDING -> -1;
         };
-    SortArguments.requireNumbers("Keys", type);
+    Operands.requireNumbers("Keys", type);
     return switch (type.bytes()) {
       case Byte.BYTES -> new KeyOrder<>(type, DType.I8, flip);
       case Short.BYTES -> new KeyOrder<>(type, DType.I16, flip);
@@ -77,6 +77,7 @@ record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
   }
 
   /** Whether a key comes before another, given which of them stands first. It takes no branch. */
+  @SuppressWarnings("ShortCircuitBoolean") // A branch would cost more than the comparison.
   boolean precedes(long a, long b, boolean standsFirst) {
     boolean tied = agreeFrom(0, a, b);
     boolean less = less(a, b);

@@ -2,9 +2,10 @@ package dev.weft.parallel;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
+import java.util.Arrays;
 import java.util.List;
 
-/** The checks on the host that let the kernels of the primitives go unchecked. */
+/** The checks that let the kernels of the primitives go unchecked. */
 final class Operands {
   private Operands() {}
 
@@ -58,6 +59,48 @@ final class Operands {
       throw new IllegalArgumentException(
           "The arrays must be on one device, but %s is on %s and %s is on %s"
               .formatted(a, a.device(), b, b.device()));
+  }
+
+  static void requireSameShape(DeviceArray<?> first, DeviceArray<?> second) {
+    requireSameDevice(first, second);
+    if (!Arrays.equals(first.shape(), second.shape()))
+      throw new IllegalArgumentException(first + " and " + second + " must have the same shape");
+  }
+
+  static void requireSameType(DeviceArray<?> first, DeviceArray<?> second) {
+    if (!first.type().equals(second.type()))
+      throw new IllegalArgumentException(first + " and " + second + " must have the same type");
+  }
+
+  static void requireNumbers(String role, DType<?> type) {
+    if (!isNumber(type))
+      throw new IllegalArgumentException(role + " must be integers or floats, not " + type);
+  }
+
+  /** Requires an array of i32 or i64 that can hold numbers up to {@code greatest}. */
+  static void requireIndices(String role, DeviceArray<?> array, long greatest) {
+    if (array.type().equals(DType.I64)) return;
+    if (!array.type().equals(DType.I32))
+      throw new IllegalArgumentException(
+          "The " + role + " must be i32 or i64, not " + array.type());
+    if (greatest > Integer.MAX_VALUE)
+      throw new IllegalArgumentException("The " + role + " must be i64 to hold " + greatest);
+  }
+
+  static boolean isNumber(DType<?> type) {
+    return type.isFloatingPoint() || type.accumulator().equals(DType.I64);
+  }
+
+  static void requireOffsets(DType<?> type, long length) {
+    if (!type.equals(DType.I32) && !type.equals(DType.I64))
+      throw new IllegalArgumentException("The offsets must be i32 or i64, not " + type);
+    if (length == 0)
+      throw new IllegalArgumentException("There must be one offset more than there are segments");
+  }
+
+  /** For a kernel's own count, which can be anything once the user's function has faulted. */
+  static boolean holds(DeviceArray<?> array, long index) {
+    return index >= 0 && index < array.length();
   }
 
   /** Views with gaps can interleave without sharing an element, so only their start counts. */

@@ -1,8 +1,8 @@
 package dev.weft.parallel;
 
-import dev.weft.KernelThread;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
+import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
 

@@ -55,7 +55,9 @@ record RankSort<B>(KeyOrder<B> order, DeviceArray<B> keys, Ranges<?> ranges, Con
         .launch(
             (lanes, row) -> {
               for (int place = lanes.rank(); place < k; place += lanes.width()) {
-                output.keys().store(row.range * k + place, keys.load(row.start + row.origin(place)));
+                output
+                    .keys()
+                    .store(row.range * k + place, keys.load(row.start + row.origin(place)));
                 columns.store(row.range * k + place, index.fromLong(row.origin(place)));
               }
             });

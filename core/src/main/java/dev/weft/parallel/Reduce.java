@@ -103,7 +103,7 @@ public final class Reduce {
   public static <T> void segmented(
       Input<T> input, Input<?> offsets, Monoid<T> monoid, DeviceArray<T> results) {
     Operands.requireType("monoid", monoid.type(), input.type());
-    Segments.check(offsets);
+    Operands.requireOffsets(offsets.type(), offsets.length());
     Operands.requireArray("results", results, input.type(), offsets.length() - 1);
     Operands.requireApart(List.of(input, offsets), results);
     Taped.withoutRule(
@@ -150,7 +150,7 @@ public final class Reduce {
     if (keys.length() == 0) count.fill(0L);
     Runs.Sink<T> sink =
         (run, lastIndex, total) -> {
-          if (run < results.length()) {
+          if (Operands.holds(results, run)) {
             runKeys.store(run, keys.get(lastIndex));
             results.store(run, total);
           }
@@ -183,7 +183,7 @@ public final class Reduce {
   }
 
   private static void requireNumbers(DType<?> type) {
-    if (!type.isFloatingPoint() && !type.accumulator().equals(DType.I64))
+    if (!Operands.isNumber(type))
       throw new IllegalArgumentException(
           "Records of " + type + " have no order. Pass one to bestWithIndex");
   }

@@ -74,7 +74,7 @@ public final class Scan {
       DeviceArray<T> output,
       PrefixSink<Tagged<T>> sink) {
     check(input, monoid, output);
-    Segments.check(offsets);
+    Operands.requireOffsets(offsets.type(), offsets.length());
     Operands.requireApart(List.of(offsets), output);
     try (Segments<?> segments = Segments.allocate(output.device(), offsets, input.length())) {
       run(

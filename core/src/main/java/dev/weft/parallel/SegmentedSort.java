@@ -10,7 +10,6 @@ import dev.weft.I32Array;
 import dev.weft.KernelThread;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sorts many ranges in place. A short one is sorted by comparisons. A longer one is sorted digit by

@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
@@ -14,13 +13,6 @@ import dev.weft.Unchecked;
 @Unchecked
 record Segments<O>(Input<O> offsets, long length, I32Array marks) implements AutoCloseable {
   private static final int LOG_BITS = 5;
-
-  static void check(Input<?> offsets) {
-    if (!offsets.type().equals(DType.I32) && !offsets.type().equals(DType.I64))
-      throw new IllegalArgumentException("Offsets must be i32 or i64, not " + offsets.type());
-    if (offsets.length() == 0)
-      throw new IllegalArgumentException("There must be one offset more than there are segments");
-  }
 
   static <O> Segments<O> allocate(Device device, Input<O> offsets, long length) {
     return new Segments<>(offsets, length, I32Array.zeros(device, (length >> LOG_BITS) + 1));

@@ -40,7 +40,7 @@ public final class Select {
     if (input.length() == 0) count.fill(0L);
     PrefixSink<Long> sink =
         (i, chosen, before, through) -> {
-          if (chosen != 0 && before < output.length()) output.store(before, input.get(i));
+          if (chosen != 0 && Operands.holds(output, before)) output.store(before, input.get(i));
           if (i == input.length() - 1) count.set(0, through);
         };
     Schedule schedule = Schedule.of(count.device());
@@ -72,7 +72,7 @@ public final class Select {
         (i, chosen, before, _) -> {
           long place = chosen != 0 ? before : count.get(0) + i - before;
           // A test that reads the output can change its mind between the two passes.
-          if (place < output.length()) output.store(place, input.get(i));
+          if (Operands.holds(output, place)) output.store(place, input.get(i));
         };
     Taped.withoutRule(
         "a partition",

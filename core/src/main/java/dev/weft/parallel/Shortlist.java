@@ -1,9 +1,7 @@
 package dev.weft.parallel;
 
-import dev.weft.DeviceArray;
 import dev.weft.I16Array;
 import dev.weft.I32Array;
-import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Lanes;
@@ -34,12 +32,9 @@ record Shortlist(KernelThread t, KeyOrder<?> order, Ordinals<?> listed, I16Array
    * @return false, having stored nothing, if too many keys are as early, as with many ties
    */
   static boolean select(
-      KernelThread t,
-      KeyOrder<?> order,
-      Ordinals<?> ordinals,
-      int k,
-      I16Array winners) {
-    Shortlist list = new Shortlist(t, order, ordinals.shared(t, t.blockSize()), t.sharedI16(CAPACITY));
+      KernelThread t, KeyOrder<?> order, Ordinals<?> ordinals, int k, I16Array winners) {
+    Shortlist list =
+        new Shortlist(t, order, ordinals.shared(t, t.blockSize()), t.sharedI16(CAPACITY));
     int length = list.gather(ordinals, list.bound(ordinals, k));
     if (length > CAPACITY) return false;
     list.rank(
@@ -94,7 +89,8 @@ record Shortlist(KernelThread t, KeyOrder<?> order, Ordinals<?> listed, I16Array
         Kernels.unroll();
         if (order.less(bound, ordinals.get(i))) continue;
         listed.set(entry, ordinals.get(i));
-        places.set(entry++, (short) (StripedTile.firstItem(t, ordinals.count()) + i * DigitCounts.LANES));
+        places.set(
+            entry++, (short) (StripedTile.firstItem(t, ordinals.count()) + i * DigitCounts.LANES));
       }
     }
     t.barrier();

@@ -1,9 +1,8 @@
 package dev.weft.parallel;
 
 import static dev.weft.parallel.Operands.requireSameDevice;
-import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameShape;
-import static dev.weft.parallel.SortArguments.requireSameType;
+import static dev.weft.parallel.Operands.requireSameShape;
+import static dev.weft.parallel.Operands.requireSameType;
 
 import dev.weft.DeviceArray;
 import org.jspecify.annotations.Nullable;
@@ -139,9 +138,7 @@ public final class Sort {
       @Nullable DeviceArray<V> values,
       DeviceArray<?> offsets) {
     requireSameDevice(keys, offsets);
-    requireIndices("offsets", offsets, 0);
-    if (offsets.length() == 0)
-      throw new IllegalArgumentException("There must be one more offset than there are segments");
+    Operands.requireOffsets(offsets.type(), offsets.length());
     Pairs<B, V> pairs = new Pairs<>(order.bitsOf(keys), values);
     Taped.moving(
         "a sort",

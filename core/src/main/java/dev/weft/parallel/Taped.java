@@ -5,38 +5,61 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.F32Array;
 import dev.weft.F64Array;
+import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.Unchecked;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The primitives under a {@link Tape}. It never sees their kernels, of which it could differentiate
- * some devices' and not others'.
+ * The primitives under a {@link Tape} or {@link Tangents}. Those never see their kernels, of which
+ * they could differentiate some devices' and not others'.
  */
 @Unchecked
 final class Taped {
   private Taped() {}
 
+  /**
+   * What both modes can do.
+   *
+   * @param differentiating takes the derivatives of work, which may or may not run
+   */
+  private record Derivatives(
+      Predicate<DeviceArray<?>> tracks,
+      Consumer<Runnable> ignoring,
+      Consumer<Runnable> differentiating) {
+    static Optional<Derivatives> on(Device device) {
+      return Tape.current(device)
+          .map(tape -> new Derivatives(tape::tracks, tape::ignoring, tape::addEquivalent))
+          .or(
+              () ->
+                  Tangents.current(device)
+                      .map(t -> new Derivatives(t::tracks, t::ignoring, Runnable::run)));
+    }
+  }
+
   /** Runs work whose results are integers, and so have no derivatives. */
   static void unseen(Device device, Runnable work) {
-    Tape.current(device).ifPresentOrElse(tape -> tape.ignoring(work), work);
+    Derivatives.on(device).ifPresentOrElse(open -> open.ignoring.accept(work), work);
   }
 
   /** Runs work that has no rule, unless derivatives would pass through it. */
   static void withoutRule(
       String primitive, List<Input<?>> inputs, List<DeviceArray<?>> outputs, Runnable work) {
     Device device = outputs.getFirst().device();
-    Tape tape = Tape.current(device).orElse(null);
-    if (tape != null
-        && (outputs.stream().anyMatch(tape::tracks)
-            || inputs.stream().anyMatch(input -> isTracked(tape, device, input))))
+    Derivatives open = Derivatives.on(device).orElse(null);
+    if (open != null
+        && (outputs.stream().anyMatch(open.tracks)
+            || inputs.stream().anyMatch(input -> isTracked(open, device, input))))
       throw new IllegalStateException(
           "Weft cannot differentiate "
               + primitive
               + ", which uses an array that has derivatives. Of the primitives, only Reduce.all"
-              + " with Monoid.sum of f32 or f64 has a rule. Use tape.ignoring, or give it a rule");
+              + " with Monoid.sum of f32 or f64 has a rule. Use ignoring, or give it a rule");
     unseen(device, work);
   }
 
@@ -56,8 +79,10 @@ final class Taped {
       withoutRule("this reduction", List.of(monoid.appliedTo(input)), List.of(total), work);
       return;
     }
+    Derivatives.on(total.device())
+        .filter(open -> open.tracks.test(total) || isTracked(open, total.device(), input))
+        .ifPresent(open -> open.differentiating.accept(() -> add(input, total)));
     unseen(total.device(), work);
-    Tape.current(total.device()).ifPresent(tape -> tape.addEquivalent(() -> add(input, total)));
   }
 
   private static <T> void add(Input<T> input, DeviceArray<T> total) {
@@ -72,14 +97,20 @@ final class Taped {
             });
   }
 
-  /** What a function reads shows only in a kernel, so this has the tape note one that stores it. */
-  private static <T> boolean isTracked(Tape tape, Device device, Input<T> input) {
+  /** What a function reads shows only in a kernel, so this has one that might store it. */
+  private static <T> boolean isTracked(Derivatives open, Device device, Input<T> input) {
     DeviceArray<T> array = input.array();
-    if (array != null) return tape.tracks(array);
+    if (array != null) return open.tracks.test(array);
     if (input.type().accumulator().equals(DType.I64)) return false;
-    try (DeviceArray<T> probe = DeviceArray.uninitialized(device, input.type(), 1)) {
-      tape.addEquivalent(() -> device.forEach(1, _ -> probe.store(0, input.get(0))));
-      return tape.tracks(probe);
+    try (DeviceArray<T> probe = DeviceArray.uninitialized(device, input.type(), 0)) {
+      open.differentiating.accept(
+          () ->
+              device.forEach(
+                  1,
+                  i -> {
+                    if (i < probe.length()) probe.store(i, input.get(i));
+                  }));
+      return open.tracks.test(probe);
     }
   }
 }

@@ -18,8 +18,8 @@ import dev.weft.Unchecked;
 
 /**
  * Keeps the k first keys of each tile of each row, with their columns. Equal keys stay in the order
- * in which they stand. The k-th key is found digit by digit from the top, unless a {@link Shortlist}
- * does. A block holds its tile in registers, and reads it from memory once.
+ * in which they stand. The k-th key is found digit by digit from the top, unless a {@link
+ * Shortlist} does. A block holds its tile in registers, and reads it from memory once.
  *
  * @param input keys, and their columns unless those are their places in the row
  */
@@ -175,10 +175,7 @@ record TileSelection<B, I>(
 
   /** Keys before the threshold are counted in the low half of an int, and ties in the high half. */
   private void listWinners(
-      KernelThread t,
-      Ordinals<?> ordinals,
-      Threshold threshold,
-      I16Array winners) {
+      KernelThread t, Ordinals<?> ordinals, Threshold threshold, I16Array winners) {
     Lanes lanes = t.lanes(LANES);
     // A bit for each of this thread's keys.
     int better = 0;

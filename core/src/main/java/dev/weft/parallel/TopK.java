@@ -1,16 +1,15 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.Operands.requireIndices;
 import static dev.weft.parallel.Operands.requireSameDevice;
-import static dev.weft.parallel.SortArguments.requireIndices;
-import static dev.weft.parallel.SortArguments.requireSameShape;
-import static dev.weft.parallel.SortArguments.requireSameType;
+import static dev.weft.parallel.Operands.requireSameShape;
+import static dev.weft.parallel.Operands.requireSameType;
 
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * The greatest or least keys of each row, in order, with their columns. The result is the start of
@@ -64,7 +63,9 @@ public final class TopK {
     boolean ranks = width <= RankSort.MAX_LENGTH && keys.device().capabilities().hardwareLanes();
     Runnable work =
         () -> {
-          if (ranks) RankSort.first(order, input.keys(), Ranges.rows(keys.length() / width, width), (int) k, output);
+          if (ranks)
+            RankSort.first(
+                order, input.keys(), Ranges.rows(keys.length() / width, width), (int) k, output);
           else if (k <= TileSelection.MAX_K)
             select(order, input, width, output, columns.type(), (int) k);
           else sortAndCut(order, input.keys(), width, output, columns.type(), k);

@@ -42,6 +42,10 @@ class OperandsTest {
       refuses("overlap", () -> Sort.pairs(x.slice(0, 7), x.slice(1, 8), SortDirection.ASCENDING));
       refuses("overlap", () -> Sort.pairs(x, y, x, x, SortDirection.ASCENDING));
       refuses("overlap", () -> Sort.segmentedPairs(x, x, count, SortDirection.ASCENDING));
+      refuses("overlap", () -> Histogram.count(count, _ -> 0, count));
+      refuses(
+          "overlap",
+          () -> BinarySearch.lowerBounds(count, count.copy(), count, SortDirection.ASCENDING));
       refuses("one device", () -> Scan.inclusive(input, SUM, F32Array.zeros(Device.of("jvm"), 8)));
       refuses("i32 or i64", () -> Reduce.segmented(input, input, SUM, y));
       refuses("one offset more", () -> Scan.inclusiveSegmented(input, noOffsets, SUM, y));

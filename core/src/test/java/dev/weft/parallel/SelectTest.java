@@ -2,6 +2,7 @@ package dev.weft.parallel;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.weft.DType;
 import dev.weft.Device;
@@ -13,6 +14,7 @@ import dev.weft.parallel.Sequences.Affine;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -82,5 +84,30 @@ class SelectTest {
     Select.partition(input, WANTED, output, counts.slice(1, 2));
     assertEquals(wanted.length, counts.get(1));
     assertArrayEquals(IntStream.concat(IntStream.of(wanted), others).toArray(), output.toArray());
+  }
+
+  @OnFastDevices
+  void aFaultInTheTestWritesNothingOutsideTheOutput(Device device) {
+    int n = 3 << 14;
+    I32Array x = I32Array.zeros(device, n);
+    x.slice(6, n).fill(1);
+    I32Array whole = I32Array.zeros(device, 2L * n);
+    I32Array output = whole.slice(n, 2L * n);
+    I64Array count = I64Array.zeros(device, 1);
+    Input<Integer> tenths = Input.of(x).map(DType.I32, v -> 10 / v);
+    List<Runnable> calls =
+        List.of(
+            () -> Select.where(tenths, v -> v > 0, output, count),
+            () -> Select.partition(tenths, v -> v > 0, output, count),
+            () -> Reduce.runLengths(tenths, output, I64Array.zeros(device, n), count));
+    for (Runnable call : calls) {
+      // The pool hands this to the totals that the faulting part leaves unwritten.
+      try (I64Array freed = I64Array.zeros(device, 6)) {
+        freed.fill(-1000L);
+      }
+      call.run();
+      assertThrows(ArithmeticException.class, device::synchronize);
+      assertArrayEquals(new int[n], whole.slice(0, n).toArray());
+    }
   }
 }

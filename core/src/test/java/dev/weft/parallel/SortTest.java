@@ -155,7 +155,8 @@ class SortTest {
   void sortsEachRow(Device device) {
     int[][] shapes = {{1, 1, 300}, {5, 70, 7}, {3, 3, 24}, {2, 9, 67}, {2, 2, 257}, {2, 1, 70_000}};
     for (int[] shape : shapes) {
-      int[] offsets = IntStream.rangeClosed(0, shape[0] * shape[1]).map(r -> r * shape[2]).toArray();
+      int[] offsets =
+          IntStream.rangeClosed(0, shape[0] * shape[1]).map(r -> r * shape[2]).toArray();
       int length = offsets[offsets.length - 1];
       KeySample sample = KeySample.random(DType.I16, length, length);
       DeviceArray<?> keys = sample.upload(device);

@@ -14,9 +14,12 @@ import dev.weft.F64Array;
 import dev.weft.GradientCheck;
 import dev.weft.I32Array;
 import dev.weft.I64Array;
+import dev.weft.Tangents;
 import dev.weft.Tape;
 import dev.weft.testing.OnEveryDevice;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.function.Executable;
 
 class TapedTest {
@@ -44,6 +47,12 @@ class TapedTest {
       tape.backward(total);
       assertEquals(3, total.get(0));
       assertArrayEquals(new float[] {1, 1}, tape.gradient(y).toArray());
+    }
+    try (Tangents tangents = Tangents.open(device, 1)) {
+      tangents.tangent(y, 0).copyFrom(new float[] {10, 20});
+      Reduce.all(Input.of(y).map(DType.F32, v -> v * v), Monoid.sum(DType.F32), total);
+      assertEquals(5, total.get(0));
+      assertEquals(100, tangents.tangent(total, 0).get(0));
     }
   }
 
@@ -74,17 +83,25 @@ class TapedTest {
             () -> Sort.pairs(keys, x, ASCENDING),
             () -> Sort.segmentedKeys(x, keys, ASCENDING),
             () -> TopK.largest(x, one, count));
+    Consumer<Predicate<F32Array>> check =
+        tracks -> {
+          for (Executable work : refused) {
+            var error = assertThrows(IllegalStateException.class, work);
+            assertTrue(String.valueOf(error.getMessage()).contains("cannot differentiate"));
+          }
+          Histogram.even(x, 0, 2, count);
+          assertEquals(1, count.get(0));
+          Scan.inclusive(Input.of(DType.F32, 2, constant::get), sum, two);
+          assertArrayEquals(new float[] {5, 12}, two.toArray());
+          assertFalse(tracks.test(two));
+        };
     try (Tape tape = Tape.open(device)) {
       tape.watch(x);
-      for (Executable work : refused) {
-        var error = assertThrows(IllegalStateException.class, work);
-        assertTrue(String.valueOf(error.getMessage()).contains("cannot differentiate"));
-      }
-      Histogram.even(x, 0, 2, count);
-      assertEquals(1, count.get(0));
-      Scan.inclusive(Input.of(constant), sum, two);
-      assertArrayEquals(new float[] {5, 12}, two.toArray());
-      assertFalse(tape.tracks(two));
+      check.accept(tape::tracks);
+    }
+    try (Tangents tangents = Tangents.open(device, 1)) {
+      tangents.tangent(x, 0).fill(1f);
+      check.accept(tangents::tracks);
     }
   }
 }

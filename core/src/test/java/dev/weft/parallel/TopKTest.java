@@ -1,6 +1,5 @@
 package dev.weft.parallel;
 
-import java.util.Random;
 import static dev.weft.parallel.SortDirection.ASCENDING;
 import static dev.weft.parallel.SortDirection.DESCENDING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -14,6 +13,7 @@ import dev.weft.I32Array;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
+import java.util.Random;
 import java.util.stream.IntStream;
 
 class TopKTest {

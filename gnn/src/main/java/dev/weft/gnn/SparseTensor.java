@@ -290,7 +290,7 @@ public final class SparseTensor implements AutoCloseable {
   @Override
   public void close() {
     if (closed.getAndSet(true)) return;
-    hold.release();
+    hold.detach();
     if (values != null) values.close();
     pattern.release();
   }

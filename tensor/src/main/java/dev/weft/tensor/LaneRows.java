@@ -12,8 +12,8 @@ import dev.weft.Lanes;
 import dev.weft.Unchecked;
 
 /**
- * A GPU's schedule for {@link Lines} whose elements are adjacent: a group of lanes takes a row, or a
- * run of it. A row is counted in bundles of neighbours, each of which a lane loads at once.
+ * A GPU's schedule for {@link Lines} whose elements are adjacent: a group of lanes takes a row, or
+ * a run of it. A row is counted in bundles of neighbours, each of which a lane loads at once.
  */
 @Unchecked
 record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
@@ -27,7 +27,7 @@ record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
   /** Only if bundles divide the rows are they all aligned. */
   static LaneRows of(Lines lines) {
     int wide = Evaluator.NEIGHBOURS;
-    int neighbours = lines.length() % wide == 0 && lines.length() >= wide * LANES ? wide : 1;
+    int neighbours = lines.length() % wide == 0 && lines.length() >= (long) wide * LANES ? wide : 1;
     return new LaneRows(lines.outer(), lines.length() / neighbours, Const.of(neighbours));
   }
 
@@ -105,7 +105,7 @@ record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
       // What a lane past the end holds reaches only later lanes, which store nothing either.
       for (int b = 0; b < BUNDLES_AT_ONCE; b++) {
         Kernels.unroll();
-        A own = held.load(b * size);
+        A own = held.load((long) b * size);
         for (int k = 1; k < size; k++) {
           Kernels.unroll();
           own = fold.operator().apply(own, held.load(b * size + k));

@@ -87,7 +87,7 @@ final class Node {
     node.limitWeight(operation);
     for (Node operand : operands) operand.addReader(node);
     // Evaluated after forward mode has ended, it would silently have no tangent.
-    if (Tangents.isOpen(device)) node.evaluate();
+    if (Tangents.current(device).isPresent()) node.evaluate();
     return node;
   }
 

@@ -606,7 +606,7 @@ public final class Tensor implements AutoCloseable {
   /** Frees its memory, once the lazy tensors that were made from it no longer need that. */
   @Override
   public void close() {
-    hold.release();
+    hold.detach();
     free();
   }
 
@@ -624,7 +624,7 @@ public final class Tensor implements AutoCloseable {
     synchronized (node.lock) {
       node().own();
       Tensor other = new Tensor(node);
-      other.hold.release();
+      other.hold.detach();
       return other;
     }
   }

@@ -126,7 +126,9 @@ record TiledSweep(Sweep sweep, Const<Integer> strip, int across, int down) {
     return place >= axis.before() && place - axis.before() + length <= axis.input();
   }
 
-  /** Where a cell of the tile lies, from the tile's corner. Its lines are the rows of all layers. */
+  /**
+   * Where a cell of the tile lies, from the tile's corner. Its lines are the rows of all layers.
+   */
   private Sweep.Place offset(int line, int column) {
     int layer = sweep.layers.window() == 1 ? 0 : Integer.divideUnsigned(line, stagedRows());
     return new Sweep.Place(0, layer, line - layer * stagedRows(), column);
@@ -161,7 +163,8 @@ record TiledSweep(Sweep sweep, Const<Integer> strip, int across, int down) {
     boolean keepsColumn = BLOCK_SIZE % width == 0;
     int cell = keepsColumn ? thread : thread + round * BLOCK_SIZE;
     int column = first + Integer.remainderUnsigned(cell, width);
-    int line = Integer.divideUnsigned(cell, width) + (keepsColumn ? round * (BLOCK_SIZE / width) : 0);
+    int line =
+        Integer.divideUnsigned(cell, width) + (keepsColumn ? round * (BLOCK_SIZE / width) : 0);
     Sweep.Place at = offset(line, column);
     long row = (long) at.layer() * sweep.rows.input() + at.row();
     long index = start + column + row * Integer.toUnsignedLong(sweep.columns.input());

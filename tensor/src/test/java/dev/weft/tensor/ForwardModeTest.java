@@ -12,11 +12,12 @@ class ForwardModeTest {
   void aTensorHasItsTangentWithoutBeingEvaluatedFirst(Device device) {
     F64Array x = F64Array.of(device, new double[] {1, 2, 3});
     try (Tangents tangents = Tangents.open(device, 1)) {
-      tangents.of(x, 0).fill(1.0);
+      tangents.tangent(x, 0).fill(1.0);
       Tensor y = Tensor.of(x).multiply(Tensor.of(x)).add(5);
       // A lazy tensor would now be evaluated, and its tangent with it, from these.
-      tangents.of(x, 0).fill(0.0);
-      assertArrayEquals(new double[] {2, 4, 6}, tangents.of((F64Array) y.array(), 0).toArray());
+      tangents.tangent(x, 0).fill(0.0);
+      assertArrayEquals(
+          new double[] {2, 4, 6}, tangents.tangent((F64Array) y.array(), 0).toArray());
     }
   }
 }

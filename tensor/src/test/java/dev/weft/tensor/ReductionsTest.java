@@ -1,6 +1,5 @@
 package dev.weft.tensor;
 
-import dev.weft.I8Array;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.F16;
@@ -10,6 +9,7 @@ import static dev.weft.tensor.ScalarType.U8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
+import dev.weft.I8Array;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;

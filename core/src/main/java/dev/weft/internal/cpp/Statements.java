@@ -50,13 +50,7 @@ final class Statements {
       for (Value operand : node.operands()) {
         if (!operand.isLaunchInvariant() && !visible.contains(operand)) escaping.add(operand);
       }
-      List<? extends Value> own =
-          switch (node) {
-            case Instruction instruction -> List.of(instruction);
-            case Node.Block block -> block.label().parameters();
-            case Node.Loop loop -> loop.label().parameters();
-            default -> List.of();
-          };
+      List<? extends Value> own = node.definitions();
       defined.addAll(own);
       visible.addAll(own);
       findEscaping(node.body(), visible);

@@ -255,7 +255,7 @@ final class Bytecodes {
     Sym result;
     if (name.equals(ConstantDescs.INIT_NAME)
         && arguments.getFirst() instanceof Sym.Cell cell
-        && !isUnderConstruction(cell)) {
+        && !cell.equals(frame.constructed)) {
       result = cx.calls.construct(cell, type, arguments.subList(1, arguments.size()));
       Collections.replaceAll(frame.stack, cell, result);
     } else if (call.opcode() == Opcode.INVOKESTATIC || call.opcode() == Opcode.INVOKESPECIAL) {
@@ -264,10 +264,5 @@ final class Bytecodes {
       result = cx.calls.virtual(target, name, type, arguments);
     }
     if (!type.returnType().equals(ConstantDescs.CD_void)) frame.push(result);
-  }
-
-  /** Whether a constructor call on the cell is {@code this(...)} or {@code super(...)}. */
-  private boolean isUnderConstruction(Sym.Cell cell) {
-    return frame.code.name.equals(ConstantDescs.INIT_NAME) && cell.equals(frame.locals[0]);
   }
 }

@@ -15,18 +15,13 @@ import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** Resolves calls as the JVM does, and inlines them. */
+/** Inlines calls. */
 final class Calls {
   private static final int MAX_DEPTH = 160;
-
-  private record Target(ClassInfo owner, MethodModel method) {}
 
   private final Evaluation cx;
   private final JdkCalls jdk;
@@ -67,20 +62,24 @@ final class Calls {
             ? jdk.evaluate(owner, name, type, arguments)
             : null;
     if (special != null) return special;
-    Target target = find(owner, name, type);
+    Target target = Target.find(owner, name, type);
     if (target == null)
       throw cx.error(
           "The bytecode of " + owner.getName() + "." + name + " cannot be read",
           "Load the class with a class loader that also serves its .class file as a resource");
-    if (target.owner.type != owner) return direct(target.owner.type, name, type, arguments);
-    if (ClassInfo.has(target.method, Folded.class.descriptorString()))
+    if (target.owner().type != owner) return direct(target.owner().type, name, type, arguments);
+    if (ClassInfo.has(target.method(), Folded.class.descriptorString()))
       return fold(owner, name, type, arguments);
-    Code code = target.owner.code(target.method);
+    Code code = target.owner().code(target.method());
     if (code == null)
       throw cx.error(
           "A kernel cannot call the native method " + owner.getSimpleName() + "." + name,
           "Write it as a loop, or call it before the launch");
-    return derivatives.mark(owner, target.method, arguments, inline(code, arguments));
+    return derivatives.mark(
+        owner,
+        target.method(),
+        arguments,
+        inline(code, derivatives.passed(owner, name, arguments)));
   }
 
   Sym virtual(Class<?> declared, String name, MethodTypeDesc type, List<Sym> arguments) {
@@ -94,21 +93,26 @@ final class Calls {
     MethodModel own = ClassInfo.of(declared).method(name, type);
     if (own != null && (own.flags().has(AccessFlag.PRIVATE) || own.flags().has(AccessFlag.FINAL)))
       return direct(declared, name, type, with(receiver, rest));
-    return cx.forEachOption(receiver, option -> dispatch(option, name, type, rest));
+    return cx.forEachOption(receiver, option -> dispatch(declared, option, name, type, rest));
   }
 
-  private Sym dispatch(Sym receiver, String name, MethodTypeDesc type, List<Sym> arguments) {
+  private Sym dispatch(
+      Class<?> declared, Sym receiver, String name, MethodTypeDesc type, List<Sym> arguments) {
     Class<?> actual = Sym.classOf(receiver);
     Lambda made =
         receiver instanceof Sym.Instance instance
                 && instance.shape().detail() instanceof Lambda lambda
             ? lambda
             : null;
-    if (made == null && !actual.isHidden())
-      return direct(actual, name, type, with(receiver, arguments));
-    Target inherited = find(actual, name, type);
+    if (made == null && !actual.isHidden()) {
+      Target selected =
+          ClassInfo.of(actual).isJdk() ? null : Target.select(declared, actual, name, type);
+      return direct(
+          selected == null ? actual : selected.owner().type, name, type, with(receiver, arguments));
+    }
+    Target inherited = Target.find(actual, name, type);
     if (inherited != null)
-      return direct(inherited.owner.type, name, type, with(receiver, arguments));
+      return direct(inherited.owner().type, name, type, with(receiver, arguments));
     if (made != null) return made.call(cx, ((Sym.Instance) receiver).fields(), type, arguments);
     Sym.Host host = (Sym.Host) receiver;
     Lambda lambda = Lambda.ofHost(cx, host.object);
@@ -150,33 +154,6 @@ final class Calls {
             ? code.name.split("\\$", -1)[1]
             : code.name.split("\\$lambda\\$", -1)[0];
     return type.substring(type.lastIndexOf('.') + 1) + "." + method;
-  }
-
-  /** The nearest method with a body: in a class first, else the most specific default method. */
-  private static @Nullable Target find(Class<?> start, String name, MethodTypeDesc type) {
-    for (Class<?> at = start; at != null; at = at.getSuperclass()) {
-      ClassInfo info = ClassInfo.of(at);
-      if (!info.isReadable() && !at.isHidden() && !at.isArray()) return null;
-      MethodModel method = info.method(name, type);
-      if (method != null && !method.flags().has(AccessFlag.ABSTRACT))
-        return new Target(info, method);
-    }
-    Target best = null;
-    Deque<Class<?>> pending = new ArrayDeque<>(List.of(start));
-    while (!pending.isEmpty()) {
-      Class<?> at = pending.pop();
-      pending.addAll(parents(at));
-      MethodModel method = at.isInterface() ? ClassInfo.of(at).method(name, type) : null;
-      if (method != null && (best == null || best.owner.type.isAssignableFrom(at)))
-        best = new Target(ClassInfo.of(at), method);
-    }
-    return best == null || best.method.flags().has(AccessFlag.ABSTRACT) ? null : best;
-  }
-
-  static List<Class<?>> parents(Class<?> type) {
-    List<Class<?>> parents = new ArrayList<>(List.of(type.getInterfaces()));
-    if (type.getSuperclass() != null) parents.add(type.getSuperclass());
-    return parents;
   }
 
   static boolean isConstant(Sym value) {

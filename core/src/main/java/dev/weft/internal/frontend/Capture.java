@@ -40,7 +40,14 @@ final class Capture {
 
   final List<Probe.Answered> shape = new ArrayList<>();
   final Map<Buffer, Integer> bufferSlots = new HashMap<>();
+
+  /** The Java arrays whose contents are part of the code. */
+  final List<Object> tables = new ArrayList<>();
+
   final Host root;
+
+  /** Whether it has read something that the program could assign after a launch. */
+  boolean readsVariables;
 
   /** The kernel's current line, for errors. */
   Supplier<SourceLine> line = () -> SourceLine.NONE;
@@ -152,6 +159,7 @@ final class Capture {
         || (holder.isConstant() && Modifier.isFinal(field.getModifiers()))) {
       return known(get(field, holder.object), field.getType(), name, holder.stability);
     }
+    readsVariables |= !Modifier.isFinal(field.getModifiers());
     if (ClassInfo.of(declaring).isSpecialized(field)) {
       int from = slot(holder);
       Object value = ask(b -> Objects.requireNonNullElse(field.get(b.object(from)), NULL));
@@ -178,6 +186,7 @@ final class Capture {
     String name = array.name + index;
     if (array.stability == Stability.DEEP)
       return constant(((Object[]) array.object)[index], name, Stability.DEEP);
+    readsVariables = true;
     return once(array, index, () -> reference(array, name, holder -> ((Object[]) holder)[index]));
   }
 
@@ -239,6 +248,7 @@ final class Capture {
         && (long) length * Element.of(type.componentType()).bytes() <= MAX_TABLE_BYTES) {
       // Java cannot promise that a table stays as it is, so its contents are part of the shape.
       if (array.stability != Stability.DEEP) guardOnce(array, "contents", JavaArrays::contents);
+      tables.add(array.object);
       return Buffers.array(
           type,
           Buffer.table(array.name, JavaArrays.contents(array.object).array()),
@@ -342,7 +352,9 @@ final class Capture {
     if (ClassInfo.of(type).isJdk())
       throw error(
           "A kernel cannot look inside " + type.getName(),
-          "Pass its contents as primitives, records or arrays");
+          type.getName().startsWith("java.lang.FdLibm")
+              ? "Use Math in place of StrictMath"
+              : "Pass its contents as primitives, records or arrays");
     Module weft = Capture.class.getModule();
     throw error(
         "Weft cannot read "

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -182,9 +183,12 @@ final class ClassInfo {
     return false;
   }
 
-  /** Annotations are read from the file, as reflection's first use of one is slow. */
   static boolean has(@Nullable AttributedElement element, String annotation) {
-    if (element == null) return false;
+    return element != null && annotation(element, annotation).isPresent();
+  }
+
+  /** Annotations are read from the file, as reflection's first use of one is slow. */
+  static Optional<Annotation> annotation(AttributedElement element, String descriptor) {
     List<Annotation> all = new ArrayList<>();
     element
         .findAttribute(Attributes.runtimeInvisibleAnnotations())
@@ -193,7 +197,7 @@ final class ClassInfo {
     element
         .findAttribute(Attributes.runtimeVisibleAnnotations())
         .ifPresent(found -> all.addAll(found.annotations()));
-    return all.stream().anyMatch(a -> a.className().equalsString(annotation));
+    return all.stream().filter(a -> a.className().equalsString(descriptor)).findFirst();
   }
 
   private Parsed parsed() {

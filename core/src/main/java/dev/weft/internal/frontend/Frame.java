@@ -3,6 +3,7 @@ package dev.weft.internal.frontend;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.SourceLine;
+import java.lang.constant.ConstantDescs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -23,6 +24,9 @@ final class Frame {
   final Sym[] locals;
   final List<Sym> stack = new ArrayList<>();
 
+  /** In a constructor, {@code this}. Its local may be dead before {@code super(...)} is called. */
+  final @Nullable Sym constructed;
+
   /** The instruction being evaluated. */
   BasicBlock.@Nullable Step step;
 
@@ -41,6 +45,7 @@ final class Frame {
     fastMath = (transparent && caller != null) ? caller.fastMath : code.fastMath;
     depth = caller == null ? 0 : caller.depth + 1;
     calledAt = caller == null ? null : caller.line;
+    constructed = code.name.equals(ConstantDescs.INIT_NAME) ? arguments.getFirst() : null;
     locals = new Sym[code.localCount];
     Arrays.fill(locals, DEAD);
     int slot = 0;

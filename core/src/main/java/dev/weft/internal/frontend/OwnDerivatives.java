@@ -5,7 +5,6 @@ import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.ir.Value;
 import java.lang.classfile.AnnotationValue;
-import java.lang.classfile.Attributes;
 import java.lang.classfile.MethodModel;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.ConstantDescs;
@@ -23,6 +22,13 @@ final class OwnDerivatives {
 
   OwnDerivatives(Evaluation cx) {
     this.cx = cx;
+  }
+
+  /** {@code Math.round} is a step, which the JDK takes on the bits. */
+  List<Sym> passed(Class<?> owner, String name, List<Sym> arguments) {
+    return cx.differentiates && owner == Math.class && name.equals("round")
+        ? List.of(Sym.of(detach(cx.out, cx.scalar(arguments.getFirst()))))
+        : arguments;
   }
 
   /** {@code result} of a call, with the slopes that the method declares, if it declares any. */
@@ -81,9 +87,7 @@ final class OwnDerivatives {
   }
 
   private static @Nullable List<String> slopeNames(MethodModel method) {
-    return method.findAttribute(Attributes.runtimeInvisibleAnnotations()).stream()
-        .flatMap(found -> found.annotations().stream())
-        .filter(annotation -> annotation.className().equalsString(ANNOTATION))
+    return ClassInfo.annotation(method, ANNOTATION)
         .map(
             annotation ->
                 ((AnnotationValue.OfArray) annotation.elements().getFirst().value()).values())
@@ -92,7 +96,6 @@ final class OwnDerivatives {
                 values.stream()
                     .map(value -> ((AnnotationValue.OfString) value).stringValue())
                     .toList())
-        .findFirst()
         .orElse(null);
   }
 }

@@ -26,7 +26,7 @@ final class References {
     for (Field field : type.getDeclaredFields()) {
       if (field.getName().equals(name)) return field;
     }
-    for (Class<?> parent : Calls.parents(type)) {
+    for (Class<?> parent : Target.parents(type)) {
       Field inherited = findField(parent, name);
       if (inherited != null) return inherited;
     }

@@ -12,11 +12,15 @@ import java.util.function.UnaryOperator;
 public final class Translation {
   private final Kernel kernel;
   private final Map<Buffer, Integer> slots;
+  private final boolean readsVariables;
+  private final List<Object> tables;
   final List<Probe.Answered> shape;
 
   private Translation(Kernel kernel, Capture capture) {
     this.kernel = kernel;
     this.slots = capture.bufferSlots;
+    this.readsVariables = capture.readsVariables;
+    this.tables = List.copyOf(capture.tables);
     this.shape = capture.shape;
   }
 
@@ -44,6 +48,16 @@ public final class Translation {
 
   public Kernel kernel() {
     return kernel;
+  }
+
+  /** Whether the lambda could see other captures if it were called later. */
+  public boolean readsVariables() {
+    return readsVariables;
+  }
+
+  /** The Java arrays whose contents are part of the code. */
+  public List<Object> tables() {
+    return tables;
   }
 
   /** The slot of the {@link Memory} or Java array behind a captured buffer, or -1. */

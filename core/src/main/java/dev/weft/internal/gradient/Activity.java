@@ -28,6 +28,7 @@ final class Activity {
   private final Kernel kernel;
   private final Map<Buffer, Integer> groups;
   private final Set<Buffer> buffers;
+  private final Set<Buffer> onlyNumbers;
   private final Map<Value, List<Value>> incoming = new HashMap<>();
   private final List<Instruction> instructions = new ArrayList<>();
   private final Set<Value> varied = new HashSet<>();
@@ -42,9 +43,12 @@ final class Activity {
   private final Set<Object> maybeBits = new HashSet<>();
 
   /**
+   * @param onlyNumbers the captured buffers that hold no integers of their own
    * @param groups for each captured buffer, a number that it shares with those on the same memory
    */
-  Activity(Kernel kernel, Set<Buffer> tracked, Map<Buffer, Integer> groups) {
+  Activity(
+      Kernel kernel, Set<Buffer> tracked, Set<Buffer> onlyNumbers, Map<Buffer, Integer> groups) {
+    this.onlyNumbers = onlyNumbers;
     this.kernel = kernel;
     this.groups = groups;
     buffers = new HashSet<>(tracked);
@@ -84,6 +88,10 @@ final class Activity {
 
   private boolean isCaptured(Buffer buffer) {
     return groups.containsKey(buffer);
+  }
+
+  private boolean isTrackedNumbers(Buffer buffer) {
+    return has(buffer) && onlyNumbers.contains(buffer);
   }
 
   private int size() {
@@ -143,7 +151,7 @@ final class Activity {
     if (i.type().isFloating()) {
       if (has(buffer)) varied.add(i);
     } else if (i.type() != Type.VOID) {
-      if (bits.contains(buffer)) bits.add(i);
+      if (bits.contains(buffer) || isTrackedNumbers(buffer)) bits.add(i);
       if (has(buffer) || maybeBits.contains(buffer)) maybeBits.add(i);
     }
   }
@@ -156,6 +164,8 @@ final class Activity {
 
   /** A record's integer is copied along with its numbers, and a number's bits without any. */
   private boolean holdsBits(Instruction write) {
+    if (isTrackedNumbers(write.access().buffer()) && !write.access().element().type().isFloating())
+      return true;
     return stored(write).stream()
         .anyMatch(
             value ->

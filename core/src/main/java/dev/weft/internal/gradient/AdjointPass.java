@@ -96,18 +96,9 @@ final class AdjointPass {
     return adjoint.named(kernel.name() + ".adjoint");
   }
 
-  static List<? extends Value> definitions(Node node) {
-    return switch (node) {
-      case Instruction instruction -> List.of(instruction);
-      case Node.Block block -> block.label().parameters();
-      case Node.Loop loop -> loop.label().parameters();
-      default -> List.of();
-    };
-  }
-
   private void number(List<Node> region) {
     for (Node node : region) {
-      definitions(node).forEach(value -> positions.put(value, positions.size()));
+      node.definitions().forEach(value -> positions.put(value, positions.size()));
       number(node.body());
       ends.put(node, positions.size());
     }
@@ -194,7 +185,7 @@ final class AdjointPass {
 
   private int start(Node node) {
     int[] count = {0};
-    Regions.forEach(List.of(node), inner -> count[0] += definitions(inner).size());
+    Regions.forEach(List.of(node), inner -> count[0] += inner.definitions().size());
     return end(node) - count[0];
   }
 

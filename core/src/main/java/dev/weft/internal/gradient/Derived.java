@@ -46,8 +46,9 @@ record Derived(CompiledKernel code, Shadows shadows, List<Integer> outputs) {
 
   private static final int MAX_LOCAL_BYTES = 256 << 10;
 
-  /** For each captured use, the first use of the same memory, and whether that is tracked. */
-  private record Key(int kind, List<Integer> groups, List<Boolean> tracked) {}
+  /** For each captured use, the first use of the same memory, and what is known of that. */
+  private record Key(
+      int kind, List<Integer> groups, List<Boolean> tracked, List<Boolean> numbers) {}
 
   /** Null if the launch leaves all derivatives as they are. */
   static @Nullable Derived of(
@@ -62,7 +63,8 @@ record Derived(CompiledKernel code, Shadows shadows, List<Integer> outputs) {
         new Key(
             kind,
             memory.stream().map(memory::indexOf).toList(),
-            memory.stream().map(tracks::test).toList());
+            memory.stream().map(tracks::test).toList(),
+            memory.stream().map(each -> each.holdsNumbers).toList());
     if (kind != PLAIN && !key.tracked.contains(true)) return null;
     return original
         .<Optional<Derived>>derived(key, () -> derive(original, key, backend))
@@ -82,14 +84,16 @@ record Derived(CompiledKernel code, Shadows shadows, List<Integer> outputs) {
     List<Buffer> captured = original.captured();
     Map<Buffer, Integer> groups = new HashMap<>();
     Set<Buffer> tracked = new HashSet<>();
+    Set<Buffer> numbers = new HashSet<>();
     Set<Buffer> aliased = new HashSet<>();
     for (int i = 0; i < captured.size(); i++) {
       groups.put(captured.get(i), key.groups.get(i));
       if (key.tracked.get(i)) tracked.add(captured.get(i));
+      if (key.numbers.get(i)) numbers.add(captured.get(i));
       if (Collections.frequency(key.groups, key.groups.get(i)) > 1) aliased.add(captured.get(i));
     }
     Kernel kernel = FloatForms.narrow(PlainMatrices.apply(original.kernel()));
-    Activity activity = new Activity(kernel, tracked, groups);
+    Activity activity = new Activity(kernel, tracked, numbers, groups);
     List<Integer> outputs = activity.outputs().stream().map(captured::indexOf).sorted().toList();
     if (outputs.isEmpty()) return Optional.empty();
     Kernel derived =

@@ -9,8 +9,8 @@ import dev.weft.internal.runtime.Use;
 public final class ForwardMode extends Mode {
   private final int directions;
 
-  public ForwardMode(DeviceRuntime device, int directions) {
-    super(device);
+  public ForwardMode(DeviceRuntime device, int directions, Object facade) {
+    super(device, facade);
     this.directions = directions;
   }
 

@@ -89,7 +89,7 @@ final class IdleBlocks {
             node ->
                 (node instanceof Instruction i && i.hasEffect())
                     || (node instanceof Node.Jump jump && !own.contains(jump.target()))
-                    || AdjointPass.definitions(node).stream()
+                    || node.definitions().stream()
                         .anyMatch(value -> !Objects.equals(uses.get(value), inside.get(value))));
   }
 }

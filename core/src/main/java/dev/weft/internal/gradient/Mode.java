@@ -25,11 +25,14 @@ public abstract class Mode implements Differentiation {
   /** For each allocation its shadows, by direction. Each has a hold that is in no scope. */
   private final Map<Allocation, Map<Integer, Memory>> shadows = new HashMap<>();
 
+  private final Object facade;
   private final Thread owner = Thread.currentThread();
   private final @Nullable Object context;
   private boolean closed;
 
-  Mode(DeviceRuntime device) {
+  /** {@code facade} is the public object for it, which this only holds. */
+  Mode(DeviceRuntime device, Object facade) {
+    this.facade = facade;
     this.device = device;
     if (device.differentiation() != null)
       throw new IllegalStateException(
@@ -41,6 +44,10 @@ public abstract class Mode implements Differentiation {
   private @Nullable Object context() {
     Recorder recorder = device.recorder();
     return recorder == null ? null : recorder.place();
+  }
+
+  public final Object facade() {
+    return facade;
   }
 
   public final void begin() {

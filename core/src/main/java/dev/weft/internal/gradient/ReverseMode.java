@@ -54,7 +54,6 @@ public final class ReverseMode extends Mode {
     }
   }
 
-  private final Object facade;
   private final Deque<Entry> entries = new ArrayDeque<>();
 
   /** Memory whose adjoint the user may look at afterwards. */
@@ -67,14 +66,8 @@ public final class ReverseMode extends Mode {
   private boolean reversing;
   private boolean used;
 
-  /** {@code facade} is the public object for the tape, which this only holds. */
   public ReverseMode(DeviceRuntime device, Object facade) {
-    super(device);
-    this.facade = facade;
-  }
-
-  public Object facade() {
-    return facade;
+    super(device, facade);
   }
 
   public void watch(Allocation allocation) {
@@ -197,6 +190,10 @@ public final class ReverseMode extends Mode {
       reversing = false;
       releaseNeeds();
     }
+  }
+
+  public boolean isPlayedBack() {
+    return used;
   }
 
   private void checkUnused() {

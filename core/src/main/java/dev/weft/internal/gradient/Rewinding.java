@@ -79,7 +79,7 @@ final class Rewinding {
     Regions.forEach(
         loop.body(),
         node -> {
-          inside.addAll(AdjointPass.definitions(node));
+          inside.addAll(node.definitions());
           if (node instanceof Node.Jump jump && jump.target() == loop.label())
             next.add(jump.operands().get(parameters.indexOf(parameter)));
         });

@@ -94,7 +94,7 @@ final class Replays {
     words[LaunchWords.FAULT_RECORD] = status.address();
     return queue ->
         queue.launch(
-            new Launch(code, executable, words, null, current.faults.part(code.messages())));
+            new Launch(code, executable, words, null, false, current.faults.part(code.messages())));
   }
 
   private int number(KernelCode code) {

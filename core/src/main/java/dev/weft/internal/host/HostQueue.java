@@ -21,11 +21,12 @@ public class HostQueue implements Backend.WorkQueue {
   @Override
   public void launch(Launch launch) {
     HostBackend.HostExecutable kernel = (HostBackend.HostExecutable) launch.executable();
+    Thread caller = Thread.currentThread();
     run(
         kernel.polls(),
         () -> {
           try {
-            kernel.run(launch);
+            kernel.run(Thread.currentThread().equals(caller) ? launch : launch.deferred());
           } catch (RuntimeException | Error e) {
             launch.faults().report(e);
           }

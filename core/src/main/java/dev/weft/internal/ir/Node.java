@@ -18,6 +18,16 @@ public sealed interface Node
     return List.of();
   }
 
+  /** The values that it defines itself, apart from those of the nodes inside it. */
+  default List<? extends Value> definitions() {
+    return switch (this) {
+      case Instruction instruction -> List.of(instruction);
+      case Block block -> block.label().parameters();
+      case Loop loop -> loop.label().parameters();
+      default -> List.of();
+    };
+  }
+
   /** Whether control never reaches the next node. */
   default boolean endsRegion() {
     return this instanceof Jump || this instanceof Return || this instanceof Loop;

@@ -44,7 +44,9 @@ public final class JvmBackend extends HostBackend {
         new Compiled(kernel, overlapping));
   }
 
-  /** A graph's launches have no lambda, since its captures are frozen and its memory moves. */
+  /**
+   * For launches without a lambda, whose captures are frozen: those of graphs, and some that wait.
+   */
   private static final class Compiled {
     private final Kernel kernel;
     private final Set<Buffer> overlapping;

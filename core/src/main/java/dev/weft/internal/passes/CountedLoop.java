@@ -121,13 +121,7 @@ record CountedLoop(
 
   private static Set<Value> defined(Node.Loop loop) {
     Set<Value> defined = new HashSet<>(loop.label().parameters());
-    Regions.forEach(
-        loop.body(),
-        node -> {
-          if (node instanceof Instruction i) defined.add(i);
-          if (node instanceof Node.Block block) defined.addAll(block.label().parameters());
-          if (node instanceof Node.Loop inner) defined.addAll(inner.label().parameters());
-        });
+    Regions.forEach(loop.body(), node -> defined.addAll(node.definitions()));
     return defined;
   }
 

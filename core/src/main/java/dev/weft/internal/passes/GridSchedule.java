@@ -5,7 +5,6 @@ import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Feature;
 import dev.weft.internal.ir.Form;
 import dev.weft.internal.ir.Kernel;
-import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Machine;
 import dev.weft.internal.ir.Node;
@@ -56,7 +55,8 @@ public final class GridSchedule {
         !resumes && PlainMatrices.suitUnits(kernel, machine) ? kernel : PlainMatrices.apply(kernel);
     GridSchedule schedule =
         new GridSchedule(
-            LaneMatch.apply(Polling.guard(RoundCounts.expose(LoopChecks.hoist(suited)), resumes), machine));
+            LaneMatch.apply(
+                Polling.guard(RoundCounts.expose(LoopChecks.hoist(suited)), resumes), machine));
     Kernel laidOut =
         kernel.form().cooperative()
             ? BlockPrologue.apply(RepeatedBarriers.drop(schedule.kernel), machine)

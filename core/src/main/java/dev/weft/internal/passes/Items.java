@@ -1,9 +1,9 @@
 package dev.weft.internal.passes;
 
-import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Instruction;
 import dev.weft.internal.ir.Kernel;
+import dev.weft.internal.ir.Label;
 import dev.weft.internal.ir.LaunchWords;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;

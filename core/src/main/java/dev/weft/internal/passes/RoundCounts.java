@@ -1,6 +1,5 @@
 package dev.weft.internal.passes;
 
-import org.jspecify.annotations.Nullable;
 import dev.weft.internal.ir.Builder;
 import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Kernel;
@@ -15,6 +14,7 @@ import dev.weft.internal.ir.Variable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the vendor's compiler how often a loop with a step above one runs. In Java the counter can

@@ -15,6 +15,9 @@ public final class Allocation {
   /** Whether its users order themselves, so that streams do not wait for each other over it. */
   volatile boolean concurrent;
 
+  /** Whether it was made for real or complex numbers, so that an integer in it is part of one. */
+  public volatile boolean holdsNumbers;
+
   /** The fault of a kernel that wrote here. */
   volatile @Nullable Fault fault;
 

@@ -1,7 +1,7 @@
 package dev.weft.internal.runtime;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /** The arrays and graphs that one thread made since a point. */
@@ -9,7 +9,8 @@ public final class AllocationScope {
   private static final ThreadLocal<@Nullable AllocationScope> CURRENT = new ThreadLocal<>();
 
   private final @Nullable AllocationScope parent = current();
-  private final Set<ScopeMember> members = ConcurrentHashMap.newKeySet();
+  private final SequencedSet<ScopeMember> members = new LinkedHashSet<>();
+  private final Thread owner = Thread.currentThread();
   private boolean closed;
 
   private AllocationScope() {}
@@ -28,30 +29,44 @@ public final class AllocationScope {
     return parent;
   }
 
-  void add(ScopeMember member) {
+  synchronized void add(ScopeMember member) {
     members.add(member);
   }
 
-  void remove(ScopeMember member) {
+  synchronized void remove(ScopeMember member) {
     members.remove(member);
+  }
+
+  private synchronized @Nullable ScopeMember takeLast() {
+    return members.isEmpty() ? null : members.removeLast();
   }
 
   public void close() {
     if (closed) return;
-    if (current() != this)
-      throw new IllegalStateException(
-          "A scope must be closed by the thread that opened it, and after the scopes inside it");
+    if (!Thread.currentThread().equals(owner))
+      throw new IllegalStateException("A scope must be closed by the thread that opened it");
+    RuntimeException first =
+        current() == this
+            ? null
+            : new IllegalStateException(
+                "A scope inside this one was left open, and has been closed with it");
+    // A forgotten scope would otherwise hold all that the thread allocates from now on.
+    for (AllocationScope last; !closed && (last = current()) != null; ) first = last.end(first);
+    if (first != null) throw first;
+  }
+
+  /** Gives the first failure, with later ones suppressed. */
+  private @Nullable RuntimeException end(@Nullable RuntimeException first) {
     closed = true;
     CURRENT.set(parent);
-    RuntimeException first = null;
-    for (ScopeMember member : members) {
+    for (ScopeMember member; (member = takeLast()) != null; ) {
       try {
         member.close();
       } catch (RuntimeException e) {
         if (first == null) first = e;
-        else first.addSuppressed(e);
+        else if (!first.equals(e)) first.addSuppressed(e);
       }
     }
-    if (first != null) throw first;
+    return first;
   }
 }

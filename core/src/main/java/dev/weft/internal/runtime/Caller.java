@@ -38,7 +38,7 @@ public final class Caller {
     for (Fault fault; (fault = pending.poll()) != null; ) {
       Throwable thrown = fault.tell();
       if (first == null) first = thrown;
-      else if (thrown != null) first.addSuppressed(thrown);
+      else if (thrown != null && !thrown.equals(first)) first.addSuppressed(thrown);
     }
     if (first instanceof Error error) throw error;
     if (first != null)

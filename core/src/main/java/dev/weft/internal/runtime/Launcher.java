@@ -42,7 +42,8 @@ public final class Launcher {
 
   /** A kernel for one shape of captures, and the slot of each captured buffer. */
   @SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
-  private record Variant(CompiledKernel code, int[] slots) {}
+  private record Variant(
+      CompiledKernel code, int[] slots, boolean readsVariables, List<Object> tables) {}
 
   Launcher(DeviceRuntime device) {
     this.device = device;
@@ -82,6 +83,11 @@ public final class Launcher {
         bindings.setWord(buffer.argument(), 0);
         if (captured instanceof Memory memory)
           uses.add(new Use(allocationOf(memory, buffer.name()), memory.offset(), code.written[i]));
+        else if (code.written[i] && variant.tables.contains(captured))
+          throw new IllegalArgumentException(
+              "The kernel writes `"
+                  + buffer.name()
+                  + "`, and also reads it as a static table. Use one name for both");
         else loans.javaArray(captured, buffer.name(), code.written[i]);
       }
       Backend.Executable executable = derivatives == null ? code.executable(uses) : null;
@@ -94,7 +100,13 @@ public final class Launcher {
       words[LaunchWords.COLUMNS] = columns;
       Operation.Run run = new Operation.Run(code, words, count, uses);
       if (derivatives != null) derivatives.launch(run);
-      else submit(caller, run, Objects.requireNonNull(executable), body);
+      else
+        submit(
+            caller,
+            run,
+            Objects.requireNonNull(executable),
+            body,
+            variant.readsVariables && !loans.waits());
       loans.collect();
       if (caller.recorder == null && derivatives == null && device.backend.consumesLaunches()) {
         bindings.clear();
@@ -125,23 +137,27 @@ public final class Launcher {
     Differentiation derivatives = device.differentiation();
     if (derivatives != null) derivatives.before(run);
     if (blocks > 0)
-      Reachable.during(arguments, () -> submit(device.caller(), run, executable, null));
+      Reachable.during(arguments, () -> submit(device.caller(), run, executable, null, false));
   }
 
   /** Records or runs a kernel that was derived from another. It takes over the words. */
   public void submit(Operation.Run run) {
-    submit(device.caller(), run, run.code().executable(run.uses()), null);
+    submit(device.caller(), run, run.code().executable(run.uses()), null, false);
   }
 
   private void submit(
-      Caller caller, Operation.Run run, Backend.Executable executable, @Nullable Body body) {
+      Caller caller,
+      Operation.Run run,
+      Backend.Executable executable,
+      @Nullable Body body,
+      boolean bodyMayChange) {
     if (caller.recorder != null) {
       caller.recorder.add(run);
       return;
     }
     run.bind(executable, run.words());
     FaultSink faults = new FaultSink(run.code().messages(), caller, run.uses());
-    Launch launch = new Launch(run.code(), executable, run.words(), body, faults);
+    Launch launch = new Launch(run.code(), executable, run.words(), body, bodyMayChange, faults);
     if (Flight.isOn())
       Observed.launching(device, launch, () -> caller.stream.submit(run.uses(), launch));
     else caller.stream.submit(run.uses(), launch);
@@ -174,7 +190,11 @@ public final class Launcher {
             made -> made.kernel().title());
     CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
     Variant variant =
-        new Variant(code, code.captured.stream().mapToInt(translation::slotOf).toArray());
+        new Variant(
+            code,
+            code.captured.stream().mapToInt(translation::slotOf).toArray(),
+            translation.readsVariables(),
+            translation.tables());
     observers.forEach(observer -> observer.accept(form, body));
     translations.incrementAndGet();
     shapes.add(translation, variant);

@@ -74,6 +74,11 @@ final class Loans implements AutoCloseable {
     if (!callsLambda()) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
   }
 
+  /** Whether {@link #collect} waits for the kernel. */
+  boolean waits() {
+    return waits;
+  }
+
   /** Brings back what the kernel wrote and printed, even if it faulted. */
   void collect() {
     if (!waits) return;

@@ -133,6 +133,7 @@ public final class Transfers {
       long second) {
     if (allocation.pinned && order != Order.PLAIN) {
       allocation.device.checkNotRecording();
+      if (op != Op.LOAD) allocation.beforeWrite();
       allocation.retain();
       try {
         return Accesses.apply(op, element, order, allocation.segment(), offset, first, second);

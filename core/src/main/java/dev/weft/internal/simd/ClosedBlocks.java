@@ -42,19 +42,10 @@ final class ClosedBlocks {
   private void number(List<Node> region) {
     for (Node node : region) {
       int own = ++position;
-      for (Value value : defined(node)) positions.put(value, own);
+      for (Value value : node.definitions()) positions.put(value, own);
       number(node.body());
       if (node instanceof Node.Block block) spans.put(block.label(), new Span(own + 1, position));
     }
-  }
-
-  private static List<? extends Value> defined(Node node) {
-    return switch (node) {
-      case Instruction instruction -> List.of(instruction);
-      case Node.Block block -> block.label().parameters();
-      case Node.Loop loop -> loop.label().parameters();
-      default -> List.of();
-    };
   }
 
   private Set<Value> freeValues(List<Node> region) {
@@ -74,7 +65,7 @@ final class ClosedBlocks {
         inside.forEach(free::remove);
       }
       free.addAll(freeValues(node.body()));
-      defined(node).forEach(free::remove);
+      node.definitions().forEach(free::remove);
       free.addAll(operands(node));
     }
     return free;

@@ -1,10 +1,10 @@
 package dev.weft.sparse.lu;
 
-import dev.weft.Tape;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Scope;
+import dev.weft.Tape;
 import dev.weft.sparse.CsrMatrix;
 import java.util.Arrays;
 import java.util.List;
@@ -186,7 +186,7 @@ public final class SparseLu<T> implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    hold.release();
+    hold.detach();
     system.close();
     structure.close();
   }

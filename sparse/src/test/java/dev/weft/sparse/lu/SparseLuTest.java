@@ -1,6 +1,5 @@
 package dev.weft.sparse.lu;
 
-import dev.weft.Tape;
 import static dev.weft.DType.F64;
 import static dev.weft.sparse.lu.Systems.assertSolves;
 import static dev.weft.sparse.lu.Systems.entries;
@@ -20,6 +19,7 @@ import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.Graph;
 import dev.weft.Scope;
+import dev.weft.Tape;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.testing.OnEveryDevice;

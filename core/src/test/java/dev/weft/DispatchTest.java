@@ -1,0 +1,83 @@
+package dev.weft;
+
+import static dev.weft.LanguageTest.assertAsJvm;
+
+import dev.weft.testing.OnFastDevices;
+import dev.weft.testing.Scaler;
+
+/** Which method or constructor a call runs, against the JVM. */
+class DispatchTest {
+  record Flag(boolean on) {
+    Flag(int x) {
+      this(x > 1);
+    }
+  }
+
+  static class Holder {
+    int value;
+
+    Holder(int value) {
+      this.value = value;
+    }
+  }
+
+  static final class Larger extends Holder {
+    Larger(int x) {
+      super(x > 5 ? 100 * x : -x);
+    }
+
+    Larger(int a, int b) {
+      super(a % 2 == 0 ? a : b);
+    }
+  }
+
+  @OnFastDevices
+  void aConstructorMayBranchBeforeItCallsAnother(Device device) {
+    assertAsJvm(device, x -> new Flag(x).on() ? new Larger(x, 7).value : 1);
+    assertAsJvm(device, x -> new Larger(x).value);
+  }
+
+  static class Namesake extends Scaler {
+    @SuppressWarnings("MissingOverride") // It is none.
+    int factor() {
+      return 10;
+    }
+  }
+
+  static class Overrider extends Scaler.Open {
+    @Override
+    public int factor() {
+      return 100;
+    }
+  }
+
+  interface Answering {
+    default int answer() {
+      return 2;
+    }
+  }
+
+  static class Secretive {
+    private int answer() {
+      return 1;
+    }
+
+    int own() {
+      return answer();
+    }
+  }
+
+  static class Both extends Secretive implements Answering {}
+
+  @OnFastDevices
+  void aMethodOfTheSameNameNeedNotOverride(Device device) {
+    assertAsJvm(
+        device, x -> new Namesake().scale(x) + new Namesake().factor() + new Overrider().scale(x));
+    assertAsJvm(
+        device,
+        x -> {
+          Answering answering = new Both();
+          return answering.answer() * (long) x + new Both().own();
+        });
+  }
+}
