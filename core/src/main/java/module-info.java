@@ -20,7 +20,10 @@ module dev.weft {
   exports dev.weft.internal.io to
       dev.weft.cli,
       dev.weft.fem,
+      dev.weft.geometry,
+      dev.weft.gnn,
       dev.weft.image,
+      dev.weft.optim,
       dev.weft.sparse,
       dev.weft.tensor;
   exports dev.weft.internal.ir to

@@ -57,7 +57,8 @@ class OpfTest {
   void refusesBadInput() throws IOException {
     weft("opf", folder.resolve("none.m")).assertBadInput("none.m", "No such file");
     weft("opf", file(TWO_BUSES.replace("[1 7", "[1 8"))).assertBadInput("case.m:5", "bus 8");
-    weft("opf", Files.writeString(folder.resolve("plain.m.gz"), TWO_BUSES)).assertBadInput("GZIP");
+    weft("opf", Files.write(folder.resolve("cut.m"), new byte[] {0x1F, (byte) 0x8B}))
+        .assertBadInput("gzip data is truncated");
     weft("opf", file(TWO_BUSES), "--out", folder.resolve("no/out.csv")).assertBadInput("write");
   }
 

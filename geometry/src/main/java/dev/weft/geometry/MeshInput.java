@@ -1,17 +1,14 @@
 package dev.weft.geometry;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.BufferedInputStream;
+import dev.weft.internal.io.InputFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.CharBuffer;
 import java.nio.file.Path;
-import java.util.zip.GZIPInputStream;
 
 /** A mesh file as lines of words, or as bytes, which knows the place to blame for an error. */
 final class MeshInput {
@@ -40,18 +37,7 @@ final class MeshInput {
 
   MeshInput(Path file, InputStream raw) throws IOException {
     this.file = file;
-    InputStream bytes = new BufferedInputStream(raw);
-    if (firstTwo(bytes) == 0x1F8B)
-      bytes = new BufferedInputStream(new GZIPInputStream(bytes, BUFFER));
-    int mark = firstTwo(bytes);
-    reader = new InputStreamReader(bytes, mark == 0xFFFE || mark == 0xFEFF ? UTF_16 : ISO_8859_1);
-  }
-
-  private static int firstTwo(InputStream bytes) throws IOException {
-    bytes.mark(2);
-    int both = bytes.read() << 8 | bytes.read();
-    bytes.reset();
-    return both;
+    reader = InputFiles.text(raw, ISO_8859_1);
   }
 
   /** The start of the file, without a byte order mark. Nothing may have been read yet. */

@@ -1,10 +1,9 @@
 package dev.weft.gnn;
 
-import java.io.BufferedInputStream;
+import dev.weft.internal.io.InputFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
@@ -12,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.zip.GZIPInputStream;
 
 /** A text file of short lines with fields, as people and their tools save them. */
 final class TextTable {
@@ -39,7 +37,7 @@ final class TextTable {
   static void read(Path file, Rows rows) throws IOException {
     TextTable table = new TextTable(file, rows);
     try (InputStream bytes = Files.newInputStream(file);
-        Reader text = decode(bytes)) {
+        Reader text = InputFiles.text(bytes, StandardCharsets.UTF_8)) {
       table.readLines(text);
     } catch (EOFException _) {
       throw table.error("The gzip data is truncated");
@@ -48,23 +46,6 @@ final class TextTable {
     } catch (IOException e) {
       throw new IOException(file + ": Cannot read the file: " + e.getMessage(), e);
     }
-  }
-
-  /** The first bytes tell gzip and UTF-16, whatever the name. */
-  private static Reader decode(InputStream raw) throws IOException {
-    InputStream bytes = new BufferedInputStream(raw);
-    if (firstTwo(bytes) == 0x1F8B)
-      bytes = new BufferedInputStream(new GZIPInputStream(bytes, BUFFER));
-    int mark = firstTwo(bytes);
-    return new InputStreamReader(
-        bytes, mark == 0xFFFE || mark == 0xFEFF ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8);
-  }
-
-  private static int firstTwo(InputStream bytes) throws IOException {
-    bytes.mark(2);
-    int both = bytes.read() << 8 | bytes.read();
-    bytes.reset();
-    return both;
   }
 
   private void readLines(Reader text) throws IOException {

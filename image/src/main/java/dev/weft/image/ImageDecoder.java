@@ -1,5 +1,6 @@
 package dev.weft.image;
 
+import dev.weft.internal.io.InputFiles;
 import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBuffer;
@@ -11,7 +12,6 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
 import javax.imageio.IIOException;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReadParam;
@@ -133,12 +133,8 @@ final class ImageDecoder {
   }
 
   private static ImageInputStream open(InputStream in, long maxBytes) throws IOException {
-    in.mark(2);
-    boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
-    in.reset();
     try {
-      return new MemoryCacheImageInputStream(
-          new Limited(gzipped ? new GZIPInputStream(in) : in, maxBytes));
+      return new MemoryCacheImageInputStream(new Limited(InputFiles.inflated(in), maxBytes));
     } catch (EOFException e) {
       throw new IOException("The gzip data is truncated", e);
     }

@@ -4,7 +4,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * Reads and writes Matrix Market files. A name that ends in {@code .gz} means gzip.
+ * Reads and writes Matrix Market files. Any may be gzipped, and one is written so if its name ends
+ * in {@code .gz}.
  *
  * <p>Values are written so that they read back exactly, and a file is replaced either completely or
  * not at all.

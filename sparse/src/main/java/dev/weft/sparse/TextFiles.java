@@ -21,7 +21,7 @@ final class TextFiles {
 
   private TextFiles() {}
 
-  static boolean isGzip(Path file) {
+  private static boolean isGzip(Path file) {
     return file.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
   }
 

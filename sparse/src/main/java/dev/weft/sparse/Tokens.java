@@ -2,6 +2,7 @@ package dev.weft.sparse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.internal.io.InputFiles;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.zip.GZIPInputStream;
 
 /**
  * A text file as lines of words and numbers, read in bounded memory and without a string a line.
@@ -40,8 +40,7 @@ final class Tokens implements Closeable {
   static Tokens open(Path file) throws IOException {
     InputStream bytes = Files.newInputStream(file);
     try {
-      return new Tokens(
-          file, TextFiles.isGzip(file) ? new GZIPInputStream(bytes, MAX_LINE) : bytes);
+      return new Tokens(file, InputFiles.inflated(bytes));
     } catch (IOException e) {
       bytes.close();
       throw unreadable(file, 1, e);

@@ -146,7 +146,16 @@ class MatrixReaderTest {
     assertFails(1, "empty", file(""));
     assertFails(1, "starts with %%MatrixMarket", file("1,2,3\n"));
     assertFails(2, "longer than", file(BANNER + "array real general\n" + "1".repeat(1_000_000)));
-    assertFails(1, "GZIP", Files.writeString(folder.resolve("plain.mtx.gz"), BANNER));
+  }
+
+  @Test
+  void gzipIsToldByTheContentsAndNotTheName() throws IOException {
+    Path packed = folder.resolve("a.mtx.gz");
+    MatrixMarket.write(packed, HostMatrix.poisson2d(1));
+    Path renamed = Files.move(packed, folder.resolve("renamed.mtx"));
+    Path unpacked = Files.writeString(packed, BANNER + "array real general\n1 1\n4\n");
+    for (Path file : List.of(renamed, unpacked))
+      assertArrayEquals(new double[] {4}, MatrixMarket.read(file).toDense());
   }
 
   @Test
@@ -158,7 +167,9 @@ class MatrixReaderTest {
       Files.write(file, Arrays.copyOf(whole, length));
       String message =
           assertThrows(MatrixMarketException.class, () -> MatrixMarket.read(file)).getMessage();
-      assertTrue(message.contains("truncated"), message);
+      // It takes two bytes to tell gzip.
+      String cause = length == 0 ? "empty" : length == 1 ? "%%MatrixMarket" : "truncated";
+      assertTrue(message.contains(cause), message);
     }
   }
 

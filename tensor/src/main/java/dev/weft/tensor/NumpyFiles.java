@@ -3,7 +3,7 @@ package dev.weft.tensor;
 import dev.weft.Device;
 import dev.weft.Scope;
 import dev.weft.internal.io.AtomicFiles;
-import java.io.BufferedInputStream;
+import dev.weft.internal.io.InputFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -40,19 +40,15 @@ public final class NumpyFiles {
 
   /** Reads a .npy file. */
   public static Tensor read(Device device, Path file) throws IOException {
-    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+    try (InputStream raw = Files.newInputStream(file);
+        InputStream in = InputFiles.inflated(raw);
+        var _ = Scope.open()) {
       long size = Files.isRegularFile(file) ? Files.size(file) : Long.MAX_VALUE / MAX_INFLATION;
-      in.mark(2);
-      boolean gzipped = (in.read() | in.read() << Byte.SIZE) == GZIPInputStream.GZIP_MAGIC;
-      in.reset();
-      if (!gzipped) return NpyStreams.read(device, in, size);
-      try (var _ = Scope.open();
-          InputStream inflated = new GZIPInputStream(in)) {
-        Tensor x = NpyStreams.read(device, inflated, size * MAX_INFLATION);
-        // The checksum is tested at the end.
-        inflated.transferTo(OutputStream.nullOutputStream());
-        return x.keep();
-      }
+      boolean gzipped = in instanceof GZIPInputStream;
+      Tensor x = NpyStreams.read(device, in, gzipped ? size * MAX_INFLATION : size);
+      // The checksum is tested at the end.
+      if (gzipped) in.transferTo(OutputStream.nullOutputStream());
+      return x.keep();
     } catch (IOException e) {
       throw named(file.toString(), e);
     }

@@ -2,6 +2,7 @@ package dev.weft.optim.opf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.weft.internal.io.InputFiles;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
 /**
@@ -126,9 +126,8 @@ final class CaseFile {
   }
 
   private String text() throws IOException {
-    boolean gzip = path.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
     try (InputStream raw = Files.newInputStream(path);
-        InputStream in = gzip ? new GZIPInputStream(raw) : raw) {
+        InputStream in = InputFiles.inflated(raw)) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) throw fileError("It is longer than 256 MiB");
       return new String(bytes, UTF_8).replace("\uFEFF", "");

@@ -74,7 +74,7 @@ public final class PowerGrid {
   }
 
   /**
-   * Reads a MATPOWER case of version 2. A name that ends in {@code .gz} means gzip.
+   * Reads a MATPOWER case of version 2, which may be gzipped.
    *
    * @throws CaseFormatException if the file is malformed or inconsistent, is longer than 256 MiB,
    *     computes its tables, or has DC lines or a piecewise cost that is not convex
