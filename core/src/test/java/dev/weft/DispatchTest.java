@@ -4,6 +4,9 @@ import static dev.weft.LanguageTest.assertAsJvm;
 
 import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.Scaler;
+import java.util.Objects;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 
 /** Which method or constructor a call runs, against the JVM. */
 class DispatchTest {
@@ -78,6 +81,46 @@ class DispatchTest {
         x -> {
           Answering answering = new Both();
           return answering.answer() * (long) x + new Both().own();
+        });
+  }
+
+  @OnFastDevices
+  void aLambdasOtherMethodsAreNotItsBody(Device device) {
+    assertAsJvm(
+        device,
+        x -> {
+          Predicate<Object> always = _ -> true;
+          Answering marked = (IntSupplier & Answering) () -> x;
+          return (Objects.equals(always, marked) ? 100L : 0) + marked.answer();
+        });
+  }
+
+  private static final int[] REGISTERED = new int[1];
+
+  static final class Plugin {
+    static {
+      REGISTERED[0] = 7;
+    }
+
+    static int plus(int x) {
+      return REGISTERED[0] + x;
+    }
+
+    private Plugin() {}
+  }
+
+  @OnFastDevices
+  void aStaticCallInitializesItsClass(Device device) {
+    assertAsJvm(device, x -> Plugin.plus(x));
+  }
+
+  @OnFastDevices
+  void aStringsMethodRunsOnEachChoiceThatIsReached(Device device) {
+    assertAsJvm(
+        device,
+        x -> {
+          String word = x > 3 ? "" : "abc";
+          return (word.isEmpty() ? 0 : word.charAt(0)) + ("abc".equals(word) ? 1000L : 0);
         });
   }
 }

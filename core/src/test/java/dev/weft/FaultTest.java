@@ -269,4 +269,37 @@ class FaultTest {
           });
     assertEquals(SHARED, assertThrows(IllegalStateException.class, device::synchronize));
   }
+
+  @OnEveryDevice
+  @SuppressWarnings("UnnecessaryStringBuilder") // It is what is tested.
+  void localArraysAndBuildersFailAsInJava(Device device) {
+    assertThrows(
+        ArrayStoreException.class,
+        () -> {
+          device.forEach(
+              2,
+              i -> {
+                Object[] words = new String[1];
+                words[0] = i == 0 ? "zero" : i;
+              });
+          device.synchronize();
+        });
+    device.forEach(
+        1,
+        i -> {
+          int[][] none = new int[0][-1];
+          assert none.length == i;
+        });
+    assertThrows(NegativeArraySizeException.class, device::synchronize);
+    device.forEach(
+        1,
+        i -> {
+          StringBuilder first = new StringBuilder().append(i);
+          StringBuilder copy = new StringBuilder(first);
+          first.append("!");
+          throw new IllegalStateException(copy + " " + first);
+        });
+    assertEquals(
+        "0 0!", assertThrows(IllegalStateException.class, device::synchronize).getMessage());
+  }
 }

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -363,5 +364,19 @@ class LanguageTest {
                 })
             .toArray();
     assertArrayEquals(expected, out.toArray());
+  }
+
+  record Triple(float x, float y, float z) {}
+
+  @OnFastDevices
+  void aStackOfRecordsMayTakeManyJvmMethods(Device device) {
+    assertAsJvm(
+        device,
+        x -> {
+          Triple[] stack = new Triple[64];
+          int top = 0;
+          for (int j = 0; j <= x % stack.length; j++) stack[top++] = new Triple(j, x, 2);
+          return (long) stack[top - 1].x();
+        });
   }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.cpu;
 
+import dev.weft.internal.ir.CompileError;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.Op;
 import dev.weft.internal.passes.Cuts;
@@ -27,8 +28,19 @@ record ScalarCode(Program program, Resumable resumable, Places places) {
       for (Resumable.State state : resumable.states())
         methods.add(
             code -> new StateMethod(code, state.body(), resumable.dispatch(), places).write());
-      ProgramClass written = new ProgramClass("Kernel_" + kernel.name(), methods, false);
-      if (attempt == PIECE_SIZES.length - 1 || written.compilesInHotSpot())
+      boolean isLast = attempt == PIECE_SIZES.length - 1;
+      ProgramClass written;
+      try {
+        written = new ProgramClass("Kernel_" + kernel.name(), methods, false);
+      } catch (IllegalArgumentException e) {
+        if (!String.valueOf(e.getMessage()).startsWith("Code length")) throw e;
+        if (!isLast) continue;
+        throw new CompileError(
+            kernel.title()
+                + " holds more values at once than a JVM method can. Use arrays of primitives or"
+                + " Kernels.local in place of long arrays of objects.");
+      }
+      if (isLast || written.compilesInHotSpot())
         return new ScalarCode(written.load(), resumable, places);
     }
   }

@@ -25,11 +25,14 @@ final class ArrayAccess {
   }
 
   Sym allocate(Class<?> type, List<Sym> lengths) {
-    int length = cx.constant(lengths.getFirst(), "The length of a local array");
-    if (length < 0) {
+    List<Integer> known =
+        lengths.stream().map(each -> cx.constant(each, "The length of a local array")).toList();
+    for (int length : known) {
+      if (length >= 0) continue;
       cx.messages.raise(NegativeArraySizeException.class, Integer.toString(length));
       return Sym.NULL;
     }
+    int length = known.getFirst();
     Class<?> component = type.componentType();
     if (component.isPrimitive())
       return Buffers.array(
@@ -72,7 +75,8 @@ final class ArrayAccess {
               cell,
               index,
               i -> {
-                cx.heap = cx.heap.with(cell, i, value);
+                Sym stored = cx.references.storable(value, cell.type.componentType());
+                if (cx.out.reachable()) cx.heap = cx.heap.with(cell, i, stored);
                 return Sym.NULL;
               });
         });

@@ -70,6 +70,8 @@ final class Calls {
     if (target.owner().type != owner) return direct(target.owner().type, name, type, arguments);
     if (ClassInfo.has(target.method(), Folded.class.descriptorString()))
       return fold(owner, name, type, arguments);
+    if (target.method().flags().has(AccessFlag.STATIC) || name.equals(ConstantDescs.INIT_NAME))
+      target.owner().initialize();
     Code code = target.owner().code(target.method());
     if (code == null)
       throw cx.error(
@@ -110,7 +112,14 @@ final class Calls {
       return direct(
           selected == null ? actual : selected.owner().type, name, type, with(receiver, arguments));
     }
-    Target inherited = Target.find(actual, name, type);
+    List<Class<?>> supertypes = new ArrayList<>(List.of(Object.class, actual));
+    if (made != null) supertypes.addAll(made.markers());
+    Target inherited =
+        supertypes.stream()
+            .map(supertype -> Target.find(supertype, name, type))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
     if (inherited != null)
       return direct(inherited.owner().type, name, type, with(receiver, arguments));
     if (made != null) return made.call(cx, ((Sym.Instance) receiver).fields(), type, arguments);
@@ -200,6 +209,11 @@ final class Calls {
           ? Sym.of(Constant.ofBox(result))
           : cx.capture.literal(result);
     } catch (ReflectiveOperationException e) {
+      // The call may be on a path that no thread takes.
+      if (ClassInfo.of(owner).isJdk() && e.getCause() instanceof RuntimeException thrown) {
+        cx.messages.raise(cx.capture.literal(thrown));
+        return Sym.NULL;
+      }
       throw cx.error(
           owner.getSimpleName()
               + "."

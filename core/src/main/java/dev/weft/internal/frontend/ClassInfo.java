@@ -183,6 +183,15 @@ final class ClassInfo {
     return false;
   }
 
+  /** Runs its static initializer, as the JVM would before a static method or a constructor. */
+  void initialize() {
+    try {
+      Class.forName(type.getName(), true, type.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   static boolean has(@Nullable AttributedElement element, String annotation) {
     return element != null && annotation(element, annotation).isPresent();
   }

@@ -124,8 +124,7 @@ final class JdkCalls {
                 new Value.Argument(Type.I64, LaunchWords.TICK_NANOS, "tickNanos")));
       }
       case "java.lang.Object.getClass" -> {
-        return cx.forEachOption(
-            arguments.getFirst(), option -> cx.capture.literal(Sym.classOf(option)));
+        return cx.forEachOption(arguments.getFirst(), this::classOf);
       }
       case "java.util.Objects.checkIndex" -> {
         Value length = cx.scalar(arguments.getLast());
@@ -142,6 +141,12 @@ final class JdkCalls {
     return Sym.NULL;
   }
 
+  private Sym classOf(Sym object) {
+    if (object instanceof Sym.Instance instance && instance.shape().detail() instanceof Lambda)
+      throw cx.error("A lambda that a kernel made has no class", "Use instanceof");
+    return cx.capture.literal(Sym.classOf(object));
+  }
+
   private Sym text(Class<?> owner, String name, MethodTypeDesc type, List<Sym> arguments) {
     Sym first = arguments.isEmpty() ? Sym.NULL : arguments.getFirst();
     if (owner == StringBuilder.class) {
@@ -155,7 +160,8 @@ final class JdkCalls {
         return cx.calls.fold(owner, name, type, arguments);
       if (type.returnType().equals(ConstantDescs.CD_String))
         return cx.messages.call(Calls.reflect(owner, name, type), arguments);
-      if (first instanceof Sym.Choice) return cx.calls.fold(owner, name, type, arguments);
+      if (arguments.stream().anyMatch(Sym.Choice.class::isInstance))
+        return cx.calls.fold(owner, name, type, arguments);
     }
     throw cx.error(
         "A kernel cannot call " + owner.getSimpleName() + "." + name + " on text that it computes",
@@ -169,9 +175,11 @@ final class JdkCalls {
     if (name.equals(ConstantDescs.INIT_NAME))
       text =
           type.parameterCount() == 1 && !type.parameterType(0).isPrimitive()
-              ? argument
+              ? cx.messages.snapshot(argument)
               : cx.capture.literal("");
-    else if (name.equals("append") && type.parameterCount() == 1)
+    else if (name.equals("append")
+        && type.parameterCount() == 1
+        && !type.parameterType(0).isArray())
       text =
           cx.messages.concat(
               List.of(String.class, ClassInfo.of(String.class).resolve(type.parameterType(0))),

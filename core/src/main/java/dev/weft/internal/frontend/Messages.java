@@ -71,7 +71,7 @@ final class Messages {
   }
 
   /** What a mutable argument holds now. */
-  private Sym snapshot(Sym argument) {
+  Sym snapshot(Sym argument) {
     if (!(argument instanceof Sym.Cell cell)) return argument;
     List<Sym> fields = cx.heap.fields(cell);
     if (cell.type == StringBuilder.class) return fields.getFirst();

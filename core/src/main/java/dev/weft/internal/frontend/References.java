@@ -138,6 +138,16 @@ final class References {
         "The kernel cast an object that is not a " + type.getName());
   }
 
+  /** A value for an array of this component type, which its declared type need not show. */
+  Sym storable(Sym reference, Class<?> type) {
+    if (type == Object.class) return reference;
+    return narrow(
+        reference,
+        option -> option instanceof Sym.Null || isA(option, type),
+        ArrayStoreException.class,
+        "The kernel stored an object that is not a " + type.getName());
+  }
+
   private Sym narrow(
       Sym reference, Predicate<Sym> allowed, Class<? extends Throwable> fault, String message) {
     if (!(cx.usable(reference) instanceof Sym.Choice) && allowed.test(reference)) return reference;
@@ -206,7 +216,8 @@ final class References {
       if (cx.frame().code.owner.isJdk() && cx.frame().code.owner.type != Object.class) return false;
       if (cx.frame().code.owner.isDataEquals(cx.frame().code.name)) return false;
       throw cx.error(
-          "An immutable object has no identity inside a kernel, so == cannot compare "
+          (Sym.classOf(a).isArray() ? "An array of primitives" : "An immutable object")
+              + " has no identity inside a kernel, so == cannot compare "
               + Sym.classOf(a).getSimpleName()
               + " objects",
           "Use equals on a record, or compare the fields");
