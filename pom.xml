@@ -37,8 +37,8 @@
     <junit.version>6.1.3</junit.version>
     <maven.test.skip>false</maven.test.skip>
     <errorprone.module.options/>
-    <!-- Tests run many kernels briefly, and would spend half their time on HotSpot's second compiler. -->
-    <test.options>-XX:TieredStopAtLevel=1</test.options>
+    <!-- Tests run many kernels briefly, and have no core to spare for a second compiler or a collector. -->
+    <test.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.options>
     <!-- Modules are built two at a time, and each JVM has to warm up. -->
     <test.forks>1</test.forks>
     <!-- Set it to false to see the warnings of all files, and not only of the first. -->

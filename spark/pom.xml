@@ -14,7 +14,7 @@
     <test.spark.home>${project.build.directory}/spark-home</test.spark.home>
     <!-- spark-submit opens these for a driver. -->
     <test.options>
-      -XX:TieredStopAtLevel=1 --sun-misc-unsafe-memory-access=allow
+      -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --sun-misc-unsafe-memory-access=allow
       --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED
       --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
     </test.options>

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
@@ -44,6 +45,10 @@ import java.util.stream.Stream;
  */
 final class CrossCompilation implements AutoCloseable {
   private static final int BATCH = 40;
+
+  /** The schedules for devices without hardware lanes. */
+  private static final Pattern NEVER_ON_A_GPU =
+      Pattern.compile("dev.weft.(parallel|sparse).(ChunkSchedule|ChunkedSort)\\$");
 
   private final String mode = Settings.get("cross_compile").orElse("");
   private final Map<GpuTarget, Set<CppSource>> sources = new LinkedHashMap<>();
@@ -68,11 +73,10 @@ final class CrossCompilation implements AutoCloseable {
   }
 
   private void collect(List<GpuTarget> ofWaveSize, Form form, Body body) {
+    String name = body.kernel().getClass().getName();
+    if (NEVER_ON_A_GPU.matcher(name).lookingAt()) return;
     boolean inCore =
-        !body.kernel()
-            .getClass()
-            .getName()
-            .matches("dev.weft.(sparse|optim|tensor|image|gnn|geometry|fem|bench|cli)\\..*");
+        !name.matches("dev.weft.(sparse|optim|tensor|image|gnn|geometry|fem|bench|cli)\\..*");
     GpuTarget first = sources.keySet().iterator().next();
     List<GpuTarget> targets =
         ofWaveSize.stream().filter(target -> inCore || target.equals(first)).toList();
