@@ -70,6 +70,18 @@ class SimdTest {
         });
   }
 
+  /** No vector holds them, so there are as many lanes as for floats. */
+  @Test
+  void wideValuesThatGoLaneByLaneHaveRoomForEveryLane() {
+    assertSame(
+        (x, y) -> {
+          I64Array wide = I64Array.zeros(x.device(), N);
+          x.device().forEach(N, i -> wide.set(i, (long) i << 33));
+          x.device().forEach(N, i -> y.set(i, (float) (wide.get(i * 37 % N) - wide.get(i / 3))));
+        });
+    assertTrue(explanations.getLast().contains(bits / 32 + " lanes"), explanations.getLast());
+  }
+
   @Test
   void eachLaneHasItsOwnLocalArray() {
     assertSame(

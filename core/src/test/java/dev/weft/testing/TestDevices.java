@@ -1,10 +1,13 @@
 package dev.weft.testing;
 
 import dev.weft.Device;
+import dev.weft.Internals;
 import dev.weft.Scope;
 import dev.weft.internal.runtime.Settings;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -15,12 +18,22 @@ import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
  * are but the simulators, which are slow and which CI runs apart.
  */
 public final class TestDevices implements InvocationInterceptor {
+  private static final String LANES = "lanes:";
+  private static final Map<Integer, Device> IN_LANES = new ConcurrentHashMap<>();
+
   public static List<Device> all() {
     return Settings.get("test_devices")
-        .map(names -> Stream.of(names.split(",")).map(Device::of).toList())
+        .map(names -> Stream.of(names.split(",")).map(TestDevices::named).toList())
         .orElseGet(
             () ->
                 Device.all().stream().filter(device -> !device.name().startsWith("sim:")).toList());
+  }
+
+  /** {@code lanes:512} is the CPU with vectors of that width, even if it has to emulate them. */
+  private static Device named(String name) {
+    if (!name.startsWith(LANES)) return Device.of(name);
+    return IN_LANES.computeIfAbsent(
+        Integer.valueOf(name.substring(LANES.length())), bits -> Internals.inLanes(bits, _ -> {}));
   }
 
   public static List<Device> fast() {

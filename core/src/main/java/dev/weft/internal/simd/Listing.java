@@ -27,7 +27,7 @@ final class Listing {
   /** Keeps a method, with what it loads and stores for others, under 8,000 bytes. */
   private static final int MAX_STEPS = 560;
 
-  private static final int MAX_VECTOR_BYTES = 64;
+  static final int MAX_LANES = 16;
   static final Constant ZERO = Constant.of(0L);
 
   private final Builder instructions = new Builder();
@@ -123,9 +123,13 @@ final class Listing {
     jumpIf(compute(Op.EQ, Type.BOOL, bits, Constant.of(0)), target);
   }
 
-  /** Room for a vector in the thread's own memory. */
+  /**
+   * Room for a value of each lane in the thread's own memory. That can be more than a vector, since
+   * wide values that only go lane by lane do not halve the lanes.
+   */
   static Access newSlot(Type type) {
-    return Access.plain(Buffer.local("lanes", MAX_VECTOR_BYTES), Element.of(type));
+    Element element = Element.of(type);
+    return Access.plain(Buffer.local("lanes", MAX_LANES * element.bytes()), element);
   }
 
   Value load(Access slot, Type type, Value index) {

@@ -46,6 +46,7 @@ public final class Vectorizer {
   }
 
   private static Code inLanes(Kernel kernel, int lanes, int bits, boolean evenIfSlower) {
+    if (lanes > Listing.MAX_LANES) throw new Refusal("this CPU's vectors are wider than 512 bits");
     Variable lane = new Variable(Type.I32, "lane");
     List<Node> body =
         ClosedBlocks.of(
