@@ -20,23 +20,15 @@ final class Contest {
   /** A job whose kernel has run for less, on all cores, would not earn back its vector code. */
   private static final long SHORT_JOB_NANOS = 250_000_000L * Crew.SIZE;
 
-  /** The time in bouts, for each method, after which vector code that loses is taken to be slow. */
-  private static final long WARM_UP_NANOS = 600_000_000;
-
-  /** The most that one bout puts off the next while warming up. The first also loads classes. */
-  private static final long MAX_EARLY_GAP_NANOS = 50_000_000;
-
   /** See {@link #hurry}. */
   private static final long NANOS_PER_IDLE_CALL = 8_000;
 
-  private static final int MAX_IDLE_CALLS = 500;
+  /** More would have the code compiled before HotSpot has seen it work. */
+  private static final int MAX_EARLY_IDLE_CALLS = 500;
+
+  private static final int MAX_IDLE_CALLS = 5000;
 
   private static final long BOUT_NANOS = 100_000;
-
-  /** Work between bouts, as a multiple of a bout's time: while warming up, and later. */
-  private static final int EARLY_SPACING = 4;
-
-  private static final int LATE_SPACING = 200;
 
   /** Wins in a row that take the lead from the other code, at most. */
   private static final int MARGIN = 6;
@@ -58,7 +50,7 @@ final class Contest {
   private final AtomicBoolean judging = new AtomicBoolean();
 
   private long slice;
-  private long warmUpLeft;
+  private Pace pace = new Pace(1);
   private long bouts;
 
   /** Vector code's wins less its losses, within the margin. */
@@ -129,20 +121,23 @@ final class Contest {
       vectorLeads = score > 0;
       explain(vectorLeads ? "now runs in lanes" : "is back in scalar code, which was faster");
     }
-    warmUpLeft -= slower;
-    boolean settled = score == MARGIN || (warmUpLeft < 0 && score == -MARGIN);
-    credit.set(Math.min(credit.get(), BOUT_NANOS * LATE_SPACING));
-    credit.addAndGet(
-        settled ? -slower * LATE_SPACING : -Math.min(slower * EARLY_SPACING, MAX_EARLY_GAP_NANOS));
+    credit.set(Math.min(credit.get(), BOUT_NANOS * Pace.LATE_SPACING));
+    credit.addAndGet(-pace.gapAfter(slower, verdict()));
     if (score < 0) hurry(ranges, code, vectorFirst ? first : second);
+  }
+
+  private Pace.Verdict verdict() {
+    if (Math.abs(score) < MARGIN) return Pace.Verdict.OPEN;
+    return score > 0 ? Pace.Verdict.VECTOR : Pace.Verdict.SCALAR;
   }
 
   /**
    * HotSpot compiles a method after thousands of calls or rounds, but has learnt enough long
    * before. Calls that return at once make up the number, which saves most of the warm-up.
    */
-  private static void hurry(Ranges ranges, VectorCode code, long boutNanos) {
-    ranges.callIdly(code, Math.clamp(boutNanos / NANOS_PER_IDLE_CALL, 1, MAX_IDLE_CALLS));
+  private void hurry(Ranges ranges, VectorCode code, long boutNanos) {
+    int most = pace.isWarmingUp() ? MAX_EARLY_IDLE_CALLS : MAX_IDLE_CALLS;
+    ranges.callIdly(code, Math.clamp(boutNanos / NANOS_PER_IDLE_CALL, 1, most));
   }
 
   private static long time(Ranges ranges, @Nullable VectorCode code, long start, long end) {
@@ -157,7 +152,7 @@ final class Contest {
       VectorCode code =
           VectorCode.of(kernel, simd.bits().getAsInt(), simd.mode() == Simd.Mode.ALWAYS);
       slice = code.lanes();
-      warmUpLeft = code.methods() * WARM_UP_NANOS;
+      pace = new Pace(code.methods());
       vector = code;
       credit.set(-delayNanos);
       explain("can run in " + code.lanes() + " lanes, and will once that pays");
