@@ -28,6 +28,9 @@ import java.util.Map;
 final class VectorMethod {
   private static final MethodTypeDesc FAULT = MethodTypeDesc.ofDescriptor("(IJJJJJJJ)V");
 
+  /** No address has more, and showing so lets HotSpot drop the segment's own bounds check. */
+  private static final long ADDRESS_BITS = Long.MAX_VALUE >> 1;
+
   private final CodeBuilder code;
   private final List<Step> steps;
   private final ValueWriter scalars;
@@ -67,6 +70,7 @@ final class VectorMethod {
       case Step.Compute(Instruction instruction) -> scalars.define(instruction);
       case Step.Address(Operand result, Instruction access) -> {
         scalars.pushAddress(access);
+        code.loadConstant(ADDRESS_BITS).land();
         store(result);
       }
       case Step.Move(Operand result, Operand from) -> {

@@ -5,11 +5,13 @@ import dev.weft.internal.ir.Constant;
 import dev.weft.internal.ir.Kernel;
 import dev.weft.internal.ir.Node;
 import dev.weft.internal.ir.Op;
+import dev.weft.internal.ir.Regions;
 import dev.weft.internal.ir.Type;
 import dev.weft.internal.ir.Value;
 import dev.weft.internal.ir.Variable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Turns a {@code forEach} into loops over the range of items that a CPU worker took. */
 public final class RangeSchedule {
@@ -29,8 +31,8 @@ public final class RangeSchedule {
   }
 
   /**
-   * Takes {@code size} neighbouring items at a time, which {@code lane} tells apart. The range must
-   * have whole groups in each row.
+   * Takes {@code size}, a power of two, neighbouring items at a time, which {@code lane} tells
+   * apart. The range must have whole groups in each row.
    */
   public static Kernel inGroups(Kernel kernel, int size, Value lane) {
     RangeSchedule schedule = new RangeSchedule(kernel, size, lane);
@@ -79,15 +81,28 @@ public final class RangeSchedule {
   }
 
   private void row(Type type, List<Value> outer, Value start, Value end) {
-    out.countedLoop(
+    forEachGroup(
         out.convert(type, start),
         out.convert(type, end),
-        new Constant(type, step),
-        Node.Loop.NO_HINT,
         first -> {
           List<Value> indices = new ArrayList<>(outer);
           indices.add(out.apply(Op.ADD, first, out.convert(type, lane)));
           Items.emit(out, kernel, indices);
         });
+  }
+
+  /** An innermost loop counts in ones, or HotSpot would neither unroll it nor hoist its checks. */
+  private void forEachGroup(Value start, Value end, Consumer<Value> body) {
+    if (step == 1 || Regions.any(kernel.body(), Node.Loop.class::isInstance)) {
+      out.countedLoop(start, end, new Constant(start.type(), step), Node.Loop.NO_HINT, body);
+      return;
+    }
+    Value shift = Constant.of(Integer.numberOfTrailingZeros(step));
+    out.countedLoop(
+        Constant.zero(start.type()),
+        out.apply(Op.SHR, out.apply(Op.SUB, end, start), shift),
+        new Constant(start.type(), 1),
+        Node.Loop.NO_HINT,
+        group -> body.accept(out.apply(Op.ADD, start, out.apply(Op.SHL, group, shift))));
   }
 }
