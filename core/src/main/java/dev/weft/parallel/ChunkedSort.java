@@ -8,7 +8,8 @@ import dev.weft.Unchecked;
 
 /** The radix sort for devices without hardware lanes: a thread counts and moves a whole chunk. */
 @Unchecked
-record ChunkedSort<B>(KeyOrder<B> order, Const<Integer> bits, long chunkLength, I64Array table) {
+record ChunkedSort<B>(
+    KeyOrder<B> order, Const<Integer> flip, Const<Integer> bits, long chunkLength, I64Array table) {
   /** Saves a pass in four, once there are enough keys for its larger tables. */
   private static final int WIDE_DIGIT_BITS = 11;
 
@@ -20,7 +21,8 @@ record ChunkedSort<B>(KeyOrder<B> order, Const<Integer> bits, long chunkLength, 
     long chunkLength = Striding.chunkLength(source.device(), source.length());
     long chunks = Math.ceilDiv(source.length(), chunkLength);
     try (I64Array table = I64Array.uninitialized(source.device(), chunks, 1 << bits)) {
-      ChunkedSort<B> sort = new ChunkedSort<>(order, Const.of(bits), chunkLength, table);
+      ChunkedSort<B> sort =
+          new ChunkedSort<>(order, Const.of(order.flip()), Const.of(bits), chunkLength, table);
       RadixPass.forEachDigit(
           order,
           Math.ceilDiv(order.digits() * DIGIT_BITS, bits),
@@ -39,7 +41,9 @@ record ChunkedSort<B>(KeyOrder<B> order, Const<Integer> bits, long chunkLength, 
   }
 
   private int digit(B key, int shift) {
-    return (int) (order.ordinal(key) >>> shift) & (radix() - 1);
+    // With the direction known, the multiplication that applies it folds away.
+    long ordinal = new KeyOrder<>(order.keyType(), order.bitsType(), flip.get()).ordinal(key);
+    return (order.isWide() ? (int) (ordinal >>> shift) : (int) ordinal >>> shift) & (radix() - 1);
   }
 
   private void count(Pairs<B, ?> from, int shift) {
