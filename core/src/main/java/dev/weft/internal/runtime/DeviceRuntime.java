@@ -19,6 +19,10 @@ public final class DeviceRuntime {
 
   final Backend backend;
   final AllocationSites sites = new AllocationSites();
+
+  /** Apart from the program's memory, so that an idle stream does not look like a leak. */
+  final Pool counterPool;
+
   private final AtomicInteger streamsMade = new AtomicInteger();
   private final Object facade;
   private final DeviceInfo info;
@@ -50,6 +54,7 @@ public final class DeviceRuntime {
     info = backend.info();
     pool = new Pool(backend, false);
     pinnedPool = info.hostMemory() ? pool : new Pool(backend, true);
+    counterPool = new Pool(backend, false);
     defaultStream = newStream();
     callers = ThreadLocal.withInitial(() -> new Caller(defaultStream));
     if (Profile.CURRENT != null) Profile.CURRENT.devices.add(this);
@@ -257,5 +262,6 @@ public final class DeviceRuntime {
     collectFaults();
     pool.trim();
     pinnedPool.trim();
+    counterPool.trim();
   }
 }

@@ -64,8 +64,17 @@ final class Loans implements AutoCloseable {
     return device.info().runsLambda() && device.differentiation() == null;
   }
 
+  /** A launch that a graph or a tape keeps may run again, and so zeroes counters of its own. */
   void control() {
-    zeroed(LaunchWords.CONTROL_BYTES);
+    Caller caller = device.caller();
+    boolean runsOnce = caller.recorder == null && caller.differentiation == null;
+    Use ready = runsOnce ? caller.stream.counters.take() : null;
+    if (ready == null) {
+      zeroed(LaunchWords.CONTROL_BYTES);
+      return;
+    }
+    borrowed = plus(borrowed, ready.allocation());
+    uses.add(ready);
   }
 
   void output() {
@@ -127,6 +136,7 @@ final class Loans implements AutoCloseable {
   }
 
   private static <T> List<T> plus(List<T> list, T element) {
+    if (list.isEmpty()) return List.of(element);
     return Stream.concat(list.stream(), Stream.of(element)).toList();
   }
 

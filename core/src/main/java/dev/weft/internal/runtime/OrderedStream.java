@@ -12,6 +12,7 @@ import java.util.function.Consumer;
  * A queue whose operations wait by themselves for earlier users of their memory in other queues.
  */
 public final class OrderedStream {
+  final Counters counters;
   private final DeviceRuntime device;
   private final Backend.WorkQueue queue;
   private final AtomicLong submitted = new AtomicLong();
@@ -28,6 +29,7 @@ public final class OrderedStream {
   OrderedStream(DeviceRuntime device, Backend.WorkQueue queue) {
     this.device = device;
     this.queue = queue;
+    counters = new Counters(device, this);
   }
 
   /** Runs anything but a kernel. */
@@ -127,6 +129,7 @@ public final class OrderedStream {
     } finally {
       inUse.unlockWrite(lock);
     }
+    counters.release();
   }
 
   private void ifOpen(Runnable action) {
