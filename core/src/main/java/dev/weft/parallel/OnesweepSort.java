@@ -1,5 +1,6 @@
 package dev.weft.parallel;
 
+import static dev.weft.parallel.DigitCounts.LANES;
 import static dev.weft.parallel.KeyOrder.RADIX;
 
 import dev.weft.DType;
@@ -10,6 +11,7 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
+import dev.weft.Lanes;
 import dev.weft.Unchecked;
 
 /**
@@ -40,11 +42,9 @@ final class OnesweepSort {
     long tiles = Math.ceilDiv(source.length(), keysPerThread(order) * BLOCK_SIZE);
     long portions = Math.ceilDiv(tiles, portionTiles);
     // Where each digit's keys start, for each portion and place.
-    try (I64Array starts = I64Array.zeros(device, (portions + 1) * order.digits() * RADIX)) {
-      countDigits(order, source.keys(), starts);
-      device.launch(
-          Grid.of(order.digits(), RADIX),
-          t -> starts.set(t.index(), DigitCounts.before(t, DType.I64, starts.get(t.index()))));
+    try (I64Array starts = I64Array.zeros(device, (portions + 1) * order.digits() * RADIX);
+        I32Array status = I32Array.zeros(device, tiles * RADIX)) {
+      findStarts(order, source.keys(), starts);
       RadixPass.forEachDigit(
           order,
           order.digits(),
@@ -53,8 +53,13 @@ final class OnesweepSort {
           pass -> {
             for (long portion = 0; portion < portions; portion++) {
               long firstTile = portion * portionTiles;
+              long endTile = Math.min(firstTile + portionTiles, tiles);
               movePortion(
-                  pass, starts, portion, firstTile, Math.min(portionTiles, tiles - firstTile));
+                  pass,
+                  starts,
+                  status.slice(firstTile * RADIX, endTile * RADIX),
+                  portion,
+                  firstTile);
             }
           });
     }
@@ -64,7 +69,8 @@ final class OnesweepSort {
     return order.isWide() ? WIDE_KEYS_PER_THREAD : KEYS_PER_THREAD;
   }
 
-  private static <B> void countDigits(KeyOrder<B> order, DeviceArray<B> keys, I64Array totals) {
+  /** Each block adds how many of its keys have a lower digit, and the sums are the starts. */
+  private static <B> void findStarts(KeyOrder<B> order, DeviceArray<B> keys, I64Array starts) {
     int tileSize = COUNTING_BLOCK_SIZE * COUNTING_KEYS_PER_THREAD;
     Device device = keys.device();
     device.launch(
@@ -78,10 +84,21 @@ final class OnesweepSort {
           for (long first = (long) t.block() * tileSize; first < keys.length(); first += step)
             countTile(t, order, keys, first, counts);
           t.barrier();
-          for (int i = t.indexInBlock(); i < bins; i += t.blockSize()) {
-            if (counts.get(i) != 0) totals.atomicAdd(i, counts.get(i));
-          }
+          int place = t.indexInBlock() / LANES;
+          if (place < order.digits()) addStarts(t.lanes(LANES), counts, place * RADIX, starts);
         });
+  }
+
+  private static void addStarts(Lanes lanes, I32Array counts, int first, I64Array starts) {
+    int earlier = 0;
+    for (int k = 0; k < RADIX / LANES; k++) {
+      Kernels.unroll();
+      int bin = first + k * LANES + lanes.rank();
+      int count = counts.get(bin);
+      int through = earlier + lanes.inclusiveScan(DType.I32, count, Integer::sum);
+      if (through != count) starts.atomicAdd(bin, through - count);
+      earlier = lanes.shuffle(through, LANES - 1);
+    }
   }
 
   /** The keys that fill up the last tile add to the greatest digit, which no start depends on. */
@@ -102,34 +119,44 @@ final class OnesweepSort {
   }
 
   private static <B, V> void movePortion(
-      RadixPass<B, V> pass, I64Array starts, long portion, long firstTile, long tiles) {
-    Device device = starts.device();
+      RadixPass<B, V> pass, I64Array starts, I32Array status, long portion, long firstTile) {
     int portionStride = pass.order().digits() * RADIX;
     long firstStart = portion * portionStride + (long) pass.place() * RADIX;
-    try (I32Array status = I32Array.zeros(device, tiles * RADIX)) {
-      device.launch(
-          Grid.of(tiles, BLOCK_SIZE).withBlocksPerMultiprocessor(BLOCKS_PER_MULTIPROCESSOR),
-          t -> {
-            int items = keysPerThread(pass.order());
-            int tile = t.ticket();
-            boolean last = tile == t.blockCount() - 1;
-            pass.moveTile(
-                t,
-                items,
-                (firstTile + tile) * items * BLOCK_SIZE,
-                pass.from().length(),
-                new LookBack(status, tile, last, starts, firstStart, portionStride));
-          });
-    }
+    int stale = pass.place() % 2 == 0 ? 0 : LookBack.RUNNING_COUNT;
+    Grid grid = Grid.of(status.length() / RADIX, BLOCK_SIZE);
+    starts
+        .device()
+        .launch(
+            grid.withBlocksPerMultiprocessor(BLOCKS_PER_MULTIPROCESSOR),
+            t -> {
+              int items = keysPerThread(pass.order());
+              int tile = t.ticket();
+              boolean last = tile == t.blockCount() - 1;
+              pass.moveTile(
+                  t,
+                  items,
+                  (firstTile + tile) * items * BLOCK_SIZE,
+                  pass.from().length(),
+                  new LookBack(status, stale, tile, last, starts, firstStart, portionStride));
+            });
   }
 
   /**
-   * A status word is zero until its tile has counted, and holds flag and count together, so it
+   * A status word has no flag until its tile has counted, and holds flag and count together, so it
    * needs no fence. Every tile publishes its own count before it waits, and those counts are enough
    * for any later tile to finish: no lane depends on a wave that is itself polling.
+   *
+   * @param stale the flags that the pass before left in every word. This one's are relative to
+   *     them, so that the words need no zeroing in between
    */
   private record LookBack(
-      I32Array status, int tile, boolean last, I64Array starts, long firstStart, int portionStride)
+      I32Array status,
+      int stale,
+      int tile,
+      boolean last,
+      I64Array starts,
+      long firstStart,
+      int portionStride)
       implements RadixPass.Placement {
     private static final int OWN_COUNT = 1 << 30;
     private static final int RUNNING_COUNT = 1 << 31;
@@ -137,7 +164,7 @@ final class OnesweepSort {
 
     @Override
     public void announce(int digit, int count) {
-      status.setOpaque(tile * RADIX + digit, OWN_COUNT | count);
+      status.setOpaque(tile * RADIX + digit, (stale ^ OWN_COUNT) | count);
     }
 
     @Override
@@ -149,19 +176,19 @@ final class OnesweepSort {
       while (next >= 0) {
         for (int k = 0; k < LOOK_BACK_WINDOW; k++) {
           Kernels.unroll();
-          words[k] = status.getOpaque(Math.max(next - k, 0) * RADIX + digit);
+          words[k] = stale ^ status.getOpaque(Math.max(next - k, 0) * RADIX + digit);
         }
         boolean usable = true;
         for (int k = 0; k < LOOK_BACK_WINDOW; k++) {
           Kernels.unroll();
-          usable = usable && next >= 0 && words[k] != 0;
+          usable = usable && next >= 0 && (words[k] & ~COUNT_MASK) != 0;
           if (usable) {
             before += words[k] & COUNT_MASK;
             next = (words[k] & RUNNING_COUNT) != 0 ? -1 : next - 1;
           }
         }
       }
-      status.setOpaque(tile * RADIX + digit, RUNNING_COUNT | (before + count));
+      status.setOpaque(tile * RADIX + digit, (stale ^ RUNNING_COUNT) | (before + count));
       if (last) starts.set(firstStart + portionStride + digit, start + before + count);
       return start + before;
     }

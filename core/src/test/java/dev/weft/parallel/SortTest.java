@@ -113,10 +113,11 @@ class SortTest {
 
   @OnEveryDevice
   void carriesPositionsFromOneLaunchToTheNext(Device device) {
-    KeySample sample = KeySample.random(DType.I8, 14_000, 7);
+    // The second pass finds the status words as the first one left them.
+    KeySample sample = KeySample.random(DType.I16, 14_000, 7);
     DeviceArray<?> keys = sample.upload(device);
     RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 14_000);
-    sortInPortionsOfTwoTiles(KeyOrder.of(DType.I8, DESCENDING), keys, values);
+    sortInPortionsOfTwoTiles(KeyOrder.of(DType.I16, DESCENDING), keys, values);
     assertArrayEquals(sample.at(sample.order(0, 14_000, DESCENDING)), bitsOf(keys));
   }
 
