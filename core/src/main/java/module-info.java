@@ -14,6 +14,9 @@ module dev.weft {
 
   uses dev.weft.Routine;
 
+  exports dev.weft.internal.arrays to
+      dev.weft.geometry,
+      dev.weft.sparse;
   exports dev.weft.internal.gpu to
       dev.weft.cli,
       dev.weft.tensor;

@@ -4,6 +4,7 @@ import dev.weft.Device;
 import dev.weft.IndexFn;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.math.Vec3;
 import java.io.Serializable;
 import java.util.Objects;

@@ -6,6 +6,7 @@ import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.math.Vec3;
 import dev.weft.parallel.BinarySearch;
 

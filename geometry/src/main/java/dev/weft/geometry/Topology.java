@@ -8,6 +8,7 @@ import dev.weft.IndexFn;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.math.Vec3;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Select;

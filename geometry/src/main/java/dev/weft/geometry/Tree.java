@@ -5,6 +5,7 @@ import dev.weft.Fn;
 import dev.weft.IndexFn;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /** The boxes of a {@link Topology}, laid out for searching. */
 final class Tree {

@@ -8,6 +8,7 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /**
  * A sparse matrix of dense blocks on a device, whose pattern and values can both change there.
@@ -23,21 +24,21 @@ import dev.weft.Unchecked;
 @Unchecked
 public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable {
   private final BlockShape shape;
-  private final Buffers buffers;
+  private final Owned owned;
   private final I32Array overflow;
   final BlockArrays<T> arrays;
 
   private BlockCsrMatrix(Device device, DType<T> type, BlockShape shape, long capacity) {
     this.shape = shape;
-    buffers = new Buffers(device);
-    overflow = buffers.add(I32Array.zeros(device, 1));
+    owned = Owned.inScope(device);
+    overflow = owned.add(I32Array.zeros(device, 1));
     arrays =
         new BlockArrays<>(
             Const.of(shape.blockHeight()),
             Const.of(shape.blockWidth()),
-            buffers.add(I32Array.zeros(device, shape.blockRows() + 1L)),
-            buffers.add(I32Array.zeros(device, capacity)),
-            buffers.zeros(type, capacity * shape.blockElements()));
+            owned.add(I32Array.zeros(device, shape.blockRows() + 1L)),
+            owned.add(I32Array.zeros(device, capacity)),
+            owned.zeros(type, capacity * shape.blockElements()));
   }
 
   /**
@@ -117,7 +118,7 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
 
   @Override
   public Device device() {
-    return buffers.device();
+    return owned.device();
   }
 
   @Override
@@ -333,14 +334,14 @@ public final class BlockCsrMatrix<T> implements LinearOperator<T>, AutoCloseable
 
   /** Lets the matrix outlive the scope that holds it, by handing it to the one around that. */
   public BlockCsrMatrix<T> keep() {
-    buffers.keep();
+    owned.keep();
     return this;
   }
 
   /** Frees the memory, without waiting for the work that uses it. A second call does nothing. */
   @Override
   public void close() {
-    buffers.close();
+    owned.close();
   }
 
   /** The type, the shape and the device. */

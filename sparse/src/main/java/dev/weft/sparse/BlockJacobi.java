@@ -5,6 +5,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /**
  * The inverses of the square blocks on the diagonal. The last block may be smaller.
@@ -16,13 +17,13 @@ import dev.weft.Unchecked;
 record BlockJacobi<T>(
     Rows<T> matrix, int size, int width, DeviceArray<T> inverses, I32Array singular)
     implements Inverse<T> {
-  static <T> BlockJacobi<T> of(Buffers buffers, Rows<T> matrix, int size, int width) {
+  static <T> BlockJacobi<T> of(Owned owned, Rows<T> matrix, int size, int width) {
     return new BlockJacobi<>(
         matrix,
         size,
         width,
-        buffers.zeros(matrix.values().type(), width, size),
-        buffers.ints(new int[Math.ceilDiv(size, width)]));
+        owned.zeros(matrix.values().type(), width, size),
+        owned.upload(new int[Math.ceilDiv(size, width)]));
   }
 
   @Override

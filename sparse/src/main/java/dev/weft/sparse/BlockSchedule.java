@@ -12,6 +12,7 @@ import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.MemoryScope;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.sparse.Sums.Fold;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +36,10 @@ final class BlockSchedule extends StreamedSchedule {
 
   private final DeviceArray<Sums> tileSums;
 
-  BlockSchedule(
-      Buffers buffers, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
-    super(buffers, operand, states, Parts.cut(buffers, offsets, partSize(operand)));
-    partials = buffers.zeros(DType.of(Sums.class), parts.count());
-    arrivals = buffers.ints(new int[offsets.length - 1]);
+  BlockSchedule(Owned owned, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
+    super(owned, operand, states, Parts.cut(owned, offsets, partSize(operand)));
+    partials = owned.zeros(DType.of(Sums.class), parts.count());
+    arrivals = owned.upload(new int[offsets.length - 1]);
     // A tile may span two systems, and a row in pieces is whole only after a second kernel.
     tiled =
         states.length() == 1
@@ -49,7 +49,7 @@ final class BlockSchedule extends StreamedSchedule {
                 && matrix.rows() > 0
             ? product
             : null;
-    tileSums = buffers.zeros(partials.type(), tiled == null ? 0 : tiled.tiles().length());
+    tileSums = owned.zeros(partials.type(), tiled == null ? 0 : tiled.tiles().length());
   }
 
   @Override

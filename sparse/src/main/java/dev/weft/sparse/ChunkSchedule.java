@@ -3,6 +3,7 @@ package dev.weft.sparse;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.sparse.Sums.Fold;
 
 /** The launches for devices without hardware lanes: one thread takes a whole part. */
@@ -12,10 +13,9 @@ final class ChunkSchedule extends StreamedSchedule {
 
   private final DeviceArray<Sums> partials;
 
-  ChunkSchedule(
-      Buffers buffers, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
-    super(buffers, operand, states, Parts.cut(buffers, offsets, PART_SIZE));
-    partials = buffers.zeros(DType.of(Sums.class), parts.count());
+  ChunkSchedule(Owned owned, Operand<?> operand, DeviceArray<SolveState> states, int[] offsets) {
+    super(owned, operand, states, Parts.cut(owned, offsets, PART_SIZE));
+    partials = owned.zeros(DType.of(Sums.class), parts.count());
   }
 
   @Override

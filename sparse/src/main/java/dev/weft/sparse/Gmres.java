@@ -8,6 +8,7 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.sparse.Preconditioner.Side;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ record Gmres<T>(
    * @param parts the most that a schedule cuts the vectors into
    */
   static <T> Gmres<T> of(
-      Buffers buffers,
+      Owned owned,
       SidedOperator<T> operator,
       boolean flexible,
       int restart,
@@ -39,16 +40,16 @@ record Gmres<T>(
       int parts) {
     Workspace<T> w = operator.w();
     DType<Scalar> scalar = DType.of(Scalar.class);
-    DeviceArray<T> basis = buffers.zeros(w.type(), restart, w.r().length());
-    DeviceArray<Scalar> partials = buffers.zeros(scalar, parts, restart);
+    DeviceArray<T> basis = owned.zeros(w.type(), restart, w.r().length());
+    DeviceArray<Scalar> partials = owned.zeros(scalar, parts, restart);
     return new Gmres<>(
         w,
         operator,
         basis,
-        flexible && operator.between() != null ? buffers.zeros(w.type(), basis.shape()) : null,
-        new Projection<>(basis, w.q(), partials, buffers.zeros(scalar, systems, restart)),
-        new Projection<>(basis, w.q(), partials, buffers.zeros(scalar, systems, restart)),
-        LeastSquares.of(buffers, systems, restart, Numbers.roundoff(w.type())));
+        flexible && operator.between() != null ? owned.zeros(w.type(), basis.shape()) : null,
+        new Projection<>(basis, w.q(), partials, owned.zeros(scalar, systems, restart)),
+        new Projection<>(basis, w.q(), partials, owned.zeros(scalar, systems, restart)),
+        LeastSquares.of(owned, systems, restart, Numbers.roundoff(w.type())));
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import java.util.Arrays;
 
 /**
@@ -18,8 +19,8 @@ import java.util.Arrays;
 record IncompleteLu<T>(
     Rows<T> matrix, CsrArrays<T> factors, I32Array diagonals, Triangle<T> lower, Triangle<T> upper)
     implements Inverse<T> {
-  static <T> IncompleteLu<T> of(Buffers buffers, Operand<T> operand, Rows<T> matrix) {
-    Device device = buffers.device();
+  static <T> IncompleteLu<T> of(Owned owned, Operand<T> operand, Rows<T> matrix) {
+    Device device = owned.device();
     int size = operand.size();
     Vectors.refuseFirst(
         device,
@@ -28,7 +29,7 @@ record IncompleteLu<T>(
         "The ILU(0) preconditioner divides by the diagonal, which has no entry in row %d (counted from 0)");
     int[] starts = operand.entriesBeforeRows();
     CsrArrays<T> factors = CsrArrays.copyOf(device, matrix, starts);
-    factors.all().forEach(buffers::add);
+    factors.all().forEach(owned::add);
     int[] columns = factors.columns().toArray();
     int[] diagonals = new int[size];
     Arrays.setAll(
@@ -36,9 +37,9 @@ record IncompleteLu<T>(
     return new IncompleteLu<>(
         matrix,
         factors,
-        buffers.ints(diagonals),
-        Triangle.of(buffers, operand, starts, columns, diagonals, true),
-        Triangle.of(buffers, operand, starts, columns, diagonals, false));
+        owned.upload(diagonals),
+        Triangle.of(owned, operand, starts, columns, diagonals, true),
+        Triangle.of(owned, operand, starts, columns, diagonals, false));
   }
 
   @Override

@@ -8,6 +8,7 @@ import static dev.weft.sparse.SolveState.NOT_FINITE;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /**
  * The small problem of a GMRES cycle, kept triangular by Givens rotations. Each array's first axis
@@ -25,11 +26,11 @@ record LeastSquares(
   /** It takes (a, b) to (conj(c) a + s b, c b - s a). The sine is real, as the subdiagonal is. */
   record Rotation(Scalar cosine, double sine) {}
 
-  static LeastSquares of(Buffers buffers, int systems, int restart, double roundoff) {
+  static LeastSquares of(Owned owned, int systems, int restart, double roundoff) {
     return new LeastSquares(
-        buffers.zeros(DType.of(Scalar.class), systems, restart, restart),
-        buffers.zeros(DType.of(Rotation.class), systems, restart),
-        buffers.zeros(DType.of(Scalar.class), systems, restart + 1L),
+        owned.zeros(DType.of(Scalar.class), systems, restart, restart),
+        owned.zeros(DType.of(Rotation.class), systems, restart),
+        owned.zeros(DType.of(Scalar.class), systems, restart + 1L),
         roundoff);
   }
 

@@ -2,6 +2,7 @@ package dev.weft.sparse;
 
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import java.util.stream.IntStream;
 
 /**
@@ -15,7 +16,7 @@ import java.util.stream.IntStream;
 @Unchecked
 record Parts(I32Array starts, I32Array systems, I32Array firstParts) {
   /** Every system gets a part, even an empty one. */
-  static Parts cut(Buffers buffers, int[] offsets, int size) {
+  static Parts cut(Owned owned, int[] offsets, int size) {
     IntStream.Builder starts = IntStream.builder();
     IntStream.Builder systems = IntStream.builder();
     int[] firstParts = new int[offsets.length];
@@ -28,9 +29,9 @@ record Parts(I32Array starts, I32Array systems, I32Array firstParts) {
       firstParts[system + 1] = firstParts[system] + parts;
     }
     return new Parts(
-        buffers.ints(starts.add(offsets[offsets.length - 1]).build().toArray()),
-        buffers.ints(systems.build().toArray()),
-        buffers.ints(firstParts));
+        owned.upload(starts.add(offsets[offsets.length - 1]).build().toArray()),
+        owned.upload(systems.build().toArray()),
+        owned.upload(firstParts));
   }
 
   int count() {

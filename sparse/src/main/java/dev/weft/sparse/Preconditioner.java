@@ -1,5 +1,6 @@
 package dev.weft.sparse;
 
+import dev.weft.internal.arrays.Owned;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +95,7 @@ public final class Preconditioner {
     return kind == Kind.CUSTOM;
   }
 
-  <T> Inverse<T> build(Buffers buffers, Operand<T> operand) {
+  <T> Inverse<T> build(Owned owned, Operand<T> operand) {
     Inverse<T> inverse =
         switch (kind) {
           case NONE -> new Inverse.Identity<>();
@@ -102,10 +103,9 @@ public final class Preconditioner {
               new Inverse.Jacobi<>(
                   operand.rowsFor(this),
                   kind == Kind.ABSOLUTE_JACOBI,
-                  buffers.zeros(operand.type(), operand.size()));
-          case BLOCK_JACOBI ->
-              BlockJacobi.of(buffers, operand.rowsFor(this), operand.size(), width);
-          case ILU0 -> IncompleteLu.of(buffers, operand, operand.rowsFor(this));
+                  owned.zeros(operand.type(), operand.size()));
+          case BLOCK_JACOBI -> BlockJacobi.of(owned, operand.rowsFor(this), operand.size(), width);
+          case ILU0 -> IncompleteLu.of(owned, operand, operand.rowsFor(this));
           case CUSTOM ->
               new Inverse.Custom<>(matching(Objects.requireNonNull(custom), operand.operator()));
         };

@@ -6,6 +6,7 @@ import dev.weft.DeviceArray;
 import dev.weft.Grid;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -51,7 +52,7 @@ record ResidentKernel(
    * @param always plans it whatever their size
    */
   static @Nullable ResidentKernel plan(
-      Buffers buffers,
+      Owned owned,
       Operand<?> operand,
       DeviceArray<SolveState> states,
       int[] offsets,
@@ -62,7 +63,7 @@ record ResidentKernel(
     int entries = widest(systems, system -> starts[offsets[system]]);
     int longestRow = widest(starts.length - 1, row -> starts[row]);
 
-    Capabilities can = buffers.device().capabilities();
+    Capabilities can = owned.device().capabilities();
     boolean tiny = size <= SMALL_BLOCK && entries <= SMALL_BLOCK * ONE_BLOCK_TERMS;
     int blockSize = tiny ? SMALL_BLOCK : LARGE_BLOCK;
     boolean alone = systems > 1 || entries <= blockSize * ONE_BLOCK_TERMS;
@@ -84,10 +85,10 @@ record ResidentKernel(
         blockSize,
         Integer.numberOfTrailingZeros(lanes),
         Objects.requireNonNull(operand.rows()),
-        buffers.ints(offsets),
+        owned.upload(offsets),
         states,
-        buffers.zeros(DType.of(Sums.class), 2, blocks),
-        buffers.zeros(states.type(), 2, blocks));
+        owned.zeros(DType.of(Sums.class), 2, blocks),
+        owned.zeros(states.type(), 2, blocks));
   }
 
   void launch(Restarts<?> solve) {

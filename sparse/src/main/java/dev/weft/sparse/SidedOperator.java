@@ -5,6 +5,7 @@ import static dev.weft.sparse.SolveState.START;
 
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.sparse.Preconditioner.Side;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 @Unchecked
 record SidedOperator<T>(Workspace<T> w, Side side, @Nullable DeviceArray<T> between) {
-  static <T> SidedOperator<T> of(Buffers buffers, Workspace<T> w, Side side) {
+  static <T> SidedOperator<T> of(Owned owned, Workspace<T> w, Side side) {
     return w.inverse() instanceof Inverse.Identity
         ? new SidedOperator<>(w, Side.RIGHT, null)
-        : new SidedOperator<>(w, side, w.newVector(buffers));
+        : new SidedOperator<>(w, side, w.newVector(owned));
   }
 
   /** Makes {@link #firstResidual} ready. */

@@ -8,6 +8,7 @@ import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.Scope;
 import dev.weft.Tape;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.sparse.Preconditioner.Side;
 import java.util.List;
 import java.util.Objects;
@@ -37,7 +38,7 @@ public final class Solver<T> implements AutoCloseable {
   private final KrylovMethod method;
   private final LinearOperator<T> operator;
   private final SolveOptions options;
-  private final Buffers buffers;
+  private final Owned owned;
   private final RecordArray<SolveState> states;
   private final Restarts<T> restarts;
 
@@ -55,19 +56,19 @@ public final class Solver<T> implements AutoCloseable {
     operator = operand.operator();
     this.options = options;
     device = operand.operator().device();
-    buffers = new Buffers(device);
+    owned = Owned.inScope(device);
     boolean stored = operand.rows() != null;
     Preconditioner preconditioner =
         options.preconditioner().orElse(stored ? Preconditioner.jacobi() : Preconditioner.none());
     int[] offsets = Batches.offsets(operand, options.batch, preconditioner);
-    Inverse<T> inverse = preconditioner.build(buffers, operand);
-    Workspace<T> work = Workspace.of(buffers, operand.type(), operand.size(), inverse);
-    states = buffers.add(RecordArray.zeros(device, SolveState.class, offsets.length - 1));
+    Inverse<T> inverse = preconditioner.build(owned, operand);
+    Workspace<T> work = Workspace.of(owned, operand.type(), operand.size(), inverse);
+    states = owned.add(RecordArray.zeros(device, SolveState.class, offsets.length - 1));
 
     boolean mayReside = stored && operand.cooperative() && inverse.fitsInKernel();
     ResidentKernel kernel =
         mayReside && !Objects.equals(options.resident, false)
-            ? ResidentKernel.plan(buffers, operand, states, offsets, options.resident != null)
+            ? ResidentKernel.plan(owned, operand, states, offsets, options.resident != null)
             : null;
     if (kernel != null) {
       Restarts<T> solve = restarts(operand, work, kernel.blocks());
@@ -76,8 +77,8 @@ public final class Solver<T> implements AutoCloseable {
     } else {
       StreamedSchedule schedule =
           operand.cooperative()
-              ? new BlockSchedule(buffers, operand, states, offsets)
-              : new ChunkSchedule(buffers, operand, states, offsets);
+              ? new BlockSchedule(owned, operand, states, offsets)
+              : new ChunkSchedule(owned, operand, states, offsets);
       Restarts<T> solve = restarts(operand, work, schedule.parts.count());
       restarts = solve;
       advance = () -> solve.run(schedule);
@@ -169,7 +170,7 @@ public final class Solver<T> implements AutoCloseable {
 
   /** Lets the solver outlive the scope that holds it, by handing it to the one around that. */
   public Solver<T> keep() {
-    buffers.keep();
+    owned.keep();
     if (graph != null) graph.keep();
     return this;
   }
@@ -178,7 +179,7 @@ public final class Solver<T> implements AutoCloseable {
   @Override
   public void close() {
     if (graph != null) graph.close();
-    buffers.close();
+    owned.close();
   }
 
   private Restarts<T> restarts(Operand<T> operand, Workspace<T> w, int parts) {
@@ -190,17 +191,17 @@ public final class Solver<T> implements AutoCloseable {
     Recurrence recurrence =
         switch (method) {
           case CG -> new ConjugateGradient<>(w);
-          case CR -> new ConjugateResidual<>(w, w.newVector(buffers), w.newVector(buffers));
+          case CR -> new ConjugateResidual<>(w, w.newVector(owned), w.newVector(owned));
           case BICGSTAB ->
               new BiCgStab<>(
                   w,
-                  SidedOperator.of(buffers, w, options.side()),
-                  w.newVector(buffers),
-                  w.newVector(buffers));
+                  SidedOperator.of(owned, w, options.side()),
+                  w.newVector(owned),
+                  w.newVector(owned));
           case GMRES, FGMRES ->
               Gmres.of(
-                  buffers,
-                  SidedOperator.of(buffers, w, options.side()),
+                  owned,
+                  SidedOperator.of(owned, w, options.side()),
                   method == KrylovMethod.FGMRES,
                   Math.clamp(
                       Math.min(operand.size(), options.maxIterations()), 1, options.restart()),
@@ -213,9 +214,9 @@ public final class Solver<T> implements AutoCloseable {
         new Verdict(
             options.tolerance(), options.absoluteTolerance(), Numbers.roundoff(w.type()), indirect),
         operand.rows(),
-        w.newVector(buffers),
-        w.newVector(buffers),
-        Restarts.Wide.of(buffers, operand.widestType(), w));
+        w.newVector(owned),
+        w.newVector(owned),
+        Restarts.Wide.of(owned, operand.widestType(), w));
   }
 
   private void checkAndRun(DeviceArray<T> b, DeviceArray<T> x, @Nullable SolveProgress progress) {

@@ -7,6 +7,7 @@ import dev.weft.Fn;
 import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
@@ -30,13 +31,12 @@ abstract sealed class StreamedSchedule implements Schedule permits BlockSchedule
   private final List<I32Array> flags = new ArrayList<>();
   private int depth;
 
-  StreamedSchedule(
-      Buffers buffers, Operand<?> operand, DeviceArray<SolveState> states, Parts parts) {
-    this.device = buffers.device();
+  StreamedSchedule(Owned owned, Operand<?> operand, DeviceArray<SolveState> states, Parts parts) {
+    this.device = owned.device();
     this.operand = operand;
     this.states = states;
     this.parts = parts;
-    for (int i = 0; i < MAX_NESTING; i++) flags.add(buffers.ints(new int[1]));
+    for (int i = 0; i < MAX_NESTING; i++) flags.add(owned.upload(new int[1]));
   }
 
   @Override

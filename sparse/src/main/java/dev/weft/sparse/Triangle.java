@@ -4,6 +4,7 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +23,13 @@ record Triangle<T>(
    * @param diagonals the entry of each row that is on the diagonal
    */
   static <T> Triangle<T> of(
-      Buffers buffers,
+      Owned owned,
       Operand<T> operand,
       int[] rowStarts,
       int[] columns,
       int[] diagonals,
       boolean lower) {
-    Levels levels = Levels.of(buffers, rowStarts, columns, lower, operand.cooperative());
+    Levels levels = Levels.of(owned, rowStarts, columns, lower, operand.cooperative());
     int[] rows = levels.rows().toArray();
     int[] firsts = new int[rows.length];
     int[] starts = new int[rows.length + 1];
@@ -43,11 +44,11 @@ record Triangle<T>(
     return new Triangle<>(
         levels,
         new CsrArrays<>(
-            buffers.ints(starts),
-            buffers.ints(packedColumns.build().toArray()),
-            buffers.zeros(operand.type(), starts[rows.length])),
-        buffers.ints(firsts),
-        lower ? null : buffers.zeros(operand.type(), rows.length));
+            owned.upload(starts),
+            owned.upload(packedColumns.build().toArray()),
+            owned.zeros(operand.type(), starts[rows.length])),
+        owned.upload(firsts),
+        lower ? null : owned.zeros(operand.type(), rows.length));
   }
 
   /** Queues the work that takes its values from those of the factors. */

@@ -3,6 +3,7 @@ package dev.weft.sparse;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /**
  * The vectors that every method has. A run solves A d = r from zero, and x then moves by d.
@@ -15,21 +16,21 @@ import dev.weft.Unchecked;
 @Unchecked
 record Workspace<T>(
     Inverse<T> inverse, DeviceArray<T> r, DeviceArray<T> d, DeviceArray<T> p, DeviceArray<T> q) {
-  static <T> Workspace<T> of(Buffers buffers, DType<T> type, int size, Inverse<T> inverse) {
+  static <T> Workspace<T> of(Owned owned, DType<T> type, int size, Inverse<T> inverse) {
     return new Workspace<>(
         inverse,
-        buffers.zeros(type, size),
-        buffers.zeros(type, size),
-        buffers.zeros(type, size),
-        buffers.zeros(type, size));
+        owned.zeros(type, size),
+        owned.zeros(type, size),
+        owned.zeros(type, size),
+        owned.zeros(type, size));
   }
 
   DType<T> type() {
     return r.type();
   }
 
-  DeviceArray<T> newVector(Buffers buffers) {
-    return buffers.zeros(type(), r.length());
+  DeviceArray<T> newVector(Owned owned) {
+    return owned.zeros(type(), r.length());
   }
 
   /** Makes the preconditioned vector ready for {@link #preconditioned}, using q if need be. */

@@ -5,6 +5,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Scope;
+import dev.weft.internal.arrays.Owned;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ final class LinearSystem<T> implements AutoCloseable {
   final Structure structure;
   private final LuOptions options;
   private final Device data;
-  private final Holdings holdings;
+  private final Owned owned;
   private final DeviceArray<T> values;
   private final I32Array flags;
   private @Nullable Factored<T> factored;
@@ -34,9 +35,9 @@ final class LinearSystem<T> implements AutoCloseable {
     this.structure = structure;
     this.options = options;
     this.data = data;
-    holdings = new Holdings(structure.device());
-    values = holdings.zeros(type, 1, structure.rows.entries());
-    flags = (I32Array) holdings.zeros(DType.I32, 1);
+    owned = Owned.outsideScopes(structure.device());
+    values = owned.zeros(type, 1, structure.rows.entries());
+    flags = (I32Array) owned.zeros(DType.I32, 1);
   }
 
   /** Null until a matrix has been regular. */
@@ -137,7 +138,7 @@ final class LinearSystem<T> implements AutoCloseable {
     if (layout == null) return SINGULAR;
     closePivots();
     Pivots pivots = new Pivots(layout, values.device());
-    factored = new Factored<>(pivots, pivots.holdings.zeros(values.type(), 1, layout.slots()));
+    factored = new Factored<>(pivots, pivots.owned.zeros(values.type(), 1, layout.slots()));
     pivots.refactorization.run(values, factored.factors, flags);
     // Planned now, while the device works, and so that a solve can be recorded.
     pivots.substitution(false);
@@ -173,6 +174,6 @@ final class LinearSystem<T> implements AutoCloseable {
   @Override
   public void close() {
     closePivots();
-    holdings.close();
+    owned.close();
   }
 }

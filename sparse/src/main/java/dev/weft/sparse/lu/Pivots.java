@@ -1,26 +1,27 @@
 package dev.weft.sparse.lu;
 
 import dev.weft.Device;
+import dev.weft.internal.arrays.Owned;
 import org.jspecify.annotations.Nullable;
 
 /** One choice of pivots on a device. Each direction of solving is planned when it is first used. */
 final class Pivots implements AutoCloseable {
   final FactorLayout layout;
   final Refactorization refactorization;
-  final Holdings holdings;
+  final Owned owned;
   private final @Nullable Substitution[] substitutions = new Substitution[2];
 
   Pivots(FactorLayout layout, Device device) {
     this.layout = layout;
-    holdings = new Holdings(device);
-    refactorization = Refactorization.upload(layout, holdings);
+    owned = Owned.outsideScopes(device);
+    refactorization = Refactorization.upload(layout, owned);
   }
 
   Substitution substitution(boolean transposed) {
     int direction = transposed ? 1 : 0;
     Substitution planned = substitutions[direction];
     if (planned == null) {
-      planned = Substitution.plan(layout, transposed, holdings);
+      planned = Substitution.plan(layout, transposed, owned);
       substitutions[direction] = planned;
     }
     return planned;
@@ -28,6 +29,6 @@ final class Pivots implements AutoCloseable {
 
   @Override
   public void close() {
-    holdings.close();
+    owned.close();
   }
 }

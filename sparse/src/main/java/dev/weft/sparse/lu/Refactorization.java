@@ -6,6 +6,7 @@ import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
@@ -31,17 +32,17 @@ record Refactorization(
   private static final int FILL_IN = -1;
   private static final int MINUS_ONE = -2;
 
-  static Refactorization upload(FactorLayout layout, Holdings holdings) {
+  static Refactorization upload(FactorLayout layout, Owned owned) {
     int[] entryOfSlot = Indices.filled(layout.slots(), FILL_IN);
     for (int entry = 0; entry < layout.slotOfEntry.length; entry++)
       entryOfSlot[layout.slotOfEntry[entry]] = entry;
     entryOfSlot[layout.entries()] = MINUS_ONE;
     return new Refactorization(
-        holdings.upload(layout.columns.starts),
-        holdings.upload(layout.diagonals),
-        holdings.upload(layout.columns.indices),
-        holdings.upload(entryOfSlot),
-        holdings.upload(layout.scaleOfEntry),
+        owned.upload(layout.columns.starts),
+        owned.upload(layout.diagonals),
+        owned.upload(layout.columns.indices),
+        owned.upload(entryOfSlot),
+        owned.upload(layout.scaleOfEntry),
         layout.lightSteps);
   }
 

@@ -1,25 +1,26 @@
 package dev.weft.sparse.lu;
 
 import dev.weft.Device;
+import dev.weft.internal.arrays.Owned;
 import org.jspecify.annotations.Nullable;
 
 /** The pattern that all sets of values share, on the host and on the device that computes. */
 final class Structure implements AutoCloseable {
   final Pattern rows;
   final Pattern.Transposed columns;
-  private final Holdings holdings;
+  private final Owned owned;
   private final Residuals plain;
   private @Nullable Residuals transposed;
 
   Structure(Pattern rows, Device device) {
     this.rows = rows;
     columns = rows.transpose();
-    holdings = new Holdings(device);
-    plain = new Residuals(holdings.upload(rows.starts), holdings.upload(rows.indices), null);
+    owned = Owned.outsideScopes(device);
+    plain = new Residuals(owned.upload(rows.starts), owned.upload(rows.indices), null);
   }
 
   Device device() {
-    return holdings.device;
+    return owned.device();
   }
 
   Residuals residuals(boolean ofTranspose) {
@@ -27,14 +28,14 @@ final class Structure implements AutoCloseable {
     if (transposed == null)
       transposed =
           new Residuals(
-              holdings.upload(columns.pattern.starts),
-              holdings.upload(columns.pattern.indices),
-              holdings.upload(columns.sources));
+              owned.upload(columns.pattern.starts),
+              owned.upload(columns.pattern.indices),
+              owned.upload(columns.sources));
     return transposed;
   }
 
   @Override
   public void close() {
-    holdings.close();
+    owned.close();
   }
 }

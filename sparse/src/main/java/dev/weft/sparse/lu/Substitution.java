@@ -12,6 +12,7 @@ import dev.weft.KernelThread;
 import dev.weft.Lanes;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
+import dev.weft.internal.arrays.Owned;
 
 /**
  * A {@link SolveGraph} on a device. Both triangular solves are one launch.
@@ -44,17 +45,17 @@ record Substitution(
     }
   }
 
-  static Substitution plan(FactorLayout layout, boolean transposed, Holdings holdings) {
-    boolean reversed = !transposed && !holdings.device.capabilities().hardwareLanes();
+  static Substitution plan(FactorLayout layout, boolean transposed, Owned owned) {
+    boolean reversed = !transposed && !owned.device().capabilities().hardwareLanes();
     SolveGraph graph = new SolveGraph(layout, transposed || reversed);
     return new Substitution(
-        holdings.upload(graph.terms.starts),
-        holdings.upload(graph.terms.indices),
-        holdings.upload(graph.slots),
-        holdings.upload(graph.divisors),
-        holdings.upload(graph.elements),
-        holdings.upload(graph.scales),
-        holdings.upload(graph.groupStarts),
+        owned.upload(graph.terms.starts),
+        owned.upload(graph.terms.indices),
+        owned.upload(graph.slots),
+        owned.upload(graph.divisors),
+        owned.upload(graph.elements),
+        owned.upload(graph.scales),
+        owned.upload(graph.groupStarts),
         reversed);
   }
 
