@@ -43,7 +43,7 @@ final class OnesweepSort {
     long portions = Math.ceilDiv(tiles, portionTiles);
     // Where each digit's keys start, for each portion and place.
     try (I64Array starts = I64Array.zeros(device, (portions + 1) * order.digits() * RADIX);
-        I32Array status = I32Array.zeros(device, tiles * RADIX)) {
+        I32Array status = I32Array.uninitialized(device, Math.min(tiles, portionTiles) * RADIX)) {
       findStarts(order, source.keys(), starts);
       RadixPass.forEachDigit(
           order,
@@ -53,13 +53,11 @@ final class OnesweepSort {
           pass -> {
             for (long portion = 0; portion < portions; portion++) {
               long firstTile = portion * portionTiles;
-              long endTile = Math.min(firstTile + portionTiles, tiles);
-              movePortion(
-                  pass,
-                  starts,
-                  status.slice(firstTile * RADIX, endTile * RADIX),
-                  portion,
-                  firstTile);
+              I32Array words = status.slice(0, Math.min(portionTiles, tiles - firstTile) * RADIX);
+              // Portions differ in length, so only a sole one finds every word as it left it.
+              int uses = portions == 1 ? pass.place() : 0;
+              if (uses == 0) words.fill(0);
+              movePortion(pass, starts, words, uses, portion, firstTile);
             }
           });
     }
@@ -119,10 +117,15 @@ final class OnesweepSort {
   }
 
   private static <B, V> void movePortion(
-      RadixPass<B, V> pass, I64Array starts, I32Array status, long portion, long firstTile) {
+      RadixPass<B, V> pass,
+      I64Array starts,
+      I32Array status,
+      int earlierUses,
+      long portion,
+      long firstTile) {
     int portionStride = pass.order().digits() * RADIX;
     long firstStart = portion * portionStride + (long) pass.place() * RADIX;
-    int stale = pass.place() % 2 == 0 ? 0 : LookBack.RUNNING_COUNT;
+    int stale = earlierUses % 2 == 0 ? 0 : LookBack.RUNNING_COUNT;
     Grid grid = Grid.of(status.length() / RADIX, BLOCK_SIZE);
     starts
         .device()

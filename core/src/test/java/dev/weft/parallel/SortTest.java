@@ -113,7 +113,7 @@ class SortTest {
 
   @OnEveryDevice
   void carriesPositionsFromOneLaunchToTheNext(Device device) {
-    // The second pass finds the status words as the first one left them.
+    // The second pass follows a short portion with a full one.
     KeySample sample = KeySample.random(DType.I16, 14_000, 7);
     DeviceArray<?> keys = sample.upload(device);
     RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 14_000);
