@@ -46,7 +46,7 @@ public final class Graph implements AutoCloseable {
     this.inputs = Collections.unmodifiableMap(inputs);
     this.outputs = Collections.unmodifiableMap(outputs);
     // The collector ends this hold alone, as the named arrays may still be in use.
-    hold = new Hold(recorded::close, false);
+    hold = new Hold(_ -> recorded.close(), false);
     member = new ScopeMember(this::letGo);
     member.joinCurrentScope();
   }

@@ -24,8 +24,10 @@ class ProfileTest {
         }
         Graph graph = device.record(() -> device.forEach(10, i -> x.set(i, 2 * x.get(i))));
         for (int k = 0; k < 2; k++) graph.replay();
-        IO.println(x.get(0) + " " + device.memory().bytesBySite().entrySet().stream()
-            .filter(site -> site.getKey().getLineNumber() <= 5).toList());
+        // Before the last use of x, after which the collector may free it.
+        var sites = device.memory().bytesBySite().entrySet().stream()
+            .filter(site -> site.getKey().getLineNumber() <= 5).toList();
+        IO.println(x.get(0) + " " + sites);
       }
       """;
 
@@ -46,7 +48,7 @@ class ProfileTest {
     assertTrue(
         hasLine(result, " +[\\d.]+ +2 +[\\d.]+ +\\S+ +Work.main \\(Work.java:8\\)"), result.err());
     assertTrue(
-        hasLine(result, "4,000 bytes are open on \\S+ from Work.main\\(Work.java:4\\)"),
+        hasLine(result, "4,000 bytes were never closed on \\S+ from Work.main\\(Work.java:4\\)"),
         result.err());
     List<JsonObject> events =
         new Result(0, Files.readString(folder.resolve("weft-trace.json")), "")
@@ -60,6 +62,27 @@ class ProfileTest {
     assertTrue(
         start(launches.get(0)) + launches.get(0).get("dur").getAsDouble()
             <= start(launches.get(2)));
+  }
+
+  @Test
+  void namesWhatTheCollectorFreedAndNotWhatWasClosed() throws Exception {
+    Files.writeString(
+        folder.resolve("Drop.java"),
+        """
+        import dev.weft.*;
+        void main() {
+          Device device = Device.of("cpu");
+          for (int k = 0; k < 3; k++) F32Array.zeros(device, 1000);
+          F32Array.zeros(device, 77).close();
+          while (device.memory().usedBytes() > 0) System.gc();
+        }
+        """);
+
+    Result result = new Checkout(folder).weft("run", "--profile", "Drop.java").assertCode(0);
+
+    assertEquals(
+        List.of("12,000 bytes were never closed on cpu from Drop.main(Drop.java:4)"),
+        result.err().lines().filter(line -> line.contains("never closed")).toList());
   }
 
   @Test

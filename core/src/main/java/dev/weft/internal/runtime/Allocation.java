@@ -23,6 +23,9 @@ public final class Allocation {
 
   volatile @Nullable Watchers watchers;
 
+  /** Whether the collector had to end a hold on it. */
+  volatile boolean dropped;
+
   private final @Nullable Pool pool;
   private final AtomicInteger holders = new AtomicInteger(1);
 
@@ -106,6 +109,11 @@ public final class Allocation {
     if (holders.decrementAndGet() != 0 || pool == null) return;
     device.sites.remove(this);
     pool.giveBack(region);
+  }
+
+  void endHold(boolean byCollector) {
+    if (byCollector) dropped = true;
+    release();
   }
 
   void makeMovable() {

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,12 +18,19 @@ public final class AllocationSites {
       Settings.get("track_memory").isPresent() || Profile.CURRENT != null;
   private final Map<Allocation, StackTraceElement> live = new ConcurrentHashMap<>();
 
+  /** The bytes that the collector has freed. */
+  private final Map<StackTraceElement, Long> dropped = new HashMap<>();
+
   void add(Allocation allocation) {
     if (tracks) live.put(allocation, StackWalker.getInstance().walk(AllocationSites::site));
   }
 
   void remove(Allocation allocation) {
-    if (tracks) live.remove(allocation);
+    if (!tracks) return;
+    synchronized (this) {
+      StackTraceElement site = live.remove(allocation);
+      if (site != null && allocation.dropped) dropped.merge(site, allocation.bytes, Long::sum);
+    }
   }
 
   /** The innermost frame of the user's, else the outermost of Weft's. */
@@ -38,7 +46,11 @@ public final class AllocationSites {
 
   /** The most first. */
   public Map<StackTraceElement, Long> bytes() {
-    Map<StackTraceElement, Long> sums = new LinkedHashMap<>();
+    return liveAddedTo(Map.of());
+  }
+
+  private Map<StackTraceElement, Long> liveAddedTo(Map<StackTraceElement, Long> others) {
+    Map<StackTraceElement, Long> sums = new HashMap<>(others);
     live.forEach((allocation, site) -> sums.merge(site, allocation.bytes, Long::sum));
     Map<StackTraceElement, Long> sorted = new LinkedHashMap<>();
     sums.entrySet().stream()
@@ -47,18 +59,23 @@ public final class AllocationSites {
     return Collections.unmodifiableMap(sorted);
   }
 
+  String reportOpen(String device) {
+    return report(bytes(), "are open on " + device);
+  }
+
+  /** What is open and what the collector has freed, so that its timing makes no difference. */
+  synchronized String reportNeverClosed(String device) {
+    return report(liveAddedTo(dropped), "were never closed on " + device);
+  }
+
   /** A line for each of the largest. */
-  String report(String device) {
-    return bytes().entrySet().stream()
+  private static String report(Map<StackTraceElement, Long> bytes, String state) {
+    return bytes.entrySet().stream()
         .limit(REPORTED)
         .map(
             entry ->
                 String.format(
-                    Locale.ROOT,
-                    "%,d bytes are open on %s from %s%n",
-                    entry.getValue(),
-                    device,
-                    entry.getKey()))
+                    Locale.ROOT, "%,d bytes %s from %s%n", entry.getValue(), state, entry.getKey()))
         .collect(Collectors.joining());
   }
 }

@@ -254,7 +254,7 @@ public final class DeviceRuntime {
                 source.statistics().usedBytes(),
                 backend.freeBytes(),
                 backend.totalBytes())
-            + ("\n" + sites.report(info.name())).stripTrailing());
+            + ("\n" + sites.reportOpen(info.name())).stripTrailing());
   }
 
   public void trim() {

@@ -12,7 +12,7 @@ public final class Handle extends Hold implements Memory.Owner {
 
   private Handle(Allocation allocation, boolean scoped) {
     // Releasing only puts the region on the pool's free list; it never calls the driver.
-    super(allocation::release, scoped);
+    super(allocation::endHold, scoped);
     this.allocation = allocation;
   }
 

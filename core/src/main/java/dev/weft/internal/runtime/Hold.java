@@ -18,30 +18,33 @@ public class Hold extends ScopeMember {
   private final Ending ending;
   private final Cleaner.Cleanable cleanable;
 
-  private static final class Ending implements Runnable {
-    /** Dropped once it has run, with all that it refers to. */
-    private volatile @Nullable Runnable release;
+  /** Frees the resource. It must not refer to the hold or its owner. */
+  public interface Release {
+    void run(boolean dropped);
+  }
 
-    Ending(Runnable release) {
+  private static final class Ending {
+    /** Forgotten once it has run, with all that it refers to. */
+    private volatile @Nullable Release release;
+
+    Ending(Release release) {
       this.release = release;
     }
 
-    @Override
-    public synchronized void run() {
-      Runnable pending = release;
+    synchronized void run(boolean dropped) {
+      Release pending = release;
       release = null;
-      if (pending != null) pending.run();
+      if (pending != null) pending.run(dropped);
       OPEN.remove(this);
     }
   }
 
-  /** {@code release} must not refer to the hold or its owner. */
-  public Hold(Runnable release, boolean scoped) {
+  public Hold(Release release, boolean scoped) {
     Ending once = new Ending(release);
-    super(once);
+    super(() -> once.run(false));
     ending = once;
     OPEN.put(ending, new WeakReference<>(this));
-    cleanable = CLEANER.register(this, ending);
+    cleanable = CLEANER.register(this, () -> once.run(true));
     if (scoped) joinCurrentScope();
   }
 
@@ -50,7 +53,7 @@ public class Hold extends ScopeMember {
     System.gc();
     OPEN.forEach(
         (ending, hold) -> {
-          if (hold.refersTo(null)) ending.run();
+          if (hold.refersTo(null)) ending.run(true);
         });
   }
 

@@ -36,7 +36,7 @@ public final class Profile {
     for (TimedQueue queue : queues) queue.finish(deadline);
     System.err.print(timeline.table());
     for (DeviceRuntime device : devices)
-      System.err.print(device.sites.report(device.info().name()));
+      System.err.print(device.sites.reportNeverClosed(device.info().name()));
     try {
       AtomicFiles.write(file, timeline::writeTrace);
       System.err.println("The trace is in " + file + ". Perfetto opens it");
