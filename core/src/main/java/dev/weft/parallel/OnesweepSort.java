@@ -3,7 +3,6 @@ package dev.weft.parallel;
 import static dev.weft.parallel.DigitCounts.LANES;
 import static dev.weft.parallel.KeyOrder.RADIX;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Grid;
@@ -93,7 +92,7 @@ final class OnesweepSort {
       Kernels.unroll();
       int bin = first + k * LANES + lanes.rank();
       int count = counts.get(bin);
-      int through = earlier + lanes.inclusiveScan(DType.I32, count, Integer::sum);
+      int through = earlier + lanes.inclusiveSum(count);
       if (through != count) starts.atomicAdd(bin, through - count);
       earlier = lanes.shuffle(through, LANES - 1);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * at a time, since zeroing one launch's own would take as long as a small launch.
  */
 final class Counters {
-  static final int SHEET_BYTES = 256 * LaunchWords.CONTROL_BYTES;
+  private static final int SHEET_BYTES = 256 * LaunchWords.CONTROL_BYTES;
 
   private final DeviceRuntime device;
   private final OrderedStream stream;
