@@ -113,11 +113,16 @@ class SortTest {
 
   @OnEveryDevice
   void carriesPositionsFromOneLaunchToTheNext(Device device) {
+    checkPortions(device, DType.I8);
     // The second pass follows a short portion with a full one.
-    KeySample sample = KeySample.random(DType.I16, 14_000, 7);
+    checkPortions(device, DType.I16);
+  }
+
+  private static void checkPortions(Device device, DType<?> type) {
+    KeySample sample = KeySample.random(type, 14_000, 7);
     DeviceArray<?> keys = sample.upload(device);
     RecordArray<Payload> values = RecordArray.zeros(device, Payload.class, 14_000);
-    sortInPortionsOfTwoTiles(KeyOrder.of(DType.I16, DESCENDING), keys, values);
+    sortInPortionsOfTwoTiles(KeyOrder.of(type, DESCENDING), keys, values);
     assertArrayEquals(sample.at(sample.order(0, 14_000, DESCENDING)), bitsOf(keys));
   }
 
