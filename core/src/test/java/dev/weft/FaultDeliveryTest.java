@@ -3,9 +3,9 @@ package dev.weft;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.testing.OnEveryDevice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -144,12 +144,30 @@ class FaultDeliveryTest {
   }
 
   @OnEveryDevice
-  void onTheHostAnotherTasksSynchronizeIsSparedToo(Device device) {
-    assumeTrue(device.capabilities().hostMemory());
+  void anotherTasksSynchronizeIsSpared(Device device) {
     I32Array[] left = new I32Array[1];
     task(() -> left[0] = spoilt(device));
     task(device::synchronize);
     left[0].close();
+    assertEquals(List.of("/ by zero"), logged);
+  }
+
+  @OnEveryDevice
+  void theNextRunOfOneHandlerIsSpared(Device device) {
+    List<I32Array> left = new ArrayList<>();
+    for (int request = 0; request < 3; request++) {
+      int divisor = request;
+      task(
+          () -> {
+            I32Array x = I32Array.zeros(device, 1);
+            left.add(x);
+            device.forEach(1, i -> x.set(i, 6 / divisor));
+            if (divisor > 0) device.synchronize();
+          });
+    }
+    assertEquals(3, left.getLast().get(0));
+    left.forEach(I32Array::close);
+    task(device::synchronize);
     assertEquals(List.of("/ by zero"), logged);
   }
 

@@ -97,7 +97,6 @@ final class Plan implements DeviceRuntime.InFlight {
 
   private synchronized void end() {
     running = false;
-    replays.end();
   }
 
   /** Rebinding can bring the two sides of a copy together. */

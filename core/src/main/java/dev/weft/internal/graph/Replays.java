@@ -65,11 +65,6 @@ final class Replays {
     current = next();
   }
 
-  /** Says that the replay's work has all been given. */
-  void end() {
-    current.faults.launched();
-  }
-
   private Current next() {
     return new Current(
         new LaunchFaults(List.of(), device, device.caller(), uses, since), new AtomicBoolean());

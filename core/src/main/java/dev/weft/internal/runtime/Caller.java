@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.compiler.frontend.Bindings;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One host thread's dealings with one device. */
@@ -12,6 +13,9 @@ public final class Caller {
 
   /** The stream that work goes to. */
   OrderedStream stream;
+
+  /** What the work that it gave last uses. */
+  List<Use> latestWork = List.of();
 
   /** Bindings that no launch is using. Fresh memory is a good part of what a launch costs. */
   @Nullable Bindings spare;

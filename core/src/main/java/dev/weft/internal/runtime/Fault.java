@@ -21,7 +21,7 @@ final class Fault {
   /** The arrays of a kernel that writes none, which show whether its task may still ask. */
   private final List<Allocation> inputs;
 
-  private final boolean hasArrays;
+  private final List<Use> uses;
   private boolean known;
 
   /** Builds it, with or without the calling thread's frames below the kernel's. */
@@ -34,12 +34,17 @@ final class Fault {
     this.exception = exception;
     spoil(uses);
     inputs = spoilt.isEmpty() ? uses.stream().map(Use::allocation).toList() : List.of();
-    hasArrays = !uses.isEmpty();
+    this.uses = uses;
   }
 
   /** Spoils what some work writes, if it uses anything spoilt. */
   void spreadThrough(List<Use> uses) {
     if (concerns(uses)) spoil(uses);
+  }
+
+  /** Whether a wait of the calling thread that names no array is a wait for this kernel. */
+  boolean endsThisWait() {
+    return origin.isCurrent() || origin.isContinued(work -> work.equals(uses) || concerns(work));
   }
 
   boolean concerns(List<Use> uses) {
@@ -72,7 +77,8 @@ final class Fault {
   boolean isOrphan() {
     spoilt.removeIf(allocation -> !allocation.isHeld());
     if (!spoilt.isEmpty() || origin.isUnderWay()) return false;
-    return !origin.threadIsAlive() || (hasArrays && inputs.stream().noneMatch(Allocation::isHeld));
+    return !origin.threadIsAlive()
+        || (!uses.isEmpty() && inputs.stream().noneMatch(Allocation::isHeld));
   }
 
   Throwable forLog() {

@@ -56,7 +56,7 @@ public final class Faults {
 
   /** Ends a wait for the device, a stream or an event. */
   void throwOwn() {
-    Fault.throwAll(any ? due(fault -> fault.origin.mayBeCurrent()) : List.of());
+    Fault.throwAll(any ? due(Fault::endsThisWait) : List.of());
   }
 
   /** Ends a wait for some memory, and for a launch if that has a fault. */

@@ -2,7 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.backend.spi.FaultSink;
 import dev.weft.internal.compiler.ir.Message;
-import dev.weft.internal.scope.AllocationScope;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -13,8 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class LaunchFaults implements FaultSink {
   private final List<Message> messages;
   private final DeviceRuntime device;
-  private final Caller launcher;
-  private final @Nullable AllocationScope scope;
+  private final Origin origin;
   private final List<Use> uses;
   private final long since;
 
@@ -31,38 +29,21 @@ public final class LaunchFaults implements FaultSink {
    */
   public LaunchFaults(
       List<Message> messages, DeviceRuntime device, Caller launcher, List<Use> uses, long since) {
-    this(
-        messages,
-        device,
-        launcher,
-        launcher.runsOneTask ? null : AllocationScope.outermost(),
-        uses,
-        since);
+    this(messages, device, new Origin(launcher), uses, since);
   }
 
   private LaunchFaults(
-      List<Message> messages,
-      DeviceRuntime device,
-      Caller launcher,
-      @Nullable AllocationScope scope,
-      List<Use> uses,
-      long since) {
+      List<Message> messages, DeviceRuntime device, Origin origin, List<Use> uses, long since) {
     this.messages = messages;
     this.device = device;
-    this.launcher = launcher;
-    this.scope = scope;
+    this.origin = origin;
     this.uses = uses;
     this.since = since;
   }
 
-  /** The launching thread calls it before it returns. On the host a fault is known by then. */
-  public void launched() {
-    if (faulted && fault != null) fault.origin.noteEntry();
-  }
-
   /** A sink for a fault of the same work that is seen later, whether or not this one has one. */
   public LaunchFaults another(List<Message> ofLaunch) {
-    return new LaunchFaults(ofLaunch, device, launcher, scope, uses, since);
+    return new LaunchFaults(ofLaunch, device, origin, uses, since);
   }
 
   boolean reported(Fault candidate) {
@@ -98,7 +79,7 @@ public final class LaunchFaults implements FaultSink {
       whole.report(exception);
       return;
     }
-    fault = new Fault(new Origin(launcher, scope), uses, exception);
+    fault = new Fault(origin, uses, exception);
     faulted = true;
     device.faults.add(fault, since);
   }

@@ -163,7 +163,7 @@ public final class Launcher {
     if (Flight.isOn())
       Observed.launching(device, launch, () -> caller.stream.submit(run.uses(), launch));
     else caller.stream.submit(run.uses(), launch);
-    faults.launched();
+
     return faults;
   }
 

@@ -45,6 +45,7 @@ public final class OrderedStream {
       use.allocation().fix();
       if (use.writes()) use.allocation().beforeWrite();
     }
+    device.caller().latestWork = uses;
     device.faults.note(uses);
     enqueue(uses, work);
   }

@@ -1,7 +1,10 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.scope.AllocationScope;
-import java.util.Set;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,17 +17,14 @@ final class Origin {
   /** The outermost one that was open at the launch. */
   private final @Nullable AllocationScope scope;
 
-  /** The method that the task began with. Only the launching thread uses it. */
-  private @Nullable String entry;
+  /** The task's frames, if the thread may belong to a pool. They are decoded only after a fault. */
+  private final @Nullable Throwable frames;
 
-  Origin(Caller caller, @Nullable AllocationScope scope) {
+  /** The calling thread's present task. */
+  Origin(Caller caller) {
     this.caller = caller;
-    this.scope = scope;
-  }
-
-  /** Looks at the stack, which is too slow for a launch that is not known to have faulted. */
-  void noteEntry() {
-    if (!caller.runsOneTask) entry = currentEntry();
+    scope = caller.runsOneTask ? null : AllocationScope.outermost();
+    frames = caller.runsOneTask ? null : scope == null ? new Throwable() : scope.frames();
   }
 
   boolean threadIsAlive() {
@@ -41,26 +41,27 @@ final class Origin {
     return isThisThread() && isUnderWay();
   }
 
-  /** Whether nothing shows that the calling thread is in another task. */
-  boolean mayBeCurrent() {
-    return isThisThread() && (isUnderWay() || entry == null || entry.equals(currentEntry()));
+  /**
+   * Whether the calling thread carries on from the launch: its task began in the same method, and
+   * it has turned to no other work since.
+   */
+  boolean isContinued(Predicate<List<Use>> followsLaunch) {
+    return isThisThread()
+        && frames != null
+        && followsLaunch.test(caller.latestWork)
+        && entry(frames).equals(entry(new Throwable()));
   }
 
   boolean isThisThread() {
     return caller.thread.equals(Thread.currentThread());
   }
 
-  /** The oldest frame that is not the JDK's. A lambda's own class tells it from others. */
-  private static String currentEntry() {
-    return StackWalker.getInstance(
-            Set.of(
-                StackWalker.Option.SHOW_HIDDEN_FRAMES, StackWalker.Option.RETAIN_CLASS_REFERENCE))
-        .walk(
-            frames ->
-                frames
-                    .filter(frame -> frame.getDeclaringClass().getClassLoader() != null)
-                    .reduce((_, older) -> older)
-                    .map(frame -> frame.getClassName() + "." + frame.getMethodName())
-                    .orElse(""));
+  /** The oldest method that is not the JDK's. */
+  private static String entry(Throwable frames) {
+    return Stream.of(frames.getStackTrace())
+        .filter(frame -> !Objects.toString(frame.getModuleName()).matches("(java|jdk)\\..*"))
+        .reduce((_, older) -> older)
+        .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+        .orElse("");
   }
 }

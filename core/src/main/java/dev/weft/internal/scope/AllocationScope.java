@@ -14,6 +14,8 @@ public final class AllocationScope {
   private final AllocationScope outermost = parent == null ? this : parent.outermost;
   private volatile boolean closed;
 
+  private @Nullable Throwable frames;
+
   private AllocationScope() {}
 
   public static AllocationScope open() {
@@ -36,6 +38,12 @@ public final class AllocationScope {
     int depth = 0;
     for (AllocationScope scope = current(); scope != null; scope = scope.parent) depth++;
     return depth;
+  }
+
+  /** The owner's frames at some time while this was open. Only the owner may ask. */
+  public Throwable frames() {
+    if (frames == null) frames = new Throwable();
+    return frames;
   }
 
   public boolean isClosed() {
