@@ -63,7 +63,7 @@ public final class Cuda implements Vendor {
     if (number(architecture) < OLDEST_CARD_WITH_MATRIX_UNITS) features.remove(Feature.MATRIX_UNITS);
     // Later cards have other instructions in their place.
     if (!architecture.equals(Nvrtc.HOPPER))
-      features.removeAll(Set.of(Feature.MATRIX_TEAMS, Feature.BULK_COPIES));
+      features.removeAll(Set.of(Feature.MATRIX_TEAMS, Feature.BULK_COPIES, Feature.CLUSTERS));
     return new Machine(32, features, false);
   }
 

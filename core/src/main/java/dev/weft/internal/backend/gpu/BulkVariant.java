@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A kernel's bulk copies, and the same kernel without them for launches that they do not suit. */
 final class BulkVariant {
   final BulkCopies copies;
-  final long maxBlocks;
+  private final long maxBlocks;
   private final Supplier<GpuKernel> compileFallback;
   private volatile @Nullable GpuKernel fallback;
 
@@ -19,6 +19,11 @@ final class BulkVariant {
         copies.persistentBlocks() == 0
             ? Long.MAX_VALUE
             : (long) copies.persistentBlocks() * multiprocessors;
+  }
+
+  /** How many blocks to start for a grid. */
+  long blocks(long ofGrid) {
+    return Math.ceilDiv(Math.min(ofGrid, maxBlocks), copies.cluster()) * copies.cluster();
   }
 
   /** Graphs refer to its code, so once there is one it stays. */

@@ -37,7 +37,7 @@ record GpuKernel(
   /** Decides how many items a block takes, and gives the number of blocks. */
   long layOut(long[] words) {
     long blocks = GridSchedule.layOut(form, words, words[LaunchWords.COUNT] >= interleavesFrom);
-    return bulk == null ? blocks : Math.min(blocks, bulk.maxBlocks);
+    return bulk == null ? blocks : bulk.blocks(blocks);
   }
 
   /** Into how many rows the blocks are folded. */

@@ -138,7 +138,9 @@ public final class CppEmitter {
             .map(p -> "\n    " + p.type() + " " + p.name())
             .collect(Collectors.joining(","));
     String function =
-        "extern \"C\" __global__ void WEFT_BOUNDS("
+        "extern \"C\" __global__ void "
+            + (copies.cluster() > 1 ? "__cluster_dims__(" + copies.cluster() + ", 1, 1) " : "")
+            + "WEFT_BOUNDS("
             + bounds
             + ") "
             + symbol

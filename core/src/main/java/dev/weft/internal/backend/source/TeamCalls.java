@@ -5,11 +5,14 @@ import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Value;
 import java.util.List;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Writes the operations of teams and their pipelines as calls of the prelude. */
 final class TeamCalls {
   static final String NAMESPACE = "team::";
+
+  private static final Set<Op> TAKE_MAPS = Set.of(Op.BULK_LOAD, Op.BULK_MULTICAST, Op.BULK_STORE);
 
   private TeamCalls() {}
 
@@ -25,10 +28,9 @@ final class TeamCalls {
     List<Value> operands = i.operands().subList(i.accessesMemory() ? 2 : 0, i.operands().size());
     int passed =
         switch (i.op()) {
-          case TEAM_PRODUCT -> 4;
-          case TEAM_HELD_PRODUCT -> operands.size() - 7;
-          case BULK_STORE -> 5;
-          case TEAM_REGISTERS, CONSUMER_BARRIER -> 0;
+          case TEAM_PRODUCT, BULK_STORE -> 5;
+          case TEAM_HELD_PRODUCT -> operands.size() - 8;
+          case TEAM_REGISTERS, CONSUMER_BARRIER, CLUSTER_BARRIER, PRODUCTS_AWAIT, SUMS_READY -> 0;
           default -> operands.size();
         };
     StringJoiner arguments = new StringJoiner(", ", "(", ")");
@@ -37,7 +39,7 @@ final class TeamCalls {
     for (int k = 0; k < operands.size(); k++) {
       Value operand = operands.get(k);
       if (k >= passed) constants.add(Long.toString(((Constant) operand).bits()));
-      else if (k == 0 && (i.op() == Op.BULK_LOAD || i.op() == Op.BULK_STORE))
+      else if (k == 0 && TAKE_MAPS.contains(i.op()))
         arguments.add(mapName((int) ((Constant) operand).bits()));
       else arguments.add(expressions.of(operand));
     }

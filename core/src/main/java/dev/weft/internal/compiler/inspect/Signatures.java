@@ -76,9 +76,11 @@ final class Signatures {
       case TILE_PRODUCT -> is(VOID, I64, I32, I64, I32, I32);
       case TILE_HELD_PRODUCT -> is(VOID, I32, I32, I64, I32, I32);
       case TEAM_INDEX -> is(I32);
-      case CONSUMER_BARRIER, SIGNAL_ARRIVE -> is(VOID, I32);
-      case TEAM_REGISTERS, SIGNAL_CREATE, SIGNAL_EXPECT, SIGNAL_AWAIT -> is(VOID, I32, I32);
-      case BULK_LOAD -> is(VOID, I32, I32, I32, I32, I32, I32);
+      case CONSUMER_BARRIER, CLUSTER_BARRIER, PRODUCTS_AWAIT, TURN_PASS, SIGNAL_ARRIVE ->
+          is(VOID, I32);
+      case TEAM_REGISTERS, SIGNAL_CREATE, SIGNAL_EXPECT, SIGNAL_AWAIT, CLUSTER_ARRIVE ->
+          is(VOID, I32, I32);
+      case BULK_LOAD, BULK_MULTICAST -> is(VOID, I32, I32, I32, I32, I32, I32);
       case HIDE, DETACH -> is(t, t);
       case FAULT_SEEN -> is(BOOL);
       case YIELD, CUT, TILE_MAP, BULK_DRAIN -> is(VOID);
@@ -98,7 +100,8 @@ final class Signatures {
       case LOAD -> is(element, offset, index);
       case STORE -> is(VOID, offset, index, element);
       case COMPARE_AND_EXCHANGE -> is(element, offset, index, element, element);
-      case MATRIX_PRODUCT, TEAM_PRODUCT, TEAM_HELD_PRODUCT, BULK_STORE -> result == VOID;
+      case MATRIX_PRODUCT, TEAM_PRODUCT, TEAM_HELD_PRODUCT, SUMS_READY, BULK_STORE ->
+          result == VOID;
       default -> op.kind() == Op.Kind.MEMORY && is(element, offset, index, element);
     };
   }

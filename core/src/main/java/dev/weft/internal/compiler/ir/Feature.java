@@ -24,6 +24,8 @@ public enum Feature {
   MATRIX_TEAMS("matrixTeams"),
   /** An engine copies tiles between arrays and shared memory, while the threads go on. */
   BULK_COPIES("bulkCopies"),
+  /** Two blocks can run as a cluster, and get one such copy in the shared memory of both. */
+  CLUSTERS("clusters"),
   /** The driver can replay recorded work as one launch. */
   NATIVE_GRAPHS("nativeGraphs"),
   /** Its graphs can be trusted with copies, fills and resident grids. */

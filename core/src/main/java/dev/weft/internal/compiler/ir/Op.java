@@ -116,16 +116,19 @@ public enum Op {
   MATRIX_PRODUCT(MEMORY),
 
   /**
-   * (0, 0, left tile, first row, right tile, first column, is bf16, slabs of 64 rows, columns,
-   * depth, and three constants for each tile's layout): a team's product, into sums in a local
-   * buffer.
+   * (0, 0, turn, right tile, first column, left tile, first row, is bf16, whether it overwrites the
+   * sums, slabs of 64 rows, columns, depth, and three constants for each tile's layout): a team
+   * starts a product, into sums in a local buffer. It first waits at the turn's barrier, unless
+   * that is 0.
    */
   TEAM_PRODUCT(MEMORY),
   /**
-   * Likewise with the left factor in registers: (0, 0, right tile, the thread's floats, and seven
-   * constants).
+   * Likewise with the left factor in registers: (0, 0, turn, right tile, the thread's floats, and
+   * eight constants).
    */
   TEAM_HELD_PRODUCT(MEMORY),
+  /** (0, 0, count): no use of these sums may move up past this point. */
+  SUMS_READY(MEMORY),
   /**
    * (0, 0, tensor map, scratch, column, row, offset in units of 16 bytes, format, slabs, columns,
    * bytes in a row of scratch, buffers): a wave starts to copy its sums to a matrix.
@@ -168,6 +171,12 @@ public enum Op {
    * (threads): a barrier for the block's first threads, after which matrix units see their stores.
    */
   CONSUMER_BARRIER(PIPELINE),
+  /** (whether it orders memory): a barrier for the threads of a cluster that have not ended. */
+  CLUSTER_BARRIER(PIPELINE),
+  /** (count): waits until no more of the team's products than that are under way. */
+  PRODUCTS_AWAIT(PIPELINE),
+  /** (barrier): lets the team go on that waits there for its turn, unless it is 0. */
+  TURN_PASS(PIPELINE),
   /**
    * (offset, arrivals): makes a signal in shared memory. Its phase turns after that many arrivals.
    */
@@ -176,12 +185,16 @@ public enum Op {
   SIGNAL_EXPECT(PIPELINE),
   /** (signal): a whole wave arrives, and counts once. */
   SIGNAL_ARRIVE(PIPELINE),
+  /** (signal, blocks): likewise, and also in the cluster's other block if there are two. */
+  CLUSTER_ARRIVE(PIPELINE),
   /** (signal, parity): waits until a phase of that parity has ended. */
   SIGNAL_AWAIT(PIPELINE),
   /**
    * (tensor map, target, signal, column, row, offset in units of 16 bytes): starts to copy a box.
    */
   BULK_LOAD(PIPELINE),
+  /** Likewise into both blocks of a cluster. */
+  BULK_MULTICAST(PIPELINE),
   /** Waits until the wave's bulk stores have left shared memory. */
   BULK_DRAIN(PIPELINE),
 
@@ -275,6 +288,7 @@ public enum Op {
     return this == MATRIX_PRODUCT
         || this == TEAM_PRODUCT
         || this == TEAM_HELD_PRODUCT
+        || this == SUMS_READY
         || this == BULK_STORE;
   }
 

@@ -8,10 +8,11 @@ import java.util.List;
  * @param conditions a launch that fails one needs the kernel without bulk copies
  * @param persistentBlocks the most blocks to start on each multiprocessor, which then take the
  *     grid's in turn, or 0 to start the whole grid
+ * @param cluster how many blocks start together. A launch has a multiple of that many
  */
 public record BulkCopies(
-    List<TensorMap> maps, List<Multiples.Condition> conditions, int persistentBlocks) {
-  public static final BulkCopies NONE = new BulkCopies(List.of(), List.of(), 0);
+    List<TensorMap> maps, List<Multiples.Condition> conditions, int persistentBlocks, int cluster) {
+  public static final BulkCopies NONE = new BulkCopies(List.of(), List.of(), 0, 1);
 
   /** They take 128 bytes each of a launch's parameters. */
   public static final int MAX_MAPS = 16;

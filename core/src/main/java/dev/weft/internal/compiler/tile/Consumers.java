@@ -14,7 +14,6 @@ import dev.weft.internal.compiler.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,10 +35,21 @@ final class Consumers extends Role {
 
   private boolean writesShared;
 
-  Consumers(Builder out, TeamPlan plan, Value team) {
-    super(out, plan);
+  private final Overlap overlap;
+  private final TeamProducts products;
+
+  Consumers(Builder out, TeamPlan plan, Value team, Value paired) {
+    super(out, plan, paired);
+    overlap = new Overlap(plan);
+    products = new TeamProducts(out, plan, overlap, team, this::elements);
     this.team = team;
     canFail = plan.threadsCanFail();
+  }
+
+  @Override
+  void run() {
+    products.start();
+    super.run();
   }
 
   @Override
@@ -52,21 +62,28 @@ final class Consumers extends Role {
 
   @Override
   public void copy(Node node) {
-    TileSite site = siteOf(node);
+    TileSite site = plan.siteOf(node);
+    products.await(overlap.awaitedBefore(node));
     if (node instanceof Node.Return) {
       leave();
     } else if (site == null) {
-      super.copy(node);
-    } else if (site.is(Op.TILE_LOAD)) {
-      if (windowOf(site) == null) super.copy(node);
-      else ringOf(site).consume();
-    } else if (site.is(Op.TILE_PRODUCT)) {
+      if (!overlap.isFresh(node)) super.copy(node);
+    } else if (site.isProduct()) {
       multiply(site);
-    } else if (site.is(Op.TILE_HELD_PRODUCT)) {
-      multiplyHeld(site);
-    } else {
+    } else if (!site.is(Op.TILE_LOAD)) {
       mapOrStore(site);
+    } else if (windowOf(site) == null) {
+      super.copy(node);
+    } else {
+      ringOf(site).consume(overlap.freesLate(site));
     }
+  }
+
+  private void multiply(TileSite site) {
+    products.multiply(site);
+    List<TileSite> loads = overlap.lateLoadsOf(site);
+    if (!loads.isEmpty()) products.awaitEarlier();
+    loads.forEach(load -> ringOf(load).freePrevious());
   }
 
   private void leave() {
@@ -124,6 +141,8 @@ final class Consumers extends Role {
     List<Value> operands =
         new ArrayList<>(
             List.of(
+                ZERO,
+                ZERO,
                 Constant.of(map),
                 Constant.of(residency.scratch()),
                 out.apply(
@@ -135,69 +154,19 @@ final class Consumers extends Role {
                     Window.coordinate(out, value(window.line())),
                     layout.firstRow(out, team)),
                 Window.depth(out, value(window.offset()))));
-    addConstants(
+    TeamProducts.addConstants(
         operands,
         site.operation().constantOperand(2),
         layout.slabs(),
         layout.partColumns(),
         plan.copies().maps().get(map).boxBytes(),
         residency.scratchBuffers());
-    onSums(Op.BULK_STORE, site, operands);
-    out.jump(end);
-  }
-
-  private void multiply(TileSite site) {
-    TeamLayout layout = Objects.requireNonNull(TeamPlan.layoutOf(site, plan.kernel));
-    Operand left = Objects.requireNonNull(plan.operands.get(site.tile(0)));
-    Operand right = Objects.requireNonNull(plan.operands.get(site.tile(2)));
-    List<Value> operands =
-        new ArrayList<>(
-            List.of(
-                elements(left.tile()),
-                layout.firstRow(out, team),
-                elements(right.tile()),
-                layout.firstColumn(out, team)));
-    int depth = site.flag(1) ? left.tile().rows() : left.tile().columns();
-    addConstants(
-        operands, site.operation().constantOperand(4), layout.slabs(), layout.partColumns(), depth);
-    addLayout(operands, left, site.flag(1) != left.flipped());
-    addLayout(operands, right, site.flag(3) == right.flipped());
-    onSums(Op.TEAM_PRODUCT, site, operands);
-  }
-
-  private void multiplyHeld(TileSite site) {
-    TeamLayout layout = Objects.requireNonNull(TeamPlan.layoutOf(site, plan.kernel));
-    Operand right = Objects.requireNonNull(plan.operands.get(site.tile(2)));
-    Buffer left = Objects.requireNonNull(site.held());
-    List<Value> operands = new ArrayList<>(List.of(elements(right.tile())));
-    for (long slot = 0; slot < left.bytes() / Float.BYTES; slot++)
-      operands.add(out.access(Op.LOAD, Access.plain(left, Element.F32), ZERO, Constant.of(slot)));
-    addConstants(
-        operands,
-        site.operation().constantOperand(4),
-        layout.slabs(),
-        layout.partColumns(),
-        site.operation().constantOperand(1));
-    addLayout(operands, right, site.flag(3) == right.flipped());
-    onSums(Op.TEAM_HELD_PRODUCT, site, operands);
-  }
-
-  private static void addLayout(List<Value> operands, Operand factor, boolean linesCrossTheDepth) {
-    addConstants(operands, linesCrossTheDepth ? 1 : 0, factor.width(), factor.panelBytes());
-  }
-
-  private static void addConstants(List<Value> operands, int... constants) {
-    for (int constant : constants) operands.add(Constant.of(constant));
-  }
-
-  private void onSums(Op op, TileSite site, List<Value> operands) {
-    Access sums =
-        Access.plain(
-            Objects.requireNonNull(site.isProduct() ? site.sums() : site.only(Buffer.Space.LOCAL)),
-            Element.F32);
     out.at(site.operation().line(), false);
     out.access(
-        op, sums, Stream.concat(Stream.of(ZERO, ZERO), operands.stream()).toArray(Value[]::new));
+        Op.BULK_STORE,
+        Access.plain(Objects.requireNonNull(site.only(Buffer.Space.LOCAL)), Element.F32),
+        operands.toArray(Value[]::new));
+    out.jump(end);
   }
 
   private Value elements(TileDeclaration tile) {

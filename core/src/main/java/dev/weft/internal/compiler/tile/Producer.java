@@ -4,6 +4,7 @@ import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
 
 /**
@@ -11,13 +12,13 @@ import dev.weft.internal.compiler.ir.Variable;
  * others.
  */
 final class Producer extends Role {
-  Producer(Builder out, TeamPlan plan) {
-    super(out, plan);
+  Producer(Builder out, TeamPlan plan, Value paired) {
+    super(out, plan, paired);
   }
 
   @Override
   public void copy(Node node) {
-    TileSite site = siteOf(node);
+    TileSite site = plan.siteOf(node);
     Window window = site == null ? null : windowOf(site);
     if (plan.convergence.startsTail(node) || node instanceof Node.Return) {
       leaveBlock();

@@ -17,6 +17,9 @@ import java.util.List;
  * <p>The consumers always hold one stage, at first stage 0, and let go of it when they come to the
  * next load. Producer and consumers come to the same loads in the same order, so each side needs
  * only to count.
+ *
+ * <p>Where two blocks share the tile, a stage is free when both have let go of it. Their producers
+ * then take turns to fill it in both.
  */
 final class Ring {
   private static final Value ZERO = Constant.of(0L);
@@ -28,14 +31,19 @@ final class Ring {
   private final int stages;
   private final int offset;
   private final int signals;
+
+  /** Whether the other block of the cluster loads the same. */
+  private final Value shared;
+
   private final Access position =
       Access.plain(Buffer.local("ring", 2 * Integer.BYTES), Element.I32);
 
-  Ring(Builder out, TeamPlan plan, Operand operand) {
+  Ring(Builder out, TeamPlan plan, Operand operand, Value paired) {
+    shared = plan.order().shared().contains(operand) ? paired : Constant.FALSE;
     this.out = out;
     this.operand = operand;
     Residency residency = plan.residency();
-    stages = operand.isLoadedAgain() ? residency.stages() : 1;
+    stages = plan.stages(operand.tile());
     offset = residency.offset(operand.tile());
     signals =
         residency.signals()
@@ -49,9 +57,10 @@ final class Ring {
 
   /** By one thread, before all others use them. */
   void createSignals(int consumerWaves) {
+    Value waves = out.apply(Op.MUL, blocks(), Constant.of(consumerWaves));
     for (int stage = 0; stage < stages; stage++) {
       out.emit(Op.SIGNAL_CREATE, Type.VOID, full(Constant.of(stage)), Constant.of(1));
-      out.emit(Op.SIGNAL_CREATE, Type.VOID, free(Constant.of(stage)), Constant.of(consumerWaves));
+      out.emit(Op.SIGNAL_CREATE, Type.VOID, free(Constant.of(stage)), waves);
     }
     out.emit(Op.SIGNAL_EXPECT, Type.VOID, full(Constant.of(0)), Constant.of(0));
   }
@@ -65,11 +74,31 @@ final class Ring {
     return scaled(offset, stage(), operand.stageBytes());
   }
 
-  /** The consumers' side of a load. */
-  void consume() {
-    out.emit(Op.SIGNAL_ARRIVE, Type.VOID, free(stage()));
+  /**
+   * The consumers' side of a load.
+   *
+   * @param keepsPrevious whether a product may still read that stage, until {@link #freePrevious}
+   */
+  void consume(boolean keepsPrevious) {
+    if (!keepsPrevious) release(stage());
     Value parity = advance();
     out.emit(Op.SIGNAL_AWAIT, Type.VOID, full(stage()), parity);
+  }
+
+  void freePrevious() {
+    Value stage = stage();
+    Value next =
+        out.apply(Op.SELECT, out.apply(Op.EQ, stage, Constant.of(0)), Constant.of(stages), stage);
+    release(out.apply(Op.SUB, next, Constant.of(1)));
+  }
+
+  private void release(Value stage) {
+    if (shared.equals(Constant.FALSE)) out.emit(Op.SIGNAL_ARRIVE, Type.VOID, free(stage));
+    else out.emit(Op.CLUSTER_ARRIVE, Type.VOID, free(stage), blocks());
+  }
+
+  private Value blocks() {
+    return out.apply(Op.SELECT, shared, Constant.of(2), Constant.of(1));
   }
 
   /** The producer's side. */
@@ -79,12 +108,28 @@ final class Ring {
     out.emit(Op.SIGNAL_AWAIT, Type.VOID, free(stage()), parity);
     Value full = full(stage());
     out.emit(Op.SIGNAL_EXPECT, Type.VOID, full, Constant.of(operand.bytes()));
+    out.block(
+        end -> {
+          out.exitIf(
+              shared,
+              () -> {
+                Value turn = out.apply(Op.XOR, stage(), out.emit(Op.BLOCK_INDEX, Type.I32));
+                out.exitIf(
+                    out.toCondition(out.apply(Op.AND, turn, Constant.of(1))), () -> out.jump(end));
+                copy(Op.BULK_MULTICAST, map, full, along, line, depth);
+                out.jump(end);
+              });
+          copy(Op.BULK_LOAD, map, full, along, line, depth);
+        });
+  }
+
+  private void copy(Op op, int map, Value full, Value along, Value line, Value depth) {
     Value elements = elements();
     for (int panel = 0; panel < operand.bytes() / operand.panelBytes(); panel++) {
       Value target = out.apply(Op.ADD, elements, Constant.of(panel * operand.panelBytes()));
       Value start =
           out.apply(Op.ADD, along, Constant.of(panel * operand.width() / Operand.ELEMENT_BYTES));
-      out.emit(Op.BULK_LOAD, Type.VOID, Constant.of(map), target, full, start, line, depth);
+      out.emit(op, Type.VOID, Constant.of(map), target, full, start, line, depth);
     }
   }
 

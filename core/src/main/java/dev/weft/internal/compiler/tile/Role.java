@@ -5,12 +5,10 @@ import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.LaunchWords;
-import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -18,28 +16,28 @@ import org.jspecify.annotations.Nullable;
 
 /** What the producer's and the consumers' copies of a kernel have in common. */
 abstract class Role extends Rewriter {
-  private static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
+  static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
 
   final TeamPlan plan;
   final Map<TileDeclaration, Ring> rings = new LinkedHashMap<>();
-  private final Map<Label, TileSite> sites = new HashMap<>();
+  private final Value paired;
   private @Nullable Value block;
 
   /** Where a return leads. */
   private @Nullable Label end;
 
-  Role(Builder out, TeamPlan plan) {
+  Role(Builder out, TeamPlan plan, Value paired) {
     super(out);
     this.plan = plan;
-    for (TileSite site : plan.sites) sites.put(site.block().label(), site);
+    this.paired = paired;
     plan.operands.forEach(
         (tile, operand) -> {
-          if (operand.isPipelined()) rings.put(tile, new Ring(out, plan, operand));
+          if (operand.isPipelined()) rings.put(tile, new Ring(out, plan, operand, paired));
         });
   }
 
   /** Emits this role's whole work. */
-  final void run() {
+  void run() {
     rings.values().forEach(Ring::start);
     Value first = out.emit(Op.BLOCK_INDEX, Type.I32);
     if (!plan.isPipelined()) {
@@ -51,7 +49,11 @@ abstract class Role extends Rewriter {
         COUNT,
         out.convert(Type.I64, out.emit(Op.BLOCK_COUNT, Type.I32)),
         1,
-        index -> runBlock(out.convert(Type.I32, index)));
+        index ->
+            runBlock(
+                plan.order()
+                    .block(
+                        out, out.convert(Type.I32, index), out.convert(Type.I32, COUNT), paired)));
   }
 
   void runBlock(Value index) {
@@ -67,17 +69,13 @@ abstract class Role extends Rewriter {
     out.jump(Objects.requireNonNull(end));
   }
 
-  final @Nullable TileSite siteOf(Node node) {
-    return node instanceof Node.Block candidate ? sites.get(candidate.label()) : null;
-  }
-
   /** Null unless the site is a bulk copy. */
   final @Nullable Window windowOf(TileSite site) {
-    return plan.windows.get(site.block().label());
+    return plan.windows.get(site.label());
   }
 
   final int mapOf(TileSite site) {
-    return Objects.requireNonNull(plan.mapNumbers.get(site.block().label()));
+    return Objects.requireNonNull(plan.mapNumbers.get(site.label()));
   }
 
   final Ring ringOf(TileSite load) {

@@ -44,8 +44,10 @@ final class TeamLowering {
 
   private void body() {
     Value team = out.emit(Op.TEAM_INDEX, Type.I32);
+    Value paired = plan.order().isPaired(out, out.convert(Type.I32, Role.COUNT));
+    boolean clustered = plan.order().pair() != null;
     if (plan.isPipelined()) {
-      Producer producer = new Producer(out, plan);
+      Producer producer = new Producer(out, plan, paired);
       onThread(
           0,
           () ->
@@ -53,7 +55,8 @@ final class TeamLowering {
                   .rings
                   .values()
                   .forEach(ring -> ring.createSignals(consumers / TeamLayout.WAVE_SIZE)));
-      out.emit(Op.CONSUMER_BARRIER, Type.VOID, Constant.of(consumers + residency.producers()));
+      if (clustered) out.emit(Op.CLUSTER_BARRIER, Type.VOID, Constant.of(1));
+      else out.emit(Op.CONSUMER_BARRIER, Type.VOID, Constant.of(consumers + residency.producers()));
       out.exitIf(
           out.apply(Op.EQ, team, Constant.of(consumers / TeamLayout.THREADS)),
           () -> {
@@ -63,7 +66,9 @@ final class TeamLowering {
           });
       setRegisters(residency.consumerRegisters(), true);
     }
-    new Consumers(out, plan, team).run();
+    new Consumers(out, plan, team, paired).run();
+    // The other block may still be freeing stages of this one.
+    if (clustered) out.emit(Op.CLUSTER_BARRIER, Type.VOID, Constant.of(0));
     if (plan.hasBulkStores()) out.emit(Op.BULK_DRAIN, Type.VOID);
     out.add(new Node.Return());
   }

@@ -48,7 +48,9 @@ public final class TeamPlan {
   private final Multiples multiples;
   private final List<TensorMap> maps = new ArrayList<>();
   private final Set<Multiples.Condition> conditions = new LinkedHashSet<>();
+  private final Map<Label, TileSite> sitesByLabel = new HashMap<>();
   private @Nullable Residency residency;
+  private BlockOrder order = new BlockOrder(null, null);
 
   private TeamPlan(
       Kernel kernel, Convergence convergence, List<TileSite> sites, Set<Buffer> overlapping) {
@@ -56,6 +58,7 @@ public final class TeamPlan {
     this.convergence = convergence;
     this.sites = sites;
     this.overlapping = overlapping;
+    sites.forEach(site -> sitesByLabel.put(site.label(), site));
     effects = Effects.of(kernel.body());
     multiples = new Multiples(kernel);
   }
@@ -89,6 +92,7 @@ public final class TeamPlan {
     if (machine.has(Feature.BULK_COPIES)) plan.chooseBulkStores();
     if (plan.maps.size() > BulkCopies.MAX_MAPS)
       return plan(kernel, machine.without(Feature.BULK_COPIES), overlapping);
+    if (plan.isPipelined()) plan.order = BlockOrder.of(plan, machine.has(Feature.CLUSTERS));
     plan.residency = Residency.of(plan, machine.has(Feature.LARGE_SHARED_MEMORY));
     return plan.residency == null || (plan.threadsCanFail() && !plan.writesOnlyTiles())
         ? null
@@ -154,6 +158,31 @@ public final class TeamPlan {
 
   private Stream<TileSite> sites(Op op) {
     return sites.stream().filter(site -> site.is(op));
+  }
+
+  @Nullable TileSite siteOf(Node node) {
+    return node instanceof Node.Block block ? sitesByLabel.get(block.label()) : null;
+  }
+
+  TileSite siteAt(Label label) {
+    return Objects.requireNonNull(sitesByLabel.get(label));
+  }
+
+  boolean isBulkLoad(TileSite site) {
+    return site.is(Op.TILE_LOAD) && windows.containsKey(site.label());
+  }
+
+  int teams() {
+    return kernel.form().blockSize() / TeamLayout.THREADS;
+  }
+
+  /** Of a factor. */
+  int stages(TileDeclaration tile) {
+    return Objects.requireNonNull(operands.get(tile)).isLoadedAgain() ? residency().stages() : 1;
+  }
+
+  BlockOrder order() {
+    return order;
   }
 
   Stream<TileSite> products() {
@@ -280,8 +309,8 @@ public final class TeamPlan {
     Window window = Objects.requireNonNull(Window.of(site));
     TensorMap map = window.map(elementBytes, boxBytes, boxLines);
     if (!maps.contains(map)) maps.add(map);
-    windows.put(site.block().label(), window);
-    mapNumbers.put(site.block().label(), maps.indexOf(map));
+    windows.put(site.label(), window);
+    mapNumbers.put(site.label(), maps.indexOf(map));
   }
 
   /** Whether a thread can fault in a map or a store, after which it must write nothing more. */
@@ -305,7 +334,7 @@ public final class TeamPlan {
   }
 
   boolean hasBulkStores() {
-    return sites(Op.TILE_STORE).anyMatch(store -> windows.containsKey(store.block().label()));
+    return sites(Op.TILE_STORE).anyMatch(store -> windows.containsKey(store.label()));
   }
 
   Residency residency() {
@@ -319,7 +348,10 @@ public final class TeamPlan {
 
   public BulkCopies copies() {
     return new BulkCopies(
-        List.copyOf(maps), List.copyOf(conditions), isPipelined() ? residency().blocks() : 0);
+        List.copyOf(maps),
+        List.copyOf(conditions),
+        isPipelined() ? residency().blocks() : 0,
+        order.pair() == null ? 1 : 2);
   }
 
   public Kernel lower() {

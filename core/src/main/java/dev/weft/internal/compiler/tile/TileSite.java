@@ -54,6 +54,15 @@ record TileSite(Node.Block block, Instruction operation, boolean repeats) {
     }
   }
 
+  /** Tells it from the kernel's other sites. */
+  Label label() {
+    return block.label();
+  }
+
+  boolean isSame(TileSite other) {
+    return label().equals(other.label());
+  }
+
   boolean is(Op op) {
     return operation.op() == op;
   }

@@ -20,6 +20,21 @@ template <int threads> WEFT void consumerBarrier() {
   asm volatile("bar.sync 1, %0;" :: "n"(threads) : "memory");
 }
 
+template <bool orders> WEFT void clusterBarrier() {
+  if constexpr (orders) {
+    showStores();
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+  }
+  __syncwarp();
+  asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// A turn is a barrier of two teams, of which the one that passes it on does not wait.
+#define WEFT_TURN(verb) \
+  asm volatile("{ .reg .pred due; setp.ne.u32 due, %0, 0; @due bar." verb " %0, 256; }" :: "r"(turn) : "memory")
+WEFT void turnPass(u32 turn) { WEFT_TURN("arrive"); }
+WEFT void turnTake(u32 turn) { WEFT_TURN("sync"); }
+
 WEFT void signalCreate(u32 signal, u32 arrivals) {
   asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" :: "r"(address(signal)), "r"(arrivals) : "memory");
 }
@@ -31,15 +46,26 @@ WEFT void signalArrive(u32 signal) {
   asm volatile("{ .reg .pred first; setp.eq.u32 first, %1, 0; @first mbarrier.arrive.shared::cta.b64 _, [%0]; }"
                :: "r"(address(signal)), "r"(threadIdx.x & 31) : "memory");
 }
+WEFT void clusterArrive(u32 signal, u32 blocks) {
+  const u32 lane = threadIdx.x & 31;
+  __syncwarp();
+  asm volatile("{ .reg .pred due; .reg .b32 there; setp.lt.u32 due, %2, %3; mapa.shared::cluster.u32 there, %0, %1;"
+               "@due mbarrier.arrive.shared::cluster.b64 _, [there]; }"
+               :: "r"(address(signal)), "r"((blockIdx.x ^ lane) & 1), "r"(lane), "r"(blocks) : "memory");
+}
 WEFT void signalAwait(u32 signal, u32 parity) {
   asm volatile("{ .reg .pred ended; again: mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1; @!ended bra again; }"
                :: "r"(address(signal)), "r"(parity) : "memory");
 }
 
-WEFT void bulkLoad(const TensorMap& map, u32 target, u32 signal, u32 x, u32 y, u32 z) {
-  asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4, %5}], [%2];"
-               :: "r"(address(target)), "l"(&map), "r"(address(signal)), "r"(x), "r"(y), "r"(z) : "memory");
-}
+#define WEFT_BULK_LOAD(name, form, blocks) \
+  WEFT void name(const TensorMap& map, u32 target, u32 signal, u32 x, u32 y, u32 z) { \
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes" form \
+                 " [%0], [%1, {%3, %4, %5}], [%2]" blocks ";" \
+                 :: "r"(address(target)), "l"(&map), "r"(address(signal)), "r"(x), "r"(y), "r"(z), "h"(short(3)) : "memory"); \
+  }
+WEFT_BULK_LOAD(bulkLoad, "", "")
+WEFT_BULK_LOAD(bulkMulticast, ".multicast::cluster", ", %6")
 
 template <int pending> WEFT void awaitScratch() { asm volatile("cp.async.bulk.wait_group.read %0;" :: "n"(pending) : "memory"); }
 WEFT void bulkDrain() { awaitScratch<0>(); }
@@ -141,69 +167,73 @@ template <bool across, int width, int panel> struct Factor {
 #define WEFT_SUMS256 WEFT_SUMS240, WEFT_EIGHT(120)
 // For each width, the numbers of the operands after the sums.
 #define WEFT_SHAPES(SHAPE) \
-  SHAPE(16, 8, 9, 10, 11, 12, 13) SHAPE(32, 16, 17, 18, 19, 20, 21) \
-  SHAPE(48, 24, 25, 26, 27, 28, 29) SHAPE(64, 32, 33, 34, 35, 36, 37) \
-  SHAPE(80, 40, 41, 42, 43, 44, 45) SHAPE(96, 48, 49, 50, 51, 52, 53) \
-  SHAPE(112, 56, 57, 58, 59, 60, 61) SHAPE(128, 64, 65, 66, 67, 68, 69) \
-  SHAPE(144, 72, 73, 74, 75, 76, 77) SHAPE(160, 80, 81, 82, 83, 84, 85) \
-  SHAPE(176, 88, 89, 90, 91, 92, 93) SHAPE(192, 96, 97, 98, 99, 100, 101) \
-  SHAPE(208, 104, 105, 106, 107, 108, 109) SHAPE(224, 112, 113, 114, 115, 116, 117) \
-  SHAPE(240, 120, 121, 122, 123, 124, 125) SHAPE(256, 128, 129, 130, 131, 132, 133)
+  SHAPE(16, 8, 9, 10, 11, 12, 13, 14) SHAPE(32, 16, 17, 18, 19, 20, 21, 22) \
+  SHAPE(48, 24, 25, 26, 27, 28, 29, 30) SHAPE(64, 32, 33, 34, 35, 36, 37, 38) \
+  SHAPE(80, 40, 41, 42, 43, 44, 45, 46) SHAPE(96, 48, 49, 50, 51, 52, 53, 54) \
+  SHAPE(112, 56, 57, 58, 59, 60, 61, 62) SHAPE(128, 64, 65, 66, 67, 68, 69, 70) \
+  SHAPE(144, 72, 73, 74, 75, 76, 77, 78) SHAPE(160, 80, 81, 82, 83, 84, 85, 86) \
+  SHAPE(176, 88, 89, 90, 91, 92, 93, 94) SHAPE(192, 96, 97, 98, 99, 100, 101, 102) \
+  SHAPE(208, 104, 105, 106, 107, 108, 109, 110) SHAPE(224, 112, 113, 114, 115, 116, 117, 118) \
+  SHAPE(240, 120, 121, 122, 123, 124, 125, 126) SHAPE(256, 128, 129, 130, 131, 132, 133, 134)
 #define WEFT_WGMMA(n, rest, ...) \
   if constexpr (columns == n && bfloat) \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.bf16.bf16 {" WEFT_TEXT##n "}, " rest : WEFT_SUMS##n : __VA_ARGS__); \
   else if constexpr (columns == n) \
     asm volatile("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.f16.f16 {" WEFT_TEXT##n "}, " rest : WEFT_SUMS##n : __VA_ARGS__);
-#define WEFT_FROM_SHARED(n, A, B, C, D, ...) \
-  WEFT_WGMMA(n, "%" #A ", %" #B ", 1, 1, 1, %" #C ", %" #D ";", "l"(a), "l"(b), "n"(acrossA), "n"(acrossB))
-#define WEFT_FROM_REGISTERS(n, A, B, C, D, E, F) \
-  WEFT_WGMMA(n, "{%" #A ", %" #B ", %" #C ", %" #D "}, %" #E ", 1, 1, 1, %" #F ";", \
-             "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(acrossB))
+#define WEFT_FROM_SHARED(n, A, B, C, D, E, ...) \
+  WEFT_WGMMA(n, "%" #A ", %" #B ", %" #C ", 1, 1, %" #D ", %" #E ";", "l"(a), "l"(b), "n"(adds), "n"(acrossA), "n"(acrossB))
+#define WEFT_FROM_REGISTERS(n, A, B, C, D, E, F, G) \
+  WEFT_WGMMA(n, "{%" #A ", %" #B ", %" #C ", %" #D "}, %" #E ", %" #F ", 1, 1, %" #G ";", \
+             "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(adds), "n"(acrossB))
 
-template <bool bfloat, int columns, int acrossA, int acrossB> WEFT void multiply(float* d, u64 a, u64 b) {
+template <bool bfloat, int adds, int columns, int acrossA, int acrossB> WEFT void multiply(float* d, u64 a, u64 b) {
   WEFT_SHAPES(WEFT_FROM_SHARED)
 }
-template <bool bfloat, int columns, int acrossB> WEFT void multiplyHeld(float* d, const u32* a, u64 b) {
+template <bool bfloat, int adds, int columns, int acrossB> WEFT void multiplyHeld(float* d, const u32* a, u64 b) {
   WEFT_SHAPES(WEFT_FROM_REGISTERS)
 }
 
 // The instruction writes its registers later, so no use of them may move across these points.
-template <int count> WEFT void pin(float* sums) {
+template <int count> WEFT void sumsReady(char* bytes) {
 #pragma unroll
-  for (int i = 0; i < count; i++) asm volatile("" : "+f"(sums[i]) :: "memory");
+  for (int i = 0; i < count; i++) asm volatile("" : "+f"(((float*) bytes)[i]) :: "memory");
 }
+template <int pending> WEFT void productsAwait() { asm volatile("wgmma.wait_group.sync.aligned %0;" :: "n"(pending) : "memory"); }
 
-template <int count> WEFT void begin(float* sums) {
-  pin<count>(sums);
+template <int count, bool fresh> WEFT void begin(char* bytes, u32 turn) {
+  if constexpr (fresh) {
+#pragma unroll
+    for (int i = 0; i < count; i++) asm volatile("" : "=f"(((float*) bytes)[i]));
+  }
+  sumsReady<count>(bytes);
+  turnTake(turn);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
-template <int count> WEFT void finish(float* sums) {
-  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-  asm volatile("wgmma.wait_group.sync.aligned 0;" ::: "memory");
-  pin<count>(sums);
-}
+WEFT void commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
-template <bool bfloat, int slabs, int columns, int depth, bool acrossA, int widthA, int panelA, bool acrossB, int widthB, int panelB>
-WEFT void teamProduct(char* bytes, u32 left, u32 firstRow, u32 right, u32 firstColumn) {
+template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, bool acrossA, int widthA, int panelA>
+WEFT void teamProduct(char* bytes, u32 turn, u32 right, u32 firstColumn, u32 left, u32 firstRow) {
   typedef Factor<acrossA, widthA, panelA> A;
   typedef Factor<acrossB, widthB, panelB> B;
-  float* const sums = (float*) bytes;
   const u32 a = A::start(left, firstRow), b = B::start(right, firstColumn);
-  begin<slabs * columns / 2>(sums);
+  begin<slabs * columns / 2, fresh>(bytes, turn);
 #pragma unroll
   for (int k = 0; k < depth; k += 16) {
 #pragma unroll
-    for (int slab = 0; slab < slabs; slab++)
-      multiply<bfloat, columns, acrossA, acrossB>(sums + slab * columns / 2, A::descriptor(a, slab * 64, k), B::descriptor(b, 0, k));
+    for (int slab = 0; slab < slabs; slab++) {
+      float* const sums = (float*) bytes + slab * columns / 2;
+      const u64 x = A::descriptor(a, slab * 64, k), y = B::descriptor(b, 0, k);
+      if (k == 0) multiply<bfloat, !fresh, columns, acrossA, acrossB>(sums, x, y);
+      else multiply<bfloat, true, columns, acrossA, acrossB>(sums, x, y);
+    }
   }
-  finish<slabs * columns / 2>(sums);
+  commit();
 }
 
 // The left factor is another tile of sums, whose layout is the one that the instruction wants.
-template <bool bfloat, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, class... Floats>
-WEFT void teamHeldProduct(char* bytes, u32 right, Floats... left) {
+template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, class... Floats>
+WEFT void teamHeldProduct(char* bytes, u32 turn, u32 right, Floats... left) {
   typedef Factor<acrossB, widthB, panelB> B;
-  float* const sums = (float*) bytes;
   const float wide[] = {left...};
   u32 a[slabs * depth / 4];
 #pragma unroll
@@ -212,13 +242,17 @@ WEFT void teamHeldProduct(char* bytes, u32 right, Floats... left) {
     asm volatile("" : "+r"(a[i]) :: "memory");
   }
   const u32 b = B::start(right, 0);
-  begin<slabs * columns / 2>(sums);
+  begin<slabs * columns / 2, fresh>(bytes, turn);
 #pragma unroll
   for (int k = 0; k < depth; k += 16) {
 #pragma unroll
-    for (int slab = 0; slab < slabs; slab++)
-      multiplyHeld<bfloat, columns, acrossB>(sums + slab * columns / 2, a + (slab * depth + k) / 4, B::descriptor(b, 0, k));
+    for (int slab = 0; slab < slabs; slab++) {
+      float* const sums = (float*) bytes + slab * columns / 2;
+      const u32* const x = a + (slab * depth + k) / 4;
+      if (k == 0) multiplyHeld<bfloat, !fresh, columns, acrossB>(sums, x, B::descriptor(b, 0, k));
+      else multiplyHeld<bfloat, true, columns, acrossB>(sums, x, B::descriptor(b, 0, k));
+    }
   }
-  finish<slabs * columns / 2>(sums);
+  commit();
 }
 }

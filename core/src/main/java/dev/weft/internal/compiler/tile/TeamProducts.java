@@ -1,0 +1,147 @@
+package dev.weft.internal.compiler.tile;
+
+import dev.weft.internal.compiler.ir.Access;
+import dev.weft.internal.compiler.ir.Buffer;
+import dev.weft.internal.compiler.ir.Builder;
+import dev.weft.internal.compiler.ir.Constant;
+import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Type;
+import dev.weft.internal.compiler.ir.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Starts a team's products, and waits for them. Where teams take turns, one has the turn from its
+ * first product to its next wait.
+ */
+final class TeamProducts {
+  private static final Value ZERO = Constant.of(0L);
+
+  /** The barriers below this are the block's and the consumers'. */
+  private static final int FIRST_TURN = 2;
+
+  private final Builder out;
+  private final TeamPlan plan;
+  private final Overlap overlap;
+  private final Value team;
+  private final Function<TileDeclaration, Value> elements;
+  private final Access hasTurn = Access.plain(Buffer.local("hasTurn", Integer.BYTES), Element.I32);
+
+  TeamProducts(
+      Builder out,
+      TeamPlan plan,
+      Overlap overlap,
+      Value team,
+      Function<TileDeclaration, Value> elements) {
+    this.out = out;
+    this.plan = plan;
+    this.overlap = overlap;
+    this.team = team;
+    this.elements = elements;
+  }
+
+  /** The last team gives the first its turn. */
+  void start() {
+    if (!overlap.suitsTurns()) return;
+    setTurn(out.toInt(out.apply(Op.EQ, team, Constant.of(plan.teams() - 1))));
+    passTurn();
+  }
+
+  void multiply(TileSite site) {
+    TeamLayout layout = Objects.requireNonNull(TeamPlan.layoutOf(site, plan.kernel));
+    Operand right = Objects.requireNonNull(plan.operands.get(site.tile(2)));
+    boolean held = site.is(Op.TILE_HELD_PRODUCT);
+    out.at(site.operation().line(), false);
+    List<Value> operands =
+        new ArrayList<>(List.of(ZERO, ZERO, takeTurn(), elements.apply(right.tile())));
+    if (held) {
+      Access left = Access.plain(Objects.requireNonNull(site.held()), Element.F32);
+      for (long slot = 0; slot < left.buffer().bytes() / Float.BYTES; slot++)
+        operands.add(out.access(Op.LOAD, left, ZERO, Constant.of(slot)));
+    } else {
+      operands.addAll(
+          List.of(
+              layout.firstColumn(out, team),
+              elements.apply(site.tile(0)),
+              layout.firstRow(out, team)));
+    }
+    addConstants(
+        operands,
+        site.operation().constantOperand(4),
+        overlap.isFresh(site.block()) ? 1 : 0,
+        layout.slabs(),
+        layout.partColumns(),
+        site.flag(3) ? right.tile().columns() : right.tile().rows());
+    addLayout(operands, right, site.flag(3) == right.flipped());
+    if (!held) {
+      Operand left = Objects.requireNonNull(plan.operands.get(site.tile(0)));
+      addLayout(operands, left, site.flag(1) != left.flipped());
+    }
+    out.access(
+        held ? Op.TEAM_HELD_PRODUCT : Op.TEAM_PRODUCT,
+        Access.plain(Objects.requireNonNull(site.sums()), Element.F32),
+        operands.toArray(Value[]::new));
+  }
+
+  /** Waits for all products, after which these sums can be used. */
+  void await(Set<Buffer> sums) {
+    if (sums.isEmpty()) return;
+    if (overlap.suitsTurns()) passTurn();
+    out.emit(Op.PRODUCTS_AWAIT, Type.VOID, Constant.of(0));
+    for (Buffer buffer : sums)
+      out.access(
+          Op.SUMS_READY,
+          Access.plain(buffer, Element.F32),
+          ZERO,
+          ZERO,
+          Constant.of(buffer.bytes() / Float.BYTES));
+  }
+
+  /** Waits for all but the last. */
+  void awaitEarlier() {
+    out.emit(Op.PRODUCTS_AWAIT, Type.VOID, Constant.of(1));
+  }
+
+  /** The barrier that a product must pass first, or 0. */
+  private Value takeTurn() {
+    if (!overlap.suitsTurns()) return Constant.of(0);
+    Value barrier = out.apply(Op.SELECT, holdsTurn(), Constant.of(0), turnOf(team));
+    setTurn(Constant.of(1));
+    return barrier;
+  }
+
+  private void passTurn() {
+    Value next =
+        out.apply(
+            Op.REMAINDER_UNSIGNED,
+            out.apply(Op.ADD, team, Constant.of(1)),
+            Constant.of(plan.teams()));
+    out.emit(
+        Op.TURN_PASS, Type.VOID, out.apply(Op.SELECT, holdsTurn(), turnOf(next), Constant.of(0)));
+    setTurn(Constant.of(0));
+  }
+
+  private Value turnOf(Value taker) {
+    return out.apply(Op.ADD, taker, Constant.of(FIRST_TURN));
+  }
+
+  private Value holdsTurn() {
+    return out.toCondition(out.access(Op.LOAD, hasTurn, ZERO, ZERO));
+  }
+
+  private void setTurn(Value held) {
+    out.access(Op.STORE, hasTurn, ZERO, ZERO, held);
+  }
+
+  private static void addLayout(List<Value> operands, Operand factor, boolean linesCrossTheDepth) {
+    addConstants(operands, linesCrossTheDepth ? 1 : 0, factor.width(), factor.panelBytes());
+  }
+
+  static void addConstants(List<Value> operands, int... constants) {
+    for (int constant : constants) operands.add(Constant.of(constant));
+  }
+}
