@@ -68,7 +68,8 @@ static void attend(
     long row) {
   int side = shape.side.get();
   int size = shape.size.get();
-  float scale = (float) (1 / Math.sqrt(size));
+  // Powers of two are what a GPU computes, so the scores are scaled to that base.
+  float scale = (float) (1 / Math.sqrt(size) / Math.log(2));
   SharedTile<Float> queries = SharedTile.of(t, DType.BF16, side, size);
   SharedTile<Float> keys = SharedTile.of(t, DType.BF16, side, size);
   SharedTile<Float> values = SharedTile.of(t, DType.BF16, side, size);
@@ -86,8 +87,8 @@ static void attend(
 
     TileColumn<Float> newTop = scores.reduceRows(Float.NEGATIVE_INFINITY, Math::max);
     newTop.combine(top, (own, old) -> Math.max(own * scale, old));
-    scores.combineRows(newTop, (score, most) -> (float) Math.exp(score * scale - most));
-    top.combine(newTop, (old, most) -> (float) Math.exp(old - most));
+    scores.combineRows(newTop, (score, most) -> (float) Math.pow(2, score * scale - most));
+    top.combine(newTop, (old, most) -> (float) Math.pow(2, old - most));
     sums.combineRows(top, (sum, shrink) -> sum * shrink);
     total.combine(top, (sum, shrink) -> sum * shrink);
     total.combine(scores.reduceRows(0f, Float::sum), Float::sum);

@@ -1,9 +1,12 @@
 package dev.weft;
 
+import dev.weft.internal.compiler.ir.Buffer;
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tile whose elements are dealt out among the threads' registers. Changing it needs no barrier.
@@ -24,7 +27,7 @@ public final class RegisterTile<T> extends Tile<T> {
 
   /** The operands of {@link Op#TILE_STORE}. */
   @Transparent
-  private record Store(int rows, int columns, int format, Window window) {}
+  private record Store(int rows, int columns, int format, boolean aligned, TileWindow.Box box) {}
 
   RegisterTile(KernelThread thread, DType<T> type, int rows, int columns, TileLayout layout) {
     super(thread, type, rows, columns, layout);
@@ -44,9 +47,18 @@ public final class RegisterTile<T> extends Tile<T> {
    * tile in equal parts with sides that are too. Those units add in an order of their own.
    */
   public static RegisterTile<Float> accumulator(KernelThread thread, int rows, int columns) {
+    return accumulator(thread, DType.F32, rows, columns);
+  }
+
+  /**
+   * Like {@link #accumulator(KernelThread, int, int)}, with sums of a type of your choice. Matrix
+   * units also multiply f64 tiles into f64, and i8 tiles into i32 if the depth is a multiple of 32.
+   */
+  public static <T> RegisterTile<T> accumulator(
+      KernelThread thread, DType<T> type, int rows, int columns) {
     checkShape(rows, columns);
     return new RegisterTile<>(
-        thread, DType.F32, rows, columns, TileLayout.Squares.orRuns(rows, columns));
+        thread, type, rows, columns, TileLayout.Squares.orRuns(type, rows, columns));
   }
 
   /**
@@ -82,7 +94,12 @@ public final class RegisterTile<T> extends Tile<T> {
    */
   public <S> void addProduct(RegisterTile<?> left, SharedTile<S> right) {
     checkProduct(left, right);
-    boolean direct = right.isHalf() && left.canHaveWholeRows() && canHaveWholeRows();
+    boolean direct =
+        formatOf(right.type) != null
+            && right.isHalf()
+            && left.type.equals(DType.F32)
+            && left.canHaveWholeRows()
+            && canHaveWholeRows();
     if (!direct) {
       addProduct(shared(left, right.type), right);
       return;
@@ -92,7 +109,7 @@ public final class RegisterTile<T> extends Tile<T> {
         Op.TILE_HELD_PRODUCT,
         new HeldProduct(
             rows, left.columns, right.tile, right.transposed, right.type.equals(DType.BF16)),
-        () -> multiplyByWaves(squares, shared(left, right.type), right));
+        () -> multiplyByWaves(squares, halfFormat(right), shared(left, right.type), right));
   }
 
   private <S> SharedTile<S> shared(RegisterTile<?> source, DType<S> as) {
@@ -132,12 +149,12 @@ public final class RegisterTile<T> extends Tile<T> {
   }
 
   private void multiplyByWaves(
-      TileLayout.Squares squares, SharedTile<?> left, SharedTile<?> right) {
+      TileLayout.Squares squares, MatrixFormat format, SharedTile<?> left, SharedTile<?> right) {
     Intrinsics.matrixProduct(
         own,
         left.from(squares.firstRow(), 0),
         right.from(0, squares.firstColumn()),
-        left.type.equals(DType.BF16),
+        format,
         squares.waveRows(),
         squares.waveColumns(),
         left.columns,
@@ -149,17 +166,47 @@ public final class RegisterTile<T> extends Tile<T> {
 
   @Override
   public <S> void addProduct(SharedTile<S> left, SharedTile<S> right) {
+    multiply(left.type.equals(right.type) ? formatOf(left.type) : null, left, right);
+  }
+
+  /**
+   * Like {@link #addProduct} of f32 tiles into an f32 accumulator, but matrix units may round the
+   * factors to the 11 bits of TF32. NVIDIA's do, and AMD's multiply them as they are.
+   */
+  public void addProductTf32(SharedTile<Float> left, SharedTile<Float> right) {
+    boolean floats = type.equals(DType.F32) && left.type.equals(type) && right.type.equals(type);
+    if (floats) multiply(MatrixFormat.TF32, left, right);
+    else addProduct(left, right);
+  }
+
+  /** How matrix units take such factors into these sums, or null if they do not. */
+  private @Nullable MatrixFormat formatOf(DType<?> factors) {
+    if (type.equals(DType.F64)) return factors.equals(type) ? MatrixFormat.F64 : null;
+    if (type.equals(DType.I32)) return factors.equals(DType.I8) ? MatrixFormat.I8 : null;
+    if (!type.equals(DType.F32)) return null;
+    return factors.equals(DType.F16)
+        ? MatrixFormat.F16
+        : factors.equals(DType.BF16) ? MatrixFormat.BF16 : null;
+  }
+
+  private static MatrixFormat halfFormat(SharedTile<?> factor) {
+    return factor.type.equals(DType.BF16) ? MatrixFormat.BF16 : MatrixFormat.F16;
+  }
+
+  private <S> void multiply(
+      @Nullable MatrixFormat format, SharedTile<S> left, SharedTile<S> right) {
     checkProduct(left, right);
     int depth = left.columns;
-    boolean bfloat = left.type.equals(DType.BF16);
-    if (layout instanceof TileLayout.Squares squares
-        && left.isHalf()
-        && left.type.equals(right.type)
-        && depth % TileLayout.SIDE == 0) {
-      Intrinsics.tileOperation(
-          Op.TILE_PRODUCT,
-          new Product(left.tile, left.transposed, right.tile, right.transposed, bfloat),
-          () -> multiplyByWaves(squares, left, right));
+    if (format != null
+        && layout instanceof TileLayout.Squares squares
+        && depth % (format == MatrixFormat.I8 ? 2 * TileLayout.SIDE : TileLayout.SIDE) == 0) {
+      boolean bfloat = format == MatrixFormat.BF16;
+      if (left.isHalf())
+        Intrinsics.tileOperation(
+            Op.TILE_PRODUCT,
+            new Product(left.tile, left.transposed, right.tile, right.transposed, bfloat),
+            () -> multiplyByWaves(squares, format, left, right));
+      else multiplyByWaves(squares, format, left, right);
       return;
     }
     for (int k = 0; k < depth; k++) {
@@ -175,10 +222,15 @@ public final class RegisterTile<T> extends Tile<T> {
 
   @Override
   void describeStore(DeviceArray<?> matrix, long row, long column, Runnable plain) {
-    if (layout instanceof TileLayout.Squares && matrix.type instanceof FloatType) {
+    if (layout instanceof TileLayout.Squares
+        && type.equals(DType.F32)
+        && matrix.type instanceof FloatType) {
+      boolean aligned = matrix.memory.isAligned(Buffer.ALIGNMENT);
       int format = matrix.type.equals(DType.F32) ? 0 : matrix.type.equals(DType.F16) ? 1 : 2;
       Intrinsics.tileOperation(
-          Op.TILE_STORE, new Store(rows, columns, format, Window.of(matrix, row, column)), plain);
+          Op.TILE_STORE,
+          new Store(rows, columns, format, aligned, TileWindow.Box.of(matrix, row, column)),
+          plain);
     } else {
       plain.run();
     }

@@ -6,6 +6,7 @@ import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A tile in the block's shared memory, where every thread can read any element. */
 @Transparent
@@ -17,7 +18,15 @@ public final class SharedTile<T> extends Tile<T> {
 
   /** The operands of {@link Op#TILE_LOAD}. */
   @Transparent
-  private record Load(Memory tile, boolean transposed, Window window) {}
+  private record Load(Memory tile, boolean transposed, TileWindow.Box box) {}
+
+  /** The operand of {@link Op#TILE_GATHER}. */
+  @Transparent
+  private record Gather(Memory tile) {}
+
+  /** The operands of {@link Op#TILE_COPY}. */
+  @Transparent
+  private record Copy(Memory target, Memory source, boolean inside, int run, int runs) {}
 
   private SharedTile(
       KernelThread thread,
@@ -111,7 +120,8 @@ public final class SharedTile<T> extends Tile<T> {
 
   @Override
   public <S> void addProduct(SharedTile<S> left, SharedTile<S> right) {
-    TileLayout best = type.equals(DType.F32) ? TileLayout.Squares.orRuns(rows, columns) : layout;
+    TileLayout best =
+        type.equals(DType.F32) ? TileLayout.Squares.orRuns(type, rows, columns) : layout;
     RegisterTile<T> product = new RegisterTile<>(thread, type, rows, columns, best);
     product.addProduct(left, right);
     combine(product, type::add);
@@ -156,11 +166,30 @@ public final class SharedTile<T> extends Tile<T> {
   }
 
   @Override
-  void describeLoad(DeviceArray<?> matrix, long row, long column, Runnable plain) {
-    if (isHalf() && type.equals(matrix.type))
-      Intrinsics.tileOperation(
-          Op.TILE_LOAD, new Load(tile, transposed, Window.of(matrix, row, column)), plain);
-    else plain.run();
+  void fetch(TileWindow.@Nullable Box box, DType<?> from, Runnable own) {
+    Runnable plain =
+        () -> {
+          separate();
+          super.fetch(box, from, own);
+          separate();
+        };
+    if (box != null && isHalf() && type.equals(from))
+      Intrinsics.tileOperation(Op.TILE_LOAD, new Load(tile, transposed, box), plain);
+    else Intrinsics.tileOperation(Op.TILE_GATHER, new Gather(tile), plain);
+  }
+
+  @Override
+  void copyChunk(int slot, Memory matrix, long chunk, boolean inside) {
+    int length = layout.signature();
+    Intrinsics.tileOperation(
+        Op.TILE_COPY,
+        new Copy(
+            Intrinsics.tileMemory(tile).shift((long) chunkIndex(slot) * Buffer.ALIGNMENT),
+            matrix.shift(chunk * Buffer.ALIGNMENT),
+            inside,
+            slot / length,
+            layout.slots() / length),
+        () -> super.copyChunk(slot, matrix, chunk, inside));
   }
 
   /** Whether matrix units take its elements. */

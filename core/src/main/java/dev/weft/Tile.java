@@ -7,6 +7,7 @@ import dev.weft.internal.lang.Memory;
 import dev.weft.internal.lang.Transparent;
 import java.io.Serializable;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A small matrix that the threads of a block work on together, in {@linkplain SharedTile shared
@@ -46,27 +47,10 @@ public abstract class Tile<T> {
   /** Sixteen bytes that move as one. */
   record Chunk(int a, int b, int c, int d) {}
 
-  /** A place in a matrix, as the compiler is told it. */
-  @Transparent
-  record Window(
-      Memory matrix,
-      long row,
-      long column,
-      long rows,
-      long columns,
-      long rowStride,
-      long columnStride) {
-    static Window of(DeviceArray<?> matrix, long row, long column) {
-      checkMatrix(matrix);
-      return new Window(
-          matrix.memory,
-          row,
-          column,
-          matrix.extent(0),
-          matrix.extent(1),
-          matrix.stride(0),
-          matrix.stride(1));
-    }
+  /** Chooses the rows of a matrix that make up a tile. It must have no effects. */
+  public interface RowIndex extends Serializable {
+    /** The matrix's row for this row of the tile. */
+    long of(int row);
   }
 
   Tile(KernelThread thread, DType<T> type, int rows, int columns, TileLayout layout) {
@@ -97,36 +81,29 @@ public abstract class Tile<T> {
    * lies outside it is zero.
    */
   public final <S> void load(DeviceArray<S> matrix, long row, long column) {
-    describeLoad(matrix, row, column, () -> load(matrix, row, column, zero()));
+    T zero = zero();
+    fetch(
+        TileWindow.Box.of(matrix, row, column),
+        matrix.type,
+        () -> TileWindow.at(matrix, row, column).read(this, zero, true));
   }
 
   /**
    * Reads the part of a matrix that starts at this row and column, with {@code outside} around it.
    */
   public final <S> void load(DeviceArray<S> matrix, long row, long column, T outside) {
-    separate();
-    if (type.equals(matrix.type) && movesInChunks() && hasChunksAt(matrix, row, column)) {
-      forEachRun(
-          slot -> putChunk(slot, CHUNK.read(matrix.memory, chunkOf(matrix, row, column, slot))));
-    } else if (movesInChunks()) {
-      // A plain loop through memory, which takes no registers from the usual case.
-      Memory gathered = Intrinsics.local(type.bytesFor(layout.slots()));
-      for (int slot = 0; slot < layout.slots(); slot++) {
-        Kernels.unroll(4);
-        type.write(
-            gathered,
-            slot,
-            element(matrix, row + layout.row(slot), column + layout.column(slot), outside));
-      }
-      forEachRun(slot -> putChunk(slot, CHUNK.read(gathered, slot / layout.signature())));
-    } else {
-      forEachSlot(
-          slot ->
-              put(
-                  slot,
-                  element(matrix, row + layout.row(slot), column + layout.column(slot), outside)));
-    }
-    separate();
+    TileWindow<S> window = TileWindow.at(matrix, row, column);
+    fetch(null, matrix.type, () -> window.read(this, outside, window.covers(this)));
+  }
+
+  /**
+   * Gathers rows of a matrix from this column on, cast to the tile's type. What lies outside it is
+   * zero, so a row of -1 gives zeros.
+   */
+  public final <S> void loadRows(DeviceArray<S> matrix, RowIndex rows, long column) {
+    T zero = zero();
+    TileWindow<S> window = new TileWindow<>(matrix, rows, column);
+    fetch(null, matrix.type, () -> window.read(this, zero, true));
   }
 
   /**
@@ -134,24 +111,18 @@ public abstract class Tile<T> {
    * dropped.
    */
   public final <U> void store(DeviceArray<U> matrix, long row, long column) {
-    describeStore(matrix, row, column, () -> storePlainly(matrix, row, column));
+    describeStore(matrix, row, column, () -> TileWindow.at(matrix, row, column).write(this));
   }
 
-  private <U> void storePlainly(DeviceArray<U> matrix, long row, long column) {
-    if (type.equals(matrix.type) && movesInChunks() && hasChunksAt(matrix, row, column)) {
-      forEachRun(
-          slot -> CHUNK.write(matrix.memory, chunkOf(matrix, row, column, slot), chunkAt(slot)));
-      return;
-    }
-    boolean whole = covers(matrix, row, column);
-    forEachSlot(
-        slot -> {
-          long i = row + layout.row(slot);
-          long j = column + layout.column(slot);
-          if (whole || isInside(matrix, i, j))
-            matrix.type.write(
-                matrix.memory, offset(matrix, i, j), castToWrite(matrix.type, type, at(slot)));
-        });
+  /**
+   * Adds each element atomically to the matrix's at this row and column, cast to the matrix's type.
+   * What falls outside is dropped. Floats from several blocks add up in no promised order.
+   *
+   * @throws UnsupportedOperationException unless the matrix has i32, i64, f32 or f64
+   */
+  public final <U> void addTo(DeviceArray<U> matrix, long row, long column) {
+    TileWindow<U> window = TileWindow.at(matrix, row, column);
+    Intrinsics.tileOperation(Op.TILE_MAP, null, () -> window.add(this));
   }
 
   /** Sets every element. */
@@ -225,9 +196,18 @@ public abstract class Tile<T> {
    */
   public abstract <S> void addProduct(SharedTile<S> left, SharedTile<S> right);
 
-  /** Runs a load, and tells the compiler of it if there may be a better way. */
-  void describeLoad(DeviceArray<?> matrix, long row, long column, Runnable plain) {
-    plain.run();
+  /**
+   * Runs each thread's part of a load, and tells the compiler of it if there may be a better way.
+   *
+   * @param box null unless the load takes one box, with zeros around the matrix
+   */
+  void fetch(TileWindow.@Nullable Box box, DType<?> from, Runnable own) {
+    Intrinsics.tileOperation(Op.TILE_MAP, null, own);
+  }
+
+  /** Fills the run that starts at a slot with a chunk of a matrix, or else with zeros. */
+  void copyChunk(int slot, Memory matrix, long chunk, boolean inside) {
+    putChunk(slot, inside ? CHUNK.read(matrix, chunk) : new Chunk(0, 0, 0, 0));
   }
 
   void describeStore(DeviceArray<?> matrix, long row, long column, Runnable plain) {
@@ -270,7 +250,7 @@ public abstract class Tile<T> {
   }
 
   /** Writing a float rounds it, so the cast need not. */
-  private static <T, S> T castToWrite(DType<T> to, DType<S> from, S value) {
+  static <T, S> T castToWrite(DType<T> to, DType<S> from, S value) {
     @SuppressWarnings("unchecked") // It is used only if both are Float.
     T same = (T) value;
     return to instanceof FloatType && from instanceof FloatType ? same : cast(to, from, value);
@@ -281,7 +261,7 @@ public abstract class Tile<T> {
     forEach(1, action);
   }
 
-  private void forEachRun(IntConsumer action) {
+  void forEachRun(IntConsumer action) {
     forEach(layout.signature(), action);
   }
 
@@ -318,49 +298,8 @@ public abstract class Tile<T> {
     return copy;
   }
 
-  private boolean hasChunksAt(DeviceArray<?> matrix, long row, long column) {
-    return matrix.memory.isAligned(Buffer.ALIGNMENT)
-        && covers(matrix, row, column)
-        && matrix.stride(1) == 1
-        && ((matrix.stride(0) | column) & (layout.signature() - 1)) == 0;
-  }
-
-  private boolean covers(DeviceArray<?> matrix, long row, long column) {
-    return isInside(matrix, row, column) && isInside(matrix, row + rows - 1, column + columns - 1);
-  }
-
-  private long chunkOf(DeviceArray<?> matrix, long row, long column, int slot) {
-    int bits = Integer.numberOfTrailingZeros(layout.signature());
-    long stride = matrix.stride(0) >> bits;
-    long first = (row + layout.row(0)) * stride + ((column + layout.column(0)) >> bits);
-    int down = layout.row(slot) - layout.row(0);
-    return first + (down * stride + ((layout.column(slot) - layout.column(0)) >> bits));
-  }
-
   /** Most records have no arithmetic, but all can be read from cleared memory. */
   private T zero() {
     return type instanceof RecordType ? type.read(Intrinsics.local(type.bytes()), 0) : type.zero();
-  }
-
-  private <S> T element(DeviceArray<S> matrix, long row, long column, T outside) {
-    return isInside(matrix, row, column)
-        ? castToWrite(
-            type, matrix.type, matrix.type.read(matrix.memory, offset(matrix, row, column)))
-        : outside;
-  }
-
-  private static void checkMatrix(DeviceArray<?> matrix) {
-    if (matrix.rank() != 2)
-      throw new IllegalArgumentException(
-          "A tile moves to and from a matrix, not an array of rank " + matrix.rank());
-  }
-
-  private static boolean isInside(DeviceArray<?> matrix, long row, long column) {
-    checkMatrix(matrix);
-    return row >= 0 && row < matrix.extent(0) && column >= 0 && column < matrix.extent(1);
-  }
-
-  private static long offset(DeviceArray<?> matrix, long row, long column) {
-    return row * matrix.stride(0) + column * matrix.stride(1);
   }
 }

@@ -90,11 +90,11 @@ sealed interface TileLayout {
   @Unchecked
   record Squares(int rows, int columns, int waveRows, int waveColumns) implements TileLayout {
     /** This layout, or runs if the tile cannot be shared out so. */
-    static TileLayout orRuns(int rows, int columns) {
+    static TileLayout orRuns(DType<?> type, int rows, int columns) {
       if (Intrinsics.needsWholeRows() && allowWholeRows(rows, columns))
         return ofWholeRows(rows, columns);
       int down = partsDown(rows, columns, Intrinsics.blockSize(), Intrinsics.waveSize());
-      if (down == 0) return Runs.of(DType.F32, rows, columns);
+      if (down == 0) return Runs.of(type, rows, columns);
       int across = Intrinsics.blockSize() / Intrinsics.waveSize() / down;
       return new Squares(rows, columns, rows / down, columns / across);
     }

@@ -1,8 +1,16 @@
 package dev.weft;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static dev.weft.TileMatrices.UNTOUCHED;
+import static dev.weft.TileMatrices.assertMatrix;
+import static dev.weft.TileMatrices.element;
+import static dev.weft.TileMatrices.filled;
+import static dev.weft.TileMatrices.floats;
+import static dev.weft.TileMatrices.product;
+import static dev.weft.TileMatrices.untouched;
+import static dev.weft.TileMatrices.view;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.TestDevices;
@@ -21,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
  * sum is exact in any order.
  */
 class TileProductTest {
-  private static final float UNTOUCHED = -77;
   private static final List<DType<Float>> HALVES = List.of(DType.F16, DType.BF16);
 
   /** All of it is compiled in. */
@@ -75,8 +82,8 @@ class TileProductTest {
       sums.store(c, row, column);
     }
 
-    private static SharedTile<Float> tile(
-        KernelThread t, DType<Float> type, int height, int width, boolean turned) {
+    private static <T> SharedTile<T> tile(
+        KernelThread t, DType<T> type, int height, int width, boolean turned) {
       return turned
           ? SharedTile.of(t, type, width, height).transpose()
           : SharedTile.of(t, type, height, width);
@@ -132,6 +139,155 @@ class TileProductTest {
             "seed " + seed, whole, (i, j) -> i < m && j < n ? product(i, j, k) : UNTOUCHED);
       }
     }
+  }
+
+  @OnEveryDevice
+  void blocksInAnyArrangementEachGetTheirOwnPart(Device device) {
+    assumeTrue(TestDevices.isFast(device));
+    // Even and odd rows and columns of blocks, in whole and broken bands.
+    int[][] arrangements = {{2, 2}, {18, 9}, {35, 6}, {19, 7}, {1, 150}, {40, 1}, {32, 10}};
+    for (Tiling tiling :
+        List.of(
+            Tiling.of(64, 128, 32, 128, false, false), Tiling.of(128, 64, 32, 256, false, false))) {
+      for (int[] blocks : arrangements) {
+        int m = blocks[0] * tiling.rows.get() - 3;
+        int n = blocks[1] * tiling.columns.get() - 8;
+        try (var _ = Scope.open()) {
+          DeviceArray<Float> a = filled(device, DType.BF16, 1, m, 232);
+          DeviceArray<Float> b = filled(device, DType.BF16, 2, 232, n);
+          DeviceArray<Float> c = untouched(device, DType.F32, m, n);
+          device.launch(
+              tiling.grid(m, n, 1), t -> tiling.multiply(t, t.block(), a, b, c, new Step()));
+          assertMatrix(m + " rows", c, (i, j) -> product(i, j, 232));
+        }
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void aResultThatNoEngineCanStoreIsStillWhole(Device device) {
+    DeviceArray<Float> a = filled(device, DType.BF16, 1, 130, 64);
+    DeviceArray<Float> b = filled(device, DType.BF16, 2, 64, 80);
+    Tiling tiling = Tiling.plain();
+    for (int[] shape : new int[][] {{0, 80}, {0, 77}, {1, 80}, {0, 80}}) {
+      DeviceArray<Float> whole = untouched(device, DType.BF16, 130, shape[1]);
+      DeviceArray<Float> c = whole.slice(1, shape[0], shape[1], 1);
+      device.launch(
+          tiling.grid(130, 77, 1), t -> tiling.multiply(t, t.block(), a, b, c, new Step()));
+      assertMatrix("", whole, (i, j) -> j < shape[0] ? UNTOUCHED : product(i, j - shape[0], 64));
+    }
+  }
+
+  @OnEveryDevice
+  void gatheredRowsAreMultipliedAndAddedAtomically(Device device) {
+    int m = TestDevices.size(device, 5000, 70);
+    for (int depth : new int[] {200, 37}) {
+      DeviceArray<Float> a = filled(device, DType.F16, 1, 50, depth);
+      DeviceArray<Float> b = filled(device, DType.F16, 2, depth, 40);
+      I32Array chosen =
+          I32Array.of(device, IntStream.range(0, m).map(i -> i * 7 % 53 - 1).toArray());
+      DeviceArray<Float> c = untouched(device, DType.F32, m, 40);
+      // Two blocks share each part, and take the depth in turns.
+      device.launch(
+          Grid.of(2L * Math.ceilDiv(m, 64), 128),
+          t -> {
+            SharedTile<Float> left = SharedTile.of(t, DType.F16, 64, 16);
+            SharedTile<Float> right = SharedTile.of(t, DType.F16, 16, 48);
+            RegisterTile<Float> sums = RegisterTile.accumulator(t, 64, 48);
+            int first = t.block() / 2 * 64;
+            for (long k = t.block() % 2 * 16L; k < depth; k += 32) {
+              left.loadRows(a, i -> first + i < m ? chosen.get(first + i) : -1, k);
+              right.load(b, k, 0);
+              sums.addProduct(left, right);
+            }
+            sums.addTo(c, first, 0);
+          });
+      assertMatrix(
+          "depth " + depth,
+          c,
+          (i, j) -> {
+            int row = i * 7 % 53 - 1;
+            return UNTOUCHED + (row >= 0 && row < 50 ? product(row, j, depth) : 0);
+          });
+    }
+  }
+
+  @OnEveryDevice
+  @Tag("faults")
+  void aFaultInAGatherStoresNothing(Device device) {
+    DeviceArray<Float> a = filled(device, DType.F16, 1, 64, 64);
+    I32Array tooShort = I32Array.zeros(device, 100);
+    DeviceArray<Float> c = untouched(device, DType.F32, 64, 64);
+    device.launch(
+        Grid.of(1, 128),
+        t -> {
+          SharedTile<Float> tile = SharedTile.of(t, DType.F16, 64, 64);
+          RegisterTile<Float> sums = RegisterTile.accumulator(t, 64, 64);
+          for (int k = 0; k < a.extent(0); k += 16) {
+            int first = k;
+            tile.loadRows(a, i -> tooShort.get(first + i), 0);
+            sums.addProduct(tile, tile);
+          }
+          sums.store(c, 0, 0);
+        });
+    assertThrows(IndexOutOfBoundsException.class, device::synchronize);
+    assertMatrix("", c, (_, _) -> UNTOUCHED);
+  }
+
+  @OnEveryDevice
+  void everyFormatOfMatrixUnitsMatchesLoops(Device device) {
+    for (int turns = 0; turns < (TestDevices.isFast(device) ? 4 : 2); turns++) {
+      Tiling tiling = Tiling.of(32, 64, 32, 128, turns == 1 || turns == 2, turns % 2 == 1);
+      checkFormat(device, tiling, DType.F64, DType.F64);
+      checkFormat(device, tiling, DType.I8, DType.I32);
+      checkFormat(device, tiling, DType.F32, DType.F32);
+    }
+  }
+
+  private static <S, T> void checkFormat(
+      Device device, Tiling tiling, DType<S> factors, DType<T> result) {
+    int m = TestDevices.size(device, 150, 35);
+    int n = TestDevices.size(device, 144, 20);
+    int k = TestDevices.size(device, 336, 48);
+    // Doubles must keep bits that floats lack.
+    long scale = factors.equals(DType.F64) ? (1L << 30) + 1 : 37;
+    DeviceArray<S> a = DeviceArray.uninitialized(device, factors, m, k);
+    DeviceArray<S> b = DeviceArray.uninitialized(device, factors, k, n);
+    DeviceArray<T> c = DeviceArray.uninitialized(device, result, m, n);
+    device.forEach(
+        m, k, (i, j) -> a.store(i, j, factors.fromLong(scale * (long) element(1, i, j))));
+    device.forEach(k, n, (i, j) -> b.store(i, j, factors.fromDouble(element(2, i, j))));
+    int across = Math.ceilDiv(n, 64);
+    device.launch(
+        tiling.grid(m, n, 1),
+        t -> {
+          SharedTile<S> left = Tiling.tile(t, factors, 32, 32, tiling.leftTurned.get());
+          SharedTile<S> right = Tiling.tile(t, factors, 32, 64, tiling.rightTurned.get());
+          RegisterTile<T> sums = RegisterTile.accumulator(t, result, 32, 64);
+          for (long depth = 0; depth < k; depth += 32) {
+            left.load(a, 32L * (t.block() / across), depth);
+            right.load(b, depth, 64L * (t.block() % across));
+            addProduct(sums, left, right);
+          }
+          sums.store(c, 32L * (t.block() / across), 64L * (t.block() % across));
+        });
+    DeviceArray<Float> scaled = untouched(device, DType.F32, m, n);
+    device.forEach(
+        m,
+        n,
+        (i, j) -> {
+          long sum = result.toLong(c.load(i, j));
+          scaled.store(i, j, sum % scale == 0 ? (float) Math.floorDiv(sum, scale) : Float.NaN);
+        });
+    assertMatrix(factors + " " + tiling, scaled, (i, j) -> product(i, j, k));
+  }
+
+  @SuppressWarnings("unchecked") // The type is tested.
+  private static <S> void addProduct(
+      RegisterTile<?> sums, SharedTile<S> left, SharedTile<S> right) {
+    if (left.type().equals(DType.F32))
+      sums.addProductTf32((SharedTile<Float>) left, (SharedTile<Float>) right);
+    else sums.addProduct(left, right);
   }
 
   @OnEveryDevice
@@ -324,69 +480,5 @@ class TileProductTest {
               Grid.of(1, 128), t -> RegisterTile.accumulator(t, 32, 64).reduceRows(0f, Float::sum));
           device.synchronize();
         });
-  }
-
-  private static float element(int seed, long row, long column) {
-    return (float) ((row * 31 + column * 17 + (row ^ column) * seed + row * column % 11) % 7 - 3);
-  }
-
-  private static float product(int row, int column, int depth) {
-    float sum = 0;
-    for (int k = 0; k < depth; k++) sum += element(1, row, k) * element(2, k, column);
-    return sum;
-  }
-
-  private static DeviceArray<Float> filled(
-      Device device, DType<Float> type, int seed, int rows, int columns) {
-    DeviceArray<Float> matrix = DeviceArray.uninitialized(device, type, rows, columns);
-    device.forEach(rows, columns, (i, j) -> matrix.store(i, j, element(seed, i, j)));
-    return matrix;
-  }
-
-  private static DeviceArray<Float> untouched(
-      Device device, DType<Float> type, long rows, long columns) {
-    DeviceArray<Float> matrix = DeviceArray.uninitialized(device, type, rows, columns);
-    matrix.fill(UNTOUCHED);
-    return matrix;
-  }
-
-  /**
-   * The same matrix amid other values, by rows or by columns, with lines that start at multiples of
-   * a pitch.
-   */
-  private static DeviceArray<Float> view(DeviceArray<Float> matrix, int pitch, boolean byColumns) {
-    if (byColumns) return view(matrix.transpose(), pitch, false).transpose();
-    long columns = matrix.extent(1);
-    DeviceArray<Float> part =
-        untouched(
-                matrix.device(),
-                matrix.type(),
-                matrix.extent(0) + 2,
-                Math.ceilDiv(columns + 1, pitch) * pitch)
-            .slice(1, matrix.extent(0) + 1)
-            .slice(1, 0, columns, 1);
-    part.copyFrom(matrix);
-    return part;
-  }
-
-  private static float[] floats(DeviceArray<Float> matrix) {
-    F32Array wide = F32Array.uninitialized(matrix.device(), matrix.length());
-    matrix.device().forEach(wide.length(), i -> wide.set(i, matrix.load(i)));
-    return wide.toArray();
-  }
-
-  private static void assertMatrix(
-      String what, DeviceArray<Float> actual, BiFunction<Integer, Integer, Float> expected) {
-    int columns = (int) actual.extent(1);
-    float[] wanted = new float[(int) actual.length()];
-    IntStream.range(0, wanted.length)
-        .parallel()
-        .forEach(
-            at ->
-                wanted[at] =
-                    actual.type().fromDouble(expected.apply(at / columns, at % columns)) + 0f);
-    float[] found = floats(actual);
-    for (int at = 0; at < found.length; at++) found[at] += 0f;
-    assertArrayEquals(wanted, found, what + " in rows of " + columns);
   }
 }

@@ -28,8 +28,8 @@ public final class Pipeline {
     this.passes = List.of(passes);
   }
 
-  /** This pipeline, and then one more pass. */
-  public Pipeline then(Pass last) {
+  /** This pipeline, and then more passes. */
+  public Pipeline then(Pass... last) {
     return new Pipeline(name, Stream.concat(passes.stream(), Stream.of(last)).toArray(Pass[]::new));
   }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.compiler;
 
 import dev.weft.internal.compiler.Pipeline.Pass;
+import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
@@ -18,8 +19,10 @@ import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.compiler.passes.RangeSchedule;
 import dev.weft.internal.compiler.passes.RepeatedBarriers;
 import dev.weft.internal.compiler.passes.RoundCounts;
+import dev.weft.internal.compiler.tile.LoadsAhead;
 import dev.weft.internal.compiler.tile.PlainTiles;
 import dev.weft.internal.compiler.tile.TeamPlan;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The passes that take a kernel from the front end to each back end. */
@@ -29,20 +32,31 @@ public final class Pipelines {
   private Pipelines() {}
 
   /** For the emitter of C++. */
-  public static Kernel forGpu(Kernel kernel, Machine machine, @Nullable TeamPlan teams) {
-    Pass tiles = teams == null ? PLAIN_TILES : new Pass("TeamLowering", _ -> teams.lower());
-    return onWaves("gpu", tiles, kernel, machine, true)
+  public static Kernel forGpu(
+      Kernel kernel, Machine machine, Set<Buffer> overlapping, @Nullable TeamPlan teams) {
+    Pipeline tiles =
+        teams == null
+            ? byWaves("gpu", machine, overlapping)
+            : new Pipeline("gpu", new Pass("TeamLowering", _ -> teams.lower()));
+    return onWaves(tiles, kernel, machine, true)
         .then(new Pass("FloatForms", FloatForms::choose))
         .run(kernel);
   }
 
   /** As for a GPU, but the arithmetic stays Java's. */
-  public static Kernel forSimulator(Kernel kernel, Machine machine, boolean mayInterleave) {
-    return onWaves("sim", PLAIN_TILES, kernel, machine, mayInterleave).run(kernel);
+  public static Kernel forSimulator(
+      Kernel kernel, Machine machine, Set<Buffer> overlapping, boolean mayInterleave) {
+    return onWaves(byWaves("sim", machine, overlapping), kernel, machine, mayInterleave)
+        .run(kernel);
+  }
+
+  private static Pipeline byWaves(String name, Machine machine, Set<Buffer> overlapping) {
+    return new Pipeline(
+        name, new Pass("LoadsAhead", k -> LoadsAhead.apply(k, machine, overlapping)), PLAIN_TILES);
   }
 
   private static Pipeline onWaves(
-      String name, Pass tiles, Kernel kernel, Machine machine, boolean mayInterleave) {
+      Pipeline tiles, Kernel kernel, Machine machine, boolean mayInterleave) {
     boolean resumes =
         !machine.has(Feature.INDEPENDENT_LANES)
             && machine.has(Feature.RESUMABLE_KERNELS)
@@ -50,9 +64,7 @@ public final class Pipelines {
     // A wave that takes turns among states does not stay together for its matrix unit.
     boolean matrixUnits = !resumes && PlainMatrices.suitUnits(kernel, machine);
     boolean blocks = kernel.form().cooperative();
-    return new Pipeline(
-        name,
-        tiles,
+    return tiles.then(
         new Pass("PlainMatrices", k -> matrixUnits ? k : PlainMatrices.apply(k)),
         new Pass("LoopChecks", LoopChecks::hoist),
         new Pass("RoundCounts", RoundCounts::expose),

@@ -1,5 +1,6 @@
 package dev.weft.internal.lang;
 
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Reach;
 import java.lang.invoke.VarHandle;
@@ -96,7 +97,7 @@ public final class Intrinsics {
       Memory sums,
       Memory left,
       Memory right,
-      boolean bfloat,
+      MatrixFormat format,
       int rows,
       int columns,
       int depth,
@@ -106,8 +107,8 @@ public final class Intrinsics {
       int rightColumnStride) {
     JvmMatrices.addProduct(
         sums,
-        new JvmMatrices.Halves(left, bfloat, leftRowStride, leftColumnStride),
-        new JvmMatrices.Halves(right, bfloat, rightRowStride, rightColumnStride),
+        new JvmMatrices.Factor(left, format, leftRowStride, leftColumnStride),
+        new JvmMatrices.Factor(right, format, rightRowStride, rightColumnStride),
         rows,
         columns,
         depth);

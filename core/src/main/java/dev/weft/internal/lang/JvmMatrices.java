@@ -1,6 +1,7 @@
 package dev.weft.internal.lang;
 
 import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Order;
 import dev.weft.internal.compiler.ir.Reach;
@@ -9,29 +10,45 @@ import dev.weft.internal.compiler.ir.Reach;
 final class JvmMatrices {
   private static final int SIDE = 16;
 
-  /** A matrix of 16-bit floats. */
-  record Halves(Memory memory, boolean bfloat, int rowStride, int columnStride) {
-    float get(int row, int column) {
-      long at = (long) row * rowStride + (long) column * columnStride;
-      short bits = (short) memory.access(Op.LOAD, Element.I16, Order.PLAIN, Reach.BLOCK, at, 0, 0);
-      return bfloat ? Float.intBitsToFloat(bits << Short.SIZE) : Float.float16ToFloat(bits);
+  record Factor(Memory memory, MatrixFormat format, int rowStride, int columnStride) {
+    double get(int row, int column) {
+      long word =
+          load(memory, format.factor(), (long) row * rowStride + (long) column * columnStride);
+      return switch (format) {
+        case F16 -> Float.float16ToFloat((short) word);
+        case BF16 -> Float.intBitsToFloat((int) word << Short.SIZE);
+        case TF32 -> Float.intBitsToFloat((int) word);
+        case F64 -> Double.longBitsToDouble(word);
+        case I8 -> (byte) word;
+      };
     }
   }
 
   private JvmMatrices() {}
 
-  static void addProduct(Memory sums, Halves left, Halves right, int rows, int columns, int depth) {
+  static void addProduct(Memory sums, Factor left, Factor right, int rows, int columns, int depth) {
     int ofSquare = SIDE * SIDE / Intrinsics.waveSize();
+    Element element = left.format.sum();
     for (int slot = 0; slot < rows * columns / Intrinsics.waveSize(); slot++) {
       int place = Intrinsics.matrixPlace(slot % ofSquare);
       int row = slot / ofSquare / (columns / SIDE) * SIDE + place / SIDE;
       int column = slot / ofSquare % (columns / SIDE) * SIDE + place % SIDE;
-      float sum =
-          Float.intBitsToFloat(
-              (int) sums.access(Op.LOAD, Element.F32, Order.PLAIN, Reach.BLOCK, slot, 0, 0));
-      for (int k = 0; k < depth; k++) sum += left.get(row, k) * right.get(k, column);
-      sums.access(
-          Op.STORE, Element.F32, Order.PLAIN, Reach.BLOCK, slot, Float.floatToRawIntBits(sum), 0);
+      long sum = load(sums, element, slot);
+      for (int k = 0; k < depth; k++)
+        sum = add(element, sum, left.get(row, k) * right.get(k, column));
+      sums.access(Op.STORE, element, Order.PLAIN, Reach.BLOCK, slot, sum, 0);
     }
+  }
+
+  private static long add(Element element, long sum, double term) {
+    return switch (element) {
+      case F32 -> Float.floatToRawIntBits(Float.intBitsToFloat((int) sum) + (float) term);
+      case F64 -> Double.doubleToRawLongBits(Double.longBitsToDouble(sum) + term);
+      default -> (int) sum + (int) term;
+    };
+  }
+
+  private static long load(Memory memory, Element element, long index) {
+    return memory.access(Op.LOAD, element, Order.PLAIN, Reach.BLOCK, index, 0, 0);
   }
 }

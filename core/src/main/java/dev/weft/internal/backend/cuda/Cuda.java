@@ -60,11 +60,21 @@ public final class Cuda implements Vendor {
   @Override
   public Machine machine(String architecture) {
     Set<Feature> features = EnumSet.complementOf(EnumSet.of(Feature.HOST_ATOMICS));
-    if (number(architecture) < OLDEST_CARD_WITH_MATRIX_UNITS) features.remove(Feature.MATRIX_UNITS);
+    if (number(architecture) < OLDEST_CARD_WITH_MATRIX_UNITS)
+      features.removeAll(
+          Set.of(Feature.MATRIX_UNITS, Feature.WIDE_MATRIX_UNITS, Feature.ASYNC_COPIES));
     // Later cards have other instructions in their place.
     if (!architecture.equals(Nvrtc.HOPPER))
       features.removeAll(Set.of(Feature.MATRIX_TEAMS, Feature.BULK_COPIES, Feature.CLUSTERS));
-    return new Machine(32, features, false);
+    return new Machine(32, features, sharedKibibytes(number(architecture)) << 10, false);
+  }
+
+  private static int sharedKibibytes(int architecture) {
+    return switch (architecture) {
+      case 80, 87 -> 163;
+      case 90, 100, 103 -> 227;
+      default -> architecture < OLDEST_CARD_WITH_MATRIX_UNITS ? 64 : 99;
+    };
   }
 
   @Override

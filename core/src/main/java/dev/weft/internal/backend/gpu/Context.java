@@ -92,7 +92,11 @@ final class Context {
     return new GpuTarget(
         driver.vendor,
         architecture(),
-        new Machine(attribute(DriverConstant.WAVE_SIZE), Features.enabled(features), false));
+        new Machine(
+            attribute(DriverConstant.WAVE_SIZE),
+            Features.enabled(features),
+            attribute(DriverConstant.MAX_SHARED_BYTES),
+            false));
   }
 
   private String architecture() {

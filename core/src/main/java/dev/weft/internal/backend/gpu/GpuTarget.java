@@ -24,7 +24,9 @@ public record GpuTarget(Vendor vendor, String architecture, Machine machine) {
   public static GpuTarget of(Vendor vendor, String architecture) {
     Machine all = vendor.machine(architecture);
     return new GpuTarget(
-        vendor, architecture, new Machine(all.waveSize(), Features.enabled(all.features()), false));
+        vendor,
+        architecture,
+        new Machine(all.waveSize(), Features.enabled(all.features()), all.sharedBytes(), false));
   }
 
   /** The architecture without its features. Code for it runs with any setting of them. */

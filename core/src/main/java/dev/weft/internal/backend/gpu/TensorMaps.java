@@ -36,8 +36,10 @@ final class TensorMaps {
     if (!copies.suit(words)) return false;
     int place = BulkCopies.MAX_MAPS - copies.maps().size();
     for (TensorMap map : copies.maps()) {
-      if (words[map.addressWord()] % Buffer.ALIGNMENT != 0) return false;
-      encode(map, words, address(place++));
+      if (words[map.addressWord()] % Buffer.ALIGNMENT == 0 && map.suits(words))
+        encode(map, words, address(place));
+      else if (!map.optional()) return false;
+      place++;
     }
     return true;
   }

@@ -62,6 +62,7 @@ public final class Hip implements Vendor {
             Feature.PREDICATION);
     // gfx117x has other matrix instructions than the rest of gfx11, and gfx125x than gfx120x.
     if (family.matches("gfx(90a|94.|950|11[05].|120.)")) features.add(Feature.MATRIX_UNITS);
+    if (family.matches("gfx(90a|94.|950)")) features.add(Feature.WIDE_MATRIX_UNITS);
     return new Machine(family.length() == "gfx942".length() ? 64 : 32, features, false);
   }
 

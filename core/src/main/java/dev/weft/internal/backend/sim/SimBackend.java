@@ -111,7 +111,8 @@ public final class SimBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     return new Simulated(
-        new Script(Pipelines.forSimulator(kernel, info.machine(), interleaves), overlapping),
+        new Script(
+            Pipelines.forSimulator(kernel, info.machine(), overlapping, interleaves), overlapping),
         interleaves && GridSchedule.interleaves(kernel));
   }
 

@@ -55,7 +55,7 @@ public final class CppEmitter {
       Kernel kernel, Set<Buffer> overlapping, Dialect dialect, Machine machine) {
     TeamPlan teams = TeamPlan.of(kernel, machine, overlapping);
     return new CppEmitter(
-            Pipelines.forGpu(kernel, machine, teams),
+            Pipelines.forGpu(kernel, machine, overlapping, teams),
             teams == null ? BulkCopies.NONE : teams.copies())
         .write(overlapping, dialect, machine.waveSize());
   }

@@ -31,7 +31,9 @@ public final class Dialect {
     if (common == null) prelude = common = around("types.h", vendor + ".h", "java.h");
     StringJoiner all = new StringJoiner("\n").add(common);
     if (functions.contains("matrix::"))
-      all.add(read(home, vendor + "-matrix.h")).add(read(Dialect.class, "matrix.h"));
+      all.add(read(Dialect.class, "formats.h"))
+          .add(read(home, vendor + "-matrix.h"))
+          .add(read(Dialect.class, "matrix.h"));
     if (functions.contains(TeamCalls.NAMESPACE)) all.add(read(home, vendor + "-team.h"));
     return all.toString();
   }

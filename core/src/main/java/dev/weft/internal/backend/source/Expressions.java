@@ -11,6 +11,7 @@ import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
+import dev.weft.internal.compiler.passes.FloatForms;
 import dev.weft.internal.compiler.passes.Polling;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -112,6 +113,8 @@ final class Expressions {
     if (i.accessesMemory()) return access(i);
     if (i.fast() && i.type() == Type.F32 && APPROXIMATED.contains(op))
       return call("fast::" + op.methodName(), i.operands());
+    if (FloatForms.isFastPowerOfTwo(i) && i.type() == Type.F32)
+      return call("fast::exp2", List.of(i.operand(1)));
     return switch (op) {
       case ADD -> infix(i, "+");
       case SUB -> infix(i, "-");
@@ -145,7 +148,7 @@ final class Expressions {
               "Lanes<" + i.constantOperand(0) + ">::" + op.methodName(),
               i.operands().subList(1, i.operands().size()));
       case FENCE -> reach(Reach.values()[i.constantOperand(0)]) + "::fence()";
-      case SPIN_WAIT, HIDE -> call(op.methodName(), i.operands());
+      case SPIN_WAIT, HIDE, COPIES_COMMIT, COPIES_AWAIT -> call(op.methodName(), i.operands());
       case CLOCK -> "clockTicks()";
       case FAULT_SEEN -> "faults.seen()";
       default -> call("java::" + op.methodName(), i.operands());
@@ -192,6 +195,7 @@ final class Expressions {
         i.operand(0).equals(Constant.of(0L)) ? buffer : buffer + " + " + signed(i.operand(0));
     String place = "at<" + element + ">(" + base + ", " + index(i.operand(1)) + ")";
     List<Value> rest = i.operands().subList(2, i.operands().size());
+    if (i.op() == Op.COPY_START) return "copyStart(&" + place + ", shared, " + list(rest) + ")";
     if (access.order() == Order.PLAIN)
       return i.op() == Op.LOAD ? place : place + " = " + list(rest);
     String suffix =

@@ -95,7 +95,8 @@ final class Buffers {
                 earlier == null ? tileNumbers.size() - 1 : earlier,
                 rows,
                 columns,
-                Buffer.align(bytes))
+                Buffer.align(bytes),
+                1)
             .mapToObj(Constant::of)
             .toArray(Value[]::new);
     return pointer(shared, cx.out.emit(Op.SHARED_TILE, Type.I64, operands));

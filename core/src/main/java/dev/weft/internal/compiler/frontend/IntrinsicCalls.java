@@ -3,6 +3,7 @@ package dev.weft.internal.compiler.frontend;
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Order;
 import dev.weft.internal.compiler.ir.Reach;
@@ -211,18 +212,20 @@ final class IntrinsicCalls {
   }
 
   private Sym matrixProduct(List<Sym> a) {
+    MatrixFormat format = known(a.get(3), MatrixFormat.class);
     List<Value> operands =
         new ArrayList<>(
             List.of(
                 cx.buffers.offset(a.get(1)),
                 cx.buffers.offset(a.get(2)),
-                Constant.of(cx.machine.waveSize())));
-    for (Sym size : a.subList(3, a.size()))
+                Constant.of(cx.machine.waveSize()),
+                format.asOperand()));
+    for (Sym size : a.subList(4, a.size()))
       operands.add(Constant.of(cx.constant(size, "The shape and type of a tile in a product")));
     cx.buffers.access(
         Op.MATRIX_PRODUCT,
         a.get(0),
-        Element.F32,
+        format.sum(),
         Order.PLAIN,
         Reach.BLOCK,
         Constant.of(0L),

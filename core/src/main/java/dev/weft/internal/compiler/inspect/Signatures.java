@@ -61,18 +61,21 @@ final class Signatures {
       case MATRIX_PLACE -> is(I32, I32, I32);
       case RANGE_START, RANGE_END, CLOCK -> is(I64);
       case BARRIER -> is(BOOL);
-      case LANE_BARRIER, FENCE, SPIN_WAIT -> is(VOID, I32);
+      case LANE_BARRIER, FENCE, SPIN_WAIT, COPIES_AWAIT -> is(VOID, I32);
       case LANE_COUNT -> is(BOOL, I32);
       case SHUFFLE, SHUFFLE_XOR, SHUFFLE_UP -> is(result, I32, result, I32);
       case BALLOT -> is(I64, I32, BOOL);
       case MATCH -> is(I64, I32, I32) || is(I64, I32, I64);
-      case SHARED_TILE -> is(I64, I32, I32, I32, I32);
+      case TILE_STAGE -> is(VOID, I64, I32);
+      case TILE_GATHER -> is(VOID, I64);
+      case TILE_COPY -> is(VOID, I64, I64, I32, I32, I32);
+      case SHARED_TILE -> is(I64, I32, I32, I32, I32, I32);
       case TILE_OFFSET -> is(I64, I64);
       case TILE_SWIZZLE -> is(I32, I64);
       case MATRIX_TEAM -> is(I32, I32, I32);
       case MATRIX_PART -> is(I32, I32, I32, I32);
       case TILE_LOAD -> is(VOID, I64, I32, I64, I64, I64, I64, I64, I64, I64);
-      case TILE_STORE -> is(VOID, I32, I32, I32, I64, I64, I64, I64, I64, I64, I64);
+      case TILE_STORE -> is(VOID, I32, I32, I32, I32, I64, I64, I64, I64, I64, I64, I64);
       case TILE_PRODUCT -> is(VOID, I64, I32, I64, I32, I32);
       case TILE_HELD_PRODUCT -> is(VOID, I32, I32, I64, I32, I32);
       case TEAM_INDEX -> is(I32);
@@ -83,7 +86,7 @@ final class Signatures {
       case BULK_LOAD, BULK_MULTICAST -> is(VOID, I32, I32, I32, I32, I32, I32);
       case HIDE, DETACH -> is(t, t);
       case FAULT_SEEN -> is(BOOL);
-      case YIELD, CUT, TILE_MAP, BULK_DRAIN -> is(VOID);
+      case YIELD, CUT, TILE_MAP, BULK_DRAIN, COPIES_COMMIT -> is(VOID);
       case SLOPE -> operands.size() == 3 && result == t;
       case NO_DERIVATIVE -> is(t, t, BOOL, I32);
       default -> op.kind() == Op.Kind.FUNCTION && t.isFloating() && is(t, t);
@@ -99,6 +102,7 @@ final class Signatures {
     return switch (op) {
       case LOAD -> is(element, offset, index);
       case STORE -> is(VOID, offset, index, element);
+      case COPY_START -> is(VOID, offset, index, I32, I32);
       case COMPARE_AND_EXCHANGE -> is(element, offset, index, element, element);
       case MATRIX_PRODUCT, TEAM_PRODUCT, TEAM_HELD_PRODUCT, SUMS_READY, BULK_STORE ->
           result == VOID;

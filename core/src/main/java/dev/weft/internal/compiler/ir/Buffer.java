@@ -58,6 +58,10 @@ public final class Buffer {
     return space;
   }
 
+  public boolean isGlobal() {
+    return space == Space.GLOBAL;
+  }
+
   public String name() {
     return name;
   }

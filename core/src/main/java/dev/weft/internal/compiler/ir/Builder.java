@@ -105,7 +105,9 @@ public final class Builder {
   public Value access(Op op, Access access, Value... operands) {
     return append(
         op,
-        op == Op.STORE || op == Op.CLEAR || op.worksOnSums() ? Type.VOID : access.element().type(),
+        op == Op.STORE || op == Op.CLEAR || op == Op.COPY_START || op.worksOnSums()
+            ? Type.VOID
+            : access.element().type(),
         access,
         operands);
   }

@@ -25,7 +25,8 @@ public record Effects(
           if (node instanceof Instruction instruction && instruction.accessesMemory()) {
             Access access = instruction.access();
             buffers.add(access.buffer());
-            if (instruction.op() != Op.LOAD) written.add(access.buffer());
+            if (instruction.op() != Op.LOAD && instruction.op() != Op.COPY_START)
+              written.add(access.buffer());
             if (access.order() != Order.PLAIN) ordered.add(access.buffer());
           }
         });

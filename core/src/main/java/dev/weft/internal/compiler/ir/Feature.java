@@ -20,6 +20,10 @@ public enum Feature {
   HOST_ATOMICS("hostAtomics"),
   /** Waves can multiply matrices of 16-bit floats. */
   MATRIX_UNITS("matrixUnits"),
+  /** They can multiply floats and doubles too. */
+  WIDE_MATRIX_UNITS("wideMatrixUnits"),
+  /** A thread can start copies into shared memory, and wait for them later. */
+  ASYNC_COPIES("asyncCopies"),
   /** Teams of four waves can multiply tiles straight from shared memory. */
   MATRIX_TEAMS("matrixTeams"),
   /** An engine copies tiles between arrays and shared memory, while the threads go on. */

@@ -83,7 +83,7 @@ public final class Instruction implements Value, Node {
     return switch (op.kind()) {
       case ARITHMETIC, COMPARISON, FUNCTION, POSITION, MARK -> false;
       case MEMORY -> op != Op.LOAD || access().order() != Order.PLAIN;
-      case TILE -> op.headsTileBlock();
+      case TILE -> op.headsTileBlock() || op == Op.TILE_STAGE;
       case COLLECTIVE, SIGNAL, PIPELINE -> true;
     };
   }

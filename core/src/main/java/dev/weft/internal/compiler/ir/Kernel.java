@@ -21,6 +21,10 @@ public record Kernel(
     return new Kernel(name, form, indices, sharedBytes, messages, newBody, guarded);
   }
 
+  public Kernel withSharedBytes(int bytes) {
+    return new Kernel(name, form, indices, bytes, messages, body, guarded);
+  }
+
   public Kernel named(String newName) {
     return new Kernel(newName, form, indices, sharedBytes, messages, body, guarded);
   }

@@ -109,8 +109,8 @@ public enum Op {
   /** Zeroes a whole local buffer. No operands. */
   CLEAR(MEMORY),
   /**
-   * (offset, 0, left, right, width, is bf16, rows, columns, depth, the left's two strides, the
-   * right's): a wave adds the product of two matrices of 16-bit floats, at those offsets in shared
+   * (offset, 0, left, right, width, {@link MatrixFormat}, rows, columns, depth, the left's two
+   * strides, the right's): a wave adds the product of two matrices, at those offsets in shared
    * memory, to its squares of sums in a local buffer. From the width on, all are constants.
    */
   MATRIX_PRODUCT(MEMORY),
@@ -135,10 +135,20 @@ public enum Op {
    */
   BULK_STORE(MEMORY),
 
-  /** (number, rows, columns, bytes): a tile in shared memory. A lowering decides its place. */
+  /**
+   * (offset, 0, offset in shared memory, whether to copy): starts to copy 16 bytes there, or else
+   * zeros.
+   */
+  COPY_START(MEMORY),
+
+  /**
+   * (number, rows, columns, bytes, stages): a tile in shared memory. A lowering decides its place.
+   */
   SHARED_TILE(POSITION),
   /** (tile): where its elements are now. A pipelined tile moves with each load. */
   TILE_OFFSET(TILE),
+  /** (tile, stage): which of its stages the tile means from here on. */
+  TILE_STAGE(TILE),
   /** (tile): the bytes in a row of its swizzled panels, or 0 if its rows are padded instead. */
   TILE_SWIZZLE(TILE),
   /** (rows, columns): how many waves multiply as one team, for sums of that shape. */
@@ -146,14 +156,21 @@ public enum Op {
   /** (rows, columns, the answer for teams of one wave): how many columns of the sums a team has. */
   MATRIX_PART(TILE),
   /**
-   * (tile, is transposed, and a window). This and the next four head a block and say what it does,
+   * (tile, is transposed, and a window). This and the next six head a block and say what it does,
    * so that a lowering can replace the block. A window is a matrix's offset in bytes, a row and a
    * column in it, its two extents and its two strides.
    */
   TILE_LOAD(TILE),
+  /** (tile): any other load. In both, a map between two barriers does the work. */
+  TILE_GATHER(TILE),
   /**
-   * (rows, columns, format, and a window): stores sums. The format is 0 for f32, 1 for f16, 2 for
-   * bf16.
+   * (target, source, whether to copy, run, runs): in such a map, one of a thread's copies of 16
+   * bytes, or else zeros.
+   */
+  TILE_COPY(TILE),
+  /**
+   * (rows, columns, format, whether the matrix is aligned, and a window): stores sums. The format
+   * is 0 for f32, 1 for f16, 2 for bf16.
    */
   TILE_STORE(TILE),
   /** (left, is transposed, right, is transposed, is bf16). */
@@ -221,6 +238,10 @@ public enum Op {
   CLOCK(SIGNAL),
   /** (value): the same value, about which a compiler can know nothing. */
   HIDE(SIGNAL),
+  /** Makes a group of the copies that the thread has started since the last one. */
+  COPIES_COMMIT(SIGNAL),
+  /** (count): waits until no more of the thread's groups than that are under way. */
+  COPIES_AWAIT(SIGNAL),
   /** Whether some thread of this launch has faulted. */
   FAULT_SEEN(SIGNAL),
   /** A point where a polling thread lets others run. */
@@ -276,7 +297,10 @@ public enum Op {
 
   /** Whether it heads the block of one operation on tiles. */
   public boolean headsTileBlock() {
-    return this == TILE_LOAD || this == TILE_STORE || this == TILE_MAP || multipliesTiles();
+    return switch (this) {
+      case TILE_LOAD, TILE_GATHER, TILE_COPY, TILE_STORE, TILE_MAP -> true;
+      default -> multipliesTiles();
+    };
   }
 
   public boolean multipliesTiles() {

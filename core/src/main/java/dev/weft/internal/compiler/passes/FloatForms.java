@@ -42,6 +42,14 @@ public final class FloatForms extends Rewriter {
     return op.kind() == Op.Kind.FUNCTION && op != Op.RSQRT && op != Op.ERF;
   }
 
+  /** Whether it is {@code pow(2, x)}, and may be approximated. GPUs have an instruction for it. */
+  public static boolean isFastPowerOfTwo(Instruction i) {
+    return i.op() == Op.POW
+        && i.fast()
+        && i.operand(0) instanceof Constant base
+        && base.asDouble() == 2;
+  }
+
   @Override
   protected Value instruction(Instruction old, Value[] operands) {
     Value better = null;
@@ -67,7 +75,10 @@ public final class FloatForms extends Rewriter {
       operands[i] = out.convert(Type.F32, operand);
     }
     out.at(call.line(), call.fast());
-    return out.apply(call.op(), operands);
+    // A CPU has vector code for exp, and none for pow.
+    return narrowsAll && !contracts && isFastPowerOfTwo(call)
+        ? out.apply(Op.EXP, out.apply(Op.MUL, operands[1], Constant.ofBox((float) Math.log(2))))
+        : out.apply(call.op(), operands);
   }
 
   private @Nullable Value contracted(Op op, Value[] operands) {

@@ -4,11 +4,11 @@ import dev.weft.internal.compiler.ir.Access;
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.Element;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
@@ -22,7 +22,7 @@ public final class PlainMatrices extends Rewriter {
   private static final int SIDE = 16;
   private static final Value ZERO = Constant.of(0L);
 
-  private final Access halves = Access.plain(Buffer.shared(), Element.I16);
+  private final Buffer shared = Buffer.shared();
 
   private PlainMatrices() {
     super(new Builder());
@@ -37,8 +37,10 @@ public final class PlainMatrices extends Rewriter {
   /** Whether the machine's units take all of them. A saved kernel may be for another wave size. */
   public static boolean suitUnits(Kernel kernel, Machine machine) {
     return machine.has(Feature.MATRIX_UNITS)
-        && !Regions.any(
-            kernel.body(), node -> width(node) > 0 && width(node) != machine.waveSize());
+        && !Regions.any(kernel.body(), node -> width(node) > 0 && width(node) != machine.waveSize())
+        && (machine.has(Feature.WIDE_MATRIX_UNITS)
+            || Regions.instructions(kernel.body(), Op.MATRIX_PRODUCT).stream()
+                .noneMatch(product -> MatrixFormat.of(product).factor().type().isFloating()));
   }
 
   private static int width(Node node) {
@@ -68,23 +70,28 @@ public final class PlainMatrices extends Rewriter {
 
   private void addTerm(
       Instruction old, Value[] operands, Value slot, Value row, Value column, Value k) {
-    boolean bfloat = old.constantOperand(5) != 0;
+    MatrixFormat format = MatrixFormat.of(old);
     Value left =
         scaled(row, old.constantOperand(9), scaled(k, old.constantOperand(10), Constant.of(0)));
     Value right =
         scaled(k, old.constantOperand(11), scaled(column, old.constantOperand(12), Constant.of(0)));
     Value term =
-        out.apply(Op.MUL, half(operands[2], left, bfloat), half(operands[3], right, bfloat));
+        out.apply(Op.MUL, factor(operands[2], left, format), factor(operands[3], right, format));
     Value at = out.convert(Type.I64, slot);
     Value sum = out.apply(Op.ADD, out.access(Op.LOAD, old.access(), operands[0], at), term);
     out.access(Op.STORE, old.access(), operands[0], at, sum);
   }
 
-  private Value half(Value offset, Value index, boolean bfloat) {
-    Value bits = out.access(Op.LOAD, halves, offset, out.convert(Type.I64, index));
-    return bfloat
-        ? out.emit(Op.BITCAST, Type.F32, out.apply(Op.SHL, bits, Constant.of(Short.SIZE)))
-        : out.apply(Op.FLOAT16_TO_FLOAT, bits);
+  private Value factor(Value offset, Value index, MatrixFormat format) {
+    Value stored =
+        out.access(
+            Op.LOAD, Access.plain(shared, format.factor()), offset, out.convert(Type.I64, index));
+    return switch (format) {
+      case F16 -> out.apply(Op.FLOAT16_TO_FLOAT, stored);
+      case BF16 ->
+          out.emit(Op.BITCAST, Type.F32, out.apply(Op.SHL, stored, Constant.of(Short.SIZE)));
+      default -> stored;
+    };
   }
 
   private Value place(int width, Value slot) {

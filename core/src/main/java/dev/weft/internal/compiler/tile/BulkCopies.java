@@ -23,7 +23,7 @@ public record BulkCopies(
       if (!condition.holds(words)) return false;
     }
     for (TensorMap map : maps) {
-      if (!map.suits(words)) return false;
+      if (!map.optional() && !map.suits(words)) return false;
     }
     return true;
   }

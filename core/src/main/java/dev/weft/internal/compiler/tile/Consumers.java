@@ -14,6 +14,7 @@ import dev.weft.internal.compiler.ir.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,9 @@ final class Consumers extends Role {
   /**
    * Whether this thread has faulted. It stays with its team, which needs it, but stores no more.
    */
-  private final Access failed = Access.plain(Buffer.local("failed", Integer.BYTES), Element.I32);
+  private final Register failed = new Register(out, "failed", Type.I32);
+
+  private final Stages stages = new Stages(out);
 
   /** The end of the map or store that is being copied. */
   private @Nullable Label operationEnd;
@@ -54,7 +57,7 @@ final class Consumers extends Role {
 
   @Override
   void runBlock(Value index) {
-    if (canFail) out.access(Op.CLEAR, failed);
+    if (canFail) failed.set(0);
     super.runBlock(index);
     // The next block of the grid expects shared memory to be its own.
     if (writesShared && plan.isPipelined()) barrier();
@@ -70,7 +73,7 @@ final class Consumers extends Role {
       if (!overlap.isFresh(node)) super.copy(node);
     } else if (site.isProduct()) {
       multiply(site);
-    } else if (!site.is(Op.TILE_LOAD)) {
+    } else if (!site.isLoad()) {
       mapOrStore(site);
     } else if (windowOf(site) == null) {
       super.copy(node);
@@ -91,7 +94,7 @@ final class Consumers extends Role {
       leaveBlock();
       return;
     }
-    out.access(Op.STORE, failed, ZERO, ZERO, Constant.of(1));
+    failed.set(1);
     out.jump(operationEnd);
   }
 
@@ -109,14 +112,40 @@ final class Consumers extends Role {
   }
 
   private Value hasFailed() {
-    return canFail ? out.toCondition(out.access(Op.LOAD, failed, ZERO, ZERO)) : Constant.FALSE;
+    return canFail ? failed.isSet() : Constant.FALSE;
   }
 
   private Value suitsBulkStore(TileSite site, Window window) {
-    Value clipped = engineClips(site, window);
+    Value clipped = out.apply(Op.AND, engineReaches(site, window), engineClips(site, window));
     if (!canFail) return clipped;
     Value failures = out.emit(Op.BALLOT, Type.I64, Constant.of(TeamLayout.WAVE_SIZE), hasFailed());
     return out.apply(Op.AND, clipped, out.apply(Op.EQ, failures, ZERO));
+  }
+
+  /** What {@link TensorMap#suits} asks, and that the tile is aligned in the matrix. */
+  private Value engineReaches(TileSite store, Window window) {
+    long bytes = TeamPlan.storedBytes(store);
+    Value stride = value(window.lineStride());
+    Value unaligned =
+        out.apply(
+            Op.AND,
+            out.apply(Op.OR, stride, value(window.along())),
+            Constant.of(Buffer.ALIGNMENT / bytes - 1));
+    return Stream.of(
+            out.toCondition(value(store.operation().operand(3))),
+            out.apply(
+                Op.EQ,
+                out.apply(Op.AND, value(window.offset()), Constant.of(Buffer.ALIGNMENT - 1L)),
+                ZERO),
+            out.apply(Op.EQ, unaligned, ZERO),
+            isFromOneTo(stride, TensorMap.MAX_STRIDE / bytes),
+            isFromOneTo(value(window.lineLength()), TensorMap.MAX_EXTENT),
+            isFromOneTo(value(window.lines()), TensorMap.MAX_EXTENT))
+        .reduce(Constant.TRUE, (all, next) -> out.apply(Op.AND, all, next));
+  }
+
+  private Value isFromOneTo(Value value, long most) {
+    return out.apply(Op.LT_UNSIGNED, out.apply(Op.SUB, value, Constant.of(1L)), Constant.of(most));
   }
 
   /**
@@ -171,7 +200,10 @@ final class Consumers extends Role {
 
   private Value elements(TileDeclaration tile) {
     Ring ring = rings.get(tile);
-    return ring != null ? ring.elements() : Constant.of(plan.residency().offset(tile));
+    if (ring != null) return ring.elements();
+    Operand operand = plan.operands.get(tile);
+    Value stage = stages.offset(tile, operand == null ? tile.paddedBytes() : operand.stageBytes());
+    return out.apply(Op.ADD, stage, Constant.of(plan.residency().offset(tile)));
   }
 
   private void barrier() {
@@ -184,6 +216,7 @@ final class Consumers extends Role {
       return out.convert(
           Type.I64, elements(Objects.requireNonNull(TileDeclaration.of(old.operand(0)))));
     if (old.op() == Op.BARRIER) barrier();
+    if (old.op() == Op.TILE_STAGE) stages.choose(old, operands[1]);
     writesShared |=
         old.accessesMemory()
             && old.op() != Op.LOAD

@@ -1,6 +1,7 @@
 package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Buffer;
+import dev.weft.internal.compiler.ir.Effects;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Label;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Convergence {
   private final Kernel kernel;
-  private final Predicate<Buffer> isConstant;
+  private final Set<Buffer> changing;
   private final Set<Value> varying = new HashSet<>();
   private final Set<Label> solitary = new HashSet<>();
   private final Set<Node> tails = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -35,24 +35,31 @@ final class Convergence {
   /** The labels after which only a tail follows. */
   private final Set<Label> last = new HashSet<>();
 
-  private Convergence(Kernel kernel, Predicate<Buffer> isConstant) {
+  private Convergence(Kernel kernel, Set<Buffer> overlapping) {
     this.kernel = kernel;
-    this.isConstant = isConstant;
+    changing = new HashSet<>(overlapping);
+    changing.addAll(Effects.of(kernel.body()).written());
   }
 
   /**
    * Null if it cannot be shown.
    *
-   * @param isConstant whether nothing writes a buffer while the kernel runs
+   * @param overlapping the buffers that share memory with another, where one of them is written
    */
-  static @Nullable Convergence of(Kernel kernel, Predicate<Buffer> isConstant) {
-    Convergence analysis = new Convergence(kernel, isConstant);
+  static @Nullable Convergence of(Kernel kernel, Set<Buffer> overlapping) {
+    Convergence analysis = new Convergence(kernel, overlapping);
     for (int known = -1; known < analysis.varying.size(); ) {
       known = analysis.varying.size();
       Regions.forEach(kernel.body(), analysis::propagate);
       if (!analysis.converges(kernel.body())) return null;
     }
     return analysis;
+  }
+
+  /** Whether nothing writes a buffer while the kernel runs. */
+  boolean isConstant(Buffer buffer) {
+    return buffer.space() == Buffer.Space.TABLE
+        || (buffer.isGlobal() && !changing.contains(buffer));
   }
 
   boolean isUniform(Value value) {
@@ -91,7 +98,7 @@ final class Convergence {
       case BLOCK_INDEX, BLOCK_COUNT, SHARED_TILE, TILE_SWIZZLE -> false;
       // Every thread arrives, so they are true.
       case BARRIER, LANE_COUNT -> false;
-      case LOAD -> i.hasEffect() || !isConstant.test(i.access().buffer());
+      case LOAD -> i.hasEffect() || !isConstant(i.access().buffer());
       default -> !i.op().isPure();
     };
   }
@@ -115,7 +122,8 @@ final class Convergence {
     if (!(node instanceof Node.Block block)) return node.body().isEmpty() || converges(node.body());
     Instruction operation = block.tileOperation();
     List<Node> work = block.body().subList(operation == null ? 0 : 1, block.body().size());
-    if (operation != null && operation.op() == Op.TILE_LOAD) return converges(work);
+    if (operation != null && (operation.op() == Op.TILE_LOAD || operation.op() == Op.TILE_GATHER))
+      return converges(work);
     if (operation != null && operation.op().multipliesTiles()) return true;
     if (operation == null && !isSolitary(block) && converges(work)) return true;
     if (Regions.any(work, Convergence::isCooperative) || !exits(block).isEmpty()) return false;
@@ -133,6 +141,7 @@ final class Convergence {
 
   private static boolean isCooperative(Node node) {
     return node instanceof Instruction i
+        && i.op() != Op.TILE_COPY
         && (i.op().headsTileBlock() || i.op().kind() == Op.Kind.COLLECTIVE);
   }
 

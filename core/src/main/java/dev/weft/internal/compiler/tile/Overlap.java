@@ -40,6 +40,9 @@ final class Overlap {
   /** The products that may be under way at each label, and the loads since the last wait. */
   private final Map<Label, Set<Label>> atLabels = new HashMap<>();
 
+  /** The barriers that follow a wait of the kernel's own, which is all that they need. */
+  private final Set<Node> relaxed = new HashSet<>();
+
   private boolean grew = true;
   private boolean loadsTwice;
 
@@ -79,6 +82,7 @@ final class Overlap {
    */
   boolean suitsTurns() {
     return !loadsTwice
+        && relaxed.isEmpty()
         && plan.teams() > 1
         && plan.products().allMatch(TileSite::repeats)
         && plan.products().anyMatch(product -> product.is(Op.TILE_HELD_PRODUCT));
@@ -88,7 +92,10 @@ final class Overlap {
   private void pair(List<Node> region) {
     List<TileSite> loads = new ArrayList<>();
     Map<Buffer, Node> cleared = new HashMap<>();
+    Node previous = null;
     for (Node node : region) {
+      if (previous instanceof Instruction i && i.op() == Op.PRODUCTS_AWAIT) relaxed.add(node);
+      previous = node;
       TileSite site = plan.siteOf(node);
       if (site != null && site.isProduct()) {
         loads.forEach(load -> nextProducts.put(load.label(), site));
@@ -178,7 +185,7 @@ final class Overlap {
    */
   private boolean needsThem(Node node, List<TileSite> products, Set<Label> joins) {
     if (plan.convergence.startsTail(node)) return true;
-    if (isFresh(node) && node instanceof Instruction) return false;
+    if (node instanceof Instruction && (isFresh(node) || relaxed.contains(node))) return false;
     Set<Buffer> sums = new HashSet<>();
     products.forEach(product -> sums.add(product.sums()));
     TileSite site = plan.siteOf(node);

@@ -47,8 +47,7 @@ record Residency(
   private static final int ENOUGH_STAGES = 3;
 
   /** Null if the kernel does not fit. */
-  static @Nullable Residency of(TeamPlan plan, boolean largeSharedMemory) {
-    int maxSharedBytes = largeSharedMemory ? SHARED_BYTES - 1024 : 64 << 10;
+  static @Nullable Residency of(TeamPlan plan, int maxSharedBytes) {
     Form form = plan.kernel.form();
     int waves = form.blockSize() / TeamLayout.WAVE_SIZE;
     int registers =
@@ -102,12 +101,12 @@ record Residency(
     for (TileDeclaration tile : plan.tiles()) {
       if (plan.operands.containsKey(tile)) continue;
       offsets.put(tile, end);
-      end += tile.paddedBytes();
+      end += tile.plainBytes();
     }
     end = Math.ceilDiv(end, Operand.ALIGNMENT) * Operand.ALIGNMENT;
     for (Operand operand : plan.operands.values()) {
       offsets.put(operand.tile(), end);
-      end += operand.stageBytes() * (operand.isLoadedAgain() ? stages : 1);
+      end += operand.stageBytes() * (operand.isLoadedAgain() ? stages : operand.tile().stages());
     }
     int scratch = end;
     if (plan.hasBulkStores())

@@ -94,7 +94,7 @@ abstract class Role extends Rewriter {
       }
 
       default ->
-          old.op() == Op.SHARED_TILE || old.op().headsTileBlock()
+          old.op() == Op.SHARED_TILE || old.op().kind() == Op.Kind.TILE
               ? Constant.of(0L)
               : super.instruction(old, operands);
     };

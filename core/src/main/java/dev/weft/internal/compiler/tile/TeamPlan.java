@@ -8,6 +8,7 @@ import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Machine;
+import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
@@ -70,30 +71,36 @@ public final class TeamPlan {
    */
   public static @Nullable TeamPlan of(Kernel kernel, Machine machine, Set<Buffer> overlapping) {
     boolean hasTeams = machine.has(Feature.MATRIX_UNITS) && machine.has(Feature.MATRIX_TEAMS);
-    return hasTeams && Regions.has(kernel.body(), Op.MATRIX_PRODUCT) && suits(kernel)
-        ? plan(TeamLayout.assign(kernel), machine, overlapping)
-        : null;
+    if (!hasTeams || !Regions.has(kernel.body(), Op.MATRIX_PRODUCT) || !suits(kernel)) return null;
+    TeamPlan plan = plan(TeamLayout.assign(kernel), machine, overlapping);
+    return plan == null ? null : plan.withLoadsAhead(machine);
+  }
+
+  /** Has the threads make the loads early that no engine can, in as many stages as fit. */
+  private TeamPlan withLoadsAhead(Machine machine) {
+    List<LoopLoads> loops = LoopLoads.in(kernel, convergence, load -> !isBulkLoad(load));
+    for (int stages = LoadsAhead.mostStages(machine); stages > 1 && !loops.isEmpty(); stages--) {
+      Kernel staged = LoadsAhead.apply(kernel, convergence, loops, stages, machine, true);
+      TeamPlan plan = plan(staged, machine, overlapping);
+      if (plan != null && plan.residency().stages() >= stages) return plan;
+    }
+    return this;
   }
 
   private static @Nullable TeamPlan plan(Kernel kernel, Machine machine, Set<Buffer> overlapping) {
     List<TileSite> sites = TileSite.in(kernel);
-    Set<Buffer> written = Effects.of(kernel.body()).written();
-    Convergence convergence =
-        Convergence.of(
-            kernel,
-            buffer ->
-                buffer.space() == Buffer.Space.TABLE
-                    || (buffer.space() == Buffer.Space.GLOBAL
-                        && !written.contains(buffer)
-                        && !overlapping.contains(buffer)));
+    Convergence convergence = Convergence.of(kernel, overlapping);
     if (convergence == null) return null;
+    // The other threads would multiply what one that faulted in a load has left there.
+    if (sites.stream().anyMatch(site -> site.isLoad() && TileSite.canFail(site.fetch())))
+      return null;
     TeamPlan plan = new TeamPlan(kernel, convergence, sites, overlapping);
     plan.layOutOperands(machine.has(Feature.BULK_COPIES));
     if (machine.has(Feature.BULK_COPIES)) plan.chooseBulkStores();
     if (plan.maps.size() > BulkCopies.MAX_MAPS)
       return plan(kernel, machine.without(Feature.BULK_COPIES), overlapping);
     if (plan.isPipelined()) plan.order = BlockOrder.of(plan, machine.has(Feature.CLUSTERS));
-    plan.residency = Residency.of(plan, machine.has(Feature.LARGE_SHARED_MEMORY));
+    plan.residency = Residency.of(plan, machine.sharedBytes());
     return plan.residency == null || (plan.threadsCanFail() && !plan.writesOnlyTiles())
         ? null
         : plan;
@@ -129,7 +136,8 @@ public final class TeamPlan {
     if (!(node instanceof Instruction i)) return false;
     return switch (i.op()) {
       case TICKET -> true;
-      case MATRIX_PRODUCT -> i.constantOperand(4) != TeamLayout.WAVE_SIZE;
+      case MATRIX_PRODUCT ->
+          i.constantOperand(4) != TeamLayout.WAVE_SIZE || !MatrixFormat.of(i).isHalf();
       case TILE_OFFSET, TILE_SWIZZLE -> !isKnown(i.operands().subList(0, 1));
       case TILE_LOAD -> !isKnown(i.operands().subList(0, 2));
       case TILE_STORE -> !isKnown(i.operands().subList(0, 3));
@@ -226,6 +234,8 @@ public final class TeamPlan {
   /** Null unless all of the tile's loads can be bulk copies, and agree on its layout. */
   private @Nullable Operand pipelined(TileDeclaration tile) {
     List<TileSite> loads = sites(Op.TILE_LOAD).filter(load -> load.tile(0).equals(tile)).toList();
+    if (tile.stages() > 1 || sites(Op.TILE_GATHER).anyMatch(load -> load.tile(0).equals(tile)))
+      return null;
     Set<Boolean> flips = new HashSet<>();
     List<Multiples.Condition> needed = new ArrayList<>();
     for (TileSite load : loads) {
@@ -235,8 +245,7 @@ public final class TeamPlan {
       if (window == null
           || own == null
           || !isUniform(load)
-          || effects.written().contains(window.buffer())
-          || overlapping.contains(window.buffer())) return null;
+          || !convergence.isConstant(window.buffer())) return null;
       needed.addAll(own);
       flips.add(load.flag(1) != window.byColumns());
     }
@@ -270,13 +279,11 @@ public final class TeamPlan {
           || window.byColumns()
           || store.repeats()
           || !isUniform(store)) continue;
-      List<Multiples.Condition> needed = window.conditions(multiples, storedBytes(store));
-      if (needed == null
+      if (!window.isDescribable()
           || store.only(Buffer.Space.LOCAL) == null
           || overlapping.contains(window.buffer())
           || accesses(kernel.body(), window.buffer())
               > accesses(store.block().body(), window.buffer())) continue;
-      conditions.addAll(needed);
       copyInBulk(
           store,
           storedBytes(store),
@@ -307,7 +314,7 @@ public final class TeamPlan {
 
   private void copyInBulk(TileSite site, int elementBytes, int boxBytes, int boxLines) {
     Window window = Objects.requireNonNull(Window.of(site));
-    TensorMap map = window.map(elementBytes, boxBytes, boxLines);
+    TensorMap map = window.map(elementBytes, boxBytes, boxLines, site.is(Op.TILE_STORE));
     if (!maps.contains(map)) maps.add(map);
     windows.put(site.label(), window);
     mapNumbers.put(site.label(), maps.indexOf(map));
@@ -316,10 +323,7 @@ public final class TeamPlan {
   /** Whether a thread can fault in a map or a store, after which it must write nothing more. */
   boolean threadsCanFail() {
     return sites.stream()
-        .anyMatch(
-            site ->
-                convergence.isSolitary(site.block())
-                    && Regions.any(site.block().body(), Node.Return.class::isInstance));
+        .anyMatch(site -> convergence.isSolitary(site.block()) && TileSite.canFail(site.block()));
   }
 
   private boolean writesOnlyTiles() {

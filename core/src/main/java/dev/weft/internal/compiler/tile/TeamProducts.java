@@ -29,7 +29,7 @@ final class TeamProducts {
   private final Overlap overlap;
   private final Value team;
   private final Function<TileDeclaration, Value> elements;
-  private final Access hasTurn = Access.plain(Buffer.local("hasTurn", Integer.BYTES), Element.I32);
+  private final Register hasTurn;
 
   TeamProducts(
       Builder out,
@@ -42,12 +42,13 @@ final class TeamProducts {
     this.overlap = overlap;
     this.team = team;
     this.elements = elements;
+    hasTurn = new Register(out, "hasTurn", Type.I32);
   }
 
   /** The last team gives the first its turn. */
   void start() {
     if (!overlap.suitsTurns()) return;
-    setTurn(out.toInt(out.apply(Op.EQ, team, Constant.of(plan.teams() - 1))));
+    hasTurn.set(out.toInt(out.apply(Op.EQ, team, Constant.of(plan.teams() - 1))));
     passTurn();
   }
 
@@ -109,8 +110,8 @@ final class TeamProducts {
   /** The barrier that a product must pass first, or 0. */
   private Value takeTurn() {
     if (!overlap.suitsTurns()) return Constant.of(0);
-    Value barrier = out.apply(Op.SELECT, holdsTurn(), Constant.of(0), turnOf(team));
-    setTurn(Constant.of(1));
+    Value barrier = out.apply(Op.SELECT, hasTurn.isSet(), Constant.of(0), turnOf(team));
+    hasTurn.set(1);
     return barrier;
   }
 
@@ -121,20 +122,14 @@ final class TeamProducts {
             out.apply(Op.ADD, team, Constant.of(1)),
             Constant.of(plan.teams()));
     out.emit(
-        Op.TURN_PASS, Type.VOID, out.apply(Op.SELECT, holdsTurn(), turnOf(next), Constant.of(0)));
-    setTurn(Constant.of(0));
+        Op.TURN_PASS,
+        Type.VOID,
+        out.apply(Op.SELECT, hasTurn.isSet(), turnOf(next), Constant.of(0)));
+    hasTurn.set(0);
   }
 
   private Value turnOf(Value taker) {
     return out.apply(Op.ADD, taker, Constant.of(FIRST_TURN));
-  }
-
-  private Value holdsTurn() {
-    return out.toCondition(out.access(Op.LOAD, hasTurn, ZERO, ZERO));
-  }
-
-  private void setTurn(Value held) {
-    out.access(Op.STORE, hasTurn, ZERO, ZERO, held);
   }
 
   private static void addLayout(List<Value> operands, Operand factor, boolean linesCrossTheDepth) {

@@ -10,6 +10,7 @@ import dev.weft.internal.compiler.ir.Value;
  * @param boxBytes the width of what one copy moves, which is also that of its swizzle
  * @param hasOffsets whether the matrix may start further on in its buffer. A third axis, with a
  *     stride of 16 bytes, then says where
+ * @param optional whether the kernel sees for itself if the matrix suits an engine
  */
 public record TensorMap(
     int addressWord,
@@ -19,20 +20,21 @@ public record TensorMap(
     Value lineStride,
     int boxBytes,
     int boxLines,
-    boolean hasOffsets) {
+    boolean hasOffsets,
+    boolean optional) {
   /** Coordinates are ints, and a tile may reach past the end. */
   public static final long MAX_EXTENT = (1L << 31) - (1L << 21);
 
   public static final long MAX_OFFSET = (1L << 31) * Buffer.ALIGNMENT - 1;
   public static final int BYTES = 128;
   static final int MAX_BOX_LINES = 256;
-  private static final long MAX_STRIDE = (1L << 40) - 1;
+  static final long MAX_STRIDE = (1L << 40) - 1;
 
   public long strideBytes(long[] words) {
     return Multiples.evaluate(lineStride, words) * elementBytes;
   }
 
-  boolean suits(long[] words) {
+  public boolean suits(long[] words) {
     long stride = strideBytes(words);
     return stride > 0
         && stride <= MAX_STRIDE

@@ -35,7 +35,8 @@ record TileSite(Node.Block block, Instruction operation, boolean repeats) {
       switch (node) {
         case Node.Block block -> {
           Instruction operation = block.tileOperation();
-          if (operation != null) sites.add(new TileSite(block, operation, repeats));
+          if (operation != null && operation.op() != Op.TILE_COPY)
+            sites.add(new TileSite(block, operation, repeats));
           if (repeats) repeating.add(block.label());
           collect(block.body(), repeats, repeating, sites);
         }
@@ -61,6 +62,27 @@ record TileSite(Node.Block block, Instruction operation, boolean repeats) {
 
   boolean isSame(TileSite other) {
     return label().equals(other.label());
+  }
+
+  boolean isAt(Node node) {
+    return node instanceof Node.Block other && other.label().equals(label());
+  }
+
+  /** Whether it fills a shared tile from a matrix. */
+  boolean isLoad() {
+    return is(Op.TILE_LOAD) || is(Op.TILE_GATHER);
+  }
+
+  /** Whether a thread can end in a block. */
+  static boolean canFail(Node.Block block) {
+    return Regions.any(block.body(), Node.Return.class::isInstance);
+  }
+
+  /** The map in which each thread does its part of a load. */
+  Node.Block fetch() {
+    List<TileSite> inner = new ArrayList<>();
+    collect(block.body(), repeats, new HashSet<>(), inner);
+    return inner.getFirst().block();
   }
 
   boolean is(Op op) {

@@ -46,15 +46,18 @@ record Window(
 
   /** What a launch must meet for an engine to copy here, or null if no launch can be known to. */
   @Nullable List<Multiples.Condition> conditions(Multiples multiples, int elementBytes) {
-    boolean describable =
-        Stream.of(lineLength, lines, lineStride).allMatch(Multiples::isInvariant)
-            && roomAfter(offset, TensorMap.MAX_OFFSET) >= 0;
     List<Multiples.Condition> conditions = new ArrayList<>();
-    return describable
+    return isDescribable()
             && multiples.show(offset, Buffer.ALIGNMENT, conditions)
             && multiples.show(along, Buffer.ALIGNMENT / elementBytes, conditions)
         ? conditions
         : null;
+  }
+
+  /** Whether the host can tell an engine of the matrix. */
+  boolean isDescribable() {
+    return Stream.of(lineLength, lines, lineStride).allMatch(Multiples::isInvariant)
+        && roomAfter(offset, TensorMap.MAX_OFFSET) >= 0;
   }
 
   /** Takes the most that an offset can be from the room, which is negative if it cannot be told. */
@@ -70,7 +73,7 @@ record Window(
         : -1;
   }
 
-  TensorMap map(int elementBytes, int boxBytes, int boxLines) {
+  TensorMap map(int elementBytes, int boxBytes, int boxLines, boolean optional) {
     return new TensorMap(
         buffer.argument(),
         elementBytes,
@@ -79,7 +82,8 @@ record Window(
         lineStride,
         boxBytes,
         boxLines,
-        !offset.equals(Constant.of(0L)));
+        !offset.equals(Constant.of(0L)),
+        optional);
   }
 
   /** The offset as the coordinate of a third axis. */

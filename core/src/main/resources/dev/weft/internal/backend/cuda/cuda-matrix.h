@@ -1,38 +1,94 @@
 // Tensor cores, from sm_80 on. A square of 16 x 16 is two products of 16 x 8.
 namespace matrix {
 constexpr int slots = 8;
-struct Fragment { u32 r[4]; };
 
 WEFT u32 place(u32 slot) {
   const u32 lane = threadIdx.x & 31;
   return (lane / 4 + (slot & 2) * 4) * 16 + (lane & 3) * 2 + (slot & 1) + (slot & 4) * 2;
 }
 
-// Four 8 x 8 quarters: the left factor's go down first, and the right one's along the depth.
-template <bool left, int outerStride, int depthStride> WEFT Fragment load(const short* square) {
-  const u32 line = threadIdx.x & 7, low = threadIdx.x & 8, high = (threadIdx.x & 16) / 2;
-  const u32 outer = left ? low : high, depth = left ? high : low;
-  const u32 at = __cvta_generic_to_shared(square) +
-                 2 * (depthStride == 1 ? (outer + line) * outerStride + depth : (depth + line) * depthStride + outer);
-  Fragment f;
+// A fragment is 16 lines of 32 bytes, in quarters: the left factor's go down first, and the right one's along the depth.
+template <int format> struct Unit : Types<format> {
+  typedef typename Types<format>::Factor T;
+  static constexpr int depth = 32 / sizeof(T);
+  struct Fragment { u32 r[4]; };
+
+  template <bool left, int outerStride, int depthStride> WEFT Fragment load(const T* square) {
+    Fragment f;
+    const u32 line = threadIdx.x & 7, low = threadIdx.x / 8 & 1, high = threadIdx.x / 16 & 1;
+    const u32 outer = (left ? low : high) * 8, k = (left ? high : low) * depth / 2;
+    const u32 at = __cvta_generic_to_shared(square) +
+                   sizeof(T) * (depthStride == 1 ? (outer + line) * outerStride + k : (k + line) * depthStride + outer);
 #define WEFT_LOAD(form) \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" form ".shared.b16 {%0, %1, %2, %3}, [%4];" \
                : "=r"(f.r[0]), "=r"(f.r[1]), "=r"(f.r[2]), "=r"(f.r[3]) : "r"(at) : "memory")
-  if constexpr (depthStride == 1) WEFT_LOAD("");
-  else WEFT_LOAD(".trans");
-  return f;
-}
+    if constexpr (depthStride == 1) WEFT_LOAD("");
+    else if constexpr (sizeof(T) == 2) WEFT_LOAD(".trans");
+    else {
+      const T* const own = square + (threadIdx.x & 31) / 4 + (threadIdx.x & 3) * (depth / 8) * depthStride;
+#pragma unroll
+      for (int q = 0; q < 4; q++) {
+        const T* const p = own + (left ? q % 2 : q / 2) * 8 + (left ? q / 2 : q % 2) * (depth / 2) * depthStride;
+        if constexpr (format == tf32) f.r[q] = toBits(*p);
+        else f.r[q] = p[0] | p[depthStride] << 8 | p[2 * depthStride] << 16 | u32(p[3 * depthStride]) << 24;
+      }
+    }
+    if constexpr (format == tf32) {
+#pragma unroll
+      for (int q = 0; q < 4; q++) asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(f.r[q]) : "f"(fromBits(f.r[q])));
+    }
+    return f;
+  }
 
-template <bool bfloat> WEFT void multiply(float* sums, const Fragment& a, const Fragment& b) {
-#define WEFT_MULTIPLY(type) \
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 " \
-               "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-               : "+f"(sums[2 * h]), "+f"(sums[2 * h + 1]), "+f"(sums[2 * h + 2]), "+f"(sums[2 * h + 3]) \
+  WEFT void multiply(typename Types<format>::Sum* sums, const Fragment& a, const Fragment& b) {
+#define WEFT_MULTIPLY(form, reg) \
+  asm volatile("mma.sync.aligned.m16n8k" form " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+               : reg(sums[2 * h]), reg(sums[2 * h + 1]), reg(sums[2 * h + 2]), reg(sums[2 * h + 3]) \
                : "r"(a.r[0]), "r"(a.r[1]), "r"(a.r[2]), "r"(a.r[3]), "r"(b.r[h]), "r"(b.r[h + 1]))
 #pragma unroll
-  for (int h = 0; h < 4; h += 2) {
-    if constexpr (bfloat) WEFT_MULTIPLY("bf16");
-    else WEFT_MULTIPLY("f16");
+    for (int h = 0; h < 4; h += 2) {
+      if constexpr (format == f16) WEFT_MULTIPLY("16.row.col.f32.f16.f16.f32", "+f");
+      else if constexpr (format == bf16) WEFT_MULTIPLY("16.row.col.f32.bf16.bf16.f32", "+f");
+      else if constexpr (format == tf32) WEFT_MULTIPLY("8.row.col.f32.tf32.tf32.f32", "+f");
+      else WEFT_MULTIPLY("32.row.col.s32.s8.s8.s32", "+r");
+    }
   }
-}
+};
+
+// A lane has two neighbours along the depth in each of two lines. The order of the depth is free, if both factors agree.
+template <> struct Unit<f64> : Types<f64> {
+  static constexpr int depth = 8;
+  struct Fragment { double2 line[2]; };
+
+  template <bool left, int outerStride, int depthStride> WEFT Fragment load(const double* square) {
+    const double* const own = square + (threadIdx.x & 31) / 4 * outerStride + (threadIdx.x & 3) * 2 * depthStride;
+    Fragment f;
+#pragma unroll
+    for (int half = 0; half < 2; half++) {
+      const double* const p = own + half * 8 * outerStride;
+      f.line[half] = depthStride == 1 ? *(const double2*) p : make_double2(p[0], p[depthStride]);
+    }
+    return f;
+  }
+
+  WEFT void quarter(double* d, double a, double b) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(d[0]), "+d"(d[1]) : "d"(a), "d"(b));
+  }
+
+  WEFT void multiply(double* sums, const Fragment& a, const Fragment& b) {
+#pragma unroll
+    for (int h = 0; h < 2; h++) {
+      double* const d = sums + 4 * h;
+#if __CUDA_ARCH__ >= 900
+      asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+                   : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
+                   : "d"(a.line[0].x), "d"(a.line[1].x), "d"(a.line[0].y), "d"(a.line[1].y), "d"(b.line[h].x), "d"(b.line[h].y));
+#else
+      quarter(d, a.line[0].x, b.line[h].x), quarter(d + 2, a.line[1].x, b.line[h].x);
+      quarter(d, a.line[0].y, b.line[h].y), quarter(d + 2, a.line[1].y, b.line[h].y);
+#endif
+    }
+  }
+};
 }

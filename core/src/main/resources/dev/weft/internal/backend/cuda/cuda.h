@@ -41,6 +41,7 @@ namespace fast {
 WEFT_APPROXIMATE(rcp) WEFT_APPROXIMATE(sqrt) WEFT_APPROXIMATE(rsqrt) WEFT_APPROXIMATE(ex2)
 WEFT_APPROXIMATE(lg2) WEFT_APPROXIMATE(sin) WEFT_APPROXIMATE(cos)
 WEFT float div(float a, float b) { return a * rcp(b); }
+WEFT float exp2(float x) { return ex2(x); }
 WEFT float exp(float x) { return ex2(x * 1.442695041f); }
 WEFT float log(float x) { return lg2(x) * 0.6931471806f; }
 }
@@ -52,6 +53,19 @@ WEFT bool countedBarrier() { return __syncthreads_count(1) == blockDim.x; }
 // release that some of its lanes are waiting for. It does not if the warp has just been gathered.
 WEFT void barrierAfterWaiting() { __syncwarp(), barrier(); }
 WEFT bool countedBarrierAfterWaiting() { return __syncwarp(), countedBarrier(); }
+
+#if __CUDA_ARCH__ >= 800
+WEFT void copyStart(const void* source, char* shared, u32 target, u32 inside) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+               :: "r"(u32(__cvta_generic_to_shared(shared)) + target), "l"(source), "r"(inside ? 16 : 0) : "memory");
+}
+WEFT void copiesCommit() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+WEFT void copiesAwait(u32 pending) {
+  if (pending == 0) asm volatile("cp.async.wait_group 0;" ::: "memory");
+  else if (pending == 1) asm volatile("cp.async.wait_group 1;" ::: "memory");
+  else asm volatile("cp.async.wait_group 2;" ::: "memory");
+}
+#endif
 
 WEFT void spinWait(u32 nanos) { __nanosleep(nanos); }
 WEFT u32 hide(u32 x) {

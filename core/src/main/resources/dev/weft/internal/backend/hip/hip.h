@@ -32,7 +32,8 @@ namespace fast {
 WEFT float div(float a, float b) { return a * __builtin_amdgcn_rcpf(b); }
 WEFT float sqrt(float x) { return __builtin_amdgcn_sqrtf(x); }
 WEFT float rsqrt(float x) { return __builtin_amdgcn_rsqf(x); }
-WEFT float exp(float x) { return __builtin_amdgcn_exp2f(x * 1.442695041f); }
+WEFT float exp2(float x) { return __builtin_amdgcn_exp2f(x); }
+WEFT float exp(float x) { return exp2(x * 1.442695041f); }
 WEFT float log(float x) { return __builtin_amdgcn_logf(x) * 0.6931471806f; }
 WEFT float turns(float x) { return __builtin_amdgcn_fractf(x * 0.1591549431f); }
 WEFT float sin(float x) { return __builtin_amdgcn_sinf(turns(x)); }
