@@ -24,6 +24,7 @@ module dev.weft {
       dev.weft.fem,
       dev.weft.geometry,
       dev.weft.gnn,
+      dev.weft.image,
       dev.weft.sparse,
       dev.weft.tensor;
   exports dev.weft.internal.io to

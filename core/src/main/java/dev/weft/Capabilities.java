@@ -65,6 +65,14 @@ public final class Capabilities {
     return info.machine().has(Feature.HARDWARE_LANES);
   }
 
+  /**
+   * Whether teams of four waves multiply tiles of 16-bit floats together, as on Hopper. Larger
+   * tiles then pay.
+   */
+  public boolean matrixTeams() {
+    return info.machine().has(Feature.MATRIX_UNITS) && info.machine().has(Feature.MATRIX_TEAMS);
+  }
+
   /** Whether the device's memory is the host's, so that pinning changes nothing. */
   public boolean hostMemory() {
     return info.hostMemory();

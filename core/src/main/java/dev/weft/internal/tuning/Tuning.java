@@ -29,6 +29,9 @@ public enum Tuning {
   ROW_REDUCTION(256),
   SOFTMAX(256),
   TRANSPOSE(256),
+  ATTENTION,
+  /** Nearest neighbours by measuring every distance. */
+  NEAREST(128),
   /** Convolutions and other windows that slide. */
   WINDOW(256),
   /** Recursive filters. */

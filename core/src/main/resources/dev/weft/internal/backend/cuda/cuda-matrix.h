@@ -4,7 +4,7 @@ constexpr int slots = 8;
 
 WEFT u32 place(u32 slot) {
   const u32 lane = threadIdx.x & 31;
-  return (lane / 4 + (slot & 2) * 4) * 16 + (lane & 3) * 2 + (slot & 1) + (slot & 4) * 2;
+  return (lane / 4 | (slot & 2) * 4) * 16 | (lane & 3) * 2 | (slot & 1) | (slot & 4) * 2;
 }
 
 // A fragment is 16 lines of 32 bytes, in quarters: the left factor's go down first, and the right one's along the depth.
