@@ -206,9 +206,21 @@ public final class Device {
    * @throws IllegalStateException if the thread is not recording
    */
   public void atEndOfRecording(Runnable work) {
-    if (!(runtime.recorder() instanceof Recording recording))
-      throw new IllegalStateException("This thread is not recording on " + name());
-    recording.atEnd(Objects.requireNonNull(work, "work"));
+    recording().atEnd(Objects.requireNonNull(work, "work"));
+  }
+
+  /**
+   * The body that the calling thread is recording.
+   *
+   * @throws IllegalStateException if the thread is not recording
+   */
+  public RecordingPlace recordingPlace() {
+    return new RecordingPlace(recording());
+  }
+
+  private Recording recording() {
+    if (runtime.recorder() instanceof Recording recording) return recording;
+    throw new IllegalStateException("This thread is not recording on " + name());
   }
 
   /**

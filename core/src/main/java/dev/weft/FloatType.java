@@ -20,7 +20,9 @@ final class FloatType extends PrimitiveType<Float> {
       if (this == HALF) return Float.floatToFloat16(value);
       int bits = Float.floatToRawIntBits(value);
       if (this == SINGLE) return bits;
-      return Float.isNaN(value) ? 0x7FC0 : (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16;
+      // The compiler knows this form, and gives it to GPUs as one instruction.
+      int rounded = (bits + 0x7FFF + ((bits >> 16) & 1)) >> 16;
+      return Float.isNaN(value) ? 0x7FC0 : rounded;
     }
 
     float decode(int bits) {

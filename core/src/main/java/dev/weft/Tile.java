@@ -93,7 +93,7 @@ public abstract class Tile<T> {
    */
   public final <S> void load(DeviceArray<S> matrix, long row, long column, T outside) {
     TileWindow<S> window = TileWindow.at(matrix, row, column);
-    fetch(null, matrix.type, () -> window.read(this, outside, window.covers(this)));
+    fetch(null, matrix.type, () -> window.read(this, outside, false));
   }
 
   /**
@@ -102,7 +102,7 @@ public abstract class Tile<T> {
    */
   public final <S> void loadRows(DeviceArray<S> matrix, RowIndex rows, long column) {
     T zero = zero();
-    TileWindow<S> window = new TileWindow<>(matrix, rows, column);
+    TileWindow<S> window = new TileWindow<>(matrix, rows, column, false);
     fetch(null, matrix.type, () -> window.read(this, zero, true));
   }
 

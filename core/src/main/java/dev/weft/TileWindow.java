@@ -10,9 +10,10 @@ import dev.weft.internal.lang.Transparent;
  * allows it.
  *
  * @param rows the matrix's row for each of the tile's
+ * @param isBox whether those follow each other
  */
 @Transparent
-record TileWindow<S>(DeviceArray<S> matrix, Tile.RowIndex rows, long column) {
+record TileWindow<S>(DeviceArray<S> matrix, Tile.RowIndex rows, long column, boolean isBox) {
   /** Rows that follow each other, as the compiler is told of them. */
   @Transparent
   record Box(
@@ -41,17 +42,26 @@ record TileWindow<S>(DeviceArray<S> matrix, Tile.RowIndex rows, long column) {
   }
 
   static <S> TileWindow<S> at(DeviceArray<S> matrix, long row, long column) {
-    return new TileWindow<>(matrix, i -> row + i, column);
+    return new TileWindow<>(matrix, i -> row + i, column, true);
   }
 
   /**
    * Each thread reads its own elements.
    *
-   * @param chunksSuit whether a run may be zero where it lies outside
+   * @param isZero whether the value for outside is
    */
-  <T> void read(Tile<T> tile, T outside, boolean chunksSuit) {
+  <T> void read(Tile<T> tile, T outside, boolean isZero) {
     TileLayout layout = tile.layout;
-    if (hasChunksFor(tile) && chunksSuit) {
+    if (isBox && covers(tile) && hasChunksFor(tile, 0)) {
+      // The usual case costs an addition for each run.
+      long first = chunkOf(layout, rows.of(layout.row(0)), column + layout.column(0));
+      tile.forEachRun(
+          slot -> {
+            int down = layout.row(slot) - layout.row(0);
+            long chunk = first + chunkOf(layout, down, layout.column(slot) - layout.column(0));
+            tile.copyChunk(slot, matrix.memory, chunk, true);
+          });
+    } else if (isZero && hasChunksFor(tile, cut(tile))) {
       tile.forEachRun(
           slot -> {
             long row = rows.of(layout.row(slot));
@@ -74,7 +84,7 @@ record TileWindow<S>(DeviceArray<S> matrix, Tile.RowIndex rows, long column) {
 
   <T> void write(Tile<T> tile) {
     TileLayout layout = tile.layout;
-    if (hasChunksFor(tile)) {
+    if (hasChunksFor(tile, cut(tile))) {
       tile.forEachRun(
           slot -> {
             long row = rows.of(layout.row(slot));
@@ -111,18 +121,25 @@ record TileWindow<S>(DeviceArray<S> matrix, Tile.RowIndex rows, long column) {
     S _ = matrix.select(0, row).fetchAdd(along, value);
   }
 
-  /** Whether a tile whose rows follow each other lies wholly inside. */
-  boolean covers(Tile<?> tile) {
-    return has(rows.of(0), column) && has(rows.of(tile.rows - 1), column + tile.columns - 1);
+  /** Whether a box lies wholly inside. */
+  private boolean covers(Tile<?> tile) {
+    return (rows.of(0) | column) >= 0
+        && rows.of(0) <= matrix.extent(0) - tile.rows
+        && column <= matrix.extent(1) - tile.columns;
+  }
+
+  /** The column at which the matrix ends, if that may be inside the tile, or else 0. */
+  private long cut(Tile<?> tile) {
+    return column > matrix.extent(1) - tile.columns ? matrix.extent(1) : 0;
   }
 
   /** Then each run of the tile is aligned, and lies wholly inside or outside. */
-  private boolean hasChunksFor(Tile<?> tile) {
+  private boolean hasChunksFor(Tile<?> tile, long cut) {
     if (!tile.type.equals(matrix.type) || !tile.movesInChunks()) return false;
-    long end = column > matrix.extent(1) - tile.columns ? matrix.extent(1) : 0;
+
     return matrix.memory.isAligned(Buffer.ALIGNMENT)
         && matrix.stride(1) == 1
-        && ((matrix.stride(0) | column | end) & (tile.layout.signature() - 1)) == 0;
+        && ((matrix.stride(0) | column | cut) & (tile.layout.signature() - 1)) == 0;
   }
 
   private long chunkOf(TileLayout layout, long row, long along) {

@@ -43,10 +43,17 @@ public final class Recording implements Recorder {
   private final Queue<Runnable> last = new ArrayDeque<>();
   private List<Step> steps = new ArrayList<>();
   private Object place = new Object();
+
+  /** The bodies around the present one, from the outside in. */
+  private List<Outer> around = new ArrayList<>();
+
   private int laneCount;
   private int depth;
   private int size;
   private boolean open = true;
+
+  /** A body whose next step, a loop or a branch, began at this time. */
+  private record Outer(Object place, List<Step> steps, long time) {}
 
   private Recording(DeviceRuntime device) {
     this.device = device;
@@ -124,16 +131,47 @@ public final class Recording implements Recorder {
     last.add(work);
   }
 
+  public boolean encloses(Object body) {
+    return levelOf(body) >= 0;
+  }
+
+  /** Adds work to a body around the present one, or else to the present one. */
+  public void runIn(Object body, Runnable work) {
+    int level = levelOf(body);
+    if (level < 0) {
+      work.run();
+      return;
+    }
+    List<Outer> all = around;
+    Outer present = new Outer(place, steps, temporaries.backdate(all.get(level).time));
+    around = new ArrayList<>(all.subList(0, level));
+    place = body;
+    steps = all.get(level).steps;
+    try {
+      work.run();
+    } finally {
+      around = all;
+      place = present.place;
+      steps = present.steps;
+      temporaries.backdate(present.time);
+    }
+  }
+
+  private int levelOf(Object body) {
+    return around.stream().map(Outer::place).toList().indexOf(body);
+  }
+
   public void loop(Use flag, Runnable body) {
     long start = temporaries.tick();
     touch(lane(), List.of(flag));
-    append(new Step.Loop(flag, conditional(body)));
+    append(new Step.Loop(flag, conditional(start, body)));
     temporaries.endLoop(start);
   }
 
   public void branch(Use flag, Runnable then, Runnable otherwise) {
+    long start = temporaries.tick();
     touch(lane(), List.of(flag));
-    append(new Step.Branch(flag, conditional(then), conditional(otherwise)));
+    append(new Step.Branch(flag, conditional(start, then), conditional(start, otherwise)));
   }
 
   public void group(String name, List<Long> parameters, List<Step.Span> memory, Runnable body) {
@@ -228,17 +266,18 @@ public final class Recording implements Recorder {
   /**
    * Only the device knows how often a body runs, so it must leave each pair's roles as they were.
    */
-  private List<Step> conditional(Runnable body) {
+  private List<Step> conditional(long start, Runnable body) {
     Map<Alternation, Boolean> before = new HashMap<>();
     pairs.keySet().forEach(pair -> before.put(pair, pair.swapped));
-    Object outer = place;
+    Outer outer = new Outer(place, steps, start);
     return nested(
         () -> {
+          around.add(outer);
           place = new Object();
           try {
             body.run();
           } finally {
-            place = outer;
+            place = around.removeLast().place;
           }
           pairs.forEach(
               (pair, atFirst) -> {

@@ -18,6 +18,9 @@ final class Temporaries {
   private final Map<Allocation, Life> lives = new LinkedHashMap<>();
   private long now;
 
+  /** The time before which the present steps will run, if they are put ahead of earlier ones. */
+  private long ahead = Long.MAX_VALUE;
+
   private static final class Life {
     final Allocation allocation;
     final long born;
@@ -39,7 +42,14 @@ final class Temporaries {
   }
 
   void add(Allocation allocation) {
-    lives.put(allocation, new Life(allocation, tick()));
+    lives.put(allocation, new Life(allocation, Math.min(tick(), ahead - 1)));
+  }
+
+  /** Counts what is used from now on as living since that time, and gives the one it replaces. */
+  long backdate(long time) {
+    long before = ahead;
+    ahead = time;
+    return before;
   }
 
   /** Moves on to the next step, and gives its time. */
@@ -52,7 +62,7 @@ final class Temporaries {
     Life life = lives.get(allocation);
     if (life == null) return false;
     if (life.last < 0) life.firstLane = lane;
-    life.first = Math.min(life.first, now);
+    life.first = Math.min(life.first, Math.min(now, ahead));
     life.last = now;
     life.lastLane = lane;
     return true;

@@ -47,6 +47,8 @@ public enum Op {
   BITCAST(ARITHMETIC),
   FLOAT16_TO_FLOAT(ARITHMETIC),
   FLOAT_TO_FLOAT16(ARITHMETIC),
+  /** (float): the bits of the nearest float that bf16 holds. Only the emitter of C++ sees it. */
+  ROUND_TO_BFLOAT16(ARITHMETIC),
 
   EQ(COMPARISON),
   NE(COMPARISON),

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the floating-point instructions of a GPU, where double precision is dear. */
 public final class FloatForms extends Rewriter {
+  private static final Value HALF_WORD = Constant.of(Short.SIZE);
+
   private final boolean narrowsAll;
   private final boolean contracts;
 
@@ -54,6 +56,8 @@ public final class FloatForms extends Rewriter {
   protected Value instruction(Instruction old, Value[] operands) {
     Value better = null;
     if (old.op() == Op.CONVERT && old.type() == Type.F32) better = singlePrecision(operands[0]);
+    else if (contracts && old.op() == Op.SELECT) better = bfloat16(operands);
+    else if (contracts && old.op() == Op.SHL) better = wholeBfloat16(operands);
     else if (contracts && old.fast() && old.type().isFloating())
       better = contracted(old.op(), operands);
     return better != null ? better : super.instruction(old, operands);
@@ -79,6 +83,28 @@ public final class FloatForms extends Rewriter {
     return narrowsAll && !contracts && isFastPowerOfTwo(call)
         ? out.apply(Op.EXP, out.apply(Op.MUL, operands[1], Constant.ofBox((float) Math.log(2))))
         : out.apply(call.op(), operands);
+  }
+
+  /** The choice with which the type bf16 rounds a float to its 16 bits. */
+  private @Nullable Value bfloat16(Value[] choice) {
+    Instruction isNaN = Instruction.match(choice[0], Op.NE);
+    if (isNaN == null
+        || isNaN.operand(0).type() != Type.F32
+        || !isNaN.operand(0).equals(isNaN.operand(1))
+        || !choice[1].equals(Constant.of(0x7FC0))) return null;
+    Value bits = out.emit(Op.BITCAST, Type.I32, isNaN.operand(0));
+    Value odd = out.apply(Op.AND, out.apply(Op.SHR, bits, HALF_WORD), Constant.of(1));
+    Value raised = out.apply(Op.ADD, out.apply(Op.ADD, bits, Constant.of(0x7FFF)), odd);
+    return choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD))
+        ? out.apply(Op.SHR, out.emit(Op.ROUND_TO_BFLOAT16, Type.I32, isNaN.operand(0)), HALF_WORD)
+        : null;
+  }
+
+  private static @Nullable Value wholeBfloat16(Value[] shift) {
+    Instruction down = Instruction.match(shift[0], Op.SHR);
+    return down != null && down.operand(1).equals(HALF_WORD) && shift[1].equals(HALF_WORD)
+        ? Instruction.match(down.operand(0), Op.ROUND_TO_BFLOAT16)
+        : null;
   }
 
   private @Nullable Value contracted(Op op, Value[] operands) {

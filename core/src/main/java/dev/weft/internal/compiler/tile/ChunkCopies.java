@@ -28,7 +28,7 @@ sealed interface ChunkCopies {
   /** Comes before a round's copies. */
   default void begin() {}
 
-  void start(Node copy, Value[] operands);
+  void start(TileSite load, Node copy, Value[] operands);
 
   /** Comes after them. */
   default void commit() {}
@@ -43,7 +43,7 @@ sealed interface ChunkCopies {
   /** The device copies by itself. */
   record Async(Builder out) implements ChunkCopies {
     @Override
-    public void start(Node copy, Value[] operands) {
+    public void start(TileSite load, Node copy, Value[] operands) {
       out.access(
           Op.COPY_START,
           words(copy),
@@ -69,28 +69,29 @@ sealed interface ChunkCopies {
     private static final int WORDS = Buffer.ALIGNMENT / Integer.BYTES;
     private static final Value ZERO = Constant.of(0L);
 
-    /** A chunk's place in shared memory plus one, or 0 if there is nothing to store. */
-    private record Copy(Node.Block block, int runs, Access words, Access places) {}
+    /**
+     * The registers for one load, whichever of its ways it takes.
+     *
+     * @param places of each chunk in shared memory, plus one, or 0 if there is nothing to store
+     */
+    private record Copy(TileSite load, int runs, Access words, Access places) {}
 
     private final Builder out;
     private final List<Copy> copies = new ArrayList<>();
 
     Held(Builder out, LoopLoads early) {
       this.out = out;
-      for (TileSite load : early.loads) Regions.forEach(load.block().body(), this::reserve);
-    }
-
-    private void reserve(Node node) {
-      if (!(node instanceof Node.Block block)) return;
-      Instruction copy = block.tileOperation();
-      if (copy == null || copy.op() != Op.TILE_COPY) return;
-      int runs = copy.constantOperand(4);
-      copies.add(
-          new Copy(
-              block,
-              runs,
-              Access.plain(Buffer.local("chunks", runs * Buffer.ALIGNMENT), Element.I32),
-              Access.plain(Buffer.local("places", runs * Integer.BYTES), Element.I32)));
+      for (TileSite load : early.loads) {
+        List<Instruction> own = Regions.instructions(load.block().body(), Op.TILE_COPY);
+        if (own.isEmpty()) continue;
+        int runs = own.getFirst().constantOperand(4);
+        copies.add(
+            new Copy(
+                load,
+                runs,
+                Access.plain(Buffer.local("chunks", runs * Buffer.ALIGNMENT), Element.I32),
+                Access.plain(Buffer.local("places", runs * Integer.BYTES), Element.I32)));
+      }
     }
 
     @Override
@@ -99,12 +100,8 @@ sealed interface ChunkCopies {
     }
 
     @Override
-    public void start(Node node, Value[] operands) {
-      Copy copy =
-          copies.stream()
-              .filter(known -> known.block.label().equals(((Node.Block) node).label()))
-              .findFirst()
-              .orElseThrow();
+    public void start(TileSite load, Node node, Value[] operands) {
+      Copy copy = copies.stream().filter(own -> own.load.isSame(load)).findFirst().orElseThrow();
       Value run = operands[3];
       Value place = out.apply(Op.ADD, out.convert(Type.I32, operands[0]), Constant.of(1));
       out.access(Op.STORE, copy.places, ZERO, run, place);

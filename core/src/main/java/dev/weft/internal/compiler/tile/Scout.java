@@ -14,6 +14,7 @@ import dev.weft.internal.compiler.ir.Variable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through a loop's rounds ahead of the loop, and does nothing but its loads. It has its own
@@ -66,7 +67,9 @@ final class Scout {
 
   private final class Round extends Rewriter {
     private final Label end;
-    private boolean fetches;
+
+    /** The load that is being copied. */
+    private @Nullable TileSite fetched;
 
     Round(Label end) {
       super(Scout.this.out);
@@ -77,8 +80,8 @@ final class Scout {
 
     @Override
     public void copy(Node node) {
-      if (fetches) {
-        fetch(node);
+      if (fetched != null) {
+        fetch(fetched, node);
       } else if (early.isBeyond(node) || node instanceof Node.Return || leaves(node)) {
         out.jump(end);
       } else if (node instanceof Node.Jump jump && jump.target().equals(early.loop.label())) {
@@ -109,21 +112,21 @@ final class Scout {
     }
 
     private void fetch(TileSite load) {
-      fetches = true;
+      fetched = load;
       super.copy(load.fetch());
-      fetches = false;
+      fetched = null;
     }
 
-    private void fetch(Node node) {
+    private void fetch(TileSite load, Node node) {
       Instruction operation = node instanceof Node.Block block ? block.tileOperation() : null;
       if (operation != null && ChunkCopies.source(node) != null)
-        copies.start(node, values(operation.operands()));
+        copies.start(load, node, values(operation.operands()));
       else if (!(node instanceof Instruction i && i.op() == Op.TILE_MAP)) super.copy(node);
     }
 
     @Override
     protected boolean keeps(Variable parameter) {
-      return fetches || early.isKnownEarly(parameter);
+      return fetched != null || early.isKnownEarly(parameter);
     }
 
     @Override

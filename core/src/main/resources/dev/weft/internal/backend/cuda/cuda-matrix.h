@@ -55,40 +55,41 @@ template <int format> struct Unit : Types<format> {
   }
 };
 
-// A lane has two neighbours along the depth in each of two lines. The order of the depth is free, if both factors agree.
+// A lane has four depths in each of two lines. Which four is free if both factors agree, and these spread over the banks.
 template <> struct Unit<f64> : Types<f64> {
-  static constexpr int depth = 8;
-  struct Fragment { double2 line[2]; };
+  static constexpr int depth = 16;
+  struct Fragment { double at[4][2]; };
 
   template <bool left, int outerStride, int depthStride> WEFT Fragment load(const double* square) {
-    const double* const own = square + (threadIdx.x & 31) / 4 * outerStride + (threadIdx.x & 3) * 2 * depthStride;
+    const u32 lane = threadIdx.x & 31, odd = lane & 1;
+    const double* const own = square + lane / 4 * outerStride + (lane & 2) * 4 * depthStride;
     Fragment f;
 #pragma unroll
-    for (int half = 0; half < 2; half++) {
-      const double* const p = own + half * 8 * outerStride;
-      f.line[half] = depthStride == 1 ? *(const double2*) p : make_double2(p[0], p[depthStride]);
+    for (int k = 0; k < 4; k++) {
+      const double* const p = k < 3 ? own + odd * 3 * depthStride + 2 * k * depthStride : own + (6 - 5 * odd) * depthStride;
+      f.at[k][0] = p[0], f.at[k][1] = p[8 * outerStride];
     }
     return f;
   }
 
-  WEFT void quarter(double* d, double a, double b) {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                 : "+d"(d[0]), "+d"(d[1]) : "d"(a), "d"(b));
-  }
-
   WEFT void multiply(double* sums, const Fragment& a, const Fragment& b) {
-#pragma unroll
-    for (int h = 0; h < 2; h++) {
-      double* const d = sums + 4 * h;
 #if __CUDA_ARCH__ >= 900
+#pragma unroll
+    for (int step = 0; step < 4; step++) {
+      const int h = step % 2, k = step / 2 * 2;
+      double* const d = sums + 4 * h;
       asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
                    : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3])
-                   : "d"(a.line[0].x), "d"(a.line[1].x), "d"(a.line[0].y), "d"(a.line[1].y), "d"(b.line[h].x), "d"(b.line[h].y));
-#else
-      quarter(d, a.line[0].x, b.line[h].x), quarter(d + 2, a.line[1].x, b.line[h].x);
-      quarter(d, a.line[0].y, b.line[h].y), quarter(d + 2, a.line[1].y, b.line[h].y);
-#endif
+                   : "d"(a.at[k][0]), "d"(a.at[k][1]), "d"(a.at[k + 1][0]), "d"(a.at[k + 1][1]), "d"(b.at[k][h]), "d"(b.at[k + 1][h]));
     }
+#else
+#pragma unroll
+    for (int step = 0; step < 16; step++) {
+      const int quarter = step % 4, k = step / 4;
+      asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                   : "+d"(sums[2 * quarter]), "+d"(sums[2 * quarter + 1]) : "d"(a.at[k][quarter % 2]), "d"(b.at[k][quarter / 2]));
+    }
+#endif
   }
 };
 }

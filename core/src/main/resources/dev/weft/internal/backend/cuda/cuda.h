@@ -13,6 +13,14 @@ WEFT u64 toLong(double x) { return x != x ? 0 : __double2ll_rz(x); }
 
 WEFT float float16ToFloat(u32 x) { return __nv_half2float(x); }
 WEFT u32 floatToFloat16(float x) { return short(__nv_float2half_rn(x)); }
+#if __CUDA_ARCH__ >= 800
+#define WEFT_HAS_BFLOAT16
+WEFT u32 roundToBfloat16(float x) {
+  u32 bits;
+  asm("cvt.rn.bf16x2.f32 %0, %1, 0f00000000;" : "=r"(bits) : "f"(x));
+  return bits;
+}
+#endif
 
 // PTX orders -0.0 below 0.0, as Java does; C does not promise to.
 #define WEFT_EXTREME(name, T, ptx, reg, withNaN) \

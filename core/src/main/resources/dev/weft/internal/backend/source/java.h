@@ -18,6 +18,10 @@ WEFT_INTEGER(u64, i64, 64, ll)
 WEFT u64 multiplyHigh(u64 a, u64 b) { return __mul64hi(a, b); }
 WEFT u64 unsignedMultiplyHigh(u64 a, u64 b) { return __umul64hi(a, b); }
 
+#ifndef WEFT_HAS_BFLOAT16
+WEFT u32 roundToBfloat16(float x) { return x != x ? 0x7FC00000 : (toBits(x) + 0x7FFF + (toBits(x) >> 16 & 1)) & 0xFFFF0000; }
+#endif
+
 #define WEFT_UNARY(name, c) \
   WEFT float name(float x) { return ::c##f(x); } \
   WEFT double name(double x) { return ::c(x); }
