@@ -88,6 +88,30 @@ public final class RegisterTile<T> extends Tile<T> {
   }
 
   /**
+   * Combines each column in no promised order, into a tile of one row. The operator must be
+   * associative and commutative. An accumulator takes a row of shared memory for each wave to do
+   * so, and any other tile a shared copy of itself.
+   */
+  public void reduceColumns(T identity, Fn2<T, T, T> operator, SharedTile<T> into) {
+    checkRow(into);
+    if (layout instanceof TileLayout.Squares squares)
+      new ColumnTotals<>(this, squares, identity, operator).into(into);
+    else shared(this, type).transpose().reduceRows(identity, operator, into.transpose());
+  }
+
+  /** Replaces each element by a function of it and of its column's value in a tile of one row. */
+  public <S> void combineColumns(SharedTile<S> row, Fn2<T, S, T> function) {
+    checkRow(row);
+    update((_, column, value) -> function.apply(value, row.read(0, column)));
+  }
+
+  private void checkRow(SharedTile<?> row) {
+    if (row.rows != 1 || row.columns != columns)
+      throw new IllegalArgumentException(
+          "The values of " + columns + " columns need a tile of 1 x " + columns);
+  }
+
+  /**
    * Adds the product of a tile in registers, cast to the right factor's type, and a shared one.
    * Where the device cannot multiply from registers, it takes a shared tile of the left factor's
    * shape.
@@ -184,6 +208,7 @@ public final class RegisterTile<T> extends Tile<T> {
     if (type.equals(DType.F64)) return factors.equals(type) ? MatrixFormat.F64 : null;
     if (type.equals(DType.I32)) return factors.equals(DType.I8) ? MatrixFormat.I8 : null;
     if (!type.equals(DType.F32)) return null;
+    if (factors.equals(type)) return MatrixFormat.F32;
     return factors.equals(DType.F16)
         ? MatrixFormat.F16
         : factors.equals(DType.BF16) ? MatrixFormat.BF16 : null;
@@ -199,7 +224,7 @@ public final class RegisterTile<T> extends Tile<T> {
     int depth = left.columns;
     if (format != null
         && layout instanceof TileLayout.Squares squares
-        && depth % (format == MatrixFormat.I8 ? 2 * TileLayout.SIDE : TileLayout.SIDE) == 0) {
+        && depth % (format == MatrixFormat.F32 ? 1 : format == MatrixFormat.I8 ? 32 : 16) == 0) {
       boolean bfloat = format == MatrixFormat.BF16;
       if (left.isHalf())
         Intrinsics.tileOperation(

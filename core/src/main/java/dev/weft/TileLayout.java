@@ -155,6 +155,22 @@ sealed interface TileLayout {
       return isForTeams() ? ((slot ^ other) & 2) == 0 : (place(slot) ^ place(other)) < SIDE;
     }
 
+    boolean shareAColumn(int slot, int other) {
+      return isForTeams()
+          ? ((slot ^ other) & 5) == 0
+          : ((place(slot) ^ place(other)) & (SIDE - 1)) == 0;
+    }
+
+    /** Whether no earlier slot of its square is known to be in its column. */
+    boolean standsForItsColumn(int slot) {
+      return !isForTeams() || (slot & 2) == 0;
+    }
+
+    /** The slots in a thread's first row of squares. */
+    int slotsOfBand() {
+      return partColumns() / SIDE * slotsOfSquare();
+    }
+
     /** Of the slots of a square that are known to be in one row, the first. */
     int slotForRowOf(int slot) {
       return isForTeams() ? slot & ~5 : slot;

@@ -2,6 +2,7 @@ package dev.weft;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -14,6 +15,40 @@ import java.util.stream.Stream;
 
 /** Loops and branches, whose oracle is the same work on Java's own variables. */
 class GraphControlTest {
+  @OnEveryDevice
+  void workCanBePutAheadOfTheLoopThatIsBeingRecorded(Device device) {
+    I32Array rounds = I32Array.zeros(device, 1);
+    I32Array total = I32Array.zeros(device, 2);
+    Graph graph =
+        device.record(
+            () -> {
+              RecordingPlace outer = device.recordingPlace();
+              device.repeatWhile(
+                  rounds,
+                  () -> {
+                    // Its memory is free again before the loop asks for the work ahead of it.
+                    try (I32Array spent = I32Array.zeros(device, 1)) {
+                      device.forEach(1, _ -> rounds.set(0, rounds.get(0) - 1 + spent.get(0)));
+                    }
+                    I32Array[] early = new I32Array[1];
+                    assertTrue(outer.enclosesPresent());
+                    outer.run(
+                        () -> {
+                          early[0] = rounds.copy();
+                          device.forEach(1, _ -> total.set(1, total.get(1) + 1));
+                        });
+                    try (I32Array first = early[0]) {
+                      device.forEach(1, _ -> total.set(0, total.get(0) + first.get(0)));
+                    }
+                  });
+              assertFalse(outer.enclosesPresent());
+            });
+    graph.replay();
+    rounds.fill(3);
+    graph.replay();
+    assertArrayEquals(new int[] {9, 2}, total.toArray());
+  }
+
   private static void set(I32Array flag, IndexFn<Boolean> test) {
     flag.device().forEach(1, i -> flag.set(0, test.apply(i) ? 1 : 0));
   }

@@ -39,6 +39,10 @@ public final class Internals {
     }
   }
 
+  public static Body blocks(BlockKernel kernel) {
+    return new Bodies.Blocks(kernel);
+  }
+
   public static Body body(IndexKernel kernel) {
     return new Bodies.Line(kernel);
   }

@@ -10,6 +10,7 @@ import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.tile.BulkCopies;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -101,6 +102,72 @@ class TileLoweringTest {
     String text = source("sm_90", kernel).function();
     assertTrue(text.contains("team::teamHeldProduct"));
     assertFalse(text.contains("(shared"), "No thread touches shared memory");
+  }
+
+  @Test
+  void theProductsOfALoopOverlapAndTwoBlocksShareAFactor() {
+    String text = source("sm_90", gridOfProducts(false)).function();
+    for (String part : List.of("__cluster_dims__", "team::bulkMulticast", "productsAwait<1>"))
+      assertTrue(text.contains(part), part);
+  }
+
+  @Test
+  void blocksThatTakeDifferentRoundsShareNothing() {
+    assertEquals(1, source("sm_90", gridOfProducts(true)).copies().cluster());
+  }
+
+  @Test
+  void otherCardsLoadAheadInTheSharedMemoryThatTheyHave() {
+    int stage = 128 * 72 * 2 + 64 * 136 * 2;
+    for (String target : List.of("sm_80", "sm_86", "gfx942")) {
+      CppSource source = source(target, gridOfProducts(false));
+      assertEquals(target.startsWith("sm"), source.function().contains("copyStart("));
+      assertEquals(
+          Map.of("sm_80", 3, "sm_86", 2, "gfx942", 1).get(target), source.sharedBytes() / stage);
+    }
+  }
+
+  @Test
+  void gatheredRowsAreCopiedBesideBulkLoads() {
+    BF16Array from = a;
+    BF16Array to = c;
+    BlockKernel kernel =
+        t -> {
+          SharedTile<Float> left = SharedTile.of(t, DType.BF16, 128, 64);
+          SharedTile<Float> right = SharedTile.of(t, DType.BF16, 64, 64);
+          RegisterTile<Float> sums = RegisterTile.accumulator(t, 128, 64);
+          for (long k = 0; k < from.extent(1); k += 64) {
+            left.loadRows(from, i -> 3L * i, k);
+            right.load(from, k, 0);
+            sums.addProduct(left, right);
+          }
+          sums.map(sum -> DType.BF16.multiply(sum, sum));
+          sums.store(to, 0, 0);
+        };
+    CppSource source = source("sm_90", kernel);
+    assertEquals(List.of(PRODUCT, LOAD, STORE), calls(source));
+    assertTrue(source.function().contains("copyStart("));
+    assertTrue(source.function().contains("roundToBfloat16"));
+  }
+
+  private BlockKernel gridOfProducts(boolean triangular) {
+    BF16Array from = a;
+    BF16Array to = c;
+    Const<Boolean> stopsEarly = Const.of(triangular);
+    int across = (int) a.extent(1) / 128;
+    return t -> {
+      SharedTile<Float> left = SharedTile.of(t, DType.BF16, 128, 64);
+      SharedTile<Float> right = SharedTile.of(t, DType.BF16, 64, 128);
+      RegisterTile<Float> sums = RegisterTile.accumulator(t, 128, 128);
+      long row = 128L * (t.block() / across);
+      long column = 128L * (t.block() % across);
+      for (long k = 0; k < (stopsEarly.get() ? row + column : from.extent(1)); k += 64) {
+        left.load(from, row, k);
+        right.load(from, k, column);
+        sums.addProduct(left, right);
+      }
+      sums.store(to, row, column);
+    };
   }
 
   private static RegisterTile<Float> product(KernelThread t, BF16Array matrix, long column) {

@@ -108,7 +108,8 @@ class TileProductTest {
       {128, 256, 256},
       {256, 128, 256},
       {128, 160, 512},
-      {64, 208, 128}
+      {64, 208, 128},
+      {192, 256, 384}
     };
     boolean large = device.capabilities().maxSharedBytes() > 128 << 10;
     int trials = !TestDevices.isFast(device) ? 2 : device.capabilities().hardwareLanes() ? 45 : 9;
@@ -467,6 +468,43 @@ class TileProductTest {
             (float)
                 IntStream.range(0, columns)
                     .mapToDouble(k -> shifted.apply(i, k) * element(2, k, j))
+                    .sum());
+  }
+
+  @OnEveryDevice
+  void columnsAreReducedAndSpread(Device device) {
+    checkColumns(device, Tiling.of(128, 32, 16, 128, false, false));
+    checkColumns(device, Tiling.of(24, 16, 16, 64, false, false));
+    if (TestDevices.isFast(device)) checkColumns(device, Tiling.of(64, 96, 16, 256, false, false));
+  }
+
+  /** Each column of the product is lowered by its sum in the block. */
+  private static void checkColumns(Device device, Tiling tiling) {
+    int rows = tiling.rows.get();
+    DeviceArray<Float> a = filled(device, DType.F16, 1, 2 * rows, 16);
+    DeviceArray<Float> b = filled(device, DType.F16, 2, 16, tiling.columns.get());
+    DeviceArray<Float> c = untouched(device, DType.F32, 2L * rows, tiling.columns.get());
+    device.launch(
+        Grid.of(2, tiling.threads),
+        t -> {
+          SharedTile<Float> totals = SharedTile.of(t, DType.F32, 1, tiling.columns.get());
+          Step step =
+              new Step() {
+                @Override
+                void beforeStore(RegisterTile<Float> sums, long column) {
+                  sums.reduceColumns(0f, Float::sum, totals);
+                  sums.combineColumns(totals, (sum, total) -> sum - total);
+                }
+              };
+          tiling.multiply(t, t.block(), a, b, c, step);
+        });
+    assertMatrix(
+        rows + " rows",
+        c,
+        (i, j) ->
+            product(i, j, 16)
+                - IntStream.range(0, rows)
+                    .map(r -> (int) product(i / rows * rows + r, j, 16))
                     .sum());
   }
 

@@ -19,6 +19,7 @@ import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.compiler.passes.RangeSchedule;
 import dev.weft.internal.compiler.passes.RepeatedBarriers;
 import dev.weft.internal.compiler.passes.RoundCounts;
+import dev.weft.internal.compiler.passes.WaveProduct;
 import dev.weft.internal.compiler.tile.LoadsAhead;
 import dev.weft.internal.compiler.tile.PlainTiles;
 import dev.weft.internal.compiler.tile.TeamPlan;
@@ -61,11 +62,13 @@ public final class Pipelines {
         !machine.has(Feature.INDEPENDENT_LANES)
             && machine.has(Feature.RESUMABLE_KERNELS)
             && Polling.mayWaitWithinBlock(kernel.body());
-    // A wave that takes turns among states does not stay together for its matrix unit.
-    boolean matrixUnits = !resumes && PlainMatrices.suitUnits(kernel, machine);
+
     boolean blocks = kernel.form().cooperative();
     return tiles.then(
-        new Pass("PlainMatrices", k -> matrixUnits ? k : PlainMatrices.apply(k)),
+        // A wave that takes turns among states does not stay together for its matrix unit.
+        new Pass(
+            "PlainMatrices",
+            k -> resumes ? PlainMatrices.apply(k) : PlainMatrices.apply(k, machine)),
         new Pass("LoopChecks", LoopChecks::hoist),
         new Pass("RoundCounts", RoundCounts::expose),
         new Pass("Polling", k -> Polling.guard(k, resumes)),
@@ -84,7 +87,7 @@ public final class Pipelines {
     return new Pipeline(
             "cpu",
             PLAIN_TILES,
-            new Pass("PlainMatrices", PlainMatrices::apply),
+            new Pass("WaveProduct", WaveProduct::place),
             new Pass("FloatFunctions", FloatFunctions::expand),
             new Pass("Guard", Guard::apply),
             new Pass("Polling", k -> Polling.guard(k, k.form().cooperative())))

@@ -17,7 +17,7 @@ final class JvmMatrices {
       return switch (format) {
         case F16 -> Float.float16ToFloat((short) word);
         case BF16 -> Float.intBitsToFloat((int) word << Short.SIZE);
-        case TF32 -> Float.intBitsToFloat((int) word);
+        case TF32, F32 -> Float.intBitsToFloat((int) word);
         case F64 -> Double.longBitsToDouble(word);
         case I8 -> (byte) word;
       };

@@ -30,6 +30,8 @@ public enum Tuning {
   SOFTMAX(256),
   TRANSPOSE(256),
   ATTENTION,
+  /** Factorizations of batches of small matrices. */
+  SMALL_MATRICES,
   /** Nearest neighbours by measuring every distance. */
   NEAREST(128),
   /** Convolutions and other windows that slide. */

@@ -20,6 +20,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,9 @@ final class CpuKernel implements HostBackend.HostExecutable {
   /** For each state, why a thread stops before it, or null if it goes straight on. */
   private final BlockRunner.@Nullable Pause[] pauses;
 
+  /** For each state, the product that comes before it, if any. */
+  private final @Nullable ProductCode[] products;
+
   CpuKernel(Kernel kernel, Simd simd) {
     form = kernel.form();
     sharedBytes = kernel.sharedBytes();
@@ -50,10 +54,25 @@ final class CpuKernel implements HostBackend.HostExecutable {
     minPiece = loops ? 1 : Math.max(1, NODES_PER_PIECE / Regions.size(kernel.body()));
     Kernel plain = Pipelines.forCpu(kernel);
     code = ScalarCode.of(Pipelines.forScalarCode(plain));
+    // Sums that only products use have no place yet.
+    Regions.instructions(plain.body(), Op.MATRIX_PRODUCT).forEach(this::sumsOf);
     frameBytes = code.places().frameBytes();
+    products =
+        code.resumable().states().stream()
+            .map(Resumable.State::after)
+            .map(
+                after ->
+                    after == null || after.op() != Op.MATRIX_PRODUCT
+                        ? null
+                        : new ProductCode(after, sumsOf(after), frameBytes, simd))
+            .toArray(ProductCode[]::new);
     autotuner = new Autotuner(plain, simd);
     pauses =
         code.resumable().states().stream().map(this::pauseBefore).toArray(BlockRunner.Pause[]::new);
+  }
+
+  private long sumsOf(Instruction product) {
+    return code.places().of(product.access().buffer()) + product.constantOperand(0);
   }
 
   private BlockRunner.@Nullable Pause pauseBefore(Resumable.State state) {
@@ -61,7 +80,12 @@ final class CpuKernel implements HostBackend.HostExecutable {
     if (after == null || after.op() == Op.CUT) return null;
     if (after.op() == Op.YIELD) return BlockRunner.Pause.YIELD;
     return new BlockRunner.Pause(
-        after.op(), after.op() == Op.BARRIER ? form.blockSize() : after.constantOperand(0));
+        after.op(),
+        switch (after.op()) {
+          case BARRIER -> form.blockSize();
+          case MATRIX_PRODUCT -> after.constantOperand(4);
+          default -> after.constantOperand(0);
+        });
   }
 
   @Override
@@ -112,12 +136,26 @@ final class CpuKernel implements HostBackend.HostExecutable {
     private final Worker worker;
     private final long frames;
     private final int[] states = new int[form.blockSize()];
+    private final ProductCode.@Nullable Runner[] runners;
 
     Block(Launch launch, Arena arena) {
       super(form.blockSize());
       worker = new Worker(launch);
       worker.shared = arena.allocate(sharedBytes, Buffer.ALIGNMENT).address();
       frames = arena.allocate(frameBytes * form.blockSize(), Buffer.ALIGNMENT).address();
+      runners =
+          Arrays.stream(products)
+              .map(product -> product == null ? null : product.new Runner(launch, arena))
+              .toArray(ProductCode.Runner[]::new);
+    }
+
+    @Override
+    protected void multiply(int thread, int first) {
+      Objects.requireNonNull(runners[states[thread]])
+          .run(
+              worker.shared + values[thread],
+              worker.shared + ranks[thread],
+              frames + first * frameBytes);
     }
 
     @Override

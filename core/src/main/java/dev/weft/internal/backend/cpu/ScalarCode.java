@@ -1,6 +1,7 @@
 package dev.weft.internal.backend.cpu;
 
 import dev.weft.internal.compiler.ir.CompileError;
+import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.passes.Cuts;
@@ -18,9 +19,7 @@ record ScalarCode(Program program, Resumable resumable, Places places) {
   static ScalarCode of(Kernel kernel) {
     for (int attempt = 0; ; attempt++) {
       Resumable resumable =
-          Resumable.of(
-              Cuts.insert(kernel, PIECE_SIZES[attempt]),
-              i -> i.op().kind() == Op.Kind.COLLECTIVE || i.op() == Op.YIELD || i.op() == Op.CUT);
+          Resumable.of(Cuts.insert(kernel, PIECE_SIZES[attempt]), ScalarCode::pauses);
       Places places = new Places();
       // First, so that a frame starts with the mailbox.
       places.of(resumable.frame());
@@ -43,5 +42,12 @@ record ScalarCode(Program program, Resumable resumable, Places places) {
       if (isLast || written.compilesInHotSpot())
         return new ScalarCode(written.load(), resumable, places);
     }
+  }
+
+  private static boolean pauses(Instruction i) {
+    return switch (i.op()) {
+      case YIELD, CUT, MATRIX_PRODUCT -> true;
+      default -> i.op().kind() == Op.Kind.COLLECTIVE;
+    };
   }
 }

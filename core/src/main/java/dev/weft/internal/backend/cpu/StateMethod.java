@@ -1,11 +1,11 @@
 package dev.weft.internal.backend.cpu;
 
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.Effects;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Value;
+import dev.weft.internal.compiler.passes.Effects;
 import java.lang.classfile.CodeBuilder;
 import java.lang.constant.MethodTypeDesc;
 import java.util.HashMap;

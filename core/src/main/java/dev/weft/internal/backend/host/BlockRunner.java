@@ -52,6 +52,11 @@ public abstract class BlockRunner {
   /** Runs a thread until it pauses, or gives null when it has ended. */
   protected abstract @Nullable Pause resume(int thread);
 
+  /** Does the product at which a thread stands, for its wave that starts with {@code first}. */
+  protected void multiply(int thread, int first) {
+    throw new UnsupportedOperationException("These threads multiply by themselves");
+  }
+
   /**
    * Runs blocks in the order in which {@code next} hands them out, so that a block can wait for a
    * lower one. In a resident grid, a block that waits makes room for another.
@@ -162,10 +167,15 @@ public abstract class BlockRunner {
     for (int thread = first; !complete && thread < first + pause.width; thread++) {
       if (!isAt(thread, pause)) values[thread] = 0;
     }
+    boolean waiting = true;
     for (int thread = first; thread < first + pause.width; thread++) {
       if (!isAt(thread, pause)) continue;
-      results[thread] =
-          Collectives.result(pause.op, first, pause.width, thread, values, ranks[thread], complete);
+      if (pause.op != Op.MATRIX_PRODUCT)
+        results[thread] =
+            Collectives.result(
+                pause.op, first, pause.width, thread, values, ranks[thread], complete);
+      else if (waiting) multiply(thread, first);
+      waiting = false;
       pauses[thread] = null;
     }
   }

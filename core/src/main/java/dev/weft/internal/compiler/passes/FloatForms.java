@@ -96,8 +96,28 @@ public final class FloatForms extends Rewriter {
     Value odd = out.apply(Op.AND, out.apply(Op.SHR, bits, HALF_WORD), Constant.of(1));
     Value raised = out.apply(Op.ADD, out.apply(Op.ADD, bits, Constant.of(0x7FFF)), odd);
     return choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD))
-        ? out.apply(Op.SHR, out.emit(Op.ROUND_TO_BFLOAT16, Type.I32, isNaN.operand(0)), HALF_WORD)
+        ? out.apply(
+            Op.SHR,
+            isBfloat16(isNaN.operand(0))
+                ? bits
+                : out.emit(Op.ROUND_TO_BFLOAT16, Type.I32, isNaN.operand(0)),
+            HALF_WORD)
         : null;
+  }
+
+  /**
+   * Whether a float, or its bits, needs no rounding. Rounding it would keep stores from merging.
+   */
+  private static boolean isBfloat16(Value value) {
+    if (value instanceof Constant known) return (short) known.bits() == 0;
+    return value instanceof Instruction i
+        && switch (i.op()) {
+          case ROUND_TO_BFLOAT16 -> true;
+          case BITCAST -> isBfloat16(i.operand(0));
+          case SHL -> i.operand(1).equals(HALF_WORD);
+          case SELECT -> isBfloat16(i.operand(1)) && isBfloat16(i.operand(2));
+          default -> false;
+        };
   }
 
   private static @Nullable Value wholeBfloat16(Value[] shift) {

@@ -16,6 +16,7 @@ import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Does a wave's matrix products with ordinary arithmetic, where no matrix unit can. */
 public final class PlainMatrices extends Rewriter {
@@ -24,23 +25,37 @@ public final class PlainMatrices extends Rewriter {
 
   private final Buffer shared = Buffer.shared();
 
-  private PlainMatrices() {
+  /** The machine whose units do what they can, or null if there are none. */
+  private final @Nullable Machine units;
+
+  private PlainMatrices(@Nullable Machine units) {
     super(new Builder());
+    this.units = units;
   }
 
   public static Kernel apply(Kernel kernel) {
-    return Regions.any(kernel.body(), node -> width(node) > 0)
-        ? new PlainMatrices().rewrite(kernel)
-        : kernel;
+    return new PlainMatrices(null).expand(kernel);
   }
 
-  /** Whether the machine's units take all of them. A saved kernel may be for another wave size. */
-  public static boolean suitUnits(Kernel kernel, Machine machine) {
-    return machine.has(Feature.MATRIX_UNITS)
-        && !Regions.any(kernel.body(), node -> width(node) > 0 && width(node) != machine.waveSize())
-        && (machine.has(Feature.WIDE_MATRIX_UNITS)
-            || Regions.instructions(kernel.body(), Op.MATRIX_PRODUCT).stream()
-                .noneMatch(product -> MatrixFormat.of(product).factor().type().isFloating()));
+  /**
+   * Leaves the products that a machine's units take. A saved kernel may be for another wave size.
+   */
+  public static Kernel apply(Kernel kernel, Machine machine) {
+    boolean suits =
+        machine.has(Feature.MATRIX_UNITS)
+            && !Regions.any(
+                kernel.body(), node -> width(node) > 0 && width(node) != machine.waveSize());
+    return new PlainMatrices(suits ? machine : null).expand(kernel);
+  }
+
+  private Kernel expand(Kernel kernel) {
+    return Regions.any(kernel.body(), this::replaces) ? rewrite(kernel) : kernel;
+  }
+
+  private boolean replaces(Node node) {
+    return node instanceof Instruction i
+        && width(i) > 0
+        && (units == null || (i.op() == Op.MATRIX_PRODUCT && !MatrixFormat.of(i).suits(units)));
   }
 
   private static int width(Node node) {
@@ -52,19 +67,26 @@ public final class PlainMatrices extends Rewriter {
 
   @Override
   protected Value instruction(Instruction old, Value[] operands) {
-    if (old.op() == Op.MATRIX_PLACE) return place(width(old), operands[1]);
-    if (old.op() != Op.MATRIX_PRODUCT) return super.instruction(old, operands);
+    if (!replaces(old)) return super.instruction(old, operands);
     int width = width(old);
+    if (old.op() == Op.MATRIX_PLACE) return place(width, operands[1]);
     int columns = old.constantOperand(7);
+    // Unrolled, the slots stay in registers and share their loads.
     countTo(
-        old.constantOperand(6) * columns / width,
-        slot -> {
-          Value square = divide(slot, SIDE * SIDE / width);
-          Value place = place(width, remainder(slot, SIDE * SIDE / width));
-          Value row = scaled(divide(square, columns / SIDE), SIDE, divide(place, SIDE));
-          Value column = scaled(remainder(square, columns / SIDE), SIDE, remainder(place, SIDE));
-          countTo(old.constantOperand(8), k -> addTerm(old, operands, slot, row, column, k));
-        });
+        old.constantOperand(8),
+        Node.Loop.NO_HINT,
+        k ->
+            countTo(
+                old.constantOperand(6) * columns / width,
+                Node.Loop.FULLY,
+                slot -> {
+                  Value square = divide(slot, SIDE * SIDE / width);
+                  Value place = place(width, remainder(slot, SIDE * SIDE / width));
+                  Value row = scaled(divide(square, columns / SIDE), SIDE, divide(place, SIDE));
+                  Value column =
+                      scaled(remainder(square, columns / SIDE), SIDE, remainder(place, SIDE));
+                  addTerm(old, operands, slot, row, column, k);
+                }));
     return ZERO;
   }
 
@@ -83,23 +105,17 @@ public final class PlainMatrices extends Rewriter {
   }
 
   private Value factor(Value offset, Value index, MatrixFormat format) {
-    Value stored =
-        out.access(
-            Op.LOAD, Access.plain(shared, format.factor()), offset, out.convert(Type.I64, index));
-    return switch (format) {
-      case F16 -> out.apply(Op.FLOAT16_TO_FLOAT, stored);
-      case BF16 ->
-          out.emit(Op.BITCAST, Type.F32, out.apply(Op.SHL, stored, Constant.of(Short.SIZE)));
-      default -> stored;
-    };
+    Access stored = Access.plain(shared, format.factor());
+    return format.widen(out, out.access(Op.LOAD, stored, offset, out.convert(Type.I64, index)));
   }
 
   private Value place(int width, Value slot) {
+    if (units != null) return out.emit(Op.MATRIX_PLACE, Type.I32, Constant.of(width), slot);
     return scaled(slot, width, remainder(out.emit(Op.THREAD_INDEX, Type.I32), width));
   }
 
-  private void countTo(int limit, Consumer<Value> body) {
-    out.countedLoop(Constant.of(0), Constant.of(limit), Constant.of(1), Node.Loop.NO_HINT, body);
+  private void countTo(int limit, int unroll, Consumer<Value> body) {
+    out.countedLoop(Constant.of(0), Constant.of(limit), Constant.of(1), unroll, body);
   }
 
   private Value scaled(Value value, int factor, Value plus) {

@@ -135,11 +135,12 @@ final class StateCutter {
     @Override
     public void copy(Node node) {
       if (isWait(node)) {
-        for (int i = 1; i < node.operands().size(); i++) {
-          Value operand = value(node.operands().get(i));
+        // A product's are the places of its factors, and a collective's follow its width.
+        int first = ((Instruction) node).accessesMemory() ? 2 : 1;
+        for (int i = 0; i < Math.min(MAILBOX_WORDS, node.operands().size() - first); i++) {
+          Value operand = value(node.operands().get(first + i));
           store(
-              i - 1,
-              out.convert(Type.I64, operand.type() == Type.BOOL ? out.toInt(operand) : operand));
+              i, out.convert(Type.I64, operand.type() == Type.BOOL ? out.toInt(operand) : operand));
         }
       } else if (node instanceof Node.Jump jump && numbers.containsKey(jump.target())) {
         for (int i = 0; i < jump.operands().size(); i++)

@@ -105,9 +105,7 @@ final class Consumers extends Role {
           if (window != null)
             out.exitIf(suitsBulkStore(site, window), () -> store(site, window, end));
           if (site.is(Op.TILE_STORE)) out.exitIf(hasFailed(), () -> out.jump(end));
-          // The vendor's compiler would run a map that is seldom needed every time, to save the
-          // branch.
-          if (site.is(Op.TILE_MAP)) out.apply(Op.HIDE, Constant.of(0));
+
           operationEnd = end;
           super.copy(site.block());
           operationEnd = null;

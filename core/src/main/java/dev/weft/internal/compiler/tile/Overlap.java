@@ -1,12 +1,12 @@
 package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Buffer;
-import dev.weft.internal.compiler.ir.Effects;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
+import dev.weft.internal.compiler.passes.Effects;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

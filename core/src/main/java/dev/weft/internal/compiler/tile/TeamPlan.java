@@ -2,7 +2,6 @@ package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.Effects;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
@@ -13,6 +12,7 @@ import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.ir.Value;
+import dev.weft.internal.compiler.passes.Effects;
 import dev.weft.internal.compiler.passes.Polling;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -186,7 +186,7 @@ public final class TeamPlan {
 
   /** Of a factor. */
   int stages(TileDeclaration tile) {
-    return Objects.requireNonNull(operands.get(tile)).isLoadedAgain() ? residency().stages() : 1;
+    return residency().stagesOf(Objects.requireNonNull(operands.get(tile)));
   }
 
   BlockOrder order() {

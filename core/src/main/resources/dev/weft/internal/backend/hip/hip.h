@@ -1,5 +1,7 @@
 // What is particular to HIP. It uses the compiler's builtins, which ROCm 6 and 7 agree on.
 #define WEFT_BOUNDS(threads, ...) __launch_bounds__(threads)
+// HIP's own is a loop, which keeps a local array of over 64 bytes out of the registers.
+#define memset __builtin_memset
 
 namespace java {
 #define WEFT_SATURATE(name, Real, T, Signed, limit) \

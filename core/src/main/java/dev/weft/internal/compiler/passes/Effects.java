@@ -1,5 +1,13 @@
-package dev.weft.internal.compiler.ir;
+package dev.weft.internal.compiler.passes;
 
+import dev.weft.internal.compiler.ir.Access;
+import dev.weft.internal.compiler.ir.Buffer;
+import dev.weft.internal.compiler.ir.Instruction;
+import dev.weft.internal.compiler.ir.Node;
+import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Order;
+import dev.weft.internal.compiler.ir.Regions;
+import dev.weft.internal.compiler.ir.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
