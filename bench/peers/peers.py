@@ -214,6 +214,14 @@ def median():
     measure("median", "cupy", lambda: lambda: ndimage.median_filter(x, 5), 2)
 
 
+def matmul_f64():
+    def with_torch():
+        x = rand(4096, 4096).double()
+        return lambda: x @ x
+
+    measure("tile-gemm-f64", "torch", with_torch, 10)
+
+
 def matmul(workload="matmul", side=8192, calls=3):
     def with_torch():
         x = rand(side, side).bfloat16()
@@ -293,6 +301,7 @@ if wp:
     WORKLOADS |= mesh_peers.workloads(measure)
 WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul, convolve, median)}
 WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
+WORKLOADS["tile-gemm-f64"] = matmul_f64
 
 
 def free_memory():

@@ -1,9 +1,11 @@
 package dev.weft.bench.dense;
 
-import dev.weft.BF16Array;
+import dev.weft.Const;
 import dev.weft.CounterRandom;
 import dev.weft.DType;
 import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F64Array;
 import dev.weft.Grid;
 import dev.weft.KernelThread;
 import dev.weft.RegisterTile;
@@ -13,51 +15,79 @@ import dev.weft.bench.timing.Target;
 import dev.weft.bench.timing.Trial;
 import dev.weft.bench.timing.Workload;
 
-/** A product of bf16 matrices as a user would write it with tiles, against the vendor's BLAS. */
-public final class TileGemm implements Workload {
-  private static final int ROWS = 128;
-  private static final int COLUMNS = 256;
-  private static final int DEPTH = 64;
-  private static final int THREADS = 256;
+/**
+ * The square of a matrix as a user would write it with tiles, against the vendor's BLAS.
+ *
+ * @param tolerance of a sum, relative to it
+ */
+public record TileGemm<T>(String name, Target target, Tiling<T> tiling, double tolerance)
+    implements Workload {
+  public static final TileGemm<Float> BF16 =
+      new TileGemm<>(
+          "tile-gemm",
+          new Target.Ratio(0.97),
+          new Tiling<>(DType.BF16, DType.F32, Const.of(128), Const.of(256), Const.of(64), 256),
+          Matmul.RELATIVE_TOLERANCE);
 
-  @Override
-  public String name() {
-    return "tile-gemm";
-  }
+  public static final TileGemm<Double> F64 =
+      new TileGemm<>(
+          "tile-gemm-f64",
+          new Target.Ratio(1.05),
+          new Tiling<>(DType.F64, DType.F64, Const.of(128), Const.of(64), Const.of(16), 128),
+          1e-13);
 
-  @Override
-  public Target target() {
-    return new Target.Ratio(0.97);
+  /** The types of the factors and the sums, and the shape of a block's work. */
+  public record Tiling<T>(
+      DType<T> factors,
+      DType<T> sums,
+      Const<Integer> rows,
+      Const<Integer> columns,
+      Const<Integer> depth,
+      int threads) {
+    /** The manual's loop, with checks on. */
+    void multiply(
+        KernelThread t, DeviceArray<T> a, DeviceArray<T> b, DeviceArray<T> c, int across) {
+      SharedTile<T> left = SharedTile.of(t, factors, rows.get(), depth.get());
+      SharedTile<T> right = SharedTile.of(t, factors, depth.get(), columns.get());
+      RegisterTile<T> total = RegisterTile.accumulator(t, sums, rows.get(), columns.get());
+      long row = (long) rows.get() * (t.block() / across);
+      long column = (long) columns.get() * (t.block() % across);
+      for (long k = 0; k < a.extent(1); k += depth.get()) {
+        left.load(a, row, k);
+        right.load(b, k, column);
+        total.addProduct(left, right);
+      }
+      total.store(c, row, column);
+    }
   }
 
   @Override
   public Trial prepare(Device device) {
     int side = Workload.isGpu(device) ? 4096 : 128;
+    Tiling<T> own = tiling;
     CounterRandom random = Inputs.fresh();
-    BF16Array x = BF16Array.uninitialized(device, side, side);
-    BF16Array square = BF16Array.uninitialized(device, side, side);
-    device.forEach(x.length(), i -> x.set(i, random.floatAt(i)));
-    int across = Math.ceilDiv(side, COLUMNS);
-    Grid grid = Grid.of((long) Math.ceilDiv(side, ROWS) * across, THREADS);
+    DeviceArray<T> x = DeviceArray.uninitialized(device, own.factors, side, side);
+    DeviceArray<T> square = DeviceArray.uninitialized(device, own.factors, side, side);
+    device.forEach(x.length(), i -> x.store(i, own.factors.fromDouble(random.doubleAt(i))));
+    int across = Math.ceilDiv(side, own.columns.get());
+    Grid grid = Grid.of((long) Math.ceilDiv(side, own.rows.get()) * across, own.threads);
     return new Trial(
-        side + "^3 bf16",
+        side + "^3 " + own.factors,
         10,
-        () -> device.launch(grid, t -> multiply(t, x, x, square, across)),
-        () -> Matmul.check(square.toArray(), x.toArray(), side));
+        () -> device.launch(grid, t -> own.multiply(t, x, x, square, across)),
+        () -> check(doubles(square), doubles(x), side));
   }
 
-  /** The manual's loop, with checks on. */
-  private static void multiply(KernelThread t, BF16Array a, BF16Array b, BF16Array c, int across) {
-    SharedTile<Float> left = SharedTile.of(t, DType.BF16, ROWS, DEPTH);
-    SharedTile<Float> right = SharedTile.of(t, DType.BF16, DEPTH, COLUMNS);
-    RegisterTile<Float> sums = RegisterTile.accumulator(t, ROWS, COLUMNS);
-    long row = (long) ROWS * (t.block() / across);
-    long column = (long) COLUMNS * (t.block() % across);
-    for (long k = 0; k < a.extent(1); k += DEPTH) {
-      left.load(a, row, k);
-      right.load(b, k, column);
-      sums.addProduct(left, right);
+  private double[] doubles(DeviceArray<T> matrix) {
+    try (F64Array wide = F64Array.uninitialized(matrix.device(), matrix.length())) {
+      matrix
+          .device()
+          .forEach(wide.length(), i -> wide.set(i, matrix.type().toDouble(matrix.load(i))));
+      return wide.toArray();
     }
-    sums.store(c, row, column);
+  }
+
+  private void check(double[] result, double[] x, int side) {
+    Matmul.check(i -> result[i], i -> x[i], side, tolerance);
   }
 }

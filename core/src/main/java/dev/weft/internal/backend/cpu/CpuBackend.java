@@ -5,6 +5,7 @@ import dev.weft.internal.backend.spi.DeviceInfo;
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
+import dev.weft.internal.compiler.passes.BlockPrologue;
 import dev.weft.internal.process.ParallelFor;
 import java.lang.reflect.Executable;
 import java.util.Set;
@@ -22,14 +23,19 @@ public final class CpuBackend extends HostBackend {
 
   /** Poses as another machine, and shows each kernel and its overlaps to {@code alsoCompile}. */
   public CpuBackend(Machine machine, BiConsumer<Kernel, Set<Buffer>> alsoCompile) {
-    this(machine, alsoCompile, Simd.fromSettings());
+    this(
+        machine,
+        machine.sharedBytes() - BlockPrologue.SHARED_BYTES,
+        alsoCompile,
+        Simd.fromSettings());
   }
 
   public CpuBackend(Simd simd) {
-    this(machine(), (_, _) -> {}, simd);
+    this(machine(), MAX_SHARED_BYTES, (_, _) -> {}, simd);
   }
 
-  private CpuBackend(Machine machine, BiConsumer<Kernel, Set<Buffer>> alsoCompile, Simd simd) {
+  private CpuBackend(
+      Machine machine, int sharedBytes, BiConsumer<Kernel, Set<Buffer>> alsoCompile, Simd simd) {
     this.alsoCompile = alsoCompile;
     this.simd = simd;
     info =
@@ -38,7 +44,7 @@ public final class CpuBackend extends HostBackend {
             ParallelFor.CORES + (ParallelFor.CORES == 1 ? " core" : " cores") + simd.remark(),
             System.getProperty("os.arch"),
             machine,
-            MAX_SHARED_BYTES,
+            sharedBytes,
             ParallelFor.CORES,
             DeviceInfo.MAX_BLOCK_SIZE,
             true,
