@@ -29,6 +29,7 @@ final class TeamCalls {
     int passed =
         switch (i.op()) {
           case TEAM_PRODUCT, BULK_STORE -> 5;
+          case PACK_HALVES -> 2;
           case TEAM_HELD_PRODUCT -> operands.size() - 8;
           case TEAM_REGISTERS, CONSUMER_BARRIER, CLUSTER_BARRIER, PRODUCTS_AWAIT, SUMS_READY -> 0;
           default -> operands.size();

@@ -125,8 +125,8 @@ public enum Op {
    */
   TEAM_PRODUCT(MEMORY),
   /**
-   * Likewise with the left factor in registers: (0, 0, turn, right tile, the thread's floats, and
-   * eight constants).
+   * Likewise with the left factor in registers: (0, 0, turn, right tile, the thread's pairs of
+   * halves, and eight constants).
    */
   TEAM_HELD_PRODUCT(MEMORY),
   /** (0, 0, count): no use of these sums may move up past this point. */
@@ -192,8 +192,14 @@ public enum Op {
   CONSUMER_BARRIER(PIPELINE),
   /** (whether it orders memory): a barrier for the threads of a cluster that have not ended. */
   CLUSTER_BARRIER(PIPELINE),
-  /** (count): waits until no more of the team's products than that are under way. */
+  /** (low, high, is bf16): two floats as a pair of halves. */
+  PACK_HALVES(PIPELINE),
+  /** Makes a group of the products that the team has started since the last one. */
+  PRODUCTS_COMMIT(PIPELINE),
+  /** (count): waits until no more of the team's groups than that are under way. */
   PRODUCTS_AWAIT(PIPELINE),
+  /** Keeps the vendor's compiler from moving a wait up to before the work that is to hide it. */
+  SCHEDULE_FENCE(PIPELINE),
   /** (barrier): lets the team go on that waits there for its turn, unless it is 0. */
   TURN_PASS(PIPELINE),
   /**

@@ -66,7 +66,8 @@ final class Consumers extends Role {
   @Override
   public void copy(Node node) {
     TileSite site = plan.siteOf(node);
-    products.await(overlap.awaitedBefore(node));
+    Overlap.Wait wait = overlap.before(node);
+    if (wait != null) products.await(wait);
     if (node instanceof Node.Return) {
       leave();
     } else if (site == null) {

@@ -17,10 +17,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A team's product runs on while its threads go ahead. This finds the latest points at which they
  * must wait for it: where they use its sums, or let go of its factors.
+ *
+ * <p>Where each round works on one product's result to get the factor of another, as attention
+ * does, that other one is put off until the next round's first has started. It then runs while the
+ * threads work.
  */
 final class Overlap {
   private final TeamPlan plan;
@@ -43,11 +48,35 @@ final class Overlap {
   /** The barriers that follow a wait of the kernel's own, which is all that they need. */
   private final Set<Node> relaxed = new HashSet<>();
 
+  /** The product that is put off, and the one that it then follows. Null if there are none. */
+  private final @Nullable TileSite putOff;
+
+  private final @Nullable TileSite leader;
+
+  /** Stands for that product while it has not started. */
+  private final Label due = new Label();
+
+  /** The waits that it must start before, and those that leave it running. */
+  private final Set<Node> flushes = Collections.newSetFromMap(new IdentityHashMap<>());
+
+  private final Set<Node> complete = Collections.newSetFromMap(new IdentityHashMap<>());
+
   private boolean grew = true;
   private boolean loadsTwice;
 
   Overlap(TeamPlan plan) {
     this.plan = plan;
+    List<TileSite> products = plan.products().toList();
+    boolean alternate =
+        products.size() == 2
+            && products.stream().allMatch(TileSite::repeats)
+            && products.getFirst().is(Op.TILE_PRODUCT)
+            && products.getLast().is(Op.TILE_HELD_PRODUCT)
+            && Objects.equals(products.getFirst().sums(), products.getLast().held())
+            && !Objects.equals(products.getFirst().sums(), products.getLast().sums())
+            && !Regions.has(plan.kernel.body(), Op.PRODUCTS_AWAIT);
+    leader = alternate ? products.getFirst() : null;
+    putOff = alternate ? products.getLast() : null;
     pair(plan.kernel.body());
     Regions.forEach(plan.kernel.body(), node -> pair(node.body()));
     while (grew) {
@@ -56,9 +85,29 @@ final class Overlap {
     }
   }
 
-  /** The sums to wait for before a node, if any. */
-  Set<Buffer> awaitedBefore(Node node) {
-    return waits.getOrDefault(node, Set.of());
+  /**
+   * A wait for products.
+   *
+   * @param sums those that can be used after it
+   * @param flushes whether the product that is put off may have yet to start
+   * @param complete whether it is for that one too
+   */
+  record Wait(Set<Buffer> sums, boolean flushes, boolean complete) {}
+
+  @Nullable Wait before(Node node) {
+    Set<Buffer> sums = waits.get(node);
+    if (sums == null) return null;
+    return complete.contains(node)
+        ? new Wait(sums, flushes.contains(node), true)
+        : new Wait(Collections.singleton(Objects.requireNonNull(leader).sums()), false, false);
+  }
+
+  boolean isPutOff(TileSite product) {
+    return putOff != null && putOff.isSame(product);
+  }
+
+  @Nullable TileSite putOff() {
+    return putOff;
   }
 
   List<TileSite> lateLoadsOf(TileSite product) {
@@ -126,18 +175,17 @@ final class Overlap {
     Set<Label> running = new LinkedHashSet<>(atStart);
     for (Node node : region) {
       TileSite site = plan.siteOf(node);
-      List<TileSite> products = plan.products().filter(p -> running.contains(p.label())).toList();
-      if (!products.isEmpty() && (waits.containsKey(node) || needsThem(node, products, joins))) {
-        Set<Buffer> sums = waits.computeIfAbsent(node, _ -> new LinkedHashSet<>());
-        products.forEach(product -> sums.add(Objects.requireNonNull(product.sums())));
-        running.clear();
-      }
+      awaitIfNeeded(node, running, joins);
       if (plan.convergence.startsTail(node)) return;
-      if (site != null && site.isProduct()) {
+      if (site != null && isPutOff(site)) {
+        running.add(due);
+      } else if (site != null && site.isProduct()) {
+        if (putOff != null && running.remove(due)) running.add(putOff.label());
         running.add(site.label());
       } else if (site != null && plan.isBulkLoad(site)) {
         loadsTwice |=
             running.stream()
+                .filter(label -> !label.equals(due))
                 .map(plan::siteAt)
                 .anyMatch(other -> other.is(Op.TILE_LOAD) && other.tile(0).equals(site.tile(0)));
         running.add(site.label());
@@ -163,9 +211,25 @@ final class Overlap {
     if (products.stream().noneMatch(product -> product.factors().contains(load.tile(0))))
       return false;
     TileSite next = nextProducts.get(load.label());
-    boolean chains = next != null && sums.equals(Collections.singleton(next.sums()));
+    boolean chains =
+        next != null && putOff == null && sums.equals(Collections.singleton(next.sums()));
     if (chains) lateLoads.add(load.label());
     return !chains;
+  }
+
+  private void awaitIfNeeded(Node node, Set<Label> running, Set<Label> joins) {
+    List<TileSite> products =
+        plan.products()
+            .filter(p -> running.contains(p.label()) || (isPutOff(p) && running.contains(due)))
+            .toList();
+    if (products.isEmpty() || !(waits.containsKey(node) || needsThem(node, products, joins)))
+      return;
+    Set<Buffer> sums = waits.computeIfAbsent(node, _ -> new LinkedHashSet<>());
+    products.forEach(product -> sums.add(Objects.requireNonNull(product.sums())));
+    if (running.contains(due)) flushes.add(node);
+    if (putOff == null || running.contains(due) || uses(node, List.of(putOff))) complete.add(node);
+    running.removeIf(
+        label -> complete.contains(node) || !label.equals(Objects.requireNonNull(putOff).label()));
   }
 
   private static boolean multiplies(Node node) {
@@ -180,21 +244,28 @@ final class Overlap {
   }
 
   /**
-   * A whole team waits as one, so a wait cannot stand where threads go their own ways. Nor may it
-   * stand in one of two branches that join, since the vendor's compiler would move the sums there.
+   * The vendor's compiler moves sums where two branches join, so those that either may use must be
+   * ready before they part.
    */
   private boolean needsThem(Node node, List<TileSite> products, Set<Label> joins) {
+    return uses(node, products)
+        || (node instanceof Node.If
+            && !products.stream().allMatch(this::isPutOff)
+            && !Collections.disjoint(joins, Convergence.exits(node)));
+  }
+
+  /** A whole team waits as one, so a wait cannot stand where threads go their own ways. */
+  private boolean uses(Node node, List<TileSite> products) {
     if (plan.convergence.startsTail(node)) return true;
     if (node instanceof Instruction && (isFresh(node) || relaxed.contains(node))) return false;
     Set<Buffer> sums = new HashSet<>();
     products.forEach(product -> sums.add(product.sums()));
     TileSite site = plan.siteOf(node);
     if (site != null && site.isProduct())
-      return (isFresh(node) && sums.contains(site.sums()))
+      return ((isFresh(node) || isPutOff(site)) && sums.contains(site.sums()))
           || (site.is(Op.TILE_HELD_PRODUCT) && sums.contains(site.held()));
     if (site != null && plan.isBulkLoad(site)) return holdUp(products, site, sums);
-    if (node instanceof Node.If) return !Collections.disjoint(joins, Convergence.exits(node));
-    if (multiplies(node)) return false;
+    if (node instanceof Node.If || multiplies(node)) return false;
     List<Node> alone = List.of(node);
     return !Collections.disjoint(sums, Effects.of(alone).buffers())
         || Regions.has(alone, Op.BARRIER)

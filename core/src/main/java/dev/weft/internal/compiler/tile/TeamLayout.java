@@ -42,12 +42,17 @@ record TeamLayout(int slabs, int partColumns, int across) {
     return null;
   }
 
-  /** The kernel with teams wherever they fit, and with all that follows from that folded. */
+  /**
+   * The kernel with teams wherever they fit, and with all that follows from that folded. No thread
+   * of a team is ever missing.
+   */
   static Kernel assign(Kernel kernel) {
     Rewriter pass =
         new Rewriter(new Builder()) {
           @Override
           protected Value instruction(Instruction old, Value[] operands) {
+            if (old.op() == Op.BARRIER) super.instruction(old, operands);
+            if (old.op() == Op.BARRIER || old.op() == Op.LANE_COUNT) return Constant.TRUE;
             if (old.op() != Op.MATRIX_TEAM && old.op() != Op.MATRIX_PART)
               return super.instruction(old, operands);
             TeamLayout layout =

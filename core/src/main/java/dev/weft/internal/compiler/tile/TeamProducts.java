@@ -5,13 +5,15 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -31,6 +33,11 @@ final class TeamProducts {
   private final Function<TileDeclaration, Value> elements;
   private final Register hasTurn;
 
+  /** Where the right factor of the product that is put off lies, plus one, or 0 if none is due. */
+  private final Register due;
+
+  private final Map<Label, Access> packed = new HashMap<>();
+
   TeamProducts(
       Builder out,
       TeamPlan plan,
@@ -43,26 +50,70 @@ final class TeamProducts {
     this.team = team;
     this.elements = elements;
     hasTurn = new Register(out, "hasTurn", Type.I32);
+    due = new Register(out, "due", Type.I32);
   }
 
   /** The last team gives the first its turn. */
   void start() {
+    if (overlap.putOff() != null) due.set(0);
     if (!overlap.suitsTurns()) return;
     hasTurn.set(out.toInt(out.apply(Op.EQ, team, Constant.of(plan.teams() - 1))));
     passTurn();
   }
 
   void multiply(TileSite site) {
+    out.at(site.operation().line(), false);
+    if (site.is(Op.TILE_HELD_PRODUCT)) pack(site);
+    Value right = elements.apply(site.tile(2));
+    if (overlap.isPutOff(site)) {
+      due.set(out.apply(Op.ADD, right, Constant.of(1)));
+      return;
+    }
+    issue(site, takeTurn(), right);
+    out.emit(Op.PRODUCTS_COMMIT, Type.VOID);
+    if (overlap.putOff() != null) issueDue();
+  }
+
+  /** A held factor is another tile of sums, whose layout is the one that the instruction wants. */
+  private void pack(TileSite site) {
+    Access wide = Access.plain(Objects.requireNonNull(site.held()), Element.F32);
+    for (long word = 0; word < packedOf(site).buffer().bytes() / Integer.BYTES; word++) {
+      Value low = out.access(Op.LOAD, wide, ZERO, Constant.of(2 * word));
+      Value high = out.access(Op.LOAD, wide, ZERO, Constant.of(2 * word + 1));
+      Value both = out.emit(Op.PACK_HALVES, Type.I32, low, high, site.operation().operand(4));
+      out.access(Op.STORE, packedOf(site), ZERO, Constant.of(word), both);
+    }
+  }
+
+  private Access packedOf(TileSite site) {
+    int bytes = Objects.requireNonNull(site.held()).bytes() / 2;
+    return packed.computeIfAbsent(
+        site.label(), _ -> Access.plain(Buffer.local("packed", bytes), Element.I32));
+  }
+
+  /** It makes a group even if nothing is due, so that the waits can count. */
+  private void issueDue() {
+    Value right = due.get();
+    out.block(
+        end -> {
+          out.exitIf(out.not(out.toCondition(right)), () -> out.jump(end));
+          issue(
+              Objects.requireNonNull(overlap.putOff()),
+              Constant.of(0),
+              out.apply(Op.SUB, right, Constant.of(1)));
+        });
+    out.emit(Op.PRODUCTS_COMMIT, Type.VOID);
+    due.set(0);
+  }
+
+  private void issue(TileSite site, Value turn, Value rightElements) {
     TeamLayout layout = Objects.requireNonNull(TeamPlan.layoutOf(site, plan.kernel));
     Operand right = Objects.requireNonNull(plan.operands.get(site.tile(2)));
     boolean held = site.is(Op.TILE_HELD_PRODUCT);
-    out.at(site.operation().line(), false);
-    List<Value> operands =
-        new ArrayList<>(List.of(ZERO, ZERO, takeTurn(), elements.apply(right.tile())));
+    List<Value> operands = new ArrayList<>(List.of(ZERO, ZERO, turn, rightElements));
     if (held) {
-      Access left = Access.plain(Objects.requireNonNull(site.held()), Element.F32);
-      for (long slot = 0; slot < left.buffer().bytes() / Float.BYTES; slot++)
-        operands.add(out.access(Op.LOAD, left, ZERO, Constant.of(slot)));
+      for (long word = 0; word < packedOf(site).buffer().bytes() / Integer.BYTES; word++)
+        operands.add(out.access(Op.LOAD, packedOf(site), ZERO, Constant.of(word)));
     } else {
       operands.addAll(
           List.of(
@@ -88,12 +139,12 @@ final class TeamProducts {
         operands.toArray(Value[]::new));
   }
 
-  /** Waits for all products, after which these sums can be used. */
-  void await(Set<Buffer> sums) {
-    if (sums.isEmpty()) return;
+  void await(Overlap.Wait wait) {
+    if (wait.flushes()) issueDue();
+    else if (wait.complete() && overlap.putOff() != null) out.emit(Op.SCHEDULE_FENCE, Type.VOID);
     if (overlap.suitsTurns()) passTurn();
-    out.emit(Op.PRODUCTS_AWAIT, Type.VOID, Constant.of(0));
-    for (Buffer buffer : sums)
+    out.emit(Op.PRODUCTS_AWAIT, Type.VOID, Constant.of(wait.complete() ? 0 : 1));
+    for (Buffer buffer : wait.sums())
       out.access(
           Op.SUMS_READY,
           Access.plain(buffer, Element.F32),

@@ -72,7 +72,7 @@ WEFT void bulkDrain() { awaitScratch<0>(); }
 
 template <int width> WEFT u32 swizzled(u32 line, u32 along) { return line * width + (along ^ (line * width >> 7 & width / 16 - 1) << 4); }
 
-template <bool bfloat> WEFT u32 pack(float low, float high) {
+template <bool bfloat> WEFT u32 packHalves(float low, float high) {
   u32 both;
   if constexpr (bfloat) asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(high), "f"(low));
   else asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(high), "f"(low));
@@ -88,8 +88,8 @@ template <int format, int width> WEFT void stage(u32 buffer, int along, const fl
   } else {
     constexpr bool bfloat = format == 2;
     asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};"
-                 :: "r"(address(buffer + swizzled<width>(lane % 16, along + (lane & 16)))), "r"(pack<bfloat>(s[0], s[1])),
-                    "r"(pack<bfloat>(s[2], s[3])), "r"(pack<bfloat>(s[4], s[5])), "r"(pack<bfloat>(s[6], s[7])) : "memory");
+                 :: "r"(address(buffer + swizzled<width>(lane % 16, along + (lane & 16)))), "r"(packHalves<bfloat>(s[0], s[1])),
+                    "r"(packHalves<bfloat>(s[2], s[3])), "r"(packHalves<bfloat>(s[4], s[5])), "r"(packHalves<bfloat>(s[6], s[7])) : "memory");
   }
 }
 
@@ -198,6 +198,10 @@ template <int count> WEFT void sumsReady(char* bytes) {
 #pragma unroll
   for (int i = 0; i < count; i++) asm volatile("" : "+f"(((float*) bytes)[i]) :: "memory");
 }
+// A loop that never repeats. It ends the basic block, within which ptxas orders as it likes.
+WEFT void scheduleFence() {
+  asm volatile("{ .reg .pred never; setp.gt.u32 never, %0, 1; again: @never nanosleep.u32 0; @never bra again; }" :: "r"(gridDim.z) : "memory");
+}
 template <int pending> WEFT void productsAwait() { asm volatile("wgmma.wait_group.sync.aligned %0;" :: "n"(pending) : "memory"); }
 
 template <int count, bool fresh> WEFT void begin(char* bytes, u32 turn) {
@@ -209,7 +213,7 @@ template <int count, bool fresh> WEFT void begin(char* bytes, u32 turn) {
   turnTake(turn);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
-WEFT void commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+WEFT void productsCommit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 
 template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, bool acrossA, int widthA, int panelA>
 WEFT void teamProduct(char* bytes, u32 turn, u32 right, u32 firstColumn, u32 left, u32 firstRow) {
@@ -227,20 +231,14 @@ WEFT void teamProduct(char* bytes, u32 turn, u32 right, u32 firstColumn, u32 lef
       else multiply<bfloat, true, columns, acrossA, acrossB>(sums, x, y);
     }
   }
-  commit();
 }
 
-// The left factor is another tile of sums, whose layout is the one that the instruction wants.
-template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, class... Floats>
-WEFT void teamHeldProduct(char* bytes, u32 turn, u32 right, Floats... left) {
+template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, class... Pairs>
+WEFT void teamHeldProduct(char* bytes, u32 turn, u32 right, Pairs... left) {
   typedef Factor<acrossB, widthB, panelB> B;
-  const float wide[] = {left...};
-  u32 a[slabs * depth / 4];
+  u32 a[] = {left...};
 #pragma unroll
-  for (int i = 0; i < slabs * depth / 4; i++) {
-    a[i] = pack<bfloat>(wide[2 * i], wide[2 * i + 1]);
-    asm volatile("" : "+r"(a[i]) :: "memory");
-  }
+  for (int i = 0; i < slabs * depth / 4; i++) asm volatile("" : "+r"(a[i]) :: "memory");
   const u32 b = B::start(right, 0);
   begin<slabs * columns / 2, fresh>(bytes, turn);
 #pragma unroll
@@ -253,6 +251,5 @@ WEFT void teamHeldProduct(char* bytes, u32 turn, u32 right, Floats... left) {
       else multiplyHeld<bfloat, true, columns, acrossB>(sums, x, B::descriptor(b, 0, k));
     }
   }
-  commit();
 }
 }
