@@ -18,7 +18,7 @@ public final class SharedTile<T> extends Tile<T> {
 
   /** The operands of {@link Op#TILE_LOAD}. */
   @Transparent
-  private record Load(Memory tile, boolean transposed, TileWindow.Box box) {}
+  private record Load(Memory tile, boolean transposed, int elementBytes, TileWindow.Box box) {}
 
   /** The operand of {@link Op#TILE_GATHER}. */
   @Transparent
@@ -173,8 +173,8 @@ public final class SharedTile<T> extends Tile<T> {
           super.fetch(box, from, own);
           separate();
         };
-    if (box != null && isHalf() && type.equals(from))
-      Intrinsics.tileOperation(Op.TILE_LOAD, new Load(tile, transposed, box), plain);
+    if (box != null && type instanceof PrimitiveType && type.equals(from))
+      Intrinsics.tileOperation(Op.TILE_LOAD, new Load(tile, transposed, type.bytes(), box), plain);
     else Intrinsics.tileOperation(Op.TILE_GATHER, new Gather(tile), plain);
   }
 

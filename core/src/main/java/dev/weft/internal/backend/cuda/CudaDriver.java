@@ -124,8 +124,11 @@ final class CudaDriver implements DriverApi {
           new Definition("offsetof(CUgraphNodeParams, conditional.phGraph_out)", 32);
       case NODE_CONTEXT_OFFSET ->
           new Definition("offsetof(CUgraphNodeParams, conditional.ctx)", 40);
+      case MAP_OF_BYTES -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT8", 0);
       case MAP_OF_SHORTS -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT16", 1);
       case MAP_OF_INTS -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT32", 2);
+      case MAP_OF_LONGS -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT64", 4);
+      case NO_SWIZZLE -> new Definition("CU_TENSOR_MAP_SWIZZLE_NONE", 0);
       case NOT_INTERLEAVED -> new Definition("CU_TENSOR_MAP_INTERLEAVE_NONE", 0);
       case SWIZZLE_32 -> new Definition("CU_TENSOR_MAP_SWIZZLE_32B", 1);
       case SWIZZLE_64 -> new Definition("CU_TENSOR_MAP_SWIZZLE_64B", 2);

@@ -54,7 +54,8 @@ final class TensorMaps {
     box.setAtIndex(JAVA_INT, 0, map.boxBytes() / map.elementBytes());
     box.setAtIndex(JAVA_INT, 1, map.boxLines());
     DriverConstant swizzle =
-        switch (map.boxBytes()) {
+        switch (map.swizzled() ? map.boxBytes() : 0) {
+          case 0 -> DriverConstant.NO_SWIZZLE;
           case 32 -> DriverConstant.SWIZZLE_32;
           case 64 -> DriverConstant.SWIZZLE_64;
           default -> DriverConstant.SWIZZLE_128;
@@ -63,9 +64,12 @@ final class TensorMaps {
         Call.ENCODE_TENSOR_MAP,
         target,
         driver.constant(
-            map.elementBytes() == Short.BYTES
-                ? DriverConstant.MAP_OF_SHORTS
-                : DriverConstant.MAP_OF_INTS),
+            switch (map.elementBytes()) {
+              case Byte.BYTES -> DriverConstant.MAP_OF_BYTES;
+              case Short.BYTES -> DriverConstant.MAP_OF_SHORTS;
+              case Integer.BYTES -> DriverConstant.MAP_OF_INTS;
+              default -> DriverConstant.MAP_OF_LONGS;
+            }),
         RANK,
         words[map.addressWord()],
         extents.address(),

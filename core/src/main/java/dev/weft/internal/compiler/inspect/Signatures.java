@@ -74,7 +74,7 @@ final class Signatures {
       case TILE_SWIZZLE -> is(I32, I64);
       case MATRIX_TEAM -> is(I32, I32, I32);
       case MATRIX_PART -> is(I32, I32, I32, I32);
-      case TILE_LOAD -> is(VOID, I64, I32, I64, I64, I64, I64, I64, I64, I64);
+      case TILE_LOAD -> is(VOID, I64, I32, I32, I64, I64, I64, I64, I64, I64, I64);
       case TILE_STORE -> is(VOID, I32, I32, I32, I32, I64, I64, I64, I64, I64, I64, I64);
       case TILE_PRODUCT -> is(VOID, I64, I32, I64, I32, I32);
       case TILE_HELD_PRODUCT -> is(VOID, I32, I32, I64, I32, I32);

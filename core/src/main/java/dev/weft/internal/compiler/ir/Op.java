@@ -158,9 +158,9 @@ public enum Op {
   /** (rows, columns, the answer for teams of one wave): how many columns of the sums a team has. */
   MATRIX_PART(TILE),
   /**
-   * (tile, is transposed, and a window). This and the next six head a block and say what it does,
-   * so that a lowering can replace the block. A window is a matrix's offset in bytes, a row and a
-   * column in it, its two extents and its two strides.
+   * (tile, is transposed, bytes of an element, and a window). This and the next six head a block
+   * and say what it does, so that a lowering can replace the block. A window is a matrix's offset
+   * in bytes, a row and a column in it, its two extents and its two strides.
    */
   TILE_LOAD(TILE),
   /** (tile): any other load. In both, a map between two barriers does the work. */

@@ -2,6 +2,8 @@ package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Form;
+import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Regions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -46,6 +48,9 @@ record Residency(
   /** For addresses and counters, beside the tiles. */
   private static final int SPARE_REGISTERS = 48;
 
+  /** A wave that multiplies alone also holds its factors' fragments. */
+  private static final int FRAGMENT_REGISTERS = 32;
+
   private static final int MAX_BLOCKS = 4;
   private static final int MAX_STAGES = 6;
 
@@ -57,9 +62,11 @@ record Residency(
     Form form = plan.kernel.form();
     int waves = form.blockSize() / TeamLayout.WAVE_SIZE;
     int registers =
-        SPARE_REGISTERS
-            + plan.products()
-                    .map(product -> Objects.requireNonNull(product.sums()))
+        (plan.products().findAny().isEmpty()
+                ? SPARE_REGISTERS + FRAGMENT_REGISTERS
+                : SPARE_REGISTERS)
+            + Regions.instructions(plan.kernel.body(), Op.MATRIX_PRODUCT).stream()
+                    .map(product -> product.access().buffer())
                     .distinct()
                     .mapToInt(Buffer::bytes)
                     .sum()

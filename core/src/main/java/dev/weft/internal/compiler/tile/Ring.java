@@ -128,7 +128,7 @@ final class Ring {
     for (int panel = 0; panel < operand.bytes() / operand.panelBytes(); panel++) {
       Value target = out.apply(Op.ADD, elements, Constant.of(panel * operand.panelBytes()));
       Value start =
-          out.apply(Op.ADD, along, Constant.of(panel * operand.width() / Operand.ELEMENT_BYTES));
+          out.apply(Op.ADD, along, Constant.of(panel * operand.width() / operand.elementBytes()));
       out.emit(op, Type.VOID, Constant.of(map), target, full, start, line, depth);
     }
   }

@@ -90,7 +90,7 @@ abstract class Role extends Rewriter {
       case BARRIER, LANE_COUNT -> Constant.TRUE;
       case TILE_SWIZZLE -> {
         Operand operand = plan.operands.get(TileDeclaration.of(old.operand(0)));
-        yield Constant.of(operand == null ? 0 : operand.width());
+        yield Constant.of(operand == null || !operand.swizzled() ? 0 : operand.width());
       }
 
       default ->

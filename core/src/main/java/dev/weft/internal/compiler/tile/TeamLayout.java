@@ -2,12 +2,8 @@ package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.Instruction;
-import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Op;
-import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Value;
-import dev.weft.internal.compiler.passes.DeadCode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,28 +36,6 @@ record TeamLayout(int slabs, int partColumns, int across) {
         return new TeamLayout(rows / down / SLAB_ROWS, columns / across, across);
     }
     return null;
-  }
-
-  /**
-   * The kernel with teams wherever they fit, and with all that follows from that folded. No thread
-   * of a team is ever missing.
-   */
-  static Kernel assign(Kernel kernel) {
-    Rewriter pass =
-        new Rewriter(new Builder()) {
-          @Override
-          protected Value instruction(Instruction old, Value[] operands) {
-            if (old.op() == Op.BARRIER) super.instruction(old, operands);
-            if (old.op() == Op.BARRIER || old.op() == Op.LANE_COUNT) return Constant.TRUE;
-            if (old.op() != Op.MATRIX_TEAM && old.op() != Op.MATRIX_PART)
-              return super.instruction(old, operands);
-            TeamLayout layout =
-                of(old.constantOperand(0), old.constantOperand(1), kernel.form().blockSize());
-            if (old.op() == Op.MATRIX_TEAM) return Constant.of(layout == null ? 1 : WAVES);
-            return layout == null ? operands[2] : Constant.of(layout.partColumns());
-          }
-        };
-    return DeadCode.remove(pass.rewrite(kernel));
   }
 
   Value firstRow(Builder out, Value team) {

@@ -1,19 +1,15 @@
 package dev.weft.internal.compiler.tile;
 
 import dev.weft.internal.compiler.ir.Buffer;
-import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Machine;
-import dev.weft.internal.compiler.ir.MatrixFormat;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
-import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.passes.Effects;
-import dev.weft.internal.compiler.passes.Polling;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -71,9 +67,9 @@ public final class TeamPlan {
    */
   public static @Nullable TeamPlan of(Kernel kernel, Machine machine, Set<Buffer> overlapping) {
     boolean hasTeams = machine.has(Feature.MATRIX_UNITS) && machine.has(Feature.MATRIX_TEAMS);
-    if (!hasTeams || !Regions.has(kernel.body(), Op.MATRIX_PRODUCT) || !suits(kernel)) return null;
-    TeamPlan plan = plan(TeamLayout.assign(kernel), machine, overlapping);
-    return plan == null ? null : plan.withLoadsAhead(machine);
+    Kernel assigned = hasTeams ? TeamAssignment.of(kernel) : null;
+    TeamPlan plan = assigned == null ? null : plan(assigned, machine, overlapping);
+    return plan == null || plan.operands.isEmpty() ? null : plan.withLoadsAhead(machine);
   }
 
   /** Has the threads make the loads early that no engine can, in as many stages as fit. */
@@ -104,51 +100,6 @@ public final class TeamPlan {
     return plan.residency == null || (plan.threadsCanFail() && !plan.writesOnlyTiles())
         ? null
         : plan;
-  }
-
-  private static boolean suits(Kernel kernel) {
-    if (kernel.form().resident()
-        || !Polling.loops(kernel.body()).isEmpty()
-        || Regions.any(kernel.body(), TeamPlan::rulesItOut)) return false;
-    List<TileSite> products = TileSite.in(kernel).stream().filter(TileSite::isProduct).toList();
-    return !products.isEmpty()
-        && products.stream()
-            .allMatch(
-                site ->
-                    site.sums() != null
-                        && layoutOf(site, kernel) != null
-                        && (site.is(Op.TILE_PRODUCT) || site.held() != null))
-        && Regions.instructions(kernel.body(), Op.MATRIX_PART).stream()
-            .allMatch(part -> keepsRowsWhole(part, kernel));
-  }
-
-  /**
-   * Row reductions and held factors rely on it, where the front end has given each wave whole rows.
-   */
-  private static boolean keepsRowsWhole(Instruction part, Kernel kernel) {
-    TeamLayout layout =
-        TeamLayout.of(part.constantOperand(0), part.constantOperand(1), kernel.form().blockSize());
-    return part.constantOperand(2) != part.constantOperand(1)
-        || (layout != null && layout.across() == 1);
-  }
-
-  private static boolean rulesItOut(Node node) {
-    if (!(node instanceof Instruction i)) return false;
-    return switch (i.op()) {
-      case TICKET -> true;
-      case MATRIX_PRODUCT ->
-          i.constantOperand(4) != TeamLayout.WAVE_SIZE || !MatrixFormat.of(i).isHalf();
-      case TILE_OFFSET, TILE_SWIZZLE -> !isKnown(i.operands().subList(0, 1));
-      case TILE_LOAD -> !isKnown(i.operands().subList(0, 2));
-      case TILE_STORE -> !isKnown(i.operands().subList(0, 3));
-      case TILE_PRODUCT, TILE_HELD_PRODUCT, MATRIX_TEAM, MATRIX_PART -> !isKnown(i.operands());
-      default -> false;
-    };
-  }
-
-  private static boolean isKnown(List<Value> values) {
-    return values.stream()
-        .allMatch(value -> value instanceof Constant || TileDeclaration.of(value) != null);
   }
 
   static @Nullable TeamLayout layoutOf(TileSite site, Kernel kernel) {
@@ -210,6 +161,12 @@ public final class TeamPlan {
   }
 
   private void layOutOperands(boolean bulk) {
+    if (bulk && products().findAny().isEmpty()) {
+      for (TileDeclaration tile : TileDeclaration.in(kernel)) {
+        Operand pipelined = pipelined(tile);
+        if (pipelined != null) operands.put(tile, pipelined);
+      }
+    }
     products()
         .flatMap(product -> product.factors().stream())
         .distinct()
@@ -221,14 +178,14 @@ public final class TeamPlan {
   }
 
   private Operand operand(TileDeclaration tile, boolean flipped, List<TileSite> loads) {
-    int width = Operand.widthFor((flipped ? tile.rows() : tile.columns()) * Operand.ELEMENT_BYTES);
+    int width = Operand.widthFor((flipped ? tile.rows() : tile.columns()) * Short.BYTES);
     // Each team's part of a right factor starts with a panel.
     for (TileSite product : products().toList()) {
       int part = Objects.requireNonNull(layoutOf(product, kernel)).partColumns();
       if (product.tile(2).equals(tile) && product.flag(3) == flipped)
-        width = Math.min(width, Operand.widthFor(part * Operand.ELEMENT_BYTES));
+        width = Math.min(width, Operand.widthFor(part * Short.BYTES));
     }
-    return new Operand(tile, flipped, width, loads);
+    return new Operand(tile, flipped, Short.BYTES, width, true, loads);
   }
 
   /** Null unless all of the tile's loads can be bulk copies, and agree on its layout. */
@@ -241,7 +198,7 @@ public final class TeamPlan {
     for (TileSite load : loads) {
       Window window = Window.of(load);
       List<Multiples.Condition> own =
-          window == null ? null : window.conditions(multiples, Operand.ELEMENT_BYTES);
+          window == null ? null : window.conditions(multiples, load.operation().constantOperand(2));
       if (window == null
           || own == null
           || !isUniform(load)
@@ -251,12 +208,18 @@ public final class TeamPlan {
     }
     if (flips.size() != 1 || (flips.contains(true) && isAddressedByThreads(tile, loads)))
       return null;
-    Operand operand = operand(tile, flips.contains(true), loads);
-    if (operand.lines() > TensorMap.MAX_BOX_LINES
+    int elementBytes = loads.getFirst().operation().constantOperand(2);
+    Operand operand =
+        products().findAny().isEmpty()
+            ? Operand.padded(tile, elementBytes, loads)
+            : operand(tile, flips.contains(true), loads);
+    if (Math.max(operand.lines(), operand.width() / elementBytes) > TensorMap.MAX_BOX_SIDE
+        || tile.columns() * elementBytes % Buffer.ALIGNMENT != 0
+        || operand.flipped() != flips.contains(true)
         || kernel.form().blockSize() + TeamLayout.THREADS > Residency.MAX_THREADS) return null;
     conditions.addAll(needed);
     for (TileSite load : loads)
-      copyInBulk(load, Operand.ELEMENT_BYTES, operand.width(), operand.lines());
+      copyInBulk(load, elementBytes, operand.width(), operand.lines(), operand.swizzled());
     return operand;
   }
 
@@ -288,7 +251,8 @@ public final class TeamPlan {
           store,
           storedBytes(store),
           Operand.widthFor(layout.partColumns() * storedBytes(store)),
-          TeamLayout.WAVE_ROWS);
+          TeamLayout.WAVE_ROWS,
+          true);
     }
   }
 
@@ -312,9 +276,10 @@ public final class TeamPlan {
     return site.operation().operands().stream().allMatch(convergence::isUniform);
   }
 
-  private void copyInBulk(TileSite site, int elementBytes, int boxBytes, int boxLines) {
+  private void copyInBulk(
+      TileSite site, int elementBytes, int boxBytes, int boxLines, boolean swizzled) {
     Window window = Objects.requireNonNull(Window.of(site));
-    TensorMap map = window.map(elementBytes, boxBytes, boxLines, site.is(Op.TILE_STORE));
+    TensorMap map = window.map(elementBytes, boxBytes, boxLines, swizzled, site.is(Op.TILE_STORE));
     if (!maps.contains(map)) maps.add(map);
     windows.put(site.label(), window);
     mapNumbers.put(site.label(), maps.indexOf(map));

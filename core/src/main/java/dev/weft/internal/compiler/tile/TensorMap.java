@@ -7,7 +7,7 @@ import dev.weft.internal.compiler.ir.Value;
  * What a copy engine must know of a matrix. The host describes it at each launch.
  *
  * @param addressWord the launch word with the buffer's address
- * @param boxBytes the width of what one copy moves, which is also that of its swizzle
+ * @param boxBytes the width of what one copy moves, which is also that of its swizzle if it has one
  * @param hasOffsets whether the matrix may start further on in its buffer. A third axis, with a
  *     stride of 16 bytes, then says where
  * @param optional whether the kernel sees for itself if the matrix suits an engine
@@ -20,6 +20,7 @@ public record TensorMap(
     Value lineStride,
     int boxBytes,
     int boxLines,
+    boolean swizzled,
     boolean hasOffsets,
     boolean optional) {
   /** Coordinates are ints, and a tile may reach past the end. */
@@ -27,7 +28,7 @@ public record TensorMap(
 
   public static final long MAX_OFFSET = (1L << 31) * Buffer.ALIGNMENT - 1;
   public static final int BYTES = 128;
-  static final int MAX_BOX_LINES = 256;
+  static final int MAX_BOX_SIDE = 256;
   static final long MAX_STRIDE = (1L << 40) - 1;
 
   public long strideBytes(long[] words) {

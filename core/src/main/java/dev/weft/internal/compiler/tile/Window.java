@@ -73,7 +73,7 @@ record Window(
         : -1;
   }
 
-  TensorMap map(int elementBytes, int boxBytes, int boxLines, boolean optional) {
+  TensorMap map(int elementBytes, int boxBytes, int boxLines, boolean swizzled, boolean optional) {
     return new TensorMap(
         buffer.argument(),
         elementBytes,
@@ -82,6 +82,7 @@ record Window(
         lineStride,
         boxBytes,
         boxLines,
+        swizzled,
         !offset.equals(Constant.of(0L)),
         optional);
   }
