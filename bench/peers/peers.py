@@ -216,7 +216,7 @@ def median():
 
 def matmul_f64():
     def with_torch():
-        x = rand(4096, 4096).double()
+        x = torch.rand(4096, 4096, dtype=torch.float64, device=f"cuda:{GPU}")
         return lambda: x @ x
 
     measure("tile-gemm-f64", "torch", with_torch, 10)

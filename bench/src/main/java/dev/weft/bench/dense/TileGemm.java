@@ -33,7 +33,7 @@ public record TileGemm<T>(String name, Target target, Tiling<T> tiling, double t
       new TileGemm<>(
           "tile-gemm-f64",
           new Target.Ratio(1.05),
-          new Tiling<>(DType.F64, DType.F64, Const.of(128), Const.of(64), Const.of(16), 128),
+          new Tiling<>(DType.F64, DType.F64, Const.of(128), Const.of(128), Const.of(32), 256),
           1e-13);
 
   /** The types of the factors and the sums, and the shape of a block's work. */

@@ -31,7 +31,13 @@ final class TeamCalls {
           case TEAM_PRODUCT, BULK_STORE -> 5;
           case PACK_HALVES -> 2;
           case TEAM_HELD_PRODUCT -> operands.size() - 8;
-          case TEAM_REGISTERS, CONSUMER_BARRIER, CLUSTER_BARRIER, PRODUCTS_AWAIT, SUMS_READY -> 0;
+          case TEAM_REGISTERS,
+              CONSUMER_BARRIER,
+              CLUSTER_BARRIER,
+              PRODUCTS_COMMIT,
+              PRODUCTS_AWAIT,
+              SUMS_READY ->
+              0;
           default -> operands.size();
         };
     StringJoiner arguments = new StringJoiner(", ", "(", ")");

@@ -194,7 +194,10 @@ public enum Op {
   CLUSTER_BARRIER(PIPELINE),
   /** (low, high, is bf16): two floats as a pair of halves. */
   PACK_HALVES(PIPELINE),
-  /** Makes a group of the products that the team has started since the last one. */
+  /**
+   * (whether there are none): makes a group of the products that the team has started since the
+   * last one.
+   */
   PRODUCTS_COMMIT(PIPELINE),
   /** (count): waits until no more of the team's groups than that are under way. */
   PRODUCTS_AWAIT(PIPELINE),

@@ -112,7 +112,8 @@ public final class Multiples {
             assumed);
       }
     }
-    for (Value side : i.operands()) {
+    // An invariant side is most likely a stride, and a launch's condition on it most often holds.
+    for (Value side : isInvariant(i.operand(1)) ? i.operands().reversed() : i.operands()) {
       List<Condition> needed = new ArrayList<>();
       if (show(side, factor, needed, new HashSet<>(assumed))) {
         conditions.addAll(needed);

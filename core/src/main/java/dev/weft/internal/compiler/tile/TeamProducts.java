@@ -70,8 +70,12 @@ final class TeamProducts {
       return;
     }
     issue(site, takeTurn(), right);
-    out.emit(Op.PRODUCTS_COMMIT, Type.VOID);
+    commit(false);
     if (overlap.putOff() != null) issueDue();
+  }
+
+  private void commit(boolean empty) {
+    out.emit(Op.PRODUCTS_COMMIT, Type.VOID, Constant.of(empty ? 1 : 0));
   }
 
   /** A held factor is another tile of sums, whose layout is the one that the instruction wants. */
@@ -96,13 +100,18 @@ final class TeamProducts {
     Value right = due.get();
     out.block(
         end -> {
-          out.exitIf(out.not(out.toCondition(right)), () -> out.jump(end));
+          out.exitIf(
+              out.not(out.toCondition(right)),
+              () -> {
+                commit(true);
+                out.jump(end);
+              });
           issue(
               Objects.requireNonNull(overlap.putOff()),
               Constant.of(0),
               out.apply(Op.SUB, right, Constant.of(1)));
+          commit(false);
         });
-    out.emit(Op.PRODUCTS_COMMIT, Type.VOID);
     due.set(0);
   }
 

@@ -213,7 +213,8 @@ template <int count, bool fresh> WEFT void begin(char* bytes, u32 turn) {
   turnTake(turn);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
 }
-WEFT void productsCommit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
+// The comment keeps two of them from being merged where branches join, which would make one group more.
+template <bool empty> WEFT void productsCommit() { asm volatile("wgmma.commit_group.sync.aligned; // %0" :: "n"(int(empty)) : "memory"); }
 
 template <bool bfloat, bool fresh, int slabs, int columns, int depth, bool acrossB, int widthB, int panelB, bool acrossA, int widthA, int panelA>
 WEFT void teamProduct(char* bytes, u32 turn, u32 right, u32 firstColumn, u32 left, u32 firstRow) {
