@@ -80,14 +80,14 @@ final class Signatures {
       case TILE_HELD_PRODUCT -> is(VOID, I32, I32, I64, I32, I32);
       case TEAM_INDEX -> is(I32);
       case PACK_HALVES -> is(I32, F32, F32, I32);
-      case CONSUMER_BARRIER,
-          CLUSTER_BARRIER,
-          PRODUCTS_COMMIT,
-          PRODUCTS_AWAIT,
-          TURN_PASS,
-          SIGNAL_ARRIVE ->
+      case CLUSTER_BARRIER, PRODUCTS_COMMIT, PRODUCTS_AWAIT, TURN_PASS, SIGNAL_ARRIVE ->
           is(VOID, I32);
-      case TEAM_REGISTERS, SIGNAL_CREATE, SIGNAL_EXPECT, SIGNAL_AWAIT, CLUSTER_ARRIVE ->
+      case CONSUMER_BARRIER,
+          TEAM_REGISTERS,
+          SIGNAL_CREATE,
+          SIGNAL_EXPECT,
+          SIGNAL_AWAIT,
+          CLUSTER_ARRIVE ->
           is(VOID, I32, I32);
       case BULK_LOAD, BULK_MULTICAST -> is(VOID, I32, I32, I32, I32, I32, I32);
       case HIDE, DETACH -> is(t, t);

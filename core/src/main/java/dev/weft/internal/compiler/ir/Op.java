@@ -187,7 +187,8 @@ public enum Op {
   /** (count, whether it is more than before): changes the registers of each thread of a team. */
   TEAM_REGISTERS(PIPELINE),
   /**
-   * (threads): a barrier for the block's first threads, after which matrix units see their stores.
+   * (threads, whether matrix units and the engine must then see their stores): a barrier for the
+   * block's first threads.
    */
   CONSUMER_BARRIER(PIPELINE),
   /** (whether it orders memory): a barrier for the threads of a cluster that have not ended. */

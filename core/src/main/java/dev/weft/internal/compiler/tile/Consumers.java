@@ -25,6 +25,7 @@ final class Consumers extends Role {
 
   private final Value team;
   private final boolean canFail;
+  private final boolean touchesOperands;
 
   /**
    * Whether this thread has faulted. It stays with its team, which needs it, but stores no more.
@@ -47,6 +48,7 @@ final class Consumers extends Role {
     products = new TeamProducts(out, plan, overlap, team, this::elements);
     this.team = team;
     canFail = plan.threadsCanFail();
+    touchesOperands = plan.threadsTouchOperands();
   }
 
   @Override
@@ -209,7 +211,11 @@ final class Consumers extends Role {
   }
 
   private void barrier() {
-    out.emit(Op.CONSUMER_BARRIER, Type.VOID, Constant.of(plan.kernel.form().blockSize()));
+    out.emit(
+        Op.CONSUMER_BARRIER,
+        Type.VOID,
+        Constant.of(plan.kernel.form().blockSize()),
+        Constant.of(touchesOperands ? 1 : 0));
   }
 
   @Override

@@ -56,7 +56,12 @@ final class TeamLowering {
                   .values()
                   .forEach(ring -> ring.createSignals(consumers / TeamLayout.WAVE_SIZE)));
       if (clustered) out.emit(Op.CLUSTER_BARRIER, Type.VOID, Constant.of(1));
-      else out.emit(Op.CONSUMER_BARRIER, Type.VOID, Constant.of(consumers + residency.producers()));
+      else
+        out.emit(
+            Op.CONSUMER_BARRIER,
+            Type.VOID,
+            Constant.of(consumers + residency.producers()),
+            Constant.of(1));
       out.exitIf(
           out.apply(Op.EQ, team, Constant.of(consumers / TeamLayout.THREADS)),
           () -> {

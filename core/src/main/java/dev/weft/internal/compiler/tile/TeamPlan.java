@@ -302,6 +302,12 @@ public final class TeamPlan {
                         .sum());
   }
 
+  /** Whether threads use a tile that the matrix units read or the engine fills. */
+  boolean threadsTouchOperands() {
+    return operands.values().stream()
+        .anyMatch(operand -> isAddressedByThreads(operand.tile(), operand.loads()));
+  }
+
   boolean hasBulkStores() {
     return sites(Op.TILE_STORE).anyMatch(store -> windows.containsKey(store.label()));
   }

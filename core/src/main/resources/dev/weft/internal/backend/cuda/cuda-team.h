@@ -14,8 +14,8 @@ template <int count, bool more> WEFT void teamRegisters() {
   else asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" :: "n"(count));
 }
 
-template <int threads> WEFT void consumerBarrier() {
-  showStores();
+template <int threads, bool showsStores> WEFT void consumerBarrier() {
+  if constexpr (showsStores) showStores();
   __syncwarp();
   asm volatile("bar.sync 1, %0;" :: "n"(threads) : "memory");
 }
