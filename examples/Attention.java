@@ -89,9 +89,10 @@ static void attend(
     newTop.combine(top, (own, old) -> Math.max(own * scale, old));
     scores.combineRows(newTop, (score, most) -> (float) Math.pow(2, score * scale - most));
     top.combine(newTop, (old, most) -> (float) Math.pow(2, old - most));
-    sums.combineRows(top, (sum, shrink) -> sum * shrink);
     total.combine(top, (sum, shrink) -> sum * shrink);
     total.combine(scores.reduceRows(0f, Float::sum), Float::sum);
+    // Last, since the product of the round before may still be adding to them.
+    sums.combineRows(top, (sum, shrink) -> sum * shrink);
     top.copyFrom(newTop);
 
     values.load(v, first, 0);
