@@ -88,22 +88,25 @@ class TileProgramTest {
       implements Tiles {
     @Override
     public void run(Call call, long k) {
-      if (call == Call.LOAD_LEFT) left.load(a, row, k);
-      else if (call == Call.GATHER_LEFT) left.loadRows(a, i -> (row + i) ^ 5, k);
-      else if (call == Call.LOAD_RIGHT) right.load(b, k, column);
-      else if (call == Call.NEGATE_LEFT) left.map(x -> -x);
-      else if (call == Call.MULTIPLY) sums.addProduct(left, right);
-      else if (call == Call.MULTIPLY_TURNED) sums.addProduct(left, right.transpose());
-      else if (call == Call.WRAP_SUMS) sums.map(x -> (float) ((int) (float) x & 63));
-      else {
-        RegisterTile<Float> inner = RegisterTile.accumulator(t, left.rows(), SIDE);
-        inner.addProduct(left, right);
-        inner.map(x -> (float) ((int) (float) x & 3));
-        sums.addProduct(inner, right);
+      switch (call) {
+        case LOAD_LEFT -> left.load(a, row, k);
+        case GATHER_LEFT -> left.loadRows(a, i -> (row + i) ^ 5, k);
+        case LOAD_RIGHT -> right.load(b, k, column);
+        case NEGATE_LEFT -> left.map(x -> -x);
+        case MULTIPLY -> sums.addProduct(left, right);
+        case MULTIPLY_TURNED -> sums.addProduct(left, right.transpose());
+        case WRAP_SUMS -> sums.map(x -> (float) ((int) (float) x & 63));
+        case MULTIPLY_TWICE -> {
+          RegisterTile<Float> inner = RegisterTile.accumulator(t, left.rows(), SIDE);
+          inner.addProduct(left, right);
+          inner.map(x -> (float) ((int) (float) x & 3));
+          sums.addProduct(inner, right);
+        }
       }
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record OnHost(int[][] left, int[][] right, int[][] sums, int m, int row, int column)
       implements Tiles {
     @Override
@@ -189,7 +192,7 @@ class TileProgramTest {
     int across = 2;
     DeviceArray<Float> a = filled(device, DType.BF16, 1, m, DEPTH);
     DeviceArray<Float> b = filled(device, DType.BF16, 2, DEPTH, across * SIDE);
-    DeviceArray<Float> c = untouched(device, DType.F32, m, across * SIDE);
+    DeviceArray<Float> c = untouched(device, DType.F32, m, b.extent(1));
     device.launch(
         Grid.of((long) down * across, 2 * rows),
         t -> {

@@ -21,7 +21,7 @@ public record Measurement(String size, double micros, double setupMillis) {
   /** So do the CPU's kernels, and then their vector code. */
   private static final long CPU_WARM_UP_NANOS = 4_000_000_000L;
 
-  private static final long REST_NANOS = 700_000_000;
+  private static final long REST_NANOS = 1_500_000_000;
 
   public static Measurement of(Workload workload, Device device) {
     return of(workload::prepare, device, workload.warmUpBatches());

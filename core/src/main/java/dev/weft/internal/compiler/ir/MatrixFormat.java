@@ -24,6 +24,7 @@ public enum MatrixFormat {
     return values()[product.constantOperand(5)];
   }
 
+  @SuppressWarnings("EnumOrdinal") // The preludes and saved graphs have the same order.
   public Constant asOperand() {
     return Constant.of(ordinal());
   }

@@ -6,6 +6,7 @@ import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
+import dev.weft.internal.compiler.ir.Label;
 import dev.weft.internal.compiler.ir.Machine;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
@@ -16,7 +17,7 @@ import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.passes.BlockPrologue;
 import dev.weft.internal.compiler.passes.DeadCode;
 import dev.weft.internal.compiler.passes.Polling;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +34,7 @@ public final class LoadsAhead extends Rewriter {
   private final int stages;
   private final boolean copiesAlone;
   private final boolean inTeams;
-  private final Map<Node.Loop, Runnable> roundStarts = new IdentityHashMap<>();
+  private final Map<Label, Runnable> roundStarts = new HashMap<>();
 
   private LoadsAhead(
       Convergence convergence,
@@ -125,7 +126,7 @@ public final class LoadsAhead extends Rewriter {
           scout.fetchRound();
         });
     roundStarts.put(
-        early.loop,
+        early.loop.label(),
         () -> {
           copies.await(distance - 1);
           if (overlaps) out.emit(Op.PRODUCTS_AWAIT, Type.VOID, Constant.of(1));
@@ -140,7 +141,7 @@ public final class LoadsAhead extends Rewriter {
 
   @Override
   protected void loopBody(Node.Loop loop) {
-    roundStarts.getOrDefault(loop, () -> {}).run();
+    roundStarts.getOrDefault(loop.label(), () -> {}).run();
     super.loopBody(loop);
   }
 

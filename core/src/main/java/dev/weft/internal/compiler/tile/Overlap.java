@@ -31,7 +31,7 @@ final class Overlap {
   private final TeamPlan plan;
 
   /** The sums that may still be under way where a wait is needed. */
-  private final Map<Node, Set<Buffer>> waits = new IdentityHashMap<>();
+  private final IdentityHashMap<Node, Set<Buffer>> waits = new IdentityHashMap<>();
 
   /** The product that each load leads straight to, if any. */
   private final Map<Label, TileSite> nextProducts = new HashMap<>();

@@ -53,10 +53,10 @@ final class TeamAssignment extends Rewriter {
       }
       case LANE_COUNT -> Constant.TRUE;
       case MATRIX_TEAM -> Constant.of(layoutOf(old) == null ? 1 : TeamLayout.WAVES);
-      case MATRIX_PART ->
-          layoutOf(old) instanceof TeamLayout layout
-              ? Constant.of(layout.partColumns())
-              : operands[2];
+      case MATRIX_PART -> {
+        TeamLayout layout = layoutOf(old);
+        yield layout == null ? operands[2] : Constant.of(layout.partColumns());
+      }
       case TILE_PRODUCT, TILE_HELD_PRODUCT ->
           inTeams ? super.instruction(old, operands) : Constant.of(0);
       case TILE_STORE ->
