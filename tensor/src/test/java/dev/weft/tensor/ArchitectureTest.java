@@ -13,6 +13,7 @@ class ArchitectureTest {
         elements:
         layout:
         kernels: options elements layout
+        kernels.attention: layout
         kernels.signal: options elements kernels
         vendor: elements layout kernels
         schedule: elements layout kernels
@@ -22,7 +23,7 @@ class ArchitectureTest {
         sorting: elements layout ops reductions
         linalg: options elements layout kernels vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
-        nn: elements kernels ops reductions
+        nn: elements layout kernels kernels.attention graph ops reductions linalg
         signal: options elements layout kernels kernels.signal vendor graph ops linalg
         files: elements layout ops
         api: options elements kernels.signal graph ops reductions sorting linalg statistics nn signal files

@@ -234,6 +234,7 @@ final class Calls {
                 Reductions.softmax(a, 1).multiply(100),
                 Reductions.logSoftmax(b, 1),
                 Reductions.logSumExp(a, 1)));
+    add("Attention of", (a, b) -> Attention.of(a, b, a.multiply(b)));
     add("Losses crossEntropy", (a, _) -> Losses.crossEntropy(a, places(a)));
     add(
         "Scans cumulativeSum inclusive exclusive",
