@@ -11,8 +11,8 @@ import dev.weft.tensor.Tensors;
 import java.util.List;
 
 /**
- * The nearest points of each query, found exactly by measuring every distance. Both tensors belong
- * to the scope of the call that found them.
+ * The nearest points of each query, exactly as measuring every distance gives them. Both tensors
+ * belong to the scope of the call that found them.
  */
 public final class Neighbours {
   /** The distances that are in memory at once, unless one query has more. */

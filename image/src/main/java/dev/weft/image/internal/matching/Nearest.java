@@ -1,13 +1,16 @@
 package dev.weft.image.internal.matching;
 
+import static dev.weft.image.internal.matching.DistanceTable.GROUP;
 import static dev.weft.tensor.ScalarType.I32;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
+import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.Scope;
 import dev.weft.image.Distance;
 import dev.weft.image.internal.pixels.Images;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.TopK;
 import dev.weft.tensor.Elementwise;
 import dev.weft.tensor.Index;
@@ -16,10 +19,20 @@ import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Shapes;
 import dev.weft.tensor.Tensor;
 import dev.weft.tensor.Tensors;
+import org.jspecify.annotations.Nullable;
 
-/** The k nearest points of each query, by measuring every distance. */
+/** The k nearest points of each query, exactly as measuring every distance gives them. */
 public record Nearest(Tensor distances, Tensor indices) {
-  /** Holds at most {@code tableSize} distances in memory at once, unless one query has more. */
+  /** A search by groups gives each query few threads. */
+  private static final int MIN_QUERIES = 64;
+
+  /** Measuring all groups takes about as long as picking out one in this many. */
+  private static final int PATIENCE = 32;
+
+  /**
+   * Holds at most {@code tableSize} distances or bounds in memory at once, unless one query has
+   * more.
+   */
   public static Nearest searchAtAnyScale(
       Tensor queries, Tensor points, int k, Distance distance, int tableSize) {
     if (!needsUnit(queries, points, distance))
@@ -67,14 +80,20 @@ public record Nearest(Tensor distances, Tensor indices) {
               (int) columns.extent(1));
       var nearest = DeviceArray.uninitialized(points.device(), Images.boxes(type), total, k);
       I64Array indices = I64Array.uninitialized(points.device(), total, k);
-      long step = Math.max(1, tableSize / table.count());
+      boolean byGroups = suitsGroups(table, total, k, tableSize);
+      DistanceBounds rough =
+          byGroups && DistanceBounds.suit(table)
+              ? DistanceBounds.of(Images.as(rows, type), Images.as(points, type))
+              : null;
+      long step = Math.max(1, tableSize / Math.ceilDiv(table.count(), byGroups ? GROUP : 1));
       for (long first = 0; first < total; first += step) {
         long end = Math.min(first + step, total);
         try (var _ = Scope.open()) {
-          TopK.smallest(
-              table.rows(first, (int) (end - first)),
-              nearest.slice(first, end),
-              indices.slice(first, end));
+          DeviceArray<Object> distances = nearest.slice(first, end);
+          if (byGroups) searchGroups(table, rough, first, distances, indices.slice(first, end));
+          else
+            TopK.smallest(
+                table.rows(first, (int) (end - first)), distances, indices.slice(first, end));
         }
       }
       long[] shape = queries.shape();
@@ -82,6 +101,36 @@ public record Nearest(Tensor distances, Tensor indices) {
       return new Nearest(
           Tensor.of(nearest.reshape(shape)).keep(), Tensor.of(indices.reshape(shape)).keep());
     }
+  }
+
+  /** Whether the table is large, and most groups of points need not be measured a second time. */
+  private static boolean suitsGroups(DistanceTable table, long queries, int k, int tableSize) {
+    return Tuning.NEAREST.cooperates(table.points().device())
+        && queries >= MIN_QUERIES
+        && queries > 2L * tableSize / table.count()
+        && k <= Math.min(GroupSearch.MAX_K, table.count() / GROUP / 8)
+        && table.count() <= 1 << 30;
+  }
+
+  /** The queries that rough bounds do not settle get exact ones. */
+  private static void searchGroups(
+      DistanceTable table,
+      @Nullable DistanceBounds rough,
+      long first,
+      DeviceArray<Object> distances,
+      I64Array indices) {
+    long rows = indices.extent(0);
+    int groups = Math.ceilDiv(table.count(), GROUP);
+    var bounds = DeviceArray.uninitialized(indices.device(), distances.type(), rows, groups);
+    I32Array open = I32Array.uninitialized(indices.device(), rows);
+    open.fill(1);
+    GroupSearch search = new GroupSearch(table, first, bounds, open, distances, indices);
+    if (rough != null) {
+      rough.into(bounds, first);
+      search.run((int) indices.extent(1) + groups / PATIENCE);
+    }
+    table.minima(bounds, first, open);
+    search.run(groups);
   }
 
   /** The bits of each row as i32, filled up with zeros. */
