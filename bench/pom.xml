@@ -33,6 +33,11 @@
     </dependency>
     <dependency>
       <groupId>dev.weft</groupId>
+      <artifactId>weft-image</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
       <artifactId>weft-tensor</artifactId>
       <version>${project.version}</version>
     </dependency>

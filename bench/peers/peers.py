@@ -14,6 +14,7 @@ import tempfile
 GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
+import attention_peers
 import cupy as cp
 import fem_peers
 import graph_peers
@@ -295,6 +296,7 @@ WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
 WORKLOADS |= fem_peers.workloads(measure)
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
+WORKLOADS |= attention_peers.workloads(measure, f"cuda:{GPU}")
 if wp:
     import mesh_peers
 

@@ -9,6 +9,7 @@ open module dev.weft.bench {
   requires dev.weft.fem;
   requires dev.weft.geometry;
   requires dev.weft.gnn;
+  requires dev.weft.image;
   requires dev.weft.sparse;
   requires dev.weft.tensor;
 

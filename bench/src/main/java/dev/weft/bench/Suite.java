@@ -3,8 +3,10 @@ package dev.weft.bench;
 import dev.weft.Device;
 import dev.weft.bench.cpu.OnCpu;
 import dev.weft.bench.dense.BlackScholes;
+import dev.weft.bench.dense.FusedAttention;
 import dev.weft.bench.dense.ImageFilter;
 import dev.weft.bench.dense.Matmul;
+import dev.weft.bench.dense.NearestNeighbours;
 import dev.weft.bench.dense.PrefixSum;
 import dev.weft.bench.dense.SoftmaxOfRows;
 import dev.weft.bench.dense.SortKeys;
@@ -68,6 +70,8 @@ public final class Suite {
           TileGemm.F64,
           ImageFilter.convolve(),
           ImageFilter.median(),
+          new FusedAttention(),
+          new NearestNeighbours(),
           GraphProduct.spmm(16, 0.6),
           GraphProduct.spmm(64, 0.8),
           GraphProduct.spmm(256, 0.85),
