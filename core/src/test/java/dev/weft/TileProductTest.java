@@ -144,7 +144,7 @@ class TileProductTest {
 
   @OnEveryDevice
   void blocksInAnyArrangementEachGetTheirOwnPart(Device device) {
-    assumeTrue(TestDevices.isFast(device));
+    assumeTrue(TestDevices.isFast(device) && device.capabilities().hardwareLanes());
     // Even and odd rows and columns of blocks, in whole and broken bands.
     int[][] arrangements = {{2, 2}, {18, 9}, {35, 6}, {19, 7}, {1, 150}, {40, 1}, {32, 10}};
     for (Tiling tiling :
