@@ -21,6 +21,8 @@ module dev.weft.tensor {
       dev.weft;
   opens dev.weft.tensor.internal.kernels.attention to
       dev.weft;
+  opens dev.weft.tensor.internal.kernels.batched to
+      dev.weft;
   opens dev.weft.tensor.internal.kernels.signal to
       dev.weft;
   opens dev.weft.tensor.internal.layout to

@@ -10,7 +10,8 @@ import dev.weft.tensor.internal.linalg.LuFactors;
  *
  * <p>It owns the factors, and belongs to the scope in which it was made. Its methods give new
  * tensors in the caller's scope, without factoring again, and throw {@link IllegalStateException}
- * once it is closed.
+ * once it is closed. {@link LinearAlgebra} says which calls wait, and when an {@link
+ * ArithmeticException} is thrown.
  */
 public final class Lu implements Scoped {
   private final LuFactors factors;
@@ -41,7 +42,6 @@ public final class Lu implements Scoped {
 
   /**
    * The solution of {@code A x = b}, for a vector or for matrices whose batch broadcasts with A's.
-   * It waits for the device.
    *
    * @param b a vector of m elements, or matrices of m rows. The solution has the same form
    * @throws ArithmeticException if a matrix is singular

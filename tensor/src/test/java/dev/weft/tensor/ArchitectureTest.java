@@ -14,6 +14,7 @@ class ArchitectureTest {
         layout:
         kernels: options elements layout
         kernels.attention: layout
+        kernels.batched: elements layout
         kernels.signal: options elements kernels
         vendor: elements layout kernels
         schedule: elements layout kernels
@@ -21,7 +22,7 @@ class ArchitectureTest {
         ops: options elements layout kernels schedule graph
         reductions: options elements layout kernels graph ops
         sorting: elements layout ops reductions
-        linalg: options elements layout kernels vendor schedule graph ops reductions
+        linalg: options elements layout kernels kernels.batched vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
         nn: elements layout kernels kernels.attention graph ops reductions linalg
         signal: options elements layout kernels kernels.signal vendor graph ops linalg

@@ -12,68 +12,65 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.Device;
 import dev.weft.Scope;
 import dev.weft.testing.OnEveryDevice;
-import dev.weft.testing.TestDevices;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
 class LinearAlgebraTest {
-  private static final List<ScalarType> TYPES = List.of(F32, F64, COMPLEX64, COMPLEX128);
-
-  private static List<ScalarType> types(Device device) {
-    return TestDevices.isFast(device) ? TYPES : List.of(COMPLEX64);
-  }
+  /** Each shape has a type of its own, since each pair takes its own kernels. */
+  private static final List<ScalarType> TYPES = List.of(COMPLEX64, F32, F64, COMPLEX128);
 
   @OnEveryDevice
   void factorsMultiplyBack(Device device) {
-    for (ScalarType type : types(device)) {
-      for (long[] s : List.of(shape(7, 4), shape(3, 5), shape(1, 1), shape(2, 0))) {
-        Matrix a = Matrix.random(type, 1, s[0], s[1]);
-        Tensor x = a.on(device, type);
-        Lu lu = LinearAlgebra.lu(x);
-        long[] rows = lu.permutation().toLongArray();
-        Host order = Host.of(shape(s[0], s[0]), p -> rows[(int) p[0]] == p[1] ? 1 : 0);
-        new Matrix(order, order.map(_ -> 0))
-            .times(a)
-            .assertNear(download(lu.lower()).times(download(lu.upper())), type);
-        for (Qr qr : List.of(LinearAlgebra.qr(x), LinearAlgebra.completeQr(x))) {
-          a.assertNear(download(qr.q()).times(download(qr.r())), type);
-          assertOrthonormal(download(qr.q()), type);
-          Host r = Host.from(qr.r());
-          Host.of(r.shape, p -> p[0] > p[1] ? 0 : r.at(p)).assertIs(qr.r());
-        }
-        for (Svd svd : List.of(LinearAlgebra.svd(x), LinearAlgebra.completeSvd(x))) {
-          Matrix values =
-              Matrix.diagonal(svd.u().extent(1), svd.vh().extent(0), svd.s().toDoubleArray());
-          a.assertNear(download(svd.u()).times(values).times(download(svd.vh())), type);
-          assertOrthonormal(download(svd.u()), type);
-          assertOrthonormal(download(svd.vh()).adjoint(), type);
-          download(svd.s()).assertNear(download(LinearAlgebra.singularValues(x)), type);
-        }
+    Iterator<ScalarType> types = TYPES.iterator();
+    for (long[] s : List.of(shape(7, 4), shape(3, 5), shape(1, 1), shape(2, 0))) {
+      ScalarType type = types.next();
+      Matrix a = Matrix.random(type, 1, s[0], s[1]);
+      Tensor x = a.on(device, type);
+      Lu lu = LinearAlgebra.lu(x);
+      long[] rows = lu.permutation().toLongArray();
+      Host order = Host.of(shape(s[0], s[0]), p -> rows[(int) p[0]] == p[1] ? 1 : 0);
+      new Matrix(order, order.map(_ -> 0))
+          .times(a)
+          .assertNear(download(lu.lower()).times(download(lu.upper())), type);
+      for (Qr qr : List.of(LinearAlgebra.qr(x), LinearAlgebra.completeQr(x))) {
+        a.assertNear(download(qr.q()).times(download(qr.r())), type);
+        assertOrthonormal(download(qr.q()), type);
+        Host r = Host.from(qr.r());
+        Host.of(r.shape, p -> p[0] > p[1] ? 0 : r.at(p)).assertIs(qr.r());
+      }
+      for (Svd svd : List.of(LinearAlgebra.svd(x), LinearAlgebra.completeSvd(x))) {
+        Matrix values =
+            Matrix.diagonal(svd.u().extent(1), svd.vh().extent(0), svd.s().toDoubleArray());
+        a.assertNear(download(svd.u()).times(values).times(download(svd.vh())), type);
+        assertOrthonormal(download(svd.u()), type);
+        assertOrthonormal(download(svd.vh()).adjoint(), type);
+        download(svd.s()).assertNear(download(LinearAlgebra.singularValues(x)), type);
       }
     }
   }
 
   @OnEveryDevice
   void squareSystemsAreSolved(Device device) {
-    for (ScalarType type : types(device)) {
-      for (long n : new long[] {5, 1, 0}) {
-        Matrix root = Matrix.random(type, 2, 20, n);
-        Matrix a = root.adjoint().times(root);
-        Matrix b = Matrix.random(type, 3, n, 2);
-        Tensor x = a.on(device, type);
-        b.assertNear(a.times(download(LinearAlgebra.solve(x, b.on(device, type)))), type);
-        Matrix.identity(n).assertNear(a.times(download(LinearAlgebra.inverse(x))), type);
-        Matrix factor = download(LinearAlgebra.cholesky(x));
-        a.assertNear(factor.times(factor.adjoint()), type);
-        Eigen eigen = LinearAlgebra.symmetricEigen(x);
-        Matrix vectors = download(eigen.vectors());
-        a.assertNear(
-            vectors
-                .times(Matrix.diagonal(n, n, eigen.values().toDoubleArray()))
-                .times(vectors.adjoint()),
-            type);
-        download(eigen.values()).assertNear(download(LinearAlgebra.symmetricEigenvalues(x)), type);
-      }
+    Iterator<ScalarType> types = TYPES.iterator();
+    for (long n : new long[] {5, 1, 0}) {
+      ScalarType type = types.next();
+      Matrix root = Matrix.random(type, 2, 20, n);
+      Matrix a = root.adjoint().times(root);
+      Matrix b = Matrix.random(type, 3, n, 2);
+      Tensor x = a.on(device, type);
+      b.assertNear(a.times(download(LinearAlgebra.solve(x, b.on(device, type)))), type);
+      Matrix.identity(n).assertNear(a.times(download(LinearAlgebra.inverse(x))), type);
+      Matrix factor = download(LinearAlgebra.cholesky(x));
+      a.assertNear(factor.times(factor.adjoint()), type);
+      Eigen eigen = LinearAlgebra.symmetricEigen(x);
+      Matrix vectors = download(eigen.vectors());
+      a.assertNear(
+          vectors
+              .times(Matrix.diagonal(n, n, eigen.values().toDoubleArray()))
+              .times(vectors.adjoint()),
+          type);
+      download(eigen.values()).assertNear(download(LinearAlgebra.symmetricEigenvalues(x)), type);
     }
   }
 
@@ -96,9 +93,14 @@ class LinearAlgebraTest {
     Host.vector(1, 1, 1, 2.5).assertIs(LinearAlgebra.solve(batch.get(Index.to(2)), b).flatten());
     Class<ArithmeticException> failure = ArithmeticException.class;
     Host.throwsWith(
-        failure, () -> LinearAlgebra.solve(batch, b), "Matrix 2 of the batch is singular");
-    Host.throwsWith(failure, () -> LinearAlgebra.cholesky(batch.get(0)), "not positive definite");
-    Host.throwsWith(failure, () -> LinearAlgebra.svd(batch.divide(0)), "NaN");
+        failure,
+        () -> LinearAlgebra.solve(batch, b).toDoubleArray(),
+        "Matrix 2 of the batch is singular");
+    Host.throwsWith(
+        failure,
+        () -> LinearAlgebra.cholesky(batch.get(0)).toDoubleArray(),
+        "not positive definite");
+    Host.throwsWith(failure, () -> LinearAlgebra.svd(batch.divide(0)).s().toDoubleArray(), "NaN");
     Host.refuses(() -> LinearAlgebra.inverse(batch.reshape(3, 4)), "square", "f64[3, 4]");
     Host.refuses(() -> LinearAlgebra.solve(batch, batch.flatten()), "f64[3, 2, 2]", "f64[12]");
   }

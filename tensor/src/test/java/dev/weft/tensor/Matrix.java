@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import dev.weft.Complex128;
 import dev.weft.Device;
 import java.util.stream.DoubleStream;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A complex matrix on the host, for checking products and factors. */
@@ -45,16 +45,29 @@ record Matrix(Host re, Host im) {
   }
 
   Matrix times(Matrix other) {
-    long[] shape = Host.shape(re.shape[0], other.re.shape[1]);
-    return new Matrix(
-        Host.of(shape, p -> dot(re, other.re, p) - dot(im, other.im, p)),
-        Host.of(shape, p -> dot(re, other.im, p) + dot(im, other.re, p)));
+    int inner = (int) re.shape[1];
+    int columns = (int) other.re.shape[1];
+    long[] shape = Host.shape(re.shape[0], columns);
+    double[] real = new double[(int) shape[0] * columns];
+    double[] imaginary = new double[real.length];
+    for (int e = 0; e < real.length; e++) {
+      int left = e / columns * inner;
+      for (int k = 0, right = e % columns; k < inner; k++, left++, right += columns) {
+        real[e] +=
+            re.values[left] * other.re.values[right] - im.values[left] * other.im.values[right];
+        imaginary[e] +=
+            re.values[left] * other.im.values[right] + im.values[left] * other.re.values[right];
+      }
+    }
+    return new Matrix(new Host(shape, real), new Host(shape, imaginary));
   }
 
-  private static double dot(Host a, Host b, long[] place) {
-    return LongStream.range(0, a.shape[1])
-        .mapToDouble(k -> a.at(place[0], k) * b.at(k, place[1]))
-        .sum();
+  /** The greatest magnitude of an element. */
+  double greatest() {
+    return IntStream.range(0, re.values.length)
+        .mapToDouble(i -> Math.hypot(re.values[i], im.values[i]))
+        .max()
+        .orElse(0);
   }
 
   /** Within the rounding of a few hundred operations of a type. */

@@ -1,6 +1,10 @@
 package dev.weft.tensor.internal.linalg;
 
+import static dev.weft.tensor.internal.linalg.SmallMatrices.Work.EIGEN;
+
 import dev.weft.Scope;
+import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.batched.EigenKernel;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
@@ -16,6 +20,7 @@ public record Eigenpairs(Value values, Value vectors) {
     if (withVectors && a.extent(-1) > MAX_ORDER_WITH_VECTORS)
       throw Checks.mismatch("symmetricEigen takes up to " + MAX_ORDER_WITH_VECTORS + " rows", a);
     try (var _ = Scope.open()) {
+      if (EIGEN.suits(a)) return ofSmall(a, withVectors);
       ScaledMatrices lower = ScaledMatrices.of(ShapeOps.lowerTriangle(a, 0), -2, -1);
       Matrices matrices = Matrices.finite("symmetricEigen", lower.values());
       Value values = matrices.output(matrices.type.real(), matrices.n);
@@ -23,5 +28,21 @@ public record Eigenpairs(Value values, Value vectors) {
       Matrices.requireSuccess(status, _ -> "has eigenvalues that did not converge");
       return new Eigenpairs(lower.restoreVectors(values).keep(), matrices.contents().keep());
     }
+  }
+
+  private static Eigenpairs ofSmall(Value a, boolean withVectors) {
+    ElementType type = Matrices.typeFor(a.type());
+    long n = a.extent(-1);
+    Value values = SmallMatrices.outputForEach(a, type.real(), n);
+    Value vectors = SmallMatrices.outputForEach(a, type, n, withVectors ? n : 0);
+    SmallMatrices.launch(
+        a.device(),
+        small ->
+            new EigenKernel<>(
+                    small.matrices(a),
+                    small.rows(values),
+                    withVectors ? small.matrices(vectors) : null)
+                .launch());
+    return new Eigenpairs(values.keep(), vectors.keep());
   }
 }

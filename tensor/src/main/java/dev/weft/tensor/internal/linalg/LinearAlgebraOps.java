@@ -1,10 +1,17 @@
 package dev.weft.tensor.internal.linalg;
 
-import static dev.weft.tensor.internal.elements.ElementType.F32;
+import static dev.weft.tensor.internal.linalg.SmallMatrices.Work.CHOLESKY;
+import static dev.weft.tensor.internal.linalg.SmallMatrices.Work.LU;
+import static dev.weft.tensor.internal.linalg.SmallMatrices.Work.SVD;
 
 import dev.weft.tensor.MatrixNorm;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.batched.CholeskyKernel;
+import dev.weft.tensor.internal.kernels.batched.LeastSquaresKernel;
+import dev.weft.tensor.internal.kernels.batched.Magnitudes;
+import dev.weft.tensor.internal.kernels.batched.StoredLu;
+import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
@@ -14,9 +21,13 @@ import dev.weft.tensor.internal.ops.Subscript;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.reductions.Norms;
 import dev.weft.tensor.internal.vendor.SolverCall;
+import java.util.Objects;
 
 /** Solutions, inverses, ranks and norms, from the factorizations. */
 public final class LinearAlgebraOps {
+  /** Beyond it, matrix products with the SVD's factors beat a kernel that takes side after side. */
+  private static final int MAX_SIDES_IN_TURN = 16;
+
   private LinearAlgebraOps() {}
 
   public static Value adjoint(Value a) {
@@ -33,6 +44,14 @@ public final class LinearAlgebraOps {
     Matrices.requireSquare("cholesky", a);
     return Results.scoped(
         () -> {
+          if (CHOLESKY.suits(a)) {
+            long n = a.extent(-1);
+            Value l = SmallMatrices.outputForEach(a, Matrices.typeFor(a.type()), n, n);
+            SmallMatrices.launch(
+                a.device(),
+                small -> new CholeskyKernel<>(small.matrices(a), small.matrices(l)).launch());
+            return l;
+          }
           Matrices matrices = Matrices.finite("cholesky", ShapeOps.lowerTriangle(a, 0));
           Matrices.requireSuccess(
               matrices.run(SolverCall.CHOLESKY, 0, 'N'),
@@ -50,27 +69,35 @@ public final class LinearAlgebraOps {
   }
 
   public static Value solve(Value a, Value b) {
-    Matrices.requireSquare("solve", a);
-    Matrices.batchOfSystem(a, b);
-    ElementType type = Matrices.typeFor(a.type()).promote(Matrices.typeFor(b.type()));
-    return Results.scoped(() -> LuFactors.of("solve", a.as(type)).solve(b));
+    ElementType type = Matrices.typeOfSystem("solve", a, b);
+    return Results.scoped(
+        () -> {
+          Value x = a.as(type);
+          return LU.suits(x) ? SmallLu.factorAndSolve(x, b) : LuFactors.of("solve", x).solve(b);
+        });
   }
 
   public static Value inverse(Value a) {
     Matrices.requireSquare("inverse", a);
     long n = a.extent(-1);
+    ElementType type = Matrices.typeFor(a.type());
     return Results.scoped(
         () ->
-            LuFactors.of("inverse", a)
-                .solve(CreationOps.identity(a.device(), Matrices.typeFor(a.type()), n, n)));
+            LU.suits(a)
+                ? SmallLu.factorAndSolve(a.as(type), null)
+                : LuFactors.of("inverse", a).solve(CreationOps.identity(a.device(), type, n, n)));
   }
 
   public static Value leastSquares(Value a, Value b) {
     Checks.requireMatrices("leastSquares", a);
-    Matrices.batchOfSystem(a, b);
+    long systems = Extents.size(Matrices.batchOfSystem(a, b));
     ElementType type = Matrices.typeFor(a.type()).promote(Matrices.typeFor(b.type()));
+    boolean fewSides =
+        systems == Extents.size(ProductOps.batchOf(a))
+            && (b.rank() == 1 || b.extent(-1) <= MAX_SIDES_IN_TURN);
     return Results.scoped(
         () -> {
+          if (fewSides && SVD.suits(a.as(type))) return leastSquaresOfSmall(a.as(type), b);
           ScaledMatrices matrices = SvdFactors.scaled("leastSquares", a.as(type), SvdFactors.THIN);
           ScaledMatrices sides =
               ScaledMatrices.of((b.rank() == 1 ? b.expandDims(1) : b).as(type), -2);
@@ -83,6 +110,17 @@ public final class LinearAlgebraOps {
                   sides.powers().subtract(matrices.powers()));
           return b.rank() == 1 ? x.squeeze(-1) : x;
         });
+  }
+
+  private static Value leastSquaresOfSmall(Value a, Value b) {
+    double tolerance = noise(a, a.type());
+    return SmallMatrices.solutions(
+        a,
+        b,
+        a.type(),
+        (small, sides, x) ->
+            new LeastSquaresKernel<>(small.matrices(a), Objects.requireNonNull(sides), x, tolerance)
+                .launch());
   }
 
   public static Value pseudoInverse(Value a) {
@@ -117,7 +155,15 @@ public final class LinearAlgebraOps {
 
   public static Value determinant(Value a) {
     Matrices.requireSquare("determinant", a);
-    return Results.scoped(() -> LuFactors.of("determinant", a).determinant());
+    return Results.scoped(
+        () -> {
+          if (!LU.suits(a)) return LuFactors.of("determinant", a).determinant();
+          Value results = SmallMatrices.outputForEach(a, Matrices.typeFor(a.type()));
+          SmallMatrices.launch(
+              a.device(),
+              small -> StoredLu.determinants(small.matrices(a), small.numbers(results)));
+          return results;
+        });
   }
 
   public static Value vectorNorm(Value x, double p, int... axes) {
@@ -158,7 +204,7 @@ public final class LinearAlgebraOps {
   }
 
   private static double noise(Value a, ElementType type) {
-    double epsilon = Matrices.typeFor(type).real() == F32 ? Math.ulp(1f) : Math.ulp(1.0);
+    double epsilon = Magnitudes.epsilon(Matrices.typeFor(type).storage());
     return epsilon * (double) Math.max(a.extent(-1), a.extent(-2));
   }
 

@@ -13,6 +13,7 @@ import dev.weft.tensor.internal.vendor.LapackJob;
 import dev.weft.tensor.internal.vendor.SolverCall;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A batch of matrices, copied in column-major order for LAPACK to overwrite. It needs a scope. */
@@ -103,6 +104,19 @@ final class Matrices {
             (status.length == 1 ? "The matrix " : "Matrix " + i + " of the batch ")
                 + problem.apply(status[i]));
     }
+  }
+
+  /** Checks a square system, and gives the type of its solution. */
+  static ElementType typeOfSystem(String function, Value a, Value b) {
+    requireSquare(function, a);
+    batchOfSystem(a, b);
+    return typeFor(a.type()).promote(typeFor(b.type()));
+  }
+
+  /** Solves for a vector or matrices, with a solver that takes only matrices of one type. */
+  static Value asColumns(Value b, ElementType type, UnaryOperator<Value> solver) {
+    Value x = solver.apply((b.rank() == 1 ? b.expandDims(1) : b).as(type));
+    return b.rank() == 1 ? x.squeeze(-1) : x;
   }
 
   /** The batch of the solutions of {@code A x = b}. */

@@ -1,13 +1,13 @@
 package dev.weft.tensor.internal.linalg;
 
 import static dev.weft.tensor.internal.elements.ElementType.BOOL;
-import static dev.weft.tensor.internal.elements.ElementType.F32;
 import static dev.weft.tensor.internal.elements.ElementType.I32;
 import static dev.weft.tensor.internal.elements.ElementType.I64;
 
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.batched.Magnitudes;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
@@ -50,11 +50,15 @@ record PivotedLu(Value columns, Value pivots, int[] status) {
     ElementType type = sides.type();
     Matrices.requireSuccess(status, pivot -> "is singular: pivot " + (pivot - 1) + " is zero");
     Matrices x = new Matrices(sides.as(type, Extents.append(batch, rows(), sides.extent(-1))));
+    // The sides of one matrix lie one after another, so they need only one call.
+    long count = x.columns.size() / Math.max(x.m, 1);
+    boolean shared = status.length == 1 && count <= Integer.MAX_VALUE;
+    long[] calls = shared ? ProductOps.batchOf(columns) : batch;
     Matrices.run(
-        new LapackJob(SolverCall.SOLVE, type, x.m, x.m, x.n, 'N'),
-        Extents.size(batch),
-        columns.as(type, Extents.append(batch, rows(), rows())),
-        pivots.as(I32, Extents.append(batch, rows())),
+        new LapackJob(SolverCall.SOLVE, type, x.m, x.m, shared ? (int) count : x.n, 'N'),
+        Extents.size(calls),
+        columns.as(type, Extents.append(calls, rows(), rows())),
+        pivots.as(I32, Extents.append(calls, rows())),
         x.columns);
     return x.contents();
   }
@@ -65,8 +69,7 @@ record PivotedLu(Value columns, Value pivots, int[] status) {
 
   /** OpenBLAS does not divide by a subnormal pivot. */
   boolean fitsItsType() {
-    double least = columns.type().real() == F32 ? Float.MIN_NORMAL : Double.MIN_NORMAL;
-    return isWithin(least, Double.POSITIVE_INFINITY);
+    return isWithin(Magnitudes.leastNormal(columns.type().storage()), Double.POSITIVE_INFINITY);
   }
 
   /** Whether all elements are below a bound, and each pivot is zero or at least another. */

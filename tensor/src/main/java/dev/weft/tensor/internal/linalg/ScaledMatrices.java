@@ -1,5 +1,6 @@
 package dev.weft.tensor.internal.linalg;
 
+import dev.weft.tensor.internal.kernels.batched.Magnitudes;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Value;
 
@@ -11,12 +12,12 @@ import dev.weft.tensor.internal.ops.Value;
  */
 record ScaledMatrices(Value values, Value powers) {
   /**
-   * Brings the greatest element along the axes within the {@linkplain Exponents#safeLimit safe
+   * Brings the greatest element along the axes within the {@linkplain Magnitudes#safeLimit safe
    * limit}.
    */
   static ScaledMatrices of(Value a, int... axes) {
     Value x = a.as(Matrices.typeFor(a.type()));
-    int limit = Exponents.safeLimit(x.type());
+    int limit = Magnitudes.safeLimit(x.type().storage());
     Value most = Exponents.greatest(Exponents.of(x), axes);
     Value powers = most.subtract(ElementwiseOps.clamp(most, -limit, limit));
     return new ScaledMatrices(Exponents.scaled(x, powers.negate()), powers);

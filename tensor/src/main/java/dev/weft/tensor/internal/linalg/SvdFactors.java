@@ -1,6 +1,10 @@
 package dev.weft.tensor.internal.linalg;
 
+import static dev.weft.tensor.internal.linalg.SmallMatrices.Work.SVD;
+
 import dev.weft.Scope;
+import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.batched.SvdKernel;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
@@ -16,7 +20,12 @@ public record SvdFactors(Value u, Value s, Value vh) {
   private static final long MAX_ELEMENTS = 1L << 30;
 
   public static SvdFactors of(String function, Value a, char option) {
+    Checks.requireMatrices(function, a);
     try (var _ = Scope.open()) {
+      if (SVD.suits(a, option == COMPLETE)) {
+        SvdFactors svd = ofSmall(a, option);
+        return new SvdFactors(svd.u.keep(), svd.s.keep(), svd.vh.keep());
+      }
       ScaledMatrices matrices = scaled(function, a, option);
       SvdFactors svd = of(function, matrices, option);
       return new SvdFactors(svd.u.keep(), matrices.restoreVectors(svd.s).keep(), svd.vh.keep());
@@ -36,11 +45,33 @@ public record SvdFactors(Value u, Value s, Value vh) {
   /** With the singular values of the scaled matrices. The caller has a scope. */
   public static SvdFactors of(String function, ScaledMatrices matrices, char option) {
     Value a = matrices.values();
+    if (SVD.suits(a, option == COMPLETE)) return ofSmall(a, option);
     // The GPU libraries take no wide matrix.
     if (a.extent(-2) >= a.extent(-1)) return ofTall(Matrices.finite(function, a), option);
     SvdFactors other = ofTall(Matrices.finite(function, LinearAlgebraOps.adjoint(a)), option);
     return new SvdFactors(
         LinearAlgebraOps.adjoint(other.vh), other.s, LinearAlgebraOps.adjoint(other.u));
+  }
+
+  private static SvdFactors ofSmall(Value a, char option) {
+    ElementType type = Matrices.typeFor(a.type());
+    long m = a.extent(-2);
+    long n = a.extent(-1);
+    long width = option == THIN ? Math.min(m, n) : 0;
+    Value u = SmallMatrices.outputForEach(a, type, m, option == COMPLETE ? m : width);
+    Value s = SmallMatrices.outputForEach(a, type.real(), Math.min(m, n));
+    Value vh = SmallMatrices.outputForEach(a, type, option == COMPLETE ? n : width, n);
+    SmallMatrices.launch(
+        a.device(),
+        small ->
+            new SvdKernel<>(
+                    small.matrices(a),
+                    small.rows(s),
+                    option == VALUES_ONLY
+                        ? null
+                        : new SvdKernel.Vectors<>(small.matrices(u), small.matrices(vh)))
+                .launch());
+    return new SvdFactors(u, s, vh);
   }
 
   private static SvdFactors ofTall(Matrices a, char option) {

@@ -1,0 +1,2 @@
+/** Factorizations and solutions of small matrices, with one launch for a whole batch. */
+package dev.weft.tensor.internal.kernels.batched;
