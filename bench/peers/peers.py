@@ -15,6 +15,7 @@ GPU = int(os.environ.get("WEFT_DEVICE", "").partition(":")[2] or 0)
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 import attention_peers
+import batched_peers
 import cupy as cp
 import fem_peers
 import graph_peers
@@ -294,6 +295,7 @@ WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spm
 WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
 WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
+WORKLOADS |= batched_peers.workloads(measure, rand)
 WORKLOADS |= fem_peers.workloads(measure)
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= attention_peers.workloads(measure, f"cuda:{GPU}")

@@ -1,6 +1,7 @@
 package dev.weft.bench;
 
 import dev.weft.Device;
+import dev.weft.bench.batched.Factorizations;
 import dev.weft.bench.cpu.OnCpu;
 import dev.weft.bench.dense.BlackScholes;
 import dev.weft.bench.dense.FusedAttention;
@@ -58,6 +59,9 @@ public final class Suite {
           new Factor(),
           new Refactor(),
           new RefactorBatch(),
+          Factorizations.SOLVE,
+          Factorizations.CHOLESKY,
+          Factorizations.SVD,
           new BlackScholes(),
           new Sum(),
           new PrefixSum(),

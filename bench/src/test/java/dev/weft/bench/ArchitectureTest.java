@@ -11,12 +11,13 @@ class ArchitectureTest {
         """
         timing:
         dense: timing
+        batched: timing dense
         geometry: timing
         kernels: timing
         peers: timing
         sparse: timing dense
         cpu: timing dense kernels sparse
-        api: timing dense geometry kernels peers sparse cpu
+        api: timing dense batched geometry kernels peers sparse cpu
         """);
   }
 }

@@ -1,0 +1,2 @@
+/** Workloads on batches of small matrices. */
+package dev.weft.bench.batched;
