@@ -11,11 +11,12 @@ import dev.weft.tensor.internal.linalg.SvdFactors;
  * Any other axes are a batch. Integers are computed as f64, and 16-bit floats as f32.
  *
  * <p>Whatever factors a matrix or solves with it throws {@link ArithmeticException} if the matrix
- * has a NaN or an infinity. Small matrices go to one kernel for the whole batch. Such a call does
- * not wait, and its {@code ArithmeticException} is a kernel's fault, which is thrown at the latest
- * when a result is read. The results for that matrix are NaN. A graph can record these kernels for
- * matrices and factors of up to 2^20 elements. Large matrices go to the vendor's LAPACK. That waits
- * for the device, and throws {@link IllegalStateException} if the library is missing.
+ * has a NaN or an infinity. Small matrices go to one kernel for the whole batch. A call for several
+ * matrices does not wait, and its {@code ArithmeticException} is a kernel's fault, which is thrown
+ * at the latest when a result is read. The results for that matrix are NaN. A graph can record
+ * these kernels for matrices and factors of up to 2^20 elements. Large matrices go to the vendor's
+ * LAPACK. That waits for the device, and throws {@link IllegalStateException} if the library is
+ * missing.
  *
  * <p>Below, a matrix has m rows and n columns, and k is the lesser of the two. A function that
  * gives one number for each matrix has the batch's shape.

@@ -96,10 +96,7 @@ class LinearAlgebraTest {
         failure,
         () -> LinearAlgebra.solve(batch, b).toDoubleArray(),
         "Matrix 2 of the batch is singular");
-    Host.throwsWith(
-        failure,
-        () -> LinearAlgebra.cholesky(batch.get(0)).toDoubleArray(),
-        "not positive definite");
+    Host.throwsWith(failure, () -> LinearAlgebra.cholesky(batch.get(0)), "not positive definite");
     Host.throwsWith(failure, () -> LinearAlgebra.svd(batch.divide(0)).s().toDoubleArray(), "NaN");
     Host.refuses(() -> LinearAlgebra.inverse(batch.reshape(3, 4)), "square", "f64[3, 4]");
     Host.refuses(() -> LinearAlgebra.solve(batch, batch.flatten()), "f64[3, 2, 2]", "f64[12]");

@@ -94,8 +94,7 @@ class NativeCallsTest {
   @OnEveryDevice
   void factorsThatOverflowAreRefused(Device device) {
     Tensor a = Tensor.of(device, new float[] {3e38f, 3e38f, -3e38f, 3e38f}, 2, 2);
-    Host.throwsWith(
-        ArithmeticException.class, () -> LinearAlgebra.lu(a).upper().toFloatArray(), "overflowed");
+    Host.throwsWith(ArithmeticException.class, () -> LinearAlgebra.lu(a).upper(), "overflowed");
     assertArrayEquals(new float[] {1, 0, 0, 1}, LinearAlgebra.solve(a, a).toFloatArray(), 1e-6f);
   }
 }

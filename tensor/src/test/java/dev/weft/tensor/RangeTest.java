@@ -188,12 +188,9 @@ class RangeTest {
         kept = LinearAlgebra.lu(tiny.reshape(2, 2)).keep();
       }
       check(kept.solve(of(device, type, subnormal, -subnormal)), 1, -1);
-      Host.throwsWith(ArithmeticException.class, () -> kept.lower().toDoubleArray(), "underflowed");
+      Host.throwsWith(ArithmeticException.class, kept::lower, "underflowed");
       Tensor singular = of(device, type, big, 2 * big, 1, 2).reshape(2, 2);
-      Host.throwsWith(
-          ArithmeticException.class,
-          () -> LinearAlgebra.inverse(singular).toDoubleArray(),
-          "singular");
+      Host.throwsWith(ArithmeticException.class, () -> LinearAlgebra.inverse(singular), "singular");
     }
   }
 

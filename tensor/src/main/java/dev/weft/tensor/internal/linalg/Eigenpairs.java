@@ -36,7 +36,8 @@ public record Eigenpairs(Value values, Value vectors) {
     Value values = SmallMatrices.outputForEach(a, type.real(), n);
     Value vectors = SmallMatrices.outputForEach(a, type, n, withVectors ? n : 0);
     SmallMatrices.launch(
-        a.device(),
+        a,
+        values,
         small ->
             new EigenKernel<>(
                     small.matrices(a),

@@ -48,8 +48,7 @@ public final class LinearAlgebraOps {
             long n = a.extent(-1);
             Value l = SmallMatrices.outputForEach(a, Matrices.typeFor(a.type()), n, n);
             SmallMatrices.launch(
-                a.device(),
-                small -> new CholeskyKernel<>(small.matrices(a), small.matrices(l)).launch());
+                a, l, small -> new CholeskyKernel<>(small.matrices(a), small.matrices(l)).launch());
             return l;
           }
           Matrices matrices = Matrices.finite("cholesky", ShapeOps.lowerTriangle(a, 0));
@@ -160,7 +159,8 @@ public final class LinearAlgebraOps {
           if (!LU.suits(a)) return LuFactors.of("determinant", a).determinant();
           Value results = SmallMatrices.outputForEach(a, Matrices.typeFor(a.type()));
           SmallMatrices.launch(
-              a.device(),
+              a,
+              results,
               small -> StoredLu.determinants(small.matrices(a), small.numbers(results)));
           return results;
         });

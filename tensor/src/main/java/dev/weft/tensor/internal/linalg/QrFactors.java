@@ -37,7 +37,8 @@ public record QrFactors(Value q, Value r) {
     Value q = SmallMatrices.outputForEach(a, type, a.extent(-2), width);
     Value r = SmallMatrices.outputForEach(a, type, width, a.extent(-1));
     SmallMatrices.launch(
-        a.device(),
+        a,
+        r,
         small -> new QrKernel<>(small.matrices(a), small.matrices(q), small.matrices(r)).launch());
     return new QrFactors(q.keep(), r.keep());
   }

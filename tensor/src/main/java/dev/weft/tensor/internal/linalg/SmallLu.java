@@ -25,28 +25,28 @@ record SmallLu(Value matrices, Value scaled, Value notes) implements LuFactors.F
             SmallMatrices.outputForEach(a, type, m, n),
             SmallMatrices.outputForEach(a, type, m == n ? m : 1, m == n ? n : 1),
             SmallMatrices.outputForEach(a, I32, m, StoredLu.NOTES));
-    lu.launch((small, stored) -> stored.factor(small.matrices(a)));
+    lu.launch(lu.matrices, (small, stored) -> stored.factor(small.matrices(a)));
     return lu;
   }
 
   @Override
   public Value lower() {
     Value l = output(matrices.type(), matrices.extent(-2), steps());
-    launch((small, stored) -> stored.lower(small.matrices(l)));
+    launch(l, (small, stored) -> stored.lower(small.matrices(l)));
     return l;
   }
 
   @Override
   public Value upper() {
     Value u = output(matrices.type(), steps(), matrices.extent(-1));
-    launch((small, stored) -> stored.upper(small.matrices(u)));
+    launch(u, (small, stored) -> stored.upper(small.matrices(u)));
     return u;
   }
 
   @Override
   public Value permutation() {
     Value order = output(I64, matrices.extent(-2));
-    launch((small, stored) -> stored.permutation(small.rows(order)));
+    launch(order, (small, stored) -> stored.permutation(small.rows(order)));
     return order;
   }
 
@@ -97,7 +97,7 @@ record SmallLu(Value matrices, Value scaled, Value notes) implements LuFactors.F
 
   private Value determinants(ElementType type, boolean logOfMagnitude) {
     Value results = output(type);
-    launch((small, stored) -> stored.determinants(small.numbers(results), logOfMagnitude));
+    launch(results, (small, stored) -> stored.determinants(small.numbers(results), logOfMagnitude));
     return results;
   }
 
@@ -109,8 +109,8 @@ record SmallLu(Value matrices, Value scaled, Value notes) implements LuFactors.F
     return SmallMatrices.outputForEach(matrices, type, shape);
   }
 
-  private void launch(BiConsumer<SmallMatrices, StoredLu<Object>> work) {
-    SmallMatrices.launch(matrices.device(), small -> work.accept(small, stored(small)));
+  private void launch(Value result, BiConsumer<SmallMatrices, StoredLu<Object>> work) {
+    SmallMatrices.launch(matrices, result, small -> work.accept(small, stored(small)));
   }
 
   private StoredLu<Object> stored(SmallMatrices small) {

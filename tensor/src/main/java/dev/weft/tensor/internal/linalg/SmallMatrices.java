@@ -19,8 +19,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings tensors to the kernels for small matrices, which read views in place and never wait. The
- * results refuse a gradient. The caller has a scope.
+ * Brings tensors to the kernels for small matrices, which read views in place. The results refuse a
+ * gradient. The caller has a scope.
  */
 final class SmallMatrices {
   /** The kinds of work, with the measured sizes up to which the kernels beat the libraries. */
@@ -97,11 +97,19 @@ final class SmallMatrices {
     return output(type, Extents.append(ProductOps.batchOf(a), shape), a);
   }
 
-  static void launch(Device device, Consumer<SmallMatrices> work) {
+  /**
+   * Runs a kernel on a's matrices. For a single one it waits, so that the call itself throws.
+   *
+   * @param result a tensor with elements that the kernel writes
+   */
+  static void launch(Value a, Value result, Consumer<SmallMatrices> work) {
+    Device device = a.device();
     try (Lease lease = Lease.open(device);
         var _ = Scope.open()) {
       Derivatives.untaped(device, () -> work.accept(new SmallMatrices(lease)));
     }
+    if (Extents.size(ProductOps.batchOf(a)) > 1 || device.isRecording()) return;
+    Object _ = result.node().array().load(0);
   }
 
   /**
@@ -122,7 +130,8 @@ final class SmallMatrices {
             (vector ? at.insert(1, 1, 0) : at)
                 .broadcast(Extents.append(batch, a.extent(-2), count));
     launch(
-        a.device(),
+        a,
+        x,
         small ->
             solver.solve(
                 small,

@@ -62,7 +62,8 @@ public record SvdFactors(Value u, Value s, Value vh) {
     Value s = SmallMatrices.outputForEach(a, type.real(), Math.min(m, n));
     Value vh = SmallMatrices.outputForEach(a, type, option == COMPLETE ? n : width, n);
     SmallMatrices.launch(
-        a.device(),
+        a,
+        s,
         small ->
             new SvdKernel<>(
                     small.matrices(a),
