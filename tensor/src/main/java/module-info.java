@@ -23,6 +23,8 @@ module dev.weft.tensor {
       dev.weft;
   opens dev.weft.tensor.internal.kernels.batched to
       dev.weft;
+  opens dev.weft.tensor.internal.kernels.products to
+      dev.weft;
   opens dev.weft.tensor.internal.kernels.signal to
       dev.weft;
   opens dev.weft.tensor.internal.layout to

@@ -10,13 +10,15 @@ public final class Products {
    * The matrix product over the last two axes, with the others broadcast as a batch. A vector is a
    * row on the left and a column on the right. Transposed views and slices are read in place.
    *
-   * <p>Floats and complex numbers go to the vendor's BLAS, and 16-bit floats are summed as f32. So
-   * do two tensors of i8, which give i32. Other integers wrap in their common type.
+   * <p>16-bit floats are summed as f32, and two tensors of i8 give i32. Other integers wrap in
+   * their common type. The result is lazy, so that element-wise work on it can join its kernel, but
+   * it is computed only once. That is done by the vendor's BLAS, or by Weft's own kernel where that
+   * is faster or the library is missing.
    *
    * @param a {@code [batch..., m, k]} or {@code [k]}
    * @param b {@code [batch..., k, n]} or {@code [k]}
    * @return {@code [batch..., m, n]}, without the m or n of a side that is a vector
-   * @throws IllegalStateException if the vendor's library is missing
+   * @throws IllegalArgumentException if the shapes do not fit each other
    */
   public static Tensor matmul(Tensor a, Tensor b) {
     return new Tensor(ProductOps.matmul(a.value, b.value, false));

@@ -16,16 +16,17 @@ class ArchitectureTest {
         kernels.attention: layout
         kernels.batched: elements layout
         kernels.signal: options elements kernels
+        kernels.products: elements layout kernels
         vendor: elements layout kernels
-        schedule: elements layout kernels
-        graph: elements layout kernels schedule
+        schedule: elements layout kernels kernels.products
+        graph: elements layout kernels kernels.products schedule
         ops: options elements layout kernels schedule graph
         reductions: options elements layout kernels graph ops
         sorting: elements layout ops reductions
-        linalg: options elements layout kernels kernels.batched vendor schedule graph ops reductions
+        linalg: options elements layout kernels kernels.batched kernels.products vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
         nn: elements layout kernels kernels.attention graph ops reductions linalg
-        signal: options elements layout kernels kernels.signal vendor graph ops linalg
+        signal: options elements layout kernels kernels.signal kernels.products vendor schedule graph ops linalg
         files: elements layout ops
         api: options elements kernels.signal graph ops reductions sorting linalg statistics nn signal files
         """);

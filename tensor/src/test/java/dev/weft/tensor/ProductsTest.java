@@ -12,10 +12,14 @@ import static dev.weft.tensor.ScalarType.I64;
 import static dev.weft.tensor.ScalarType.I8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
+import dev.weft.Graph;
+import dev.weft.Internals;
 import dev.weft.testing.OnEveryDevice;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 class ProductsTest {
@@ -50,6 +54,72 @@ class ProductsTest {
                     .sum())
         .assertIs(product);
     assertFalse(left.isEvaluated());
+  }
+
+  @OnEveryDevice
+  void aProductAndWhatFollowsItAreOneKernel(Device device) {
+    Tensor a = Host.signed(1, 3, 4, 4).on(device, F16);
+    Tensor bias = Host.signed(2, 4).on(device, F16);
+    Tensor product = a.matmul(a);
+    Tensor layer = Elementwise.erf(product.add(bias)).multiply(product);
+    assertFalse(product.isEvaluated());
+    assertEquals(1, Internals.compilations(device, layer::eval));
+    assertTrue(product.isEvaluated(), "A later use must not compute it again");
+    Tensor stored = a.matmul(a).eval();
+    Host.from(Elementwise.erf(stored.add(bias)).multiply(stored)).assertIs(layer);
+  }
+
+  @OnEveryDevice
+  void productsCanBeCombinedRearrangedAndReduced(Device device) {
+    Tensor a = Tensor.of(device, new float[] {1, 2, 3, 4, 1, 0, 0, 1}, 2, 2, 2);
+    Host.vector(14, 20, 30, 44, 2, 0, 0, 2).assertIs(a.matmul(a).add(a.matmul(a)).flatten());
+    Tensor square = a.matmul(a);
+    Host.vector(0, -5, 5, 0, 0, 0, 0, 0)
+        .assertIs(square.subtract(square.transpose(0, 2, 1)).flatten());
+    Host.vector(-7, -10, -15, -22).assertIs(a.matmul(a).get(0).negate().flatten());
+    assertEquals(56, a.matmul(a).sum().doubleValue());
+    Host.vector(0, 1, 1, 1, 0, 0, 0, 0).assertIs(a.matmul(a).greater(7).flatten());
+  }
+
+  @OnEveryDevice
+  void aLazyProductKeepsWhatItsOperandsHeld(Device device) {
+    Tensor a = Tensor.of(device, new float[] {1, 2, 3, 4}, 2, 2);
+    Tensor b = Tensor.of(device, new float[] {1, 1}, 2, 1);
+    Tensor product = a.matmul(b).add(1);
+    a.set(0);
+    b.close();
+    Host.vector(4, 8).assertIs(product.flatten());
+  }
+
+  @OnEveryDevice
+  void lazyWeightsAreComputedInsideTheirFirstProductAndStoredForTheSecond(Device device) {
+    // The CPU takes only tiny products away from BLAS.
+    int depth = device.capabilities().hardwareLanes() ? 64 : 16;
+    Host bytes = Host.digits(I8, 2, depth, 6);
+    Tensor weights = bytes.on(device, I8).cast(F32).multiply(0.5);
+    Tensor x = Tensors.ones(device, F32, 2, 1, depth).eval();
+    Host sums = bytes.reduce(1, line -> DoubleStream.of(line).sum() / 2);
+    for (boolean stored : new boolean[] {false, true}) {
+      sums.assertIs(x.matmul(weights).squeeze(1));
+      assertEquals(stored, weights.isEvaluated());
+    }
+  }
+
+  @OnEveryDevice
+  void aRecordedProductCanStillBeRead(Device device) {
+    Tensor a = Tensor.of(device, new float[] {2, 3}, 2, 1, 1);
+    Tensor[] made = new Tensor[2];
+    try (Graph graph =
+        device.record(
+            () -> {
+              made[0] = a.matmul(a);
+              made[1] = made[0].add(1);
+            })) {
+      a.set(5);
+      graph.replay();
+      Host.vector(25, 25).assertIs(made[0].flatten());
+      Host.vector(26, 26).assertIs(made[1].flatten());
+    }
   }
 
   @OnEveryDevice

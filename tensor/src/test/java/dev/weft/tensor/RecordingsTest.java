@@ -12,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.weft.Complex128;
 import dev.weft.Device;
 import dev.weft.Graph;
+import dev.weft.I32Array;
 import dev.weft.testing.OnEveryDevice;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,59 @@ class RecordingsTest {
           assertEquals(2 * input, y[0].doubleValue());
         }
       }
+    }
+  }
+
+  @OnEveryDevice
+  void aLazyValueFromBeforeALoopIsComputedAheadOfIt(Device device) {
+    List<UnaryOperator<Tensor>> squares = List.of(x -> x.multiply(x), x -> x.matmul(x));
+    for (UnaryOperator<Tensor> square : squares) {
+      Tensor x = Tensors.zeros(device, F32, 1, 1).eval();
+      Tensor total = Tensors.zeros(device, F32, 1, 1).eval();
+      I32Array left = I32Array.zeros(device, 1);
+      Tensor[] made = new Tensor[2];
+      Runnable work =
+          () -> {
+            made[0] = square.apply(x);
+            made[1] = square.apply(x).add(1);
+            device.repeatWhile(
+                left,
+                () -> {
+                  // One is first read inside the loop, and the other's operand is overwritten.
+                  total.set(total.add(made[0]));
+                  x.set(x.add(1));
+                  device.forEach(1, _ -> left.set(0, left.get(0) - 1));
+                });
+          };
+      try (Graph graph = device.record(work)) {
+        for (int rounds : new int[] {0, 3}) {
+          x.set(4 + rounds);
+          total.set(0);
+          left.set(0, rounds);
+          graph.replay();
+          int expected = (4 + rounds) * (4 + rounds);
+          assertEquals(expected, made[0].doubleValue());
+          assertEquals(expected + 1, made[1].doubleValue());
+          assertEquals(rounds * expected, total.doubleValue());
+        }
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void aLazyValueThatABranchEvaluatesIsThereIfTheBranchIsNotTaken(Device device) {
+    Tensor x = Tensor.of(device, new float[] {3}, 1, 1);
+    I32Array never = I32Array.zeros(device, 1);
+    Tensor[] y = new Tensor[1];
+    Runnable work =
+        () -> {
+          y[0] = x.matmul(x).negate();
+          device.when(never, y[0]::eval);
+        };
+    try (Graph graph = device.record(work)) {
+      x.set(5);
+      graph.replay();
+      assertEquals(-25, y[0].doubleValue());
     }
   }
 

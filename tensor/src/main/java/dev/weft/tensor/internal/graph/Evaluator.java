@@ -1,16 +1,20 @@
 package dev.weft.tensor.internal.graph;
 
-import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Scope;
 import dev.weft.tensor.internal.kernels.Derivatives;
+import dev.weft.tensor.internal.kernels.products.Factor;
+import dev.weft.tensor.internal.kernels.products.Output;
+import dev.weft.tensor.internal.kernels.products.Output.Epilogue;
 import dev.weft.tensor.internal.schedule.Fusion;
+import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Gives lazy nodes memory, and has the scheduler fill it. */
 final class Evaluator {
@@ -37,27 +41,51 @@ final class Evaluator {
   }
 
   private static void launch(List<Node> wanted) {
-    try (Lease lease = Lease.open(wanted.getFirst().device)) {
-      List<Node> nodes = new ArrayList<>(wanted);
-      Fusion<Node> fusion;
+    try (Lease lease = Lease.open(wanted.getFirst().device);
+        var _ = Scope.open()) {
+      Runnable work;
       synchronized (wanted.getFirst().lock) {
-        nodes.removeIf(node -> !node.isLazy());
-        if (nodes.isEmpty()) return;
-        fusion = lease.fuse(nodes);
+        work = plan(lease, wanted.stream().filter(Node::isLazy).toList());
       }
-      store(nodes, fusion);
+      work.run();
     }
   }
 
-  private static void store(List<Node> nodes, Fusion<Node> fusion) {
-    Device device = nodes.getFirst().device;
-    long size = nodes.getFirst().size;
-    try (var _ = Scope.open()) {
-      DeviceArray<?>[] outputs = new DeviceArray<?>[nodes.size()];
-      Arrays.setAll(
-          outputs, i -> DeviceArray.uninitialized(device, nodes.get(i).type.storage(), size));
-      Scheduler.store(fusion, outputs);
-      for (int i = 0; i < outputs.length; i++) nodes.get(i).store(outputs[i]);
+  /** Reads the graph under its lock, and gives what to do without it. */
+  private static Runnable plan(Lease lease, List<Node> nodes) {
+    if (nodes.isEmpty()) return () -> {};
+    Fusion<Node> fusion = lease.fuseUpToProducts(nodes);
+    if (fusion.products().isEmpty()) return () -> store(nodes, fusion);
+    Node product = fusion.products().getFirst();
+    Node last = nodes.getFirst();
+    boolean alone = nodes.equals(List.of(product));
+    if (!alone && !Scheduler.isEpilogue(fusion, last)) {
+      return () -> {
+        product.evaluate();
+        launch(nodes);
+      };
     }
+    Operation.Product operation = (Operation.Product) Objects.requireNonNull(product.operation());
+    Factor left = lease.factor(product.operand(0));
+    Factor right = lease.factor(product.operand(1));
+    // The product is stored too, as it may be used again.
+    return () -> {
+      Epilogue epilogue = alone ? null : new Epilogue(fusion.program(), memoryFor(last));
+      Output output = new Output(product.type, memoryFor(product), epilogue, null);
+      operation.multiplication().compute(left, right, output);
+      product.store(output.products());
+      if (epilogue != null) last.store(epilogue.results());
+    };
+  }
+
+  private static void store(List<Node> nodes, Fusion<Node> fusion) {
+    DeviceArray<?>[] outputs = new DeviceArray<?>[nodes.size()];
+    Arrays.setAll(outputs, i -> memoryFor(nodes.get(i)));
+    Scheduler.store(fusion, outputs);
+    for (int i = 0; i < outputs.length; i++) nodes.get(i).store(outputs[i]);
+  }
+
+  private static DeviceArray<Object> memoryFor(Node node) {
+    return DeviceArray.uninitialized(node.device, node.type.boxes(), node.size);
   }
 }

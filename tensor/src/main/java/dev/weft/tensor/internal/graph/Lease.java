@@ -2,6 +2,7 @@ package dev.weft.tensor.internal.graph;
 
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.tensor.internal.kernels.products.Factor;
 import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.schedule.Fusion;
 import java.util.ArrayList;
@@ -62,12 +63,30 @@ public final class Lease implements AutoCloseable {
     for (Lease lease : readers) lease.ended.join();
   }
 
-  /** One program for the nodes, whose loads stay valid until this closes. */
+  /** One program for the nodes, whose loads stay valid until this closes. It can launch. */
   Fusion<Node> fuse(List<Node> nodes) {
+    Fusion<Node> fusion = fuseUpToProducts(nodes);
+    if (fusion.products().isEmpty()) return fusion;
+    fusion.products().forEach(Node::evaluate);
+    return fuse(nodes);
+  }
+
+  /** Likewise, but products stay lazy and nothing is launched. */
+  Fusion<Node> fuseUpToProducts(List<Node> nodes) {
     synchronized (lock) {
       Fusion<Node> fusion = new Fusion<>(nodes);
       fusion.loaded().forEach(this::pin);
       return fusion;
+    }
+  }
+
+  /** An operand of a product, as a layout of what it is a view of. */
+  Factor factor(Node node) {
+    synchronized (lock) {
+      return new Factor(
+          node.type,
+          fuseUpToProducts(List.of(node.viewed())).program(),
+          Factor.Axes.of(node.layout()));
     }
   }
 
@@ -83,7 +102,7 @@ public final class Lease implements AutoCloseable {
         }
       }
     }
-    node.evaluate();
+    (node.viewed().isProduct() ? node.viewed() : node).evaluate();
     return place(node, suits);
   }
 

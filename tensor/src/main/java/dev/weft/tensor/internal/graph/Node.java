@@ -2,6 +2,7 @@ package dev.weft.tensor.internal.graph;
 
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.RecordingPlace;
 import dev.weft.Tape;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Derivatives;
@@ -10,9 +11,12 @@ import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.schedule.Expression;
 import dev.weft.tensor.internal.schedule.Fusion;
 import dev.weft.tensor.internal.schedule.Operation;
+import dev.weft.tensor.internal.schedule.Scheduler;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,11 +45,14 @@ public final class Node implements Expression<Node> {
 
   private volatile ViewBases bases = ViewBases.NONE;
 
-  /** Whether it was made in a recording that has not ended, so its work belongs in the graph. */
-  private volatile boolean recorded;
+  /** Where it was made in a recording that has not ended, which is where its work belongs. */
+  private volatile @Nullable RecordingPlace place;
 
   /** Whether an operation has read it. Only a recording asks, on its own thread. */
   private boolean used;
+
+  /** Whether a product has asked to compute it. */
+  private boolean prologue;
 
   /** Whether it stayed lazy in a recording, so that no replay leaves its value anywhere. */
   private volatile boolean expired;
@@ -78,7 +85,7 @@ public final class Node implements Expression<Node> {
     this.shape = shape;
     size = Extents.size(shape);
     lock = lockOf(device);
-    recorded = device.isRecording();
+    place = device.isRecording() ? device.recordingPlace() : null;
   }
 
   static Object lockOf(Device device) {
@@ -144,7 +151,7 @@ public final class Node implements Expression<Node> {
       node.operands = operands;
       node.weight = Fusion.weightOf(operation);
       for (Node operand : operands) {
-        node.weight += operand.weight;
+        if (!node.isProduct()) node.weight += operand.weight;
         operand.addReader(node);
       }
     }
@@ -156,7 +163,7 @@ public final class Node implements Expression<Node> {
     // Evaluated after forward mode has ended, it would silently have no tangent.
     if (Derivatives.inForwardMode(device)) evaluate();
     else limitWeight();
-    if (recorded && isLazy()) device.atEndOfRecording(this::leaveRecording);
+    if (place != null && isLazy()) device.atEndOfRecording(this::leaveRecording);
   }
 
   /** Evaluates the heaviest operands until the expression fits one kernel. */
@@ -186,9 +193,13 @@ public final class Node implements Expression<Node> {
     synchronized (lock) {
       if (!isLazy() || owners == 0) return;
       result = !used && !(operation instanceof Operation.Constant);
-      if (!result) {
-        expired = !fuse(List.of(this)).loaded().isEmpty();
-        recorded = expired;
+      if (!result && isProduct()) {
+        // It is stored in any case, but a later result may yet do that in its own kernel.
+        device.atEndOfRecording(this::evaluate);
+      } else if (!result) {
+        Fusion<Node> fusion = fuse(List.of(this));
+        expired = !fusion.loaded().isEmpty() || !fusion.products().isEmpty();
+        if (!expired) place = null;
         freeIfUnused();
       }
     }
@@ -211,6 +222,22 @@ public final class Node implements Expression<Node> {
 
   public boolean isLazy() {
     return operation != null;
+  }
+
+  public boolean isProduct() {
+    return operation instanceof Operation.Product;
+  }
+
+  /**
+   * Whether a product may compute it as it reads it. Only the first may, since lazy weights would
+   * otherwise be computed again at each use.
+   */
+  public boolean claimAsPrologue() {
+    synchronized (lock) {
+      boolean first = !prologue;
+      prologue = true;
+      return first && isLazy() && Scheduler.isPrologue(fuse(List.of(this)));
+    }
   }
 
   /** Whether it is a view of a node that the tape tracks. */
@@ -267,13 +294,14 @@ public final class Node implements Expression<Node> {
     if (!isLazy()) return;
     // A writer can find it among the readers before it has settled.
     limitWeight();
-    outsideGraphUnless(recorded, () -> Evaluator.evaluate(List.of(this)));
+    runAt(place, () -> Evaluator.evaluate(List.of(this)));
   }
 
   void prepareToRead() {
-    if (recorded) used = true;
-    // A value from before a recording must not be computed again by each replay.
-    else if (isLazy() && device.isRecording()) evaluate();
+    RecordingPlace made = place;
+    if (made != null) used = true;
+    // A value from before a recording, or before a loop in it, must not be computed in each round.
+    if (isLazy() && device.isRecording() && (made == null || made.enclosesPresent())) evaluate();
   }
 
   /** Takes its value from an array, unless another thread has evaluated or freed it. */
@@ -331,14 +359,13 @@ public final class Node implements Expression<Node> {
    * large ones get one copy between them.
    */
   public void releaseReaders() {
-    for (boolean inGraph : new boolean[] {false, true}) {
-      List<Node> group;
-      synchronized (lock) {
-        group = readers.stream().filter(reader -> reader.recorded == inGraph).toList();
-      }
-      if (!group.isEmpty())
-        outsideGraphUnless(inGraph, () -> Derivatives.untaped(device, () -> release(group)));
+    Map<@Nullable RecordingPlace, List<Node>> groups = new LinkedHashMap<>();
+    synchronized (lock) {
+      for (Node reader : readers)
+        groups.computeIfAbsent(reader.place, _ -> new ArrayList<>()).add(reader);
     }
+    groups.forEach(
+        (at, group) -> runAt(at, () -> Derivatives.untaped(device, () -> release(group))));
     Lease.awaitReadsOf(this);
   }
 
@@ -370,9 +397,11 @@ public final class Node implements Expression<Node> {
     }
   }
 
-  private void outsideGraphUnless(boolean inGraph, Runnable work) {
-    try (var _ = inGraph ? null : device.pauseRecording()) {
-      work.run();
+  /** Gives work to that place in the recording, or to the device at once if there is none. */
+  private void runAt(@Nullable RecordingPlace at, Runnable work) {
+    try (var _ = at == null ? device.pauseRecording() : null) {
+      if (at != null && device.isRecording()) at.run(work);
+      else work.run();
     }
   }
 
@@ -415,6 +444,7 @@ public final class Node implements Expression<Node> {
   private void dropOperands() {
     Node[] dropped = operands;
     operation = null;
+    place = null;
     operands = NONE;
     for (Node operand : dropped) {
       if (operand.readers.remove(this)) operand.freeIfUnused();

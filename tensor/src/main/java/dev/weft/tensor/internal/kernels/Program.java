@@ -1,8 +1,12 @@
 package dev.weft.tensor.internal.kernels;
 
 import dev.weft.Const;
+import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tensor expressions as straight code, for a kernel to capture. The compiler unrolls the steps and
@@ -12,6 +16,15 @@ import java.util.List;
 public final class Program {
   /** The register that holds the row-major index of the element. */
   public static final int INDEX = 0;
+
+  /** In an epilogue, the product's element at that index. */
+  public static final int PRODUCT = 1;
+
+  /** The first of the neighbouring indices that are computed together. */
+  static final int RUN = 2;
+
+  /** The registers that no step assigns. */
+  public static final int INPUTS = 3;
 
   public record Assignment(Const<Integer> register, Step step) {}
 
@@ -35,9 +48,19 @@ public final class Program {
    * Each expression's values at a constant number of neighbouring indices, by index and then by
    * expression. They are computed in step, so that neighbouring loads can merge.
    */
-  Object[][] at(long first, int count) {
-    Object[][] registers = new Object[count][assignments.length + 1];
-    for (int k = 0; k < count; k++) registers[k][INDEX] = first + k;
+  public Object[][] at(long first, int count) {
+    return after(first, new Object[count]);
+  }
+
+  /** Likewise for an epilogue, with the product's elements at those indices. */
+  public Object[][] after(long first, Object[] products) {
+    int count = products.length;
+    Object[][] registers = new Object[count][INPUTS + assignments.length];
+    for (int k = 0; k < count; k++) {
+      registers[k][INDEX] = first + k;
+      registers[k][RUN] = first;
+      registers[k][PRODUCT] = products[k];
+    }
     for (Assignment assignment : assignments) {
       for (Object[] own : registers) own[assignment.register.get()] = assignment.step.run(own);
     }
@@ -47,5 +70,38 @@ public final class Program {
         values[k][r] = registers[k][results[r].register.get()];
     }
     return values;
+  }
+
+  /** The array, if all that it does is to load that at its index. */
+  public @Nullable DeviceArray<Object> memory() {
+    return assignments.length == 1
+            && assignments[0].step instanceof Step.Load load
+            && load.at().get() == INDEX
+        ? load.array()
+        : null;
+  }
+
+  /**
+   * Whether a kernel can hold a hundred copies of it and still compile in a few seconds. Such a
+   * program cannot fault.
+   */
+  public boolean isShort() {
+    return Stream.of(assignments).mapToInt(each -> each.step.cost()).sum() <= 160;
+  }
+
+  /**
+   * The same program for a kernel that takes aligned runs of indices, of a power of two. A view
+   * such as a broadcast bias then needs one position and one load for a run.
+   */
+  public Program inRuns(int length) {
+    List<Assignment> all = new ArrayList<>();
+    for (Assignment each : assignments) {
+      Step step =
+          each.step instanceof Step.Locate locate && locate.at().get() == INDEX
+              ? Step.LocateInRun.of(locate.map(), length)
+              : null;
+      all.add(step == null ? each : new Assignment(each.register, step));
+    }
+    return new Program(all, List.of(results));
   }
 }

@@ -13,11 +13,39 @@ import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.layout.IndexMap;
+import dev.weft.tensor.internal.layout.Strided;
+import org.jspecify.annotations.Nullable;
 
 /** One value of a {@link Program}, computed from earlier ones in its registers. */
 @Unchecked
 public sealed interface Step {
   Object run(Object[] registers);
+
+  /** Roughly its instructions on a GPU. Long ones, and users' functions, count as a thousand. */
+  default int cost() {
+    return switch (this) {
+      case Constant _, Load _, LocateInRun _, Cast _, Where _ -> 2;
+      case Locate _ -> 6;
+      case Unary(UnaryOp op, ElementType type, _) ->
+          switch (op) {
+            case NEGATE, ABS, SIGN, ROUND, FLOOR, CEIL, NOT, IS_NAN, IS_FINITE -> 2;
+            case SQRT, RSQRT, EXP, LOG, LOG1P, SIGMOID, TANH, ERF -> type.bytes() > 4 ? 1000 : 25;
+            default -> 1000;
+          };
+      case Binary(BinaryOp op, ElementType type, _, _) -> cost(op, type);
+      case WithScalar(BinaryOp op, ElementType type, _, _) -> cost(op, type);
+      case Generate _, Apply _, Combine _ -> 1000;
+    };
+  }
+
+  private static int cost(BinaryOp op, ElementType type) {
+    return switch (op) {
+      case DIVIDE, CHAIN_OVER -> 15;
+      case POW -> type.widened() == ElementType.F32 ? 80 : 1000;
+      case FLOOR_DIVIDE, MOD, REMAINDER, ATAN2, HYPOT -> 1000;
+      default -> 2;
+    };
+  }
 
   private static long index(Object[] registers, Const<Integer> register) {
     return (Long) registers[register.get()];
@@ -34,6 +62,26 @@ public sealed interface Step {
     @Override
     public Object run(Object[] registers) {
       return map.position(index(registers, at));
+    }
+  }
+
+  /** A {@link Locate} of the index, where each run lies at one position or side by side. */
+  record LocateInRun(IndexMap map, Const<Integer> length, Const<Boolean> repeats) implements Step {
+    static @Nullable LocateInRun of(IndexMap map, int length) {
+      Strided runs = map.layout().merged();
+      int last = runs.rank() - 1;
+      boolean repeats = runs.strides()[last] == 0;
+      return (repeats ? runs.shape()[last] : runs.alignedRun()) % length == 0
+          ? new LocateInRun(map, Const.of(length), Const.of(repeats))
+          : null;
+    }
+
+    @Override
+    public Object run(Object[] registers) {
+      long start = (Long) registers[Program.RUN];
+      long first = map.position(start);
+      long offset = (Long) registers[Program.INDEX] - start;
+      return repeats.get() ? first : (first & -length.get()) + offset;
     }
   }
 

@@ -6,6 +6,8 @@ import dev.weft.Unchecked;
 /** A {@link Strided} for kernels, which maps an index without dividing where it fits 31 bits. */
 @Unchecked
 public final class IndexMap {
+  private final Strided layout;
+
   /** The axes but the slowest, from the fastest on. */
   private final Digit[] digits;
 
@@ -23,6 +25,7 @@ public final class IndexMap {
 
   /** The layout must have elements. */
   public IndexMap(Strided layout) {
+    this.layout = layout;
     Strided runs = layout.merged();
     digits = new Digit[Math.max(0, runs.rank() - 1)];
     for (int i = 0; i < digits.length; i++)
@@ -30,6 +33,15 @@ public final class IndexMap {
     slowestStride = runs.rank() == 0 ? 0 : runs.strides()[0];
     offset = runs.offset();
     narrow = Const.of(Math.max(runs.size(), runs.last()) <= Integer.MAX_VALUE);
+  }
+
+  /** Gives an index's place along one axis of a shape. */
+  public static IndexMap coordinate(long[] shape, int axis) {
+    return new IndexMap(new Strided(shape, Extents.with(new long[shape.length], axis, 1), 0));
+  }
+
+  public Strided layout() {
+    return layout;
   }
 
   public long position(long index) {

@@ -14,6 +14,18 @@ public record Strided(long[] shape, long[] strides, long offset) {
     return new Strided(shape, strides, 0);
   }
 
+  public static Strided line(long extent, long stride) {
+    return new Strided(new long[] {extent}, new long[] {stride}, 0);
+  }
+
+  /** These axes and then the other's, with the sum of both positions. */
+  public Strided then(Strided other) {
+    return new Strided(
+        Extents.append(shape, other.shape),
+        Extents.append(strides, other.strides),
+        offset + other.offset);
+  }
+
   public int rank() {
     return shape.length;
   }
@@ -95,6 +107,16 @@ public record Strided(long[] shape, long[] strides, long offset) {
   public boolean isIdentity() {
     Strided runs = merged();
     return offset == 0 && (runs.rank() == 0 || (runs.rank() == 1 && runs.strides[0] == 1));
+  }
+
+  /** The greatest power of two such that runs of as many elements lie side by side, and aligned. */
+  public long alignedRun() {
+    Strided runs = merged();
+    int last = runs.rank() - 1;
+    if (last < 0 || runs.strides[last] != 1) return 1;
+    long multiples = offset | runs.shape[last];
+    for (int axis = 0; axis < last; axis++) multiples |= runs.strides[axis];
+    return Long.lowestOneBit(multiples);
   }
 
   /** The greatest position. */

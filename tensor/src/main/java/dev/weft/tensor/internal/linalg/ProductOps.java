@@ -4,10 +4,13 @@ import static dev.weft.tensor.internal.elements.ElementType.F16;
 import static dev.weft.tensor.internal.elements.ElementType.F64;
 import static dev.weft.tensor.internal.elements.ElementType.I32;
 import static dev.weft.tensor.internal.elements.ElementType.I8;
+import static dev.weft.tensor.internal.kernels.products.ProductKernel.FEW_LINES;
 
-import dev.weft.DeviceArray;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.graph.Lease;
+import dev.weft.tensor.internal.graph.Node;
+import dev.weft.tensor.internal.kernels.products.Multiplication;
+import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
@@ -15,14 +18,13 @@ import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
+import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.vendor.Gemm;
-import dev.weft.tensor.internal.vendor.MatmulRoutine;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.LongStream;
 
-/** Matrix products: which kind is a reduction, and how the others reach the device's BLAS. */
+/** Matrix products: which kind is a reduction, and how the others become lazy nodes. */
 public final class ProductOps {
   /** GPUs multiply bytes only in rows that start at a multiple of some such number. */
   private static final int BYTE_ROW_ALIGNMENT = 16;
@@ -72,7 +74,7 @@ public final class ProductOps {
           if (type == I8) return ofBytes(left, right, batch).reshape(shape);
           if (type.isExact()) return ofIntegers(left, right, batch).reshape(shape);
           Value product =
-              Autograd.ignoring(a.device(), () -> withBlas(left, right, batch, shape, tf32));
+              Autograd.ignoring(a.device(), () -> lazy(left, right, batch, shape, tf32));
           Autograd.addRule(product, rule -> ProductRules.matmul(rule, left, right, batch, tf32));
           return product;
         });
@@ -94,49 +96,47 @@ public final class ProductOps {
     Value right =
         ShapeOps.resize(ShapeOps.resize(ShapeOps.swapAxes(b, -1, -2), -1, depth), -2, width);
     long[] shape = Extents.append(batch, a.extent(-2), width);
-    Value padded = withBlas(left, ShapeOps.swapAxes(right.eval(), -1, -2), batch, shape, false);
+    Value padded = lazy(left, ShapeOps.swapAxes(right.eval(), -1, -2), batch, shape, false);
     return ShapeOps.resize(padded, -1, b.extent(-1));
   }
 
-  private static Value withBlas(Value a, Value b, long[] batch, long[] shape, boolean tf32) {
-    if (LongStream.of(Extents.size(batch), a.extent(-2), a.extent(-1), b.extent(-1))
-        .anyMatch(extent -> extent > Integer.MAX_VALUE))
-      throw Checks.mismatch("BLAS takes extents and batches below 2^31", a, b);
-    int count = (int) Extents.size(batch);
-    try (Lease lease = Lease.open(a.device())) {
-      Lease.Place left = inMemory(lease, a, batch);
-      Lease.Place right = inMemory(lease, b, batch);
-      Gemm gemm = new Gemm(a.type(), tf32, count, operand(left), operand(right));
-      return Results.computed(
-          a.device(),
-          gemm.resultType(),
-          shape,
-          result ->
-              a.device()
-                  .run(
-                      MatmulRoutine.INSTANCE,
-                      gemm.words(),
-                      span(left, gemm.a().span(count)),
-                      span(right, gemm.b().span(count)),
-                      result));
+  private static Value lazy(Value a, Value b, long[] batch, long[] shape, boolean tf32) {
+    long count = Extents.size(batch);
+    long rows = a.extent(-2);
+    long depth = a.extent(-1);
+    long columns = b.extent(-1);
+    if (LongStream.of(count, rows, depth, columns).anyMatch(extent -> extent > Integer.MAX_VALUE))
+      throw Checks.mismatch("A product takes extents and batches below 2^31", a, b);
+    if (count > 1 && b.size() == depth * columns && count * rows <= Integer.MAX_VALUE) {
+      // One matrix under a batch makes a single product, with fuller tiles.
+      long[] stacked = {count * rows, depth};
+      if (a.node().layout().reshape(stacked) != null)
+        return lazy(a.reshape(stacked), b.reshape(depth, columns), new long[0], shape, tf32);
     }
+    Multiplication matmul = Matmul.choose(a.device(), a.type(), tf32, count, rows, depth, columns);
+    // A factor that is read once, or nearly so, is computed as it is read.
+    boolean streams = matmul == ProductKernel.DIRECT || matmul == ProductKernel.SKINNY;
+    return Results.lazy(
+        new Operation.Product(matmul),
+        a.type() == I8 ? I32 : a.type(),
+        shape,
+        factor(a, batch, streams && columns <= Math.min(rows, FEW_LINES)),
+        ShapeOps.swapAxes(factor(b, batch, streams && rows <= Math.min(columns, FEW_LINES)), 1, 2));
   }
 
-  /** Three axes that BLAS can read: a view of memory if they can be, or else a copy. */
-  private static Lease.Place inMemory(Lease lease, Value x, long[] batch) {
-    if (x.node().viewed().isLazy()) x.eval();
-    return lease.place(
-        inBatch(x, batch).node(),
-        place -> place.memory().isContiguous() && Gemm.Operand.of(place.layout()) != null);
-  }
-
-  private static Gemm.Operand operand(Lease.Place place) {
-    return Objects.requireNonNull(Gemm.Operand.of(place.layout()));
-  }
-
-  private static DeviceArray<?> span(Lease.Place place, long length) {
-    long first = place.layout().offset();
-    return place.memory().slice(first, first + length);
+  /** Three axes: of a prologue, of a view of memory that BLAS could read, or else of a copy. */
+  private static Value factor(Value x, long[] batch, boolean mayBeLazy) {
+    Node source = x.node().viewed();
+    boolean repeats = x.size() < Extents.size(batch) * x.extent(-2) * x.extent(-1);
+    if (mayBeLazy && !repeats && source.claimAsPrologue()) return inBatch(x, batch);
+    if (source.isLazy()) (source.isProduct() ? source : x.node()).evaluate();
+    Value matrices = inBatch(x, batch);
+    try (Lease lease = Lease.open(x.device())) {
+      lease.place(
+          matrices.node(),
+          place -> place.memory().isContiguous() && Gemm.Operand.of(place.layout()) != null);
+    }
+    return matrices;
   }
 
   private static Value inBatch(Value x, long[] batch) {

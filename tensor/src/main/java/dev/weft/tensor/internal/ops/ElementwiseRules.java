@@ -54,7 +54,11 @@ final class ElementwiseRules {
       case Operation.Where _ -> choice(rule.save(first), operands[1], operands[2]);
       case Operation.View(Strided layout) -> ShapeRules.view(rule, first, layout);
       case Operation.Gather _ -> ShapeRules.gather(rule, first, operands[1]);
-      case Operation.Constant _, Operation.Generate _, Operation.Apply _, Operation.Combine _ -> {
+      case Operation.Constant _,
+          Operation.Generate _,
+          Operation.Apply _,
+          Operation.Combine _,
+          Operation.Product _ -> {
         for (Value operand : operands) rule.refuse("a lazy function", operand);
       }
     }

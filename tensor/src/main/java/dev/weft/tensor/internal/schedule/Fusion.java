@@ -42,6 +42,8 @@ public final class Fusion<N extends Expression<N>> {
   private final List<Program.Result> results = new ArrayList<>();
   private final List<Optional<Strided>> accesses = new ArrayList<>();
   private final List<N> loaded = new ArrayList<>();
+  private final List<N> products = new ArrayList<>();
+  private boolean rearrangesProducts;
   private int weight;
 
   /** A node or a layout, at the index that a register holds. */
@@ -57,6 +59,7 @@ public final class Fusion<N extends Expression<N>> {
       case Operation.View(Strided layout) ->
           layout.isIdentity() ? 0 : 1 + 3 * layout.merged().rank() / 2;
       case Operation.Generate _, Operation.Apply _, Operation.Combine _ -> FUNCTION_WEIGHT;
+      case Operation.Product _ -> ARRAY_WEIGHT;
       default -> 1;
     };
   }
@@ -81,6 +84,16 @@ public final class Fusion<N extends Expression<N>> {
   /** The evaluated nodes that it reads. */
   public List<N> loaded() {
     return loaded;
+  }
+
+  /** The lazy products that it reads. Unless it is an epilogue, they must be evaluated first. */
+  public List<N> products() {
+    return products;
+  }
+
+  /** Whether it reads one product, and only at the index of its result. */
+  boolean isEpilogue() {
+    return products.size() == 1 && results.size() == 1 && !rearrangesProducts;
   }
 
   public boolean reads(DeviceArray<?> array) {
@@ -136,6 +149,11 @@ public final class Fusion<N extends Expression<N>> {
           add(new Step.Apply(function, node.type(), operand.apply(0)));
       case Operation.Combine(var function) ->
           add(new Step.Combine(function, node.type(), operand.apply(0), operand.apply(1)));
+      case Operation.Product _ -> {
+        products.add(node);
+        rearrangesProducts |= at != Program.INDEX;
+        yield Program.PRODUCT;
+      }
     };
   }
 
@@ -166,7 +184,7 @@ public final class Fusion<N extends Expression<N>> {
   }
 
   private int add(Step step, boolean isEarly) {
-    int register = 1 + early.size() + late.size();
+    int register = Program.INPUTS + early.size() + late.size();
     (isEarly ? early : late).add(new Program.Assignment(Const.of(register), step));
     if (isEarly && !(step instanceof Step.Load)) earlyRegisters.add(register);
     return register;

@@ -5,6 +5,7 @@ import dev.weft.Fn2;
 import dev.weft.IndexFn;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.UnaryOp;
+import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.layout.Strided;
 
 /**
@@ -40,4 +41,10 @@ public sealed interface Operation {
    * as a kernel that stored them left anything where the check failed.
    */
   record Gather() implements Operation {}
+
+  /**
+   * Of two operands with shapes of their own. It is never a step of a program, but its kernel can
+   * run the program that reads it.
+   */
+  record Product(Multiplication multiplication) implements Operation {}
 }

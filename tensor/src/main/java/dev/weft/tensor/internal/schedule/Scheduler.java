@@ -11,7 +11,27 @@ public final class Scheduler {
   /** A longer kernel is bound by arithmetic, and would only compile more slowly in fours. */
   private static final int MAX_WEIGHT_IN_FOURS = 64;
 
+  /** A product's kernel can have three programs, which share its launch arguments. */
+  private static final int MAX_WEIGHT_IN_PRODUCT = 32;
+
   private Scheduler() {}
+
+  /** Whether the kernel of the first of its products can also compute a node's fusion. */
+  public static <N extends Expression<N>> boolean isEpilogue(Fusion<N> fusion, N node) {
+    N product = fusion.products().getFirst();
+    return fusion.isEpilogue()
+        && product.size() == node.size()
+        && fusion.weight() <= MAX_WEIGHT_IN_PRODUCT
+        && product.operation() instanceof Operation.Product(var multiplication)
+        && multiplication.takesEpilogue(fusion.program());
+  }
+
+  /** Whether a product's kernel can compute a factor as it reads it. */
+  public static boolean isPrologue(Fusion<?> fusion) {
+    return fusion.products().isEmpty()
+        && fusion.weight() <= MAX_WEIGHT_IN_PRODUCT
+        && fusion.program().isShort();
+  }
 
   /** Whether one kernel can compute and store all the results. */
   public static boolean fitsOneKernel(Fusion<?> fusion) {
