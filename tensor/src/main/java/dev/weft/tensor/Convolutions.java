@@ -47,9 +47,9 @@ public final class Convolutions {
   }
 
   /**
-   * A convolutional layer of a neural network, as in PyTorch: the weights are not reversed. It is a
-   * matrix product with {@linkplain Patches#unwrap all the windows}, which take memory. A bias is
-   * added by broadcasting.
+   * A convolutional layer of a neural network, as in PyTorch: the weights are not reversed. A bias
+   * is added by broadcasting. On a GPU, 16-bit floats and groups of a few channels take one padded
+   * copy of the input. Other layers take memory for {@linkplain Patches#unwrap all the windows}.
    *
    * @param x {@code [batch..., channels, axes...]}, with one to three axes
    * @param weights {@code [outputs, channels / groups, window...]}. With fewer channels than the

@@ -9,6 +9,7 @@ import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Convolutions as a {@link Correlation}, and layers as matrix products. */
 public final class ConvolutionOps {
@@ -76,9 +77,24 @@ public final class ConvolutionOps {
         Extents.append(Extents.splice(x.shape(), channelAxis, x.rank(), outputs), places);
     return Results.scoped(
         () -> {
+          Value input = x.as(type);
+          Value filters = weights.as(type);
+          // Windows of one element, side by side, are the input itself.
+          boolean pointwise =
+              Stream.of(patches.steps())
+                  .allMatch(s -> s.window() == 1 && s.stride() == 1 && s.padding() == 0);
+          long[] axes = Arrays.copyOfRange(x.shape(), channelAxis + 1, x.rank());
+          Value planes =
+              input.reshape(Extents.splice(axes, 0, 0, items, groups, weights.extent(1)));
+          Value grouped =
+              filters.reshape(Extents.splice(weights.shape(), 0, 1, groups, outputs / groups));
+          ImplicitLayer implicit =
+              pointwise ? null : ImplicitLayer.suiting(planes, grouped, patches.steps(), places);
+          if (implicit != null) return implicit.apply(planes, grouped, shape);
           Value windows =
-              patches.unwrap(x.as(type)).reshape(items, groups, depth, Extents.size(places));
-          Value matrices = weights.as(type).reshape(groups, outputs / groups, depth);
+              (pointwise ? input : patches.unwrap(input))
+                  .reshape(items, groups, depth, Extents.size(places));
+          Value matrices = filters.reshape(groups, outputs / groups, depth);
           return ProductOps.matmul(matrices, windows).reshape(shape);
         });
   }

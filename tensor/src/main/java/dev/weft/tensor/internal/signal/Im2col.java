@@ -36,6 +36,10 @@ public final class Im2col {
     return new Im2col(steps);
   }
 
+  Step[] steps() {
+    return steps;
+  }
+
   public long[] places(long... shape) {
     int first = shape.length - steps.length;
     if (first < 0
