@@ -20,6 +20,7 @@ import cupy as cp
 import fem_peers
 import graph_peers
 import lu_peers
+import product_peers
 import timing
 
 try:
@@ -297,6 +298,7 @@ WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
 WORKLOADS |= lu_peers.WORKLOADS
 WORKLOADS |= batched_peers.workloads(measure, rand)
 WORKLOADS |= fem_peers.workloads(measure)
+WORKLOADS |= product_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= attention_peers.workloads(measure, f"cuda:{GPU}")
 if wp:

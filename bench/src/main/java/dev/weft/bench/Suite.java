@@ -4,8 +4,10 @@ import dev.weft.Device;
 import dev.weft.bench.batched.Factorizations;
 import dev.weft.bench.cpu.OnCpu;
 import dev.weft.bench.dense.BlackScholes;
+import dev.weft.bench.dense.ConvLayer;
 import dev.weft.bench.dense.FusedAttention;
 import dev.weft.bench.dense.ImageFilter;
+import dev.weft.bench.dense.LinearGelu;
 import dev.weft.bench.dense.Matmul;
 import dev.weft.bench.dense.NearestNeighbours;
 import dev.weft.bench.dense.PrefixSum;
@@ -13,6 +15,7 @@ import dev.weft.bench.dense.SoftmaxOfRows;
 import dev.weft.bench.dense.SortKeys;
 import dev.weft.bench.dense.Sum;
 import dev.weft.bench.dense.TileGemm;
+import dev.weft.bench.dense.TinyMatmuls;
 import dev.weft.bench.dense.TopOfRows;
 import dev.weft.bench.dense.Transpose;
 import dev.weft.bench.geometry.MeshWork;
@@ -72,6 +75,9 @@ public final class Suite {
           new Matmul(),
           TileGemm.BF16,
           TileGemm.F64,
+          new LinearGelu(),
+          new TinyMatmuls(),
+          new ConvLayer(),
           ImageFilter.convolve(),
           ImageFilter.median(),
           new FusedAttention(),
