@@ -40,6 +40,30 @@ class HostingTest {
   }
 
   @Test
+  void theJvmEndsOnlyBetweenTwoCallsOfACompiler() throws Exception {
+    Files.writeString(
+        folder.resolve("Ending.java"),
+        """
+        void main() throws Exception {
+          var started = new CountDownLatch(1);
+          Thread.ofPlatform().start(() -> {
+            while (true) dev.weft.internal.process.ExitGate.pass(() -> {
+              IO.print("(");
+              started.countDown();
+              LockSupport.parkNanos(200_000_000);
+              IO.print(")");
+              return 0;
+            });
+          });
+          started.await();
+          System.exit(0);
+        }
+        """);
+    String output = run("java", "-cp", Snippets.classPath(), "Ending.java");
+    assertTrue(output.endsWith("()"), output);
+  }
+
+  @Test
   void theSourceLauncher() throws Exception {
     Files.writeString(folder.resolve("Hello.java"), "void main() { " + KERNEL + " }");
     String output = run("java", "-cp", Snippets.classPath(), "Hello.java");

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.process.ExitGate;
 import dev.weft.internal.trace.Log;
 import java.time.Duration;
 import java.util.Set;
@@ -21,15 +22,8 @@ public final class UnreportedFaults {
 
   /** Has the end of the JVM look at a device's faults. */
   static void watch(DeviceRuntime device) {
-    if (!DEVICES.add(device) || HOOKED.getAndSet(true)) return;
-    Thread hook = new Thread(null, UnreportedFaults::atExit, "weft-faults", 0, false);
-    // The caller's loader would stay alive with the thread.
-    hook.setContextClassLoader(UnreportedFaults.class.getClassLoader());
-    try {
-      Runtime.getRuntime().addShutdownHook(hook);
-    } catch (IllegalStateException _) {
-      // The JVM is ending already.
-    }
+    if (DEVICES.add(device) && !HOOKED.getAndSet(true))
+      ExitGate.atExit("weft-faults", UnreportedFaults::atExit);
   }
 
   static void log(DeviceRuntime device, Fault fault) {

@@ -29,6 +29,8 @@ public enum Tuning {
   ROW_REDUCTION(256),
   SOFTMAX(256),
   TRANSPOSE(256),
+  /** Dense products, and convolutional layers as such. */
+  PRODUCT,
   ATTENTION,
   /** Factorizations of batches of small matrices. */
   SMALL_MATRICES,

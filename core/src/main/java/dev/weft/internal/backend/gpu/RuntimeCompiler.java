@@ -4,6 +4,7 @@ import dev.weft.internal.compiler.ir.CompileError;
 import dev.weft.internal.foreign.NativeLibrary;
 import dev.weft.internal.foreign.NativeLibrary.Platform;
 import dev.weft.internal.foreign.Toolkit;
+import dev.weft.internal.process.ExitGate;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -57,7 +58,9 @@ final class RuntimeCompiler {
         work ->
             Thread.ofPlatform().daemon().name("weft-compiler").stackSize(STACK_BYTES).start(work);
     try {
-      return CompletableFuture.supplyAsync(() -> compileHere(source, name, options), roomy).join();
+      return CompletableFuture.supplyAsync(
+              () -> ExitGate.pass(() -> compileHere(source, name, options)), roomy)
+          .join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }

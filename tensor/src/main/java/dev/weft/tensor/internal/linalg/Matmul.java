@@ -33,7 +33,7 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     Matmul blas = new Matmul(tf32, false);
     // Forward mode would take some of the kernels. It refuses BLAS at every shape.
     if (Derivatives.inForwardMode(device)) return blas;
-    if (!Tuning.FUSION.cooperates(device)) {
+    if (!Tuning.PRODUCT.cooperates(device)) {
       if (batch > 1 && rows * columns <= 128 / depth) return ProductKernel.DIRECT;
       return MatmulRoutine.isAvailable(device) ? blas : ProductKernel.TILED;
     }

@@ -44,7 +44,7 @@ final class ImplicitLayer {
     boolean tiled = Math.max(weights.extent(1), weights.extent(2)) > ProductKernel.FEW_LINES;
     long pixels = x.extent(0) * Extents.size(places);
     boolean suits =
-        Tuning.FUSION.cooperates(x.device())
+        Tuning.PRODUCT.cooperates(x.device())
             && !Derivatives.inForwardMode(x.device())
             && (tiled ? x.type().bytes() == 2 : x.type().isFloatingPoint())
             && Math.min(pixels, Math.min(x.size(), weights.size())) > 0
