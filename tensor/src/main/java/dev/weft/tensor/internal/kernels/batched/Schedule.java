@@ -75,6 +75,11 @@ final class Schedule {
     return new Schedule(a.device(), a.count(), tiny ? 1 : teams, lanes);
   }
 
+  /** Whether a task has a group of threads, whose scratch is faster than device memory. */
+  boolean cooperates() {
+    return cooperates;
+  }
+
   /** Takes fast memory while there is some left, so the most used matrices should come first. */
   <T> Scratch<T> scratch(DType<T> type, int rows, int columns) {
     return scratch(type, rows, columns, teamWidth);

@@ -64,7 +64,8 @@ public final class Systems<T> {
   public void solve(StoredLu<?> factors, IndexMap matrices) {
     Schedule schedule = schedule();
     int side = solutions.height().panel();
-    Scratch<T> corner = schedule.scratch(solutions.type(), side, side);
+    Scratch<T> corner =
+        schedule.cooperates() ? schedule.scratch(solutions.type(), side, side) : null;
     Scratch<T> x = scratch(schedule);
     schedule.launch(
         group -> {
@@ -77,7 +78,7 @@ public final class Systems<T> {
               first,
               count,
               x.of(group),
-              corner.of(group));
+              corner == null ? null : corner.of(group));
         });
   }
 
