@@ -211,8 +211,7 @@ final class Overlap {
     if (products.stream().noneMatch(product -> product.factors().contains(load.tile(0))))
       return false;
     TileSite next = nextProducts.get(load.label());
-    boolean chains =
-        next != null && putOff == null && sums.equals(Collections.singleton(next.sums()));
+    boolean chains = next != null && putOff == null && sums.contains(next.sums());
     if (chains) lateLoads.add(load.label());
     return !chains;
   }

@@ -63,6 +63,8 @@ final class Ring {
       out.emit(Op.SIGNAL_CREATE, Type.VOID, free(Constant.of(stage)), waves);
     }
     out.emit(Op.SIGNAL_EXPECT, Type.VOID, full(Constant.of(0)), Constant.of(0));
+    // PTX asks for a wait in every phase, before anyone arrives for the next.
+    out.emit(Op.SIGNAL_AWAIT, Type.VOID, full(Constant.of(0)), Constant.of(0));
   }
 
   void start() {
