@@ -90,7 +90,10 @@ public enum Op {
    * The row of a grid that is too large for one; the block's index and count are then the row's.
    */
   BLOCK_ROW(POSITION),
-  /** (width, slot): where a lane's slot lies in a square of 16 x 16 sums, as 16 * row + column. */
+  /**
+   * (width, slot): where a lane's slot lies in a square of 16 x 16 sums, as 16 * row + column. The
+   * lane sets some of its bits, and the slot the others.
+   */
   MATRIX_PLACE(POSITION),
   /** The first linear index of the range that a CPU worker took. */
   RANGE_START(POSITION),

@@ -21,12 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** Does a wave's matrix products with ordinary arithmetic, where no matrix unit can. */
 public final class PlainMatrices extends Rewriter {
   private static final int SIDE = 16;
+
+  /** Neighbours along the depth share a load, which then starts well ahead of its use. */
+  private static final int DEPTHS_AT_ONCE = 16;
+
   private static final Value ZERO = Constant.of(0L);
 
   private final Buffer shared = Buffer.shared();
 
   /** The machine whose units do what they can, or null if there are none. */
   private final @Nullable Machine units;
+
+  /** Lines are the rows of a left factor, and the columns of a right one. */
+  private record Factor(MatrixFormat format, int lineStride, int depthStride) {}
 
   private PlainMatrices(@Nullable Machine units) {
     super(new Builder());
@@ -70,11 +77,18 @@ public final class PlainMatrices extends Rewriter {
     if (!replaces(old)) return super.instruction(old, operands);
     int width = width(old);
     if (old.op() == Op.MATRIX_PLACE) return place(width, operands[1]);
+    MatrixFormat format = MatrixFormat.of(old);
     int columns = old.constantOperand(7);
+    // From a lane's first slot, the others lie at constant distances, so their loads can merge.
+    Value first = place(width, Constant.of(0));
+    Factor left = new Factor(format, old.constantOperand(9), old.constantOperand(10));
+    Factor right = new Factor(format, old.constantOperand(12), old.constantOperand(11));
+    Value leftStart = offset(left, operands[2], divide(first, SIDE));
+    Value rightStart = offset(right, operands[3], remainder(first, SIDE));
     // Unrolled, the slots stay in registers and share their loads.
     countTo(
         old.constantOperand(8),
-        Node.Loop.NO_HINT,
+        DEPTHS_AT_ONCE,
         k ->
             countTo(
                 old.constantOperand(6) * columns / width,
@@ -82,31 +96,33 @@ public final class PlainMatrices extends Rewriter {
                 slot -> {
                   Value square = divide(slot, SIDE * SIDE / width);
                   Value place = place(width, remainder(slot, SIDE * SIDE / width));
-                  Value row = scaled(divide(square, columns / SIDE), SIDE, divide(place, SIDE));
+                  Value away = out.apply(Op.XOR, place, first);
+                  Value row = scaled(divide(square, columns / SIDE), SIDE, divide(away, SIDE));
                   Value column =
-                      scaled(remainder(square, columns / SIDE), SIDE, remainder(place, SIDE));
-                  addTerm(old, operands, slot, row, column, k);
+                      scaled(remainder(square, columns / SIDE), SIDE, remainder(away, SIDE));
+                  Value term =
+                      out.apply(
+                          Op.MUL,
+                          load(left, leftStart, row, k),
+                          load(right, rightStart, column, k));
+                  Value at = out.convert(Type.I64, slot);
+                  Value sum = out.access(Op.LOAD, old.access(), operands[0], at);
+                  out.access(Op.STORE, old.access(), operands[0], at, out.apply(Op.ADD, sum, term));
                 }));
     return ZERO;
   }
 
-  private void addTerm(
-      Instruction old, Value[] operands, Value slot, Value row, Value column, Value k) {
-    MatrixFormat format = MatrixFormat.of(old);
-    Value left =
-        scaled(row, old.constantOperand(9), scaled(k, old.constantOperand(10), Constant.of(0)));
-    Value right =
-        scaled(k, old.constantOperand(11), scaled(column, old.constantOperand(12), Constant.of(0)));
-    Value term =
-        out.apply(Op.MUL, factor(operands[2], left, format), factor(operands[3], right, format));
-    Value at = out.convert(Type.I64, slot);
-    Value sum = out.apply(Op.ADD, out.access(Op.LOAD, old.access(), operands[0], at), term);
-    out.access(Op.STORE, old.access(), operands[0], at, sum);
+  private Value offset(Factor factor, Value start, Value line) {
+    int bytes = factor.lineStride * factor.format.factor().bytes();
+    return out.apply(
+        Op.ADD, start, out.convert(Type.I64, out.apply(Op.MUL, line, Constant.of(bytes))));
   }
 
-  private Value factor(Value offset, Value index, MatrixFormat format) {
-    Access stored = Access.plain(shared, format.factor());
-    return format.widen(out, out.access(Op.LOAD, stored, offset, out.convert(Type.I64, index)));
+  private Value load(Factor factor, Value offset, Value line, Value k) {
+    Value depth = out.apply(Op.MUL, k, Constant.of(factor.depthStride));
+    Value index = out.convert(Type.I64, scaled(line, factor.lineStride, depth));
+    Access stored = Access.plain(shared, factor.format.factor());
+    return factor.format.widen(out, out.access(Op.LOAD, stored, offset, index));
   }
 
   private Value place(int width, Value slot) {
