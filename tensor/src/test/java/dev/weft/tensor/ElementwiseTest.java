@@ -24,6 +24,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.I8Array;
+import dev.weft.KernelMath;
 import dev.weft.testing.OnEveryDevice;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -133,6 +134,22 @@ class ElementwiseTest {
               Host.of(square, p -> f.java.applyAsDouble(FLOATS.at(p[0]), FLOATS.at(p[1])));
           expect.near(f.name, expected, f.weft.apply(x.expandDims(1), x));
         }
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void theErrorFunctionOfEveryHalfIsNearlyTheNearest(Device device) {
+    for (ScalarType type : List.of(ScalarType.F16, ScalarType.BF16)) {
+      boolean f16 = type == ScalarType.F16;
+      float[] all = new float[1 << 16];
+      for (int bits = 0; bits < all.length; bits++)
+        all[bits] = f16 ? Float.float16ToFloat((short) bits) : Float.intBitsToFloat(bits << 16);
+      float[] found = Elementwise.erf(Tensor.of(device, all).cast(type)).toFloatArray();
+      for (int i = 0; i < all.length; i++) {
+        double exact = KernelMath.erf((double) all[i]);
+        int exponent = Math.clamp(Math.getExponent(exact), f16 ? -14 : -126, 0);
+        assertEquals(exact, found[i], Math.scalb(0.52, exponent - (f16 ? 10 : 7)));
       }
     }
   }

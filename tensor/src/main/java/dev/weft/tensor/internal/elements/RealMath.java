@@ -29,6 +29,24 @@ public final class RealMath {
     return 1 / (1 + (float) Math.exp(-x));
   }
 
+  /**
+   * For a result of 16 bits, in half the work of a float's. The polynomial has the least relative
+   * error, a fiftieth of an f16's last place, up to where an f16 rounds to one.
+   */
+  @Derivative("halfErfSlope")
+  static float halfErf(float x) {
+    float near = Math.max(-2.625f, Math.min(x, 2.625f));
+    float square = near * near;
+    float sum = Math.fma(9.637581e-8f, square, -3.6551307e-6f);
+    sum = Math.fma(sum, square, 6.27315e-5f);
+    sum = Math.fma(sum, square, -6.567848e-4f);
+    sum = Math.fma(sum, square, 4.7934214e-3f);
+    sum = Math.fma(sum, square, -0.026312912f);
+    sum = Math.fma(sum, square, 0.11246722f);
+    sum = Math.fma(sum, square, -0.3760269f);
+    return near * Math.fma(sum, square, 1.1283746f);
+  }
+
   @Derivative("log2Slope")
   static double log2(double x) {
     double rounded = Math.log(x) / LN_2;
@@ -164,6 +182,10 @@ public final class RealMath {
 
   static float singleSigmoidSlope(float x) {
     return (float) sigmoidSlope(x);
+  }
+
+  static float halfErfSlope(float x) {
+    return (float) (2 / SQRT_PI) * (float) Math.exp(-x * x);
   }
 
   static double log2Slope(double x) {
