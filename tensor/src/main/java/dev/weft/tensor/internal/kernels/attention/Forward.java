@@ -123,14 +123,15 @@ public record Forward(Scores scores, Heads q, Heads k, Heads v) {
 
       TileColumn<Float> newTop = weights.reduceRows(Float.NEGATIVE_INFINITY, Math::max);
       newTop.combine(top, Math::max);
-      weights.combineRows(newTop, (score, most) -> (float) Math.pow(2, (score - most) * factor));
       top.combine(newTop, (old, most) -> (float) Math.pow(2, (old - most) * factor));
+      // With no wait after this, all the other work fits between the slow powers.
+      values.load(v, batch, head / scores.group(), first);
       sums.combineRows(top, (sum, shrink) -> sum * shrink);
       total.combine(top, (sum, shrink) -> sum * shrink);
+      weights.combineRows(newTop, (score, most) -> (float) Math.pow(2, (score - most) * factor));
       total.combine(weights.reduceRows(0f, Float::sum), Float::sum);
       top.copyFrom(newTop);
 
-      values.load(v, batch, head / scores.group(), first);
       values.addWeighted(weights, sums);
     }
     if (softmax != null) {
