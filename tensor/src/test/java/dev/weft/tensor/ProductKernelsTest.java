@@ -8,9 +8,11 @@ import static dev.weft.tensor.ScalarType.F32;
 import static dev.weft.tensor.ScalarType.F64;
 import static dev.weft.tensor.ScalarType.I8;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.DIRECT;
+import static dev.weft.tensor.internal.kernels.products.ProductKernel.IN_PIECES;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.SKINNY;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.TILED;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
@@ -92,16 +94,76 @@ class ProductKernelsTest {
   }
 
   @OnEveryDevice
+  void piecesTakeEveryLayoutAndASplitDepth(Device device) {
+    int side = TestDevices.size(device, 296, 10);
+    check(device, IN_PIECES, F32, Held.ROWS, Held.COLUMNS, 2, side + 47, 75, side);
+    check(device, IN_PIECES, F32, Held.COLUMNS, Held.INSIDE, 1, 9, 30 * side + 1, 13);
+  }
+
+  /** Sums of one sign show a bias in the rounding, and the scales show lost bits. */
+  @OnEveryDevice
+  void piecesAreAsPreciseAsFloatsAtAnyScale(Device device) {
+    int depth = TestDevices.size(device, 16_000, 40);
+    int lines = TestDevices.size(device, device.capabilities().hostMemory() ? 8 : 1500, 8);
+    for (int power : new int[] {0, -122, 100}) {
+      Tensor a = RandomTensors.of(device, 1).uniform(F32, 1, lines, depth);
+      Tensor b = RandomTensors.of(device, 2).uniform(F32, 1, lines, depth);
+      a = a.add(1).multiply(Math.scalb(1.0, power)).eval();
+      b = b.add(1).multiply(Math.scalb(1.0, -power)).eval();
+      float[] left = a.get(Index.all(), Index.range(0, 8)).toFloatArray();
+      float[] right = b.get(Index.all(), Index.range(0, 8)).toFloatArray();
+      float[] found = multiply(IN_PIECES, a, b).toFloatArray();
+      for (int i = 0; i < 64; i++) {
+        double exact = 0;
+        for (int k = 0; k < depth; k++)
+          exact += (double) left[i / 8 * depth + k] * right[i % 8 * depth + k];
+        assertEquals(exact, found[i / 8 * lines + i % 8], 0x1p-20 * exact);
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void piecesKeepZerosInfinitiesAndTheEndsOfTheRange(Device device) {
+    float[] special = {
+      0,
+      1,
+      -1,
+      0.5f,
+      -0x1p-140f,
+      0x1.fffffep-124f,
+      0x1.fffffep0f,
+      -0x1.010102p100f,
+      Float.MAX_VALUE,
+      Float.POSITIVE_INFINITY,
+      Float.NEGATIVE_INFINITY,
+      Float.NaN
+    };
+    int n = special.length;
+    Tensor column = Tensor.of(device, special).reshape(1, n, 1);
+    float[] found = multiply(IN_PIECES, column, column).toFloatArray();
+    for (int i = 0; i < n * n; i++) {
+      float a = special[i / n];
+      float b = special[i % n];
+      boolean exact = Math.abs(a) == 1 || Math.abs(b) == 1 || !Float.isFinite(a * b);
+      // As if a factor's last bit were off, which is more than the product's if it is subnormal.
+      float error = Math.max(Math.ulp(a) * Math.abs(b), Math.abs(a) * Math.ulp(b));
+      float tolerance = exact ? 0 : Math.max(error, 2 * Math.ulp(a * b));
+      assertEquals(a * b + 0, found[i] + 0, tolerance, a + " * " + b);
+    }
+  }
+
+  @OnEveryDevice
   void anEpilogueGivesWhatItWouldFromTheStoredProduct(Device device) {
     // Enough tiles that blocks take several.
     int side = TestDevices.size(device, device.capabilities().hostMemory() ? 400 : 4200, 8);
     int depth = TestDevices.size(device, 136, 24);
-    Tensor left = Host.signed(1, 2, side, depth).on(device, BF16);
     for (ProductKernel kernel : ProductKernel.values()) {
-      int columns = kernel == TILED ? side / 4 + 70 : 4;
-      Tensor right = Host.signed(2, 2, columns, depth).on(device, BF16);
-      Tensor bias = Host.signed(3, columns).on(device, BF16);
-      Tensor scales = Host.signed(4, 2, side, 1).on(device, BF16);
+      ScalarType type = kernel == IN_PIECES ? F32 : BF16;
+      int columns = kernel == DIRECT || kernel == SKINNY ? 4 : side / 4 + 70;
+      Tensor left = Host.signed(1, 2, side, depth).on(device, type);
+      Tensor right = Host.signed(2, 2, columns, depth).on(device, type);
+      Tensor bias = Host.signed(3, columns).on(device, type);
+      Tensor scales = Host.signed(4, 2, side, 1).on(device, type);
       Tensor residual = RandomTensors.of(device, 5).uniform(F32, 2, side, columns).eval();
       UnaryOperator<Tensor> epilogue = p -> p.add(bias).maximum(0).multiply(scales).add(residual);
       Tensor product = multiply(kernel, left, right);
@@ -110,6 +172,12 @@ class ProductKernelsTest {
       Tensor stored = multiply(kernel, left, right).eval();
       assertArrayEquals(stored.toFloatArray(), product.toFloatArray());
       assertArrayEquals(epilogue.apply(stored).toFloatArray(), fused.toFloatArray());
+
+      // Vectors alone, in the product's type, let tiles finish in their registers.
+      UnaryOperator<Tensor> activation = p -> p.add(bias).maximum(0).multiply(scales);
+      assertArrayEquals(
+          activation.apply(stored).toFloatArray(),
+          activation.apply(multiply(kernel, left, right)).toFloatArray());
     }
   }
 

@@ -20,8 +20,8 @@ public final class Program {
   /** In an epilogue, the product's element at that index. */
   public static final int PRODUCT = 1;
 
-  /** The first of the neighbouring indices that are computed together. */
-  static final int RUN = 2;
+  /** The first of the neighbouring indices that are computed together, or else a {@link Cell}. */
+  static final int PLACE = 2;
 
   /** The registers that no step assigns. */
   public static final int INPUTS = 3;
@@ -30,6 +30,9 @@ public final class Program {
 
   /** Holds a constant, since Java has no arrays of a generic type. */
   public record Result(Const<Integer> register) {}
+
+  /** Where an element lies in a batch of matrices. */
+  public record Cell(int matrix, int row, int column) {}
 
   private final Assignment[] assignments;
   private final Result[] results;
@@ -54,11 +57,20 @@ public final class Program {
 
   /** Likewise for an epilogue, with the product's elements at those indices. */
   public Object[][] after(long first, Object[] products) {
+    return run(first, first, products);
+  }
+
+  /** Likewise for one element, of a program {@link #inCells}. */
+  public Object after(Cell cell, Object product) {
+    return run(0, cell, new Object[] {product})[0][0];
+  }
+
+  private Object[][] run(long first, Object place, Object[] products) {
     int count = products.length;
     Object[][] registers = new Object[count][INPUTS + assignments.length];
     for (int k = 0; k < count; k++) {
       registers[k][INDEX] = first + k;
-      registers[k][RUN] = first;
+      registers[k][PLACE] = place;
       registers[k][PRODUCT] = products[k];
     }
     for (Assignment assignment : assignments) {
@@ -81,12 +93,31 @@ public final class Program {
         : null;
   }
 
-  /**
-   * Whether a kernel can hold a hundred copies of it and still compile in a few seconds. Such a
-   * program cannot fault.
-   */
+  /** Whether a kernel can hold dozens of copies of it. Such a program cannot fault. */
   public boolean isShort() {
-    return Stream.of(assignments).mapToInt(each -> each.step.cost()).sum() <= 160;
+    return cost() <= 160;
+  }
+
+  private int cost() {
+    return Stream.of(assignments).mapToInt(each -> each.step.cost()).sum();
+  }
+
+  /**
+   * The same program for a kernel that takes the cells of {@code [matrices, rows, columns]} in any
+   * order, and a hundred at once. Null unless it is very short, and reads only vectors such as a
+   * bias, which stay in the cache.
+   */
+  public @Nullable Program inCells(long... shape) {
+    if (cost() > 32) return null;
+    List<Assignment> all = new ArrayList<>();
+    for (Assignment each : assignments) {
+      Step step = each.step;
+      if (step instanceof Step.Locate locate && locate.at().get() == INDEX)
+        step = Step.LocateInVector.of(locate.map().layout().reshape(shape));
+      if (step == null || (step instanceof Step.Load load && load.at().get() == INDEX)) return null;
+      all.add(new Assignment(each.register, step));
+    }
+    return new Program(all, List.of(results));
   }
 
   /**

@@ -24,7 +24,7 @@ public sealed interface Step {
   /** Roughly its instructions on a GPU. Long ones, and users' functions, count as a thousand. */
   default int cost() {
     return switch (this) {
-      case Constant _, Load _, LocateInRun _, Cast _, Where _ -> 2;
+      case Constant _, Load _, LocateInRun _, LocateInVector _, Cast _, Where _ -> 2;
       case Locate _ -> 6;
       case Unary(UnaryOp op, ElementType type, _) ->
           switch (op) {
@@ -78,10 +78,31 @@ public sealed interface Step {
 
     @Override
     public Object run(Object[] registers) {
-      long start = (Long) registers[Program.RUN];
+      long start = (Long) registers[Program.PLACE];
       long first = map.position(start);
       long offset = (Long) registers[Program.INDEX] - start;
       return repeats.get() ? first : (first & -length.get()) + offset;
+    }
+  }
+
+  /** A {@link Locate} of a cell, in a layout that repeats along the rows or along the columns. */
+  record LocateInVector(long offset, long perMatrix, int stride, Const<Boolean> byRow)
+      implements Step {
+    static @Nullable LocateInVector of(@Nullable Strided matrices) {
+      if (matrices == null) return null;
+      long[] strides = matrices.strides();
+      boolean byRow = strides[2] == 0;
+      long stride = strides[byRow ? 1 : 2];
+      return (byRow || strides[1] == 0) && stride == (int) stride
+          ? new LocateInVector(matrices.offset(), strides[0], (int) stride, Const.of(byRow))
+          : null;
+    }
+
+    @Override
+    public Object run(Object[] registers) {
+      Program.Cell cell = (Program.Cell) registers[Program.PLACE];
+      int along = byRow.get() ? cell.row() : cell.column();
+      return offset + cell.matrix() * perMatrix + (long) along * stride;
     }
   }
 

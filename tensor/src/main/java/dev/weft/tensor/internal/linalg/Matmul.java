@@ -9,6 +9,7 @@ import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.kernels.products.Factor;
 import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.Output;
+import dev.weft.tensor.internal.kernels.products.Pieces;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.kernels.products.Tiling;
 import dev.weft.tensor.internal.layout.Strided;
@@ -46,6 +47,10 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
       return depth <= 32 || (batch >= 1024 && many * depth < 4096)
           ? ProductKernel.DIRECT
           : ProductKernel.SKINNY;
+    if (Pieces.suit(device.capabilities(), type)
+        && !(tf32 || device.isRecording())
+        && paysToSplit((double) batch, (double) rows, (double) depth, (double) columns))
+      return ProductKernel.IN_PIECES;
     if (!MatmulRoutine.isAvailable(device)) return ProductKernel.TILED;
     // A graph may be saved, and its tiles would then run without their pipeline.
     if (!Tiling.hasTeams(device.capabilities(), type) || device.isRecording()) return blas;
@@ -53,6 +58,14 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     if ((depth | columns) % 8 != 0 && Math.min(few, depth) >= 768) return ProductKernel.TILED;
     // In a deep product, the room for an epilogue costs more than a pass of its own.
     return new Matmul(tf32, depth <= 2048);
+  }
+
+  /** Pieces take a pass over each factor, and memory, which must stay small beside a card's. */
+  private static boolean paysToSplit(double batch, double rows, double depth, double columns) {
+    return depth >= 512
+        && rows * columns >= 384 * (rows + columns)
+        && batch * rows * depth * columns >= 0x1p32
+        && batch * (rows + columns) * depth <= 0x1p29;
   }
 
   @Override

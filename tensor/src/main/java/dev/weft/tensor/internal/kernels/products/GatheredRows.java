@@ -1,6 +1,7 @@
 package dev.weft.tensor.internal.kernels.products;
 
 import dev.weft.Const;
+import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.SharedTile;
 import dev.weft.Unchecked;
@@ -9,6 +10,7 @@ import dev.weft.tensor.internal.layout.Strided;
 import java.util.Objects;
 import java.util.function.IntConsumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The windows of a convolution, in an input whose channels are last. A row of a tile is some
@@ -30,21 +32,29 @@ record GatheredRows(
     Const<Boolean> consecutive)
     implements TileSource {
   /** The channels are the last axis of the factor's lines or of its depth. */
-  static GatheredRows of(Factor factor) {
+  static TileSource[] of(Device device, Factor factor, boolean inPieces) {
     boolean alongDepth = factor.runsAlongDepth();
     Factor.Axes axes = factor.axes();
     Strided window = alongDepth ? axes.depths() : axes.lines();
     long channels = window.shape()[window.rank() - 1];
     DeviceArray<Object> memory = Objects.requireNonNull(factor.elements().memory());
     IndexMap places = inRows(alongDepth ? axes.lines() : axes.depths(), channels);
-    return new GatheredRows(
-        memory.reshape(memory.length() / channels, channels),
-        inRows(axes.matrices(), channels),
-        places,
-        inRows(window, channels),
-        new IndexMap(Strided.line(window.size() / channels, 0).then(Strided.line(channels, 1))),
-        Const.of(alongDepth),
-        Const.of(places.layout().isIdentity()));
+    long[] table = {1, memory.length() / channels, channels};
+    return (inPieces
+            ? AlignedCopies.of(device, factor, Strided.dense(table), true)
+            : Stream.of(memory))
+        .map(
+            pixels ->
+                new GatheredRows(
+                    pixels.reshape(table[1], channels),
+                    inRows(axes.matrices(), channels),
+                    places,
+                    inRows(window, channels),
+                    new IndexMap(
+                        Strided.line(window.size() / channels, 0).then(Strided.line(channels, 1))),
+                    Const.of(alongDepth),
+                    Const.of(places.layout().isIdentity())))
+        .toArray(TileSource[]::new);
   }
 
   private static IndexMap inRows(Strided part, long channels) {

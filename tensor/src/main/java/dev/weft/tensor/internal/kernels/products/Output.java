@@ -37,6 +37,14 @@ public record Output(
     return products.device();
   }
 
+  /** For results in this shape. Null unless there is one that a tile of sums can run in place. */
+  @Nullable Epilogue epilogueInRegisters(long[] shape) {
+    if (epilogue == null || placement != null || !epilogue.results.type().equals(products.type()))
+      return null;
+    Program program = epilogue.program.inCells(shape);
+    return program == null ? null : new Epilogue(program, epilogue.results.reshape(shape));
+  }
+
   /** Whether the sums need only be stored, as they lie. */
   boolean isPlain() {
     return epilogue == null && placement == null;

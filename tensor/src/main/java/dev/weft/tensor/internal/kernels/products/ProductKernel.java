@@ -7,14 +7,16 @@ public enum ProductKernel implements Multiplication {
   DIRECT,
   /** One of the factors must have at most {@link #FEW_LINES}. */
   SKINNY,
-  TILED;
+  TILED,
+  /** Tiles of the {@link Pieces} of f32. */
+  IN_PIECES;
 
   public static final int FEW_LINES = 8;
 
   /** A program that can fault would cost tiles their pipeline. */
   @Override
   public boolean takesEpilogue(Program epilogue) {
-    return this != TILED || epilogue.isShort();
+    return this == DIRECT || this == SKINNY || epilogue.isShort();
   }
 
   @Override
@@ -22,7 +24,7 @@ public enum ProductKernel implements Multiplication {
     switch (this) {
       case DIRECT -> DirectProduct.compute(left, right, output);
       case SKINNY -> SkinnyProduct.compute(left, right, output);
-      case TILED -> TiledProduct.compute(left, right, output);
+      case TILED, IN_PIECES -> TiledProduct.compute(left, right, output, this == IN_PIECES);
     }
   }
 }

@@ -3,13 +3,11 @@ package dev.weft.tensor.internal.kernels.products;
 import dev.weft.Const;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.Kernels;
 import dev.weft.SharedTile;
 import dev.weft.Unchecked;
-import dev.weft.tensor.internal.kernels.Program;
-import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 @Unchecked
 record StoredMatrices(DeviceArray<Object> matrices, Const<Boolean> alongDepth)
     implements TileSource {
-  /** The factor's own memory if it suits, and else a copy in the caller's scope. */
-  static StoredMatrices of(Device device, Factor factor) {
+  /** The factor's own memory if it suits, and else a copy. */
+  static TileSource[] of(Device device, Factor factor, boolean inPieces) {
     Factor.Axes axes = factor.axes();
     Strided batch = axes.matrices();
     if (batch.rank() > 1) batch = batch.remove(0);
@@ -30,9 +28,10 @@ record StoredMatrices(DeviceArray<Object> matrices, Const<Boolean> alongDepth)
         factor.runsAlongDepth()
             ? batch.then(axes.lines()).then(axes.depths())
             : batch.then(axes.depths()).then(axes.lines());
-    DeviceArray<Object> view = view(factor.elements().memory(), layout);
-    return new StoredMatrices(
-        view != null ? view : copy(device, factor, layout), Const.of(factor.runsAlongDepth()));
+    DeviceArray<Object> view = inPieces ? null : view(factor.elements().memory(), layout);
+    return (view != null ? Stream.of(view) : AlignedCopies.of(device, factor, layout, inPieces))
+        .map(matrices -> new StoredMatrices(matrices, Const.of(factor.runsAlongDepth())))
+        .toArray(TileSource[]::new);
   }
 
   private static @Nullable DeviceArray<Object> view(
@@ -54,32 +53,6 @@ record StoredMatrices(DeviceArray<Object> matrices, Const<Boolean> alongDepth)
       if (shape[axis] < view.extent(axis)) view = view.slice(axis, first, first + shape[axis], 1);
     }
     return view;
-  }
-
-  private static DeviceArray<Object> copy(Device device, Factor factor, Strided layout) {
-    long[] shape = layout.shape();
-    long length = shape[2];
-    int run = Factor.CHUNK_BYTES / factor.type().bytes();
-    long runs = Math.ceilDiv(length, run);
-    Const<Integer> width = Const.of(run);
-    DeviceArray<Object> copy =
-        DeviceArray.uninitialized(device, factor.type().boxes(), shape[0] * shape[1] * runs * run);
-    IndexMap starts = new IndexMap(layout.remove(2));
-    long stride = layout.strides()[2];
-    Program elements = factor.elements();
-    device.forEachLong(
-        shape[0] * shape[1] * runs,
-        i -> {
-          long row = Long.divideUnsigned(i, runs);
-          long start = starts.position(row);
-          for (int j = 0; j < width.get(); j++) {
-            Kernels.unroll();
-            long column = Math.min((i - row * runs) * width.get() + j, length - 1);
-            copy.withKnownAlignment()
-                .store(i * width.get() + j, elements.at(start + column * stride));
-          }
-        });
-    return copy.reshape(shape[0], shape[1], runs * run).slice(2, 0, length, 1);
   }
 
   @Override

@@ -6,10 +6,13 @@ import java.util.function.IntConsumer;
 
 /** Where the tiles of one side of a product come from. */
 sealed interface TileSource permits StoredMatrices, GatheredRows {
-  static TileSource of(Device device, Factor factor) {
+  /**
+   * One for the factor, or one for each of its {@link Pieces}. Copies are in the caller's scope.
+   */
+  static TileSource[] of(Device device, Factor factor, boolean inPieces) {
     return factor.axes().lines().rank() + factor.axes().depths().rank() > 2
-        ? GatheredRows.of(factor)
-        : StoredMatrices.of(device, factor);
+        ? GatheredRows.of(device, factor, inPieces)
+        : StoredMatrices.of(device, factor, inPieces);
   }
 
   /** Whether a row of its tiles runs along the depth, or else across the lines. */

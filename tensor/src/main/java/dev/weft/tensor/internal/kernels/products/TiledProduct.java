@@ -3,27 +3,34 @@ package dev.weft.tensor.internal.kernels.products;
 import dev.weft.Const;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.FastMath;
 import dev.weft.Grid;
 import dev.weft.KernelThread;
-import dev.weft.Kernels;
 import dev.weft.RegisterTile;
 import dev.weft.SharedTile;
 import dev.weft.Unchecked;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Program.Cell;
+import dev.weft.tensor.internal.kernels.products.Output.Epilogue;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Products of any size, as the plain loop over tiles.
  *
- * <p>An epilogue can take half as long as the product. So a block then takes several tiles in turn,
- * leaves each in shared memory, and finishes it there bit by bit while matrix units sum the next.
+ * <p>A light epilogue, such as a bias and a maximum, runs on the sums in their registers. For any
+ * other, and for results that are spread out, a block takes several tiles in turn. It leaves each
+ * in shared memory, and finishes it there bit by bit while matrix units sum the next.
  */
 @Unchecked
 final class TiledProduct {
+  /** Of the tiles. */
   private final ElementType type;
-  private final TileSource left;
-  private final TileSource right;
+
+  /** The factors whole, or their {@link Pieces}. */
+  private final TileSource[] left;
+
+  private final TileSource[] right;
   private final int batch;
   private final int rows;
   private final int columns;
@@ -38,14 +45,14 @@ final class TiledProduct {
   private final int steps;
   private final int splits;
 
-  private TiledProduct(Factor a, Factor b, Output output) {
-    type = a.type();
-    left = TileSource.of(output.device(), a);
-    right = TileSource.of(output.device(), b);
+  private TiledProduct(Factor a, Factor b, Output output, boolean inPieces) {
+    type = inPieces ? ElementType.BF16 : a.type();
+    left = TileSource.of(output.device(), a, inPieces);
+    right = TileSource.of(output.device(), b, inPieces);
     batch = a.batch();
     rows = a.lines();
     columns = b.lines();
-    tiling = Tiling.of(output.device().capabilities(), a, b, right);
+    tiling = Tiling.of(a, b, right, output);
     tileRows = Const.of(tiling.rows());
     tileColumns = Const.of(tiling.columns());
     tileDepth = Const.of(tiling.depth());
@@ -54,11 +61,13 @@ final class TiledProduct {
     splits = Math.ceilDiv(all, steps);
   }
 
-  static void compute(Factor left, Factor right, Output output) {
-    TiledProduct product = new TiledProduct(left, right, output);
+  static void compute(Factor left, Factor right, Output output, boolean inPieces) {
+    TiledProduct product = new TiledProduct(left, right, output, inPieces);
+    long[] shape = {product.batch, product.rows, product.columns};
+    Epilogue inRegisters = output.epilogueInRegisters(shape);
     if (product.splits > 1) product.storeInParts(output);
-    else if (output.isPlain())
-      product.store(output.products().reshape(product.batch, product.rows, product.columns));
+    else if (output.isPlain() || inRegisters != null)
+      product.store(output.products().reshape(shape), inRegisters);
     else product.storeInTurns(output);
   }
 
@@ -68,12 +77,12 @@ final class TiledProduct {
     DeviceArray<Object> parts =
         DeviceArray.uninitialized(
             output.device(), Output.sumsOf(type).boxes(), (long) splits * batch, rows, pitch);
-    store(parts);
+    store(parts, null);
     PartialSums.finish(parts.reshape(splits, (long) batch * rows, pitch), columns, output);
   }
 
   /** Fills a matrix for each split and each of the batch. */
-  private void store(DeviceArray<Object> matrices) {
+  private void store(DeviceArray<Object> matrices, @Nullable Epilogue epilogue) {
     Turns blocks = Turns.single(tiling, rows, columns);
     matrices
         .device()
@@ -83,67 +92,52 @@ final class TiledProduct {
               int matrix = blocks.matrix(t.block());
               int row = blocks.row(t.block(), 0) * tileRows.get();
               int column = blocks.column(t.block(), 0) * tileColumns.get();
-              sum(t, matrix, row, column, _ -> {}).store(matrices.select(0, matrix), row, column);
+              RegisterTile<Object> sums = sum(t, matrix, row, column, _ -> {});
+              sums.store(matrices.select(0, matrix), row, column);
+              if (epilogue == null) return;
+              sums.update(
+                  (i, j, sum) -> {
+                    Cell cell =
+                        new Cell(
+                            matrix, Math.min(row + i, rows - 1), Math.min(column + j, columns - 1));
+                    return epilogue
+                        .program()
+                        .after(cell, matrices.type().convert(sums.type(), sum));
+                  });
+              sums.store(epilogue.results().select(0, matrix), row, column);
             });
   }
 
   private void storeInTurns(Output output) {
     Device device = output.device();
     Turns turns = Turns.of(device.capabilities(), tiling, batch, rows, columns);
-    Writer writer = new Writer(output, columns, 8);
-    int runs = tiling.rows() * tiling.columns() / writer.run() / tiling.threads();
-    int share = Math.ceilDiv(runs, steps);
+    Writer writer = new Writer(output, columns, FinishedTile.PIECE);
+    int pieces = tiling.rows() * tiling.columns() / FinishedTile.PIECE / tiling.threads();
+    int share = Math.ceilDiv(pieces, steps);
     device.launch(
         grid(device, turns),
         t -> {
           SharedTile<Object> done =
               SharedTile.of(t, output.type().boxes(), tileRows.get(), tileColumns.get());
-          int matrix = turns.matrix(t.block());
           for (int turn = 0; turn < turns.count(); turn++) {
             int row = turns.row(t.block(), turn) * tileRows.get();
             int column = turns.column(t.block(), turn) * tileColumns.get();
-            int last = turn - 1;
-            int waiting = turn == 0 ? 0 : runs;
+            FinishedTile last = finished(t, done, writer, turns, Math.max(0, turn - 1));
+            int waiting = turn == 0 ? 0 : pieces;
             IntConsumer meanwhile =
-                step ->
-                    finish(
-                        t,
-                        done,
-                        writer,
-                        turns,
-                        last,
-                        step * share,
-                        Math.min(step * share + share, waiting));
-            done.copyFrom(sum(t, matrix, row, column, meanwhile));
+                step -> last.store(step * share, Math.min(step * share + share, waiting));
+            done.copyFrom(sum(t, turns.matrix(t.block()), row, column, meanwhile));
           }
-          finish(t, done, writer, turns, turns.count() - 1, 0, runs);
+          finished(t, done, writer, turns, turns.count() - 1).store(0, pieces);
         });
   }
 
-  /** Hands on some of this thread's runs of a turn's tile. */
-  private void finish(
-      KernelThread t,
-      SharedTile<Object> done,
-      Writer writer,
-      Turns turns,
-      int turn,
-      int from,
-      int to) {
-    int across = done.columns() / writer.run();
-    int along = Integer.remainderUnsigned(t.indexInBlock(), across) * writer.run();
-    int column = turns.column(t.block(), turn) * done.columns() + along;
-    for (int run = from; run < to; run++) {
-      Kernels.unroll(1);
-      int down = run * (t.blockSize() / across) + Integer.divideUnsigned(t.indexInBlock(), across);
-      int row = turns.row(t.block(), turn) * done.rows() + down;
-      Object[] values = new Object[writer.run()];
-      for (int i = 0; i < values.length; i++) {
-        Kernels.unroll();
-        values[i] = done.get(down, along + i);
-      }
-      if (row < rows && column < columns)
-        writer.store((long) turns.matrix(t.block()) * rows + row, column, values);
-    }
+  private FinishedTile finished(
+      KernelThread t, SharedTile<Object> done, Writer writer, Turns turns, int turn) {
+    int row = turns.row(t.block(), turn) * done.rows();
+    int column = turns.column(t.block(), turn) * done.columns();
+    long first = (long) turns.matrix(t.block()) * rows + row;
+    return new FinishedTile(t, done, writer, first, column, rows - row, columns - column);
   }
 
   private Grid grid(Device device, Turns turns) {
@@ -155,29 +149,43 @@ final class TiledProduct {
         : grid;
   }
 
-  @FastMath
   private RegisterTile<Object> sum(
       KernelThread t, int matrix, int row, int column, IntConsumer meanwhile) {
-    SharedTile<Object> a = tile(t, left, tileRows.get());
-    SharedTile<Object> b = tile(t, right, tileColumns.get());
-    RegisterTile<Object> sums =
-        RegisterTile.accumulator(t, Output.sumsOf(type).boxes(), tileRows.get(), tileColumns.get());
-    IntConsumer loadLeft = left.loader(a, matrix % batch, row);
-    IntConsumer loadRight = right.loader(b, matrix % batch, column);
-    int first = matrix / batch * steps;
-    for (int step = 0; step < Math.min(steps, all - first); step++) {
-      loadLeft.accept((first + step) * tileDepth.get());
-      loadRight.accept((first + step) * tileDepth.get());
-      sums.addProduct(
-          left.runsAlongDepth() ? a : a.transpose(), right.runsAlongDepth() ? b.transpose() : b);
+    FactorTile[] a = tiles(t, left, tileRows.get(), matrix, row);
+    FactorTile[] b = tiles(t, right, tileColumns.get(), matrix, column);
+    Supplier<RegisterTile<Object>> zeros =
+        () ->
+            RegisterTile.accumulator(
+                t, Output.sumsOf(type).boxes(), tileRows.get(), tileColumns.get());
+    int count = Math.min(steps, all - matrix / batch * steps);
+    if (a.length > 1) return Pieces.sum(a, b, count, zeros, meanwhile);
+    RegisterTile<Object> sums = zeros.get();
+    for (int step = 0; step < count; step++) {
+      a[0].load(step);
+      b[0].load(step);
+      a[0].multiply(b[0], sums);
       meanwhile.accept(step);
     }
     return sums;
   }
 
-  private SharedTile<Object> tile(KernelThread t, TileSource source, int lines) {
-    return source.runsAlongDepth()
-        ? SharedTile.of(t, type.boxes(), lines, tileDepth.get())
-        : SharedTile.of(t, type.boxes(), tileDepth.get(), lines);
+  /** A loop would make the same tile each time. */
+  private FactorTile[] tiles(KernelThread t, TileSource[] pieces, int lines, int matrix, int line) {
+    FactorTile first = tile(t, pieces[0], lines, matrix, line);
+    if (pieces.length == 1) return new FactorTile[] {first};
+    return new FactorTile[] {
+      first, tile(t, pieces[1], lines, matrix, line), tile(t, pieces[2], lines, matrix, line)
+    };
+  }
+
+  private FactorTile tile(KernelThread t, TileSource source, int lines, int matrix, int line) {
+    int depth = tileDepth.get();
+    boolean along = source.runsAlongDepth();
+    SharedTile<Object> tile =
+        SharedTile.of(t, type.boxes(), along ? lines : depth, along ? depth : lines);
+    return new FactorTile(
+        along ? tile : tile.transpose(),
+        source.loader(tile, matrix % batch, line),
+        matrix / batch * steps * depth);
   }
 }

@@ -16,7 +16,7 @@ final class Writer {
 
   private final Output output;
   private final Const<Integer> run;
-  private final long pitch;
+  private final int pitch;
   private final IndexMap columns;
   private final Limit[] limits;
   private final @Nullable Program epilogue;
@@ -32,7 +32,7 @@ final class Writer {
     int last = shape.length - 1;
     this.output = output;
     run = Const.of((int) Long.lowestOneBit(longestRun | shape[last] | kept[last]));
-    pitch = placement.pitch();
+    pitch = Math.toIntExact(placement.pitch());
     columns = new IndexMap(placement.columns());
     limits =
         IntStream.range(0, shape.length)
@@ -53,11 +53,23 @@ final class Writer {
 
   /** Stores one run of rounded values, in a row that is counted through all matrices. */
   void store(long row, int column, Object... values) {
+    if (keeps(column)) storeBelow(position(row, column), 0, values);
+  }
+
+  boolean keeps(int column) {
     boolean kept = true;
     for (Limit limit : limits) kept &= limit.coordinate.position(column) < limit.extent;
-    if (!kept) return;
+    return kept;
+  }
+
+  long position(long row, int column) {
+    return row * pitch + columns.position(column);
+  }
+
+  /** Likewise, so many rows below the position of a column that is kept. */
+  void storeBelow(long position, int rows, Object... values) {
     // The mask changes nothing, but shows the compiler that loads and stores can merge.
-    long first = (row * pitch + columns.position(column)) & -run();
+    long first = (position + Integer.toUnsignedLong(rows) * Integer.toUnsignedLong(pitch)) & -run();
     Object[][] results = epilogue == null ? null : epilogue.after(first, values);
     for (int i = 0; i < run(); i++) {
       Kernels.unroll();
