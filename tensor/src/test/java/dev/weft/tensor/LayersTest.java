@@ -4,6 +4,7 @@ import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.F16;
 import static dev.weft.tensor.ScalarType.F32;
+import static dev.weft.tensor.ScalarType.F64;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import dev.weft.Device;
@@ -39,6 +40,20 @@ class LayersTest {
     check(device, F16, shape(3, 8, 30, 30), shape(24, 8, 5, 5), 2, 1, 2);
   }
 
+  @OnEveryDevice
+  void theColoursOfAnImageMeetAWindowWithAStride(Device device) {
+    int side = TestDevices.size(device, 75, 6);
+    check(device, F16, shape(2, 3, side, side + 1), shape(10, 3, 3, 5), 2, 1, 2);
+  }
+
+  @OnFastDevices
+  void floatsAndDoublesAreImplicitProductsToo(Device device) {
+    int images = device.capabilities().hostMemory() ? 1 : 12;
+    check(device, F32, shape(images, 70, 28, 30), shape(90, 70, 3, 3), 1, 1, 1);
+    check(device, F32, shape(2, 12, 15, 15), shape(20, 12, 3, 3), 2, 1, 1);
+    check(device, F64, shape(2, 40, 15, 15), shape(20, 20, 3, 2), 1, 2, 1);
+  }
+
   @OnFastDevices
   void blocksTakeSeveralTilesOfManyImages(Device device) {
     int images = device.capabilities().hostMemory() ? 1 : 24;
@@ -49,6 +64,8 @@ class LayersTest {
   void eachChannelCanHaveItsOwnWindow(Device device) {
     int side = TestDevices.size(device, 57, 5);
     check(device, F16, shape(3, 4, side, side + 1), shape(4, 1, 3, 3), 1, 1, 1);
+    check(device, F32, shape(2, 3, side), shape(3, 1, 2), 1, 1, 3);
+    check(device, F16, shape(3, 4, side, side + 1), shape(4, 1, 3, 3), 2, 1, 1);
   }
 
   @OnEveryDevice

@@ -88,9 +88,8 @@ public final class ConvolutionOps {
               input.reshape(Extents.splice(axes, 0, 0, items, groups, weights.extent(1)));
           Value grouped =
               filters.reshape(Extents.splice(weights.shape(), 0, 1, groups, outputs / groups));
-          ImplicitLayer implicit =
-              pointwise ? null : ImplicitLayer.suiting(planes, grouped, patches.steps(), places);
-          if (implicit != null) return implicit.apply(planes, grouped, shape);
+          if (!pointwise && ImplicitLayer.suits(planes, grouped, patches.steps(), places))
+            return ImplicitLayer.of(planes, grouped, patches.steps(), places, shape);
           Value windows =
               (pointwise ? input : patches.unwrap(input))
                   .reshape(items, groups, depth, Extents.size(places));

@@ -1,10 +1,13 @@
 package dev.weft.tensor.internal.signal;
 
 import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.ConvolutionOptions.Method;
+import dev.weft.tensor.Padding;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
 import dev.weft.tensor.internal.kernels.products.Output;
+import dev.weft.tensor.internal.kernels.products.Pieces;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.kernels.signal.PatchKernels.Step;
 import dev.weft.tensor.internal.layout.Extents;
@@ -17,7 +20,6 @@ import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
 import java.util.Arrays;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A convolutional layer and its gradients, as products that read the windows where they lie. Once
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * channels, window...]}. The caller has a scope.
  */
 final class ImplicitLayer {
+  private static final int FEW_CHANNELS = 8;
+
   private final Step[] steps;
   private final long[] places;
 
@@ -39,32 +43,57 @@ final class ImplicitLayer {
     this.tiled = tiled;
   }
 
-  /** Null where it is faster to unwrap the windows for BLAS. */
-  static @Nullable ImplicitLayer suiting(Value x, Value weights, Step[] steps, long[] places) {
-    boolean tiled = Math.max(weights.extent(1), weights.extent(2)) > ProductKernel.FEW_LINES;
+  /** False where it is faster to unwrap the windows for BLAS. */
+  static boolean suits(Value x, Value weights, Step[] steps, long[] places) {
     long pixels = x.extent(0) * Extents.size(places);
-    boolean suits =
-        Tuning.PRODUCT.cooperates(x.device())
-            && !Derivatives.inForwardMode(x.device())
-            && (tiled ? x.type().bytes() == 2 : x.type().isFloatingPoint())
-            && Math.min(pixels, Math.min(x.size(), weights.size())) > 0
-            && Math.max(pixels, Math.max(x.size() / x.extent(2), weights.size())) < 1 << 29
-            // The gradient of a first layer's weights would be mostly padding.
-            && !(tiled && x.extent(2) < 8 && Autograd.tracks(weights))
-            // The input's gradient fills the gaps of such windows with zeros.
-            && Stream.of(steps)
-                .allMatch(
-                    s -> s.stride() == 1 || (s.stride() <= 2 * s.window() && s.dilation() <= 4));
-    return suits ? new ImplicitLayer(steps, places, tiled) : null;
+    return Tuning.PRODUCT.cooperates(x.device())
+        && !Derivatives.inForwardMode(x.device())
+        && x.type().isFloatingPoint()
+        && Math.min(pixels, Math.min(x.size(), weights.size())) > 0
+        && Math.max(pixels, Math.max(x.size() / x.extent(2), weights.size())) < 1 << 29
+        // The input's gradient fills the gaps of such windows with zeros.
+        && Stream.of(steps)
+            .allMatch(s -> s.stride() == 1 || (s.stride() <= 2 * s.window() && s.dilation() <= 4));
   }
 
-  /** The layer's result in this shape. */
-  Value apply(Value x, Value weights, long[] shape) {
-    Value packed = withPadding(x);
-    Value y = Autograd.ignoring(x.device(), () -> correlate(packed, weights, shape, false));
+  /** The result in this shape, of a layer that {@link #suits}. */
+  static Value of(Value x, Value weights, Step[] steps, long[] places, long[] shape) {
+    boolean tiled = Math.max(weights.extent(1), weights.extent(2)) > ProductKernel.FEW_LINES;
+    int last = steps.length - 1;
+    if (tiled && x.extent(2) < FEW_CHANNELS && steps[last].window() > 1) {
+      // Tiles of so few channels would be mostly padding, so a window's columns become channels.
+      x = asChannels(Im2col.along(steps[last]).unwrap(x));
+      weights = asChannels(weights.expandDims(-1));
+      steps = steps.clone();
+      steps[last] = new Step(1, 1, 1, 0);
+    }
+    return new ImplicitLayer(steps, places, tiled).apply(x, weights, shape);
+  }
+
+  /** Joins the last axis but one to the channels. */
+  private static Value asChannels(Value x) {
+    long[] shape = Extents.splice(x.shape(), x.rank() - 2, x.rank() - 1);
+    shape[2] *= x.extent(-2);
+    return x.reshape(Extents.size(x.shape(), 0, 3), -1, x.extent(-2), x.extent(-1))
+        .transpose(0, 2, 1, 3)
+        .reshape(shape);
+  }
+
+  private Value apply(Value x, Value weights, long[] shape) {
+    boolean filters =
+        weights.extent(1) * weights.extent(2) == 1
+            && Stream.of(steps).allMatch(step -> step.stride() == 1 && step.dilation() == 1);
+    Value packed = filters ? null : withPadding(x);
+    Value y =
+        Autograd.ignoring(
+            x.device(),
+            () ->
+                packed == null
+                    ? filter(x, weights).reshape(shape)
+                    : correlate(packed, weights, shape, false));
     long[] input = x.shape();
-    long[] filters = weights.shape();
-    long[] grouped = Extents.append(new long[] {input[0], input[1], filters[1]}, places);
+    long[] bank = weights.shape();
+    long[] grouped = Extents.append(new long[] {input[0], input[1], bank[1]}, places);
     Autograd.addRule(
         y,
         rule -> {
@@ -73,11 +102,23 @@ final class ImplicitLayer {
             rule.propagate(x, g -> ofInput(g.reshape(grouped), saved, input));
           }
           if (rule.needs(weights)) {
-            Value saved = rule.save(packed);
-            rule.propagate(weights, g -> ofWeights(g.reshape(grouped), saved, filters));
+            Value saved = rule.save(packed != null ? packed : withPadding(x));
+            rule.propagate(weights, g -> ofWeights(g.reshape(grouped), saved, bank));
           }
         });
     return y;
+  }
+
+  /** Where each channel has one window of its own, with no gaps, the layer is a bank of filters. */
+  private Value filter(Value x, Value weights) {
+    return new Correlation(
+            x.squeeze(2),
+            weights.squeeze(2).squeeze(1),
+            Extents.append(new long[] {x.extent(0), x.extent(1)}, places),
+            Stream.of(steps).mapToInt(Step::padding).toArray(),
+            Padding.ZERO,
+            Method.DIRECT)
+        .compute();
   }
 
   private Value correlate(Value packed, Value weights, long[] shape, boolean chained) {
@@ -97,7 +138,8 @@ final class ImplicitLayer {
             pixels,
             new Strided(Extents.splice(grid, 0, 0, items), spread.strides(), 0),
             spread.shape());
-    ProductKernel kernel = tiled ? ProductKernel.TILED : ProductKernel.DIRECT;
+    ProductKernel kernel =
+        tiled ? tiles(packed, weights.size() * items * pixels) : ProductKernel.DIRECT;
     Value y =
         new StridedProduct(kernel, left, windows(packed, grid), placement)
             .of(filters, packed, shape);
@@ -110,6 +152,13 @@ final class ImplicitLayer {
             new SumsOfProducts.Factor(filters, rows.insert(3, pixels, 0), left.depths()),
             new SumsOfProducts.Factor(packed, columns, right.depths()))
         .repair(y, true);
+  }
+
+  /** For so many products of elements. */
+  private static ProductKernel tiles(Value input, long work) {
+    return Pieces.suit(input.device().capabilities(), input.type()) && work >= 0x1p29
+        ? ProductKernel.IN_PIECES
+        : ProductKernel.TILED;
   }
 
   /**
@@ -149,7 +198,10 @@ final class ImplicitLayer {
             Strided.line(shape[0], all.strides()[0]),
             Strided.line(shape[1], 1),
             Strided.line(all.strides()[0] / pitch, pitch));
-    ProductKernel kernel = tiled ? ProductKernel.TILED : ProductKernel.SKINNY;
+    ProductKernel kernel =
+        tiled
+            ? tiles(packed, Extents.size(shape) * g.extent(0) * Extents.size(places))
+            : ProductKernel.SKINNY;
     Value sums =
         new StridedProduct(kernel, left, windows(packed, grid).transposed(), null)
             .of(
