@@ -66,6 +66,8 @@ class LayersTest {
     check(device, F16, shape(3, 4, side, side + 1), shape(4, 1, 3, 3), 1, 1, 1);
     check(device, F32, shape(2, 3, side), shape(3, 1, 2), 1, 1, 3);
     check(device, F16, shape(3, 4, side, side + 1), shape(4, 1, 3, 3), 2, 1, 1);
+    check(device, F64, shape(1, 2, side + 4, side), shape(2, 1, 3, 2), 3, 2, 4);
+    check(device, BF16, shape(2, 2, side, side), shape(4, 1, 2, 2), 1, 1, 0);
   }
 
   @OnEveryDevice

@@ -88,6 +88,8 @@ public final class ConvolutionOps {
               input.reshape(Extents.splice(axes, 0, 0, items, groups, weights.extent(1)));
           Value grouped =
               filters.reshape(Extents.splice(weights.shape(), 0, 1, groups, outputs / groups));
+          Value depthwise = DepthwiseLayer.of(planes, grouped, patches.steps(), shape);
+          if (depthwise != null) return depthwise;
           if (!pointwise && ImplicitLayer.suits(planes, grouped, patches.steps(), places))
             return ImplicitLayer.of(planes, grouped, patches.steps(), places, shape);
           Value windows =

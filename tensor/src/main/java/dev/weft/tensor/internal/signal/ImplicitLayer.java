@@ -1,8 +1,6 @@
 package dev.weft.tensor.internal.signal;
 
 import dev.weft.internal.tuning.Tuning;
-import dev.weft.tensor.ConvolutionOptions.Method;
-import dev.weft.tensor.Padding;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
@@ -80,17 +78,8 @@ final class ImplicitLayer {
   }
 
   private Value apply(Value x, Value weights, long[] shape) {
-    boolean filters =
-        weights.extent(1) * weights.extent(2) == 1
-            && Stream.of(steps).allMatch(step -> step.stride() == 1 && step.dilation() == 1);
-    Value packed = filters ? null : withPadding(x);
-    Value y =
-        Autograd.ignoring(
-            x.device(),
-            () ->
-                packed == null
-                    ? filter(x, weights).reshape(shape)
-                    : correlate(packed, weights, shape, false));
+    Value packed = withPadding(x);
+    Value y = Autograd.ignoring(x.device(), () -> correlate(packed, weights, shape, false));
     long[] input = x.shape();
     long[] bank = weights.shape();
     long[] grouped = Extents.append(new long[] {input[0], input[1], bank[1]}, places);
@@ -102,23 +91,11 @@ final class ImplicitLayer {
             rule.propagate(x, g -> ofInput(g.reshape(grouped), saved, input));
           }
           if (rule.needs(weights)) {
-            Value saved = rule.save(packed != null ? packed : withPadding(x));
+            Value saved = rule.save(packed);
             rule.propagate(weights, g -> ofWeights(g.reshape(grouped), saved, bank));
           }
         });
     return y;
-  }
-
-  /** Where each channel has one window of its own, with no gaps, the layer is a bank of filters. */
-  private Value filter(Value x, Value weights) {
-    return new Correlation(
-            x.squeeze(2),
-            weights.squeeze(2).squeeze(1),
-            Extents.append(new long[] {x.extent(0), x.extent(1)}, places),
-            Stream.of(steps).mapToInt(Step::padding).toArray(),
-            Padding.ZERO,
-            Method.DIRECT)
-        .compute();
   }
 
   private Value correlate(Value packed, Value weights, long[] shape, boolean chained) {
