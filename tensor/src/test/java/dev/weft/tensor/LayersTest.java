@@ -44,6 +44,7 @@ class LayersTest {
   void theColoursOfAnImageMeetAWindowWithAStride(Device device) {
     int side = TestDevices.size(device, 75, 6);
     check(device, F16, shape(2, 3, side, side + 1), shape(10, 3, 3, 5), 2, 1, 2);
+    check(device, F32, shape(2, 2, side + 3), shape(18, 1, 3), 1, 2, 3);
   }
 
   @OnFastDevices

@@ -36,11 +36,6 @@ public final class Im2col {
     return new Im2col(steps);
   }
 
-  /** Along the last axis alone. */
-  static Im2col along(Step step) {
-    return new Im2col(new Step[] {step});
-  }
-
   Step[] steps() {
     return steps;
   }

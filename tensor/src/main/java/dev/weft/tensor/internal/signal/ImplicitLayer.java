@@ -3,6 +3,7 @@ package dev.weft.tensor.internal.signal;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast;
+import dev.weft.tensor.internal.kernels.products.ChannelsLast.Fold;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
 import dev.weft.tensor.internal.kernels.products.Output;
 import dev.weft.tensor.internal.kernels.products.Pieces;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
  */
 final class ImplicitLayer {
   private static final int FEW_CHANNELS = 8;
+  private static final int MAX_FOLDED = 32;
 
   private final Step[] steps;
   private final long[] places;
@@ -35,7 +37,11 @@ final class ImplicitLayer {
   /** Whether the products take tiles. Groups of a few channels would leave those empty. */
   private final boolean tiled;
 
-  private ImplicitLayer(Step[] steps, long[] places, boolean tiled) {
+  /** The windows that the input's copy has as channels. */
+  private final Fold folded;
+
+  private ImplicitLayer(Step[] steps, long[] places, boolean tiled, Fold folded) {
+    this.folded = folded;
     this.steps = steps;
     this.places = places;
     this.tiled = tiled;
@@ -57,15 +63,37 @@ final class ImplicitLayer {
   /** The result in this shape, of a layer that {@link #suits}. */
   static Value of(Value x, Value weights, Step[] steps, long[] places, long[] shape) {
     boolean tiled = Math.max(weights.extent(1), weights.extent(2)) > ProductKernel.FEW_LINES;
-    int last = steps.length - 1;
-    if (tiled && x.extent(2) < FEW_CHANNELS && steps[last].window() > 1) {
-      // Tiles of so few channels would be mostly padding, so a window's columns become channels.
-      x = asChannels(Im2col.along(steps[last]).unwrap(x));
-      weights = asChannels(weights.expandDims(-1));
-      steps = steps.clone();
-      steps[last] = new Step(1, 1, 1, 0);
-    }
-    return new ImplicitLayer(steps, places, tiled).apply(x, weights, shape);
+    ImplicitLayer layer = new ImplicitLayer(steps, places, tiled, Fold.NONE);
+    // Tiles of so few channels would be mostly padding, so a window's columns become channels.
+    boolean folds = tiled && x.extent(2) < FEW_CHANNELS && weights.extent(-1) <= MAX_FOLDED;
+    ImplicitLayer forward = folds ? layer.withLastAxisFolded() : layer;
+    Value bank = folds ? asChannels(weights.expandDims(-1)) : weights;
+    Value packed = forward.withPadding(x);
+    Value y = Autograd.ignoring(x.device(), () -> forward.correlate(packed, bank, shape, false));
+    long[] input = x.shape();
+    long[] filters = bank.shape();
+    long[] grouped = Extents.append(new long[] {input[0], input[1], filters[1]}, places);
+    Autograd.addRule(
+        y,
+        rule -> {
+          if (rule.needs(x)) {
+            Value saved = rule.save(weights);
+            rule.propagate(x, g -> layer.ofInput(g.reshape(grouped), saved, input));
+          }
+          if (rule.needs(bank)) {
+            Value saved = rule.save(packed);
+            rule.propagate(bank, g -> forward.ofWeights(g.reshape(grouped), saved, filters));
+          }
+        });
+    return y;
+  }
+
+  private ImplicitLayer withLastAxisFolded() {
+    Step last = steps[steps.length - 1];
+    Step[] rest = steps.clone();
+    rest[rest.length - 1] = new Step(1, 1, 1, last.padding());
+    return new ImplicitLayer(
+        rest, places, tiled, new Fold(last.window(), last.stride(), last.dilation()));
   }
 
   /** Joins the last axis but one to the channels. */
@@ -77,27 +105,6 @@ final class ImplicitLayer {
         .reshape(shape);
   }
 
-  private Value apply(Value x, Value weights, long[] shape) {
-    Value packed = withPadding(x);
-    Value y = Autograd.ignoring(x.device(), () -> correlate(packed, weights, shape, false));
-    long[] input = x.shape();
-    long[] bank = weights.shape();
-    long[] grouped = Extents.append(new long[] {input[0], input[1], bank[1]}, places);
-    Autograd.addRule(
-        y,
-        rule -> {
-          if (rule.needs(x)) {
-            Value saved = rule.save(weights);
-            rule.propagate(x, g -> ofInput(g.reshape(grouped), saved, input));
-          }
-          if (rule.needs(weights)) {
-            Value saved = rule.save(packed);
-            rule.propagate(weights, g -> ofWeights(g.reshape(grouped), saved, bank));
-          }
-        });
-    return y;
-  }
-
   private Value correlate(Value packed, Value weights, long[] shape, boolean chained) {
     long items = packed.extent(0);
     long groups = packed.extent(1);
@@ -105,7 +112,10 @@ final class ImplicitLayer {
     long pixels = Extents.size(places);
     Value filters =
         channelsLast(
-            weights, Arrays.copyOfRange(weights.shape(), 3, weights.rank()), new int[steps.length]);
+            weights,
+            Arrays.copyOfRange(weights.shape(), 3, weights.rank()),
+            new int[steps.length],
+            Fold.NONE);
     long depth = filters.size() / groups / outputs;
     Axes left = Axes.of(Strided.dense(new long[] {groups, outputs, depth}));
     long[] grid = grid(packed);
@@ -167,7 +177,8 @@ final class ImplicitLayer {
   /** The same windows, summed over the items and places. */
   private Value ofWeights(Value g, Value packed, long[] shape) {
     long[] grid = grid(packed);
-    Value gradients = channelsLast(ShapeOps.swapAxes(g, 0, 1), grid, new int[steps.length]);
+    Value gradients =
+        channelsLast(ShapeOps.swapAxes(g, 0, 1), grid, new int[steps.length], Fold.NONE);
     Strided all = Strided.dense(gradients.shape());
     long pitch = gradients.extent(-1);
     Axes left =
@@ -229,7 +240,7 @@ final class ImplicitLayer {
       filters[1] *= stride;
       filters[3 + i] = taps;
     }
-    ImplicitLayer layer = new ImplicitLayer(back, reach, tiled);
+    ImplicitLayer layer = new ImplicitLayer(back, reach, tiled, Fold.NONE);
     long[] phases = Extents.append(new long[] {shape[0] * shape[1] * filters[1]}, reach);
     Value x = layer.correlate(layer.withPadding(g), w.reshape(filters), phases, true);
     for (int i = count - 1; i >= 0; i--) {
@@ -255,11 +266,11 @@ final class ImplicitLayer {
             (places[i] - 1) * steps[i].stride()
                 + (steps[i].window() - 1L) * steps[i].dilation()
                 + 1);
-    return channelsLast(x, extents, Stream.of(steps).mapToInt(Step::padding).toArray());
+    return channelsLast(x, extents, Stream.of(steps).mapToInt(Step::padding).toArray(), folded);
   }
 
-  private Value channelsLast(Value x, long[] extents, int[] paddings) {
-    long channels = x.extent(2);
+  private Value channelsLast(Value x, long[] extents, int[] paddings, Fold windows) {
+    long channels = x.extent(2) * windows.taps();
     int unit = !tiled ? 1 : channels <= 16 ? 16 : channels <= 96 ? 32 : 64;
     long[] from = Extents.splice(x.shape(), 0, 2, x.extent(0) * x.extent(1));
     long[] plane = Extents.append(extents, Math.ceilDiv(channels, unit) * unit);
@@ -268,6 +279,8 @@ final class ImplicitLayer {
         x.device(),
         x.type(),
         Extents.splice(plane, 0, 0, x.extent(0), x.extent(1)),
-        output -> x.fuseInto(input -> new ChannelsLast(from, to, paddings).store(input, output)));
+        output ->
+            x.fuseInto(
+                input -> new ChannelsLast(from, to, paddings, windows).store(input, output)));
   }
 }

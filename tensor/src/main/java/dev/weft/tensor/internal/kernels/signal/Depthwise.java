@@ -71,7 +71,7 @@ public record Depthwise(ElementType type, int items, int channels, Axis y, Axis 
     output
         .device()
         .forEach(
-            items * channels,
+            (long) items * channels,
             Math.ceilDiv(y.places, band),
             x.places,
             (plane, down, column) -> {
@@ -88,7 +88,7 @@ public record Depthwise(ElementType type, int items, int channels, Axis y, Axis 
     output
         .device()
         .forEach(
-            items * channels,
+            (long) items * channels,
             Math.ceilDiv(y.extent, band),
             x.extent,
             (plane, down, column) -> {
@@ -119,8 +119,8 @@ public record Depthwise(ElementType type, int items, int channels, Axis y, Axis 
   }
 
   /**
-   * @param output {@code [channels, window, parts, columns]} in the type of the sums, which add up
-   *     to the weights' gradient over the last two axes
+   * Gives {@code [channels, window, parts, columns]} in the type of the sums, which add up to the
+   * weights' gradient over the last two axes.
    */
   public void ofWeights(
       DeviceArray<Object> seeds, DeviceArray<Object> input, int parts, DeviceArray<Object> output) {
