@@ -27,16 +27,16 @@ public final class EliminationTree {
    * @param order the vertex that is eliminated at each step
    */
   public static EliminationTree of(int n, int[] starts, int[] neighbours, int[] order) {
-    return new EliminationTree(starts, neighbours, HostIndices.filled(n, 1), order);
+    return new EliminationTree(new Graph(starts, neighbours, HostIndices.filled(n, 1)), order);
   }
 
   /** A vertex stands for as many columns as its weight. Its count is that of the first of them. */
-  EliminationTree(int[] starts, int[] neighbours, int[] weights, int[] order) {
+  EliminationTree(Graph graph, int[] order) {
     int[] columnOf = HostIndices.inverse(order);
-    parents = parents(starts, neighbours, order, columnOf);
+    parents = parents(graph.starts, graph.neighbours, order, columnOf);
     postorder = postorder(parents);
-    int[] columnWeights = HostIndices.pick(weights, order);
-    counts = counts(starts, neighbours, columnWeights, order, columnOf);
+    int[] columnWeights = HostIndices.pick(graph.weights, order);
+    counts = counts(graph.starts, graph.neighbours, columnWeights, order, columnOf);
     for (int column = 0; column < order.length; column++) {
       for (int k = 0; k < columnWeights[column]; k++) {
         long count = counts[column] - k;
@@ -54,6 +54,17 @@ public final class EliminationTree {
   /** The sum of the counts' squares: the multiplications and additions of a factorization. */
   public double flops() {
     return flops;
+  }
+
+  /** The most columns on a path from a leaf to a root. */
+  int height() {
+    int[] depths = new int[parents.length];
+    int height = 0;
+    for (int column = parents.length - 1; column >= 0; column--) {
+      depths[column] = parents[column] < 0 ? 1 : depths[parents[column]] + 1;
+      height = Math.max(height, depths[column]);
+    }
+    return height;
   }
 
   /** Liu's method: each row climbs from its entries to their roots, and shortens those paths. */

@@ -1,21 +1,89 @@
 package dev.weft.sparse.internal.ordering;
 
+import dev.weft.sparse.internal.ordering.MinimumFill.Score;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.Stream;
 
-/** Orders a symmetric matrix so that its factor has few entries. */
+/**
+ * Orders a symmetric matrix so that its factor has few entries. Minimum fill is best for circuits
+ * and networks, and nested dissection for meshes. Where neither is sure to win, both are tried.
+ */
 public final class FillReducingOrder {
+  /** Up to this many edges, minimum fill takes too little time to leave untried. */
+  private static final int FEW_EDGES = 100_000;
+
+  /** Up to this many flops for each entry of the matrix, dissection gains little or nothing. */
+  private static final int CHEAP_FLOPS = 150;
+
+  /** A chain of this many columns is no burden. */
+  private static final int SHORT_CHAIN = 1000;
+
   private FillReducingOrder() {}
 
   /**
-   * The vertex to eliminate at each step. The arrays are only read.
+   * The vertex to eliminate at each step. A band or a path is dissected although that adds fill,
+   * since its columns could otherwise only be factored one by one. The arrays are only read.
    *
    * @param starts where each vertex's neighbours start, followed by their number
    * @param neighbours each edge once from both of its ends, in any order, without the diagonal
    */
   public static int[] of(int n, int[] starts, int[] neighbours) {
-    int[][] lists = new int[n][];
-    Arrays.setAll(lists, v -> Arrays.copyOfRange(neighbours, starts[v], starts[v + 1]));
-    return new MinimumFill(lists, HostIndices.filled(n, 1), MinimumFill.Score.SHARED_FILL).order();
+    Graph graph = new Graph(starts, neighbours, HostIndices.filled(n, 1));
+    return choose(graph, /* avoidsChains= */ true, Score.SHARED_FILL);
+  }
+
+  /**
+   * The order with the least fill.
+   *
+   * @param thorough whether to try every score of minimum fill
+   */
+  static int[] sparsest(Graph graph, boolean thorough) {
+    Score[] scores = thorough ? Score.values() : new Score[] {Score.FILL};
+    return choose(graph, /* avoidsChains= */ false, scores);
+  }
+
+  private static int[] choose(Graph graph, boolean avoidsChains, Score... scores) {
+    NestedDissection dissection = null;
+    if (graph.edges() > FEW_EDGES && hasEvenDegrees(graph)) {
+      dissection = new NestedDissection(graph);
+      // A network has a narrower waist than a mesh, and a band one of less than a row.
+      double least = Math.max(Math.sqrt(graph.totalWeight) / 2, 4.0 * graph.edges() / graph.size);
+      if (dissection.waist() >= least) return dissection.order();
+    }
+
+    int[] greedy =
+        Stream.of(scores)
+            .parallel()
+            .map(score -> minimumFill(graph, score))
+            .min(Comparator.comparingDouble(MinimumFill::entries))
+            .orElseThrow()
+            .order();
+    EliminationTree tree = new EliminationTree(graph, greedy);
+    int height = avoidsChains ? tree.height() : 0;
+    boolean isChain = height > Math.max(SHORT_CHAIN, graph.size / 8);
+    double weight = (double) graph.totalWeight / Math.max(1, graph.size);
+    double entries = weight * weight * (graph.edges() + graph.size);
+    if (!isChain && tree.flops() <= CHEAP_FLOPS * entries) return greedy;
+
+    int[] dissected = (dissection == null ? new NestedDissection(graph) : dissection).order();
+    EliminationTree other = new EliminationTree(graph, dissected);
+    boolean cutsChain = isChain && other.height() < height / 8;
+    return cutsChain || other.entries() < tree.entries() ? dissected : greedy;
+  }
+
+  /** Whether the degrees' deviation is less than their mean, as it is not in a graph with hubs. */
+  private static boolean hasEvenDegrees(Graph graph) {
+    double squares = 0;
+    for (int vertex = 0; vertex < graph.size; vertex++)
+      squares += (double) graph.degree(vertex) * graph.degree(vertex);
+    return squares * graph.size < 2.0 * graph.edges() * graph.edges();
+  }
+
+  private static MinimumFill minimumFill(Graph graph, Score score) {
+    int[][] lists = new int[graph.size][];
+    Arrays.setAll(lists, graph::neighboursOf);
+    return new MinimumFill(lists, graph.weights.clone(), graph.size, score);
   }
 }

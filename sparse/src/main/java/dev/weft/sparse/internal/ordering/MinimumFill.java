@@ -51,8 +51,12 @@ public final class MinimumFill {
   private int remainingWeight;
   private double entries;
 
-  /** It takes over the arrays. The graph is undirected, without loops or repeated edges. */
-  MinimumFill(int[][] neighbours, int[] weights, Score score) {
+  /**
+   * It takes over the arrays. The graph is undirected, without loops or repeated edges.
+   *
+   * @param count the nodes to order. The others are a halo, which is eliminated at some later time
+   */
+  MinimumFill(int[][] neighbours, int[] weights, int count, Score score) {
     int n = weights.length;
     this.score = score;
     this.weights = weights;
@@ -69,8 +73,8 @@ public final class MinimumFill {
     hashes = new int[n];
     marks = new long[n];
     members = new int[n];
-    candidates = new IndexHeap(n);
-    order = new int[n];
+    candidates = new IndexHeap(count);
+    order = new int[count];
     start();
     while (!candidates.isEmpty()) eliminate(candidates.removeLeast());
   }
@@ -84,12 +88,17 @@ public final class MinimumFill {
     return entries;
   }
 
+  /** A node with more neighbours than this is dense. */
+  static int denseDegree(int nodes) {
+    return (int) Math.max(16, 10 * Math.sqrt(nodes));
+  }
+
   /** Dense nodes go last at once, since every step would have to scan their lists. */
   private void start() {
     int n = weights.length;
-    int last = n;
-    for (int node = 0; node < n; node++) {
-      if (lists[node].length > Math.max(16, 10 * Math.sqrt(n))) {
+    int last = order.length;
+    for (int node = 0; node < order.length; node++) {
+      if (lists[node].length > denseDegree(n)) {
         weights[node] = 0;
         order[--last] = node;
       }
@@ -204,7 +213,7 @@ public final class MinimumFill {
       hash += neighbour;
       list[kept++] = neighbour;
     }
-    if (kept == 0) return false;
+    if (kept == 0 && !isHalo(node)) return false;
     // There is room: the node has lost either the pivot or one of the pivot's cliques.
     list[kept] = list[cliques];
     list[cliques] = pivot;
@@ -224,14 +233,19 @@ public final class MinimumFill {
       for (int i = 0; i < lengths[node]; i++) marks[lists[node][i]] = mark;
       for (int twin = nextInBucket[node]; twin >= 0; twin = nextInBucket[twin]) {
         if (weights[twin] == 0 || lengths[twin] != lengths[node] || !isAllMarked(twin)) continue;
+        if (isHalo(twin) != isHalo(node)) continue;
         weights[node] += weights[twin];
         weights[twin] = 0;
         nextMerged[lastMerged[node]] = twin;
         lastMerged[node] = lastMerged[twin];
-        candidates.remove(twin);
+        if (!isHalo(twin)) candidates.remove(twin);
       }
     }
     buckets[bucket] = -1;
+  }
+
+  private boolean isHalo(int node) {
+    return node >= order.length;
   }
 
   private boolean isAllMarked(int node) {
@@ -241,6 +255,7 @@ public final class MinimumFill {
 
   /** The neighbours in the node's newest clique are joined already, and so add no fill. */
   private void rate(int node, double joined) {
+    if (isHalo(node)) return;
     double degree = degrees[node];
     double fill = degree * (degree - 1) - joined * (joined - 1);
     double rating =

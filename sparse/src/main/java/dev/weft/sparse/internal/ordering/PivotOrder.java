@@ -27,7 +27,8 @@ public final class PivotOrder {
     int[] nodeOfColumn = new int[matched.length];
     Arrays.setAll(nodeOfColumn, column -> column);
     int[][] graph = graph(pattern, HostIndices.inverse(matched), nodeOfColumn, matched.length);
-    MinimumFill ordering = new MinimumFill(graph, HostIndices.filled(matched.length, 1), score);
+    MinimumFill ordering =
+        new MinimumFill(graph, HostIndices.filled(matched.length, 1), matched.length, score);
     return new PivotOrder(ordering.order(), matched, ordering.entries());
   }
 
@@ -51,7 +52,7 @@ public final class PivotOrder {
     }
     MinimumFill ordering =
         new MinimumFill(
-            graph(pattern, nodeOf, nodeOf, nodes), Arrays.copyOf(weights, nodes), score);
+            graph(pattern, nodeOf, nodeOf, nodes), Arrays.copyOf(weights, nodes), nodes, score);
     int[] columns = new int[n];
     int step = 0;
     for (int node : ordering.order()) {

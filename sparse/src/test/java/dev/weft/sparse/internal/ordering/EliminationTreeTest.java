@@ -31,6 +31,23 @@ class EliminationTreeTest {
     }
   }
 
+  @Test
+  void aWeightCountsAsThatManyColumns() {
+    Random random = new Random(2);
+    HostPattern graph = Graphs.random(50, 80, random);
+    int[] order = Graphs.shuffled(50, random);
+    HostPattern blocks = Graphs.blocks(graph, 3);
+    int[] columns = IntStream.range(0, 150).map(k -> 3 * order[k / 3] + k % 3).toArray();
+
+    var weighted =
+        new EliminationTree(
+            new Graph(graph.starts, graph.indices, HostIndices.filled(50, 3)), order);
+
+    EliminationTree plain = EliminationTree.of(150, blocks.starts, blocks.indices, columns);
+    assertEquals(plain.entries(), weighted.entries());
+    assertEquals(plain.flops(), weighted.flops());
+  }
+
   private static BitSet[] eliminate(HostPattern graph, int[] order) {
     int[] columnOf = HostIndices.inverse(order);
     BitSet[] below = new BitSet[order.length];
