@@ -8,9 +8,9 @@ import java.util.Arrays;
  * least fill. An eliminated node stays in the graph as a clique, which stands for all the edges
  * between its members, and nodes with the same neighbours are merged.
  */
-public final class MinimumFill {
+final class MinimumFill {
   /** How a node is rated. None is best on every graph. */
-  public enum Score {
+  enum Score {
     FILL,
     DEGREE,
     /** Favours merged nodes, which remove several columns for their fill. */

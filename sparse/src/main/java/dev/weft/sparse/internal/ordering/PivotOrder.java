@@ -23,13 +23,13 @@ public final class PivotOrder {
   }
 
   /** Moves the matched entries to the diagonal, and orders that pattern plus its transpose. */
-  public static PivotOrder ofMatched(HostPattern pattern, int[] matched, MinimumFill.Score score) {
+  public static PivotOrder ofMatched(HostPattern pattern, int[] matched, boolean thorough) {
     int[] nodeOfColumn = new int[matched.length];
     Arrays.setAll(nodeOfColumn, column -> column);
-    int[][] graph = graph(pattern, HostIndices.inverse(matched), nodeOfColumn, matched.length);
-    MinimumFill ordering =
-        new MinimumFill(graph, HostIndices.filled(matched.length, 1), matched.length, score);
-    return new PivotOrder(ordering.order(), matched, ordering.entries());
+    int[] weights = HostIndices.filled(matched.length, 1);
+    Graph graph = graph(pattern, HostIndices.inverse(matched), nodeOfColumn, weights);
+    int[] order = FillReducingOrder.sparsest(graph, thorough);
+    return new PivotOrder(order, matched, entries(graph, order));
   }
 
   /**
@@ -37,7 +37,7 @@ public final class PivotOrder {
    * pairs of columns that take each other's rows, and each pair is ordered as one node.
    */
   public static PivotOrder ofPaired(
-      HostPattern pattern, HostValues scaled, int[] matched, MinimumFill.Score score) {
+      HostPattern pattern, HostValues scaled, int[] matched, boolean thorough) {
     int[] partners = pair(pattern, scaled, matched);
     int n = partners.length;
     int[] nodeOf = new int[n];
@@ -50,17 +50,20 @@ public final class PivotOrder {
       firstOf[nodes] = column;
       weights[nodes++] = partners[column] == column ? 1 : 2;
     }
-    MinimumFill ordering =
-        new MinimumFill(
-            graph(pattern, nodeOf, nodeOf, nodes), Arrays.copyOf(weights, nodes), nodes, score);
+    Graph graph = graph(pattern, nodeOf, nodeOf, Arrays.copyOf(weights, nodes));
+    int[] order = FillReducingOrder.sparsest(graph, thorough);
     int[] columns = new int[n];
     int step = 0;
-    for (int node : ordering.order()) {
+    for (int node : order) {
       int column = firstOf[node];
       columns[step++] = column;
       if (partners[column] != column) columns[step++] = partners[column];
     }
-    return new PivotOrder(columns, partners, ordering.entries());
+    return new PivotOrder(columns, partners, entries(graph, order));
+  }
+
+  private static double entries(Graph graph, int[] order) {
+    return 2.0 * new EliminationTree(graph, order).entries() - graph.totalWeight;
   }
 
   /** A cycle of odd length leaves out the column with the largest diagonal. */
@@ -100,34 +103,38 @@ public final class PivotOrder {
   }
 
   /** Joins the nodes of each entry's row and column. */
-  private static int[][] graph(
-      HostPattern pattern, int[] nodeOfRow, int[] nodeOfColumn, int nodes) {
-    int[] counts = new int[nodes];
+  private static Graph graph(
+      HostPattern pattern, int[] nodeOfRow, int[] nodeOfColumn, int[] weights) {
+    int nodes = weights.length;
+    int[] starts = new int[nodes + 1];
     for (int column = 0; column < pattern.rows(); column++) {
-      counts[nodeOfColumn[column]] += pattern.length(column);
+      starts[nodeOfColumn[column]] += pattern.length(column);
       for (int entry = pattern.starts[column]; entry < pattern.starts[column + 1]; entry++)
-        counts[nodeOfRow[pattern.indices[entry]]]++;
+        starts[nodeOfRow[pattern.indices[entry]]]++;
     }
-    int[][] graph = new int[nodes][];
-    Arrays.setAll(graph, node -> new int[counts[node]]);
+    for (int node = 0; node < nodes; node++) starts[node + 1] += starts[node];
+    int[] neighbours = new int[Math.multiplyExact(2, pattern.entries())];
     for (int column = 0; column < pattern.rows(); column++) {
       for (int entry = pattern.starts[column]; entry < pattern.starts[column + 1]; entry++) {
         int a = nodeOfColumn[column];
         int b = nodeOfRow[pattern.indices[entry]];
-        graph[a][--counts[a]] = b;
-        graph[b][--counts[b]] = a;
+        neighbours[--starts[a]] = b;
+        neighbours[--starts[b]] = a;
       }
     }
     int[] seenBy = HostIndices.filled(nodes, -1);
+    int kept = 0;
     for (int node = 0; node < nodes; node++) {
-      int kept = 0;
+      int edge = starts[node];
+      starts[node] = kept;
       seenBy[node] = node;
-      for (int neighbour : graph[node]) {
-        if (seenBy[neighbour] != node) graph[node][kept++] = neighbour;
+      for (; edge < starts[node + 1]; edge++) {
+        int neighbour = neighbours[edge];
+        if (seenBy[neighbour] != node) neighbours[kept++] = neighbour;
         seenBy[neighbour] = node;
       }
-      graph[node] = Arrays.copyOf(graph[node], kept);
     }
-    return graph;
+    starts[nodes] = kept;
+    return new Graph(starts, neighbours, weights);
   }
 }

@@ -4,14 +4,12 @@ import dev.weft.sparse.internal.direct.lu.Elimination.Outcome;
 import dev.weft.sparse.internal.ordering.BlockTriangularForm;
 import dev.weft.sparse.internal.ordering.Markowitz;
 import dev.weft.sparse.internal.ordering.Matching;
-import dev.weft.sparse.internal.ordering.MinimumFill.Score;
 import dev.weft.sparse.internal.ordering.PivotOrder;
 import dev.weft.sparse.internal.ordering.Scaling;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -121,12 +119,10 @@ final class Analysis {
 
   private PivotOrder orderGraph(double symmetry, boolean thorough, long limit) {
     List<PivotOrder> orders = new ArrayList<>();
-    for (Score score : thorough ? Arrays.asList(Score.values()) : List.of(Score.FILL)) {
-      if (symmetry > 0.5) orders.add(PivotOrder.ofPaired(blocks, scaled, matched, score));
-      if (symmetry < 1) orders.add(PivotOrder.ofMatched(blocks, matched, score));
-      // For a symmetric pattern the estimate is close, and no other score would halve it.
-      if (symmetry == 1 && orders.getFirst().expectedEntries > 2.0 * limit) throw tooFull(limit);
-    }
+    if (symmetry > 0.5) orders.add(PivotOrder.ofPaired(blocks, scaled, matched, thorough));
+    if (symmetry < 1) orders.add(PivotOrder.ofMatched(blocks, matched, thorough));
+    // For a symmetric pattern the estimate is close, and no other order would halve it.
+    if (symmetry == 1 && orders.getFirst().expectedEntries > 2.0 * limit) throw tooFull(limit);
     return orders.stream().min(Comparator.comparingDouble(o -> o.expectedEntries)).orElseThrow();
   }
 
