@@ -6,8 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.weft.Complex128;
 import dev.weft.Device;
+import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.MatrixMarket;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
@@ -18,6 +21,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +32,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SolveTest {
   private static final String COORDINATE = "%%MatrixMarket matrix coordinate real general\n";
   private static final String ARRAY = "%%MatrixMarket matrix array real general\n";
+  private static final Pattern SINGULAR =
+      Pattern.compile("(bcspwr10|rajat01|adjacency|luxembourg_osm|H_\\d+)\\.mtx");
 
   @TempDir Path folder;
 
@@ -221,12 +228,108 @@ class SolveTest {
   }
 
   @OnFastDevices
-  void nos7Stagnates(Device device) {
+  void nos7StagnatesWithCg(Device device) {
     JsonObject json =
-        weft("solve", matrix("nos7"), "--device", device, "--json").assertCode(1).json();
+        weft("solve", matrix("nos7"), "--method", "cg", "--device", device, "--json")
+            .assertCode(1)
+            .json();
 
     assertEquals("stagnated", json.get("status").getAsString());
     assertTrue(json.get("residual").getAsDouble() > 1e-8);
+  }
+
+  @OnEveryDevice
+  void turnsToADirectMethodAndSaysSo(Device device) throws IOException {
+    Path x = folder.resolve("x.mtx");
+    // Its diagonal suggests cg, whose first direction has no curvature.
+    Path a = file("a.mtx", ARRAY + "2 2\n1\n1.25\n1.25\n1\n");
+    Path b = file("b.mtx", ARRAY + "2 1\n2\n-1\n");
+
+    Result result = weft("solve", a, "--rhs", b, "--device", device, "--out", x, "--json");
+
+    assertEquals(List.of("cg breakdown", "lu converged"), attempts(result.assertCode(0).json()));
+    assertEquals("lu", result.json().get("method").getAsString());
+    assertEquals("", result.err());
+    assertArrayEquals(new double[] {-52 / 9.0, 56 / 9.0}, MatrixMarket.readVector(x), 1e-12);
+    String text = weft("solve", a, "--rhs", b, "--device", device).assertCode(0).out();
+    assertTrue(text.contains("also tried  cg, preconditioner jacobi: breakdown"), text);
+    for (String named : List.of("--method=cg", "--precond=jacobi", "--max-iterations=50"))
+      weft("solve", a, "--rhs", b, "--device", device, named).assertCode(1);
+  }
+
+  @Test
+  void keepsTheIterateIfTheMatrixIsSingular() throws IOException {
+    Path x = folder.resolve("x.mtx");
+    Path a = file("a.mtx", COORDINATE + "2 2 2\n1 1 1\n1 2 2\n");
+    Path b = file("b.mtx", ARRAY + "2 1\n3\n4\n");
+
+    Result result = weft("solve", a, "--rhs", b, "--out", x, "--json").assertCode(1);
+
+    assertEquals("gmres", result.json().get("method").getAsString());
+    assertEquals("lu singular", attempts(result.json()).getLast());
+    assertTrue(result.err().contains("lu: The matrix is singular"), result.err());
+    assertEquals(2, MatrixMarket.readVector(x).length);
+  }
+
+  @Test
+  void refinesAComplexSolutionBeyondPlainResiduals() throws IOException {
+    // The terms of A x are 1e10 times b.
+    String elements = "10000000001 3e9\n-1e10 -3e9\n-1e10 -3e9\n1e10 3000000001\n";
+    Path a = file("a.mtx", ARRAY.replace("real", "complex") + "2 2\n" + elements);
+    Path x = folder.resolve("x.mtx");
+
+    weft("solve", a, "--method", "lu", "--tol", 1e-12, "--out", x).assertCode(0);
+
+    assertArrayEquals(new double[] {1, 1}, MatrixMarket.read(x).values(), 1e-12);
+    assertArrayEquals(new double[] {0, 0}, MatrixMarket.read(x).imaginaryValues(), 1e-12);
+  }
+
+  @OnFastDevices
+  void solvesEveryPublicMatrixThatIsNotSingular(Device device) throws IOException {
+    Path x = folder.resolve("x.mtx");
+    int solved = 0;
+    try (Stream<Path> files = Files.walk(data().toRealPath())) {
+      for (Path file : files.filter(f -> f.toString().endsWith(".mtx.gz")).toList()) {
+        if (SINGULAR.matcher(file.toString()).find()) continue;
+        HostMatrix a = MatrixMarket.read(file);
+        if (a.rows() != a.columns()) continue;
+        JsonObject json =
+            weft("solve", file, "--device", device, "--out", x, "--json").assertCode(0).json();
+        System.out.println(
+            "SOLVED " + file.getFileName() + json + residual(a, MatrixMarket.read(x)));
+        assertTrue(residual(a, MatrixMarket.read(x)) <= 1.001e-8, file + ": " + json);
+        solved++;
+      }
+    }
+    assertTrue(solved >= 30, solved + " matrices");
+  }
+
+  /** ‖A (1 - x)‖ / ‖A 1‖, in which nothing cancels if x is near 1. */
+  private static double residual(HostMatrix a, HostMatrix x) {
+    int[] starts = a.rowStarts();
+    int[] columns = a.columnIndices();
+    double residual = 0;
+    double size = 0;
+    for (int row = 0; row < a.rows(); row++) {
+      Complex128 missing = new Complex128(0, 0);
+      Complex128 b = missing;
+      for (int column : Arrays.copyOfRange(columns, starts[row], starts[row + 1])) {
+        var entry = new Complex128(a.get(row, column), a.getImaginary(row, column));
+        var error = new Complex128(1 - x.get(column, 0), -x.getImaginary(column, 0));
+        missing = missing.add(entry.multiply(error));
+        b = b.add(entry);
+      }
+      residual = Math.hypot(residual, missing.abs());
+      size = Math.hypot(size, b.abs());
+    }
+    return residual / size;
+  }
+
+  private static List<String> attempts(JsonObject json) {
+    return json.getAsJsonArray("attempts").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .map(tried -> tried.get("method").getAsString() + " " + tried.get("status").getAsString())
+        .toList();
   }
 
   private static void assertRefused(String cause, Object... arguments) {
@@ -238,9 +341,13 @@ class SolveTest {
   }
 
   private static Path matrix(String name) {
+    return data().resolve("matrices/" + name + ".mtx.gz");
+  }
+
+  private static Path data() {
     Path data = Path.of(System.getenv().getOrDefault("WEFT_DATA", "../shared/data"));
     assumeTrue(Tools.has(Files.isDirectory(data), data.toString()), "No data. Set WEFT_DATA");
-    return data.resolve("matrices/" + name + ".mtx.gz");
+    return data;
   }
 
   private Path file(String name, String text) throws IOException {

@@ -62,11 +62,11 @@ record DirectSolve(LuResult result, double residual, double seconds) {
     };
   }
 
-  private static double[] parts(DeviceArray<?> vector) {
+  static double[] parts(DeviceArray<?> vector) {
     return ((F64Array) vector.reinterpret(DType.F64)).toArray();
   }
 
-  private static double norm(double[] vector) {
+  static double norm(double[] vector) {
     return Arrays.stream(vector).reduce(0, Math::hypot);
   }
 }

@@ -18,17 +18,10 @@ import dev.weft.cli.solve.SolveChoice.Method;
 import dev.weft.cli.solve.SolveChoice.Precond;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
-import dev.weft.sparse.KrylovMethod;
 import dev.weft.sparse.Preconditioner.Side;
 import dev.weft.sparse.SolveOptions;
-import dev.weft.sparse.SolveResult;
-import dev.weft.sparse.SolveStatus;
-import dev.weft.sparse.Solver;
-import dev.weft.sparse.lu.LuOptions;
-import dev.weft.sparse.lu.SparseLu;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,10 +37,6 @@ public final class SolveCommand implements Subcommand {
   /** The iterations between two looks at the residual, for the line of progress. */
   private static final int PROGRESS_INTERVAL = 200;
 
-  private static final String CONVERGED = word(SolveStatus.CONVERGED);
-  private static final String ROUNDING =
-      "Rounding keeps the residual above the tolerance. Raise --tol";
-
   @Parameters(
       paramLabel = "MATRIX",
       description = "A .mtx or .mtx.gz file, poisson2d:N or poisson3d:N.")
@@ -59,7 +48,7 @@ public final class SolveCommand implements Subcommand {
   @Option(
       names = "--method",
       paramLabel = "cg|cr|bicgstab|gmres|fgmres|lu",
-      description = "Default: one that suits the matrix.")
+      description = "Default: one that suits the matrix, and a direct one if that fails.")
   @Nullable Method method;
 
   @Option(
@@ -87,8 +76,11 @@ public final class SolveCommand implements Subcommand {
           "The relative residual to reach. Default: 1e-8, or for lu what rounding allows.")
   @Nullable Double tolerance;
 
-  @Option(names = "--max-iterations", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
-  int maxIterations = SolveOptions.defaults().maxIterations();
+  @Option(
+      names = "--max-iterations",
+      paramLabel = "N",
+      description = "Default: 10000, and then a direct method.")
+  @Nullable Integer maxIterations;
 
   @Option(
       names = "--device",
@@ -116,20 +108,24 @@ public final class SolveCommand implements Subcommand {
     List<String> inputs = rhs == null ? List.of(matrix) : List.of(matrix, rhs.toString());
     if (out != null) solution = OutputFile.of(out, inputs);
     if (plot != null) convergence = new ConvergencePlot(OutputFile.picture("--plot", plot, inputs));
-    SolveReport solve;
+    Attempts<?> attempts;
     try (Progress progress = output.progress()) {
-      solve = solve(options, progress);
+      attempts = solve(options, progress);
     }
+    List<SolveReport> all = attempts.all();
     if (convergence != null) {
       String name = matrix.substring(matrix.lastIndexOf('/') + 1);
+      SolveReport drawn = all.getFirst();
       convergence.write(
-          "%s: %s, preconditioner %s".formatted(name, solve.method(), solve.preconditioner()),
+          "%s: %s, preconditioner %s".formatted(name, drawn.method(), drawn.preconditioner()),
           options.tolerance());
     }
 
-    output.result(solve.json(), solve.text());
-    if (solve.status().equals(CONVERGED)) return Exit.DONE;
-    output.warn(solve.advice());
+    SolveReport solve = attempts.best();
+    output.result(solve.json(all), solve.text(all));
+    if (solve.isConverged()) return Exit.DONE;
+    for (SolveReport attempt : all)
+      output.warn((all.size() > 1 ? attempt.method() + ": " : "") + attempt.advice());
     if (out != null && !solve.hasSolution())
       output.warn("There is no solution, so " + out + " was not written");
     return Exit.FAILED;
@@ -138,8 +134,8 @@ public final class SolveCommand implements Subcommand {
   private SolveOptions options() {
     double wanted = tolerance == null ? SolveOptions.defaults().tolerance() : tolerance;
     SolveOptions tolerant = ifRefused("--tol", () -> SolveOptions.defaults().withTolerance(wanted));
-    SolveOptions limited =
-        ifRefused("--max-iterations", () -> tolerant.withMaxIterations(maxIterations));
+    int most = maxIterations == null ? tolerant.maxIterations() : maxIterations;
+    SolveOptions limited = ifRefused("--max-iterations", () -> tolerant.withMaxIterations(most));
     if (method == Method.FGMRES && side == Side.LEFT)
       throw new BadInputException("--side: fgmres preconditions on the right only");
     if (method == Method.LU && plot != null)
@@ -147,7 +143,7 @@ public final class SolveCommand implements Subcommand {
     return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
-  private SolveReport solve(SolveOptions options, Progress progress) {
+  private Attempts<?> solve(SolveOptions options, Progress progress) {
     String name = device;
     Device target =
         name == null ? Environment.bestDevice() : ifRefused("--device", () -> Device.of(name));
@@ -160,11 +156,16 @@ public final class SolveCommand implements Subcommand {
     progress.show("Setting up on " + target);
     try (var _ = Scope.open()) {
       CsrMatrix<?> a = ifRefused(matrix, () -> CsrMatrix.of(target, type, host));
-      return solve(a, host, given, options, progress);
+      Attempts<?> attempts = ifRefused(matrix, () -> solve(a, host, given, options, progress));
+      if (solution != null && attempts.best().hasSolution()) {
+        progress.show("Writing the solution");
+        solution.write(file -> SolveFiles.writeSolution(file, attempts.x));
+      }
+      return attempts;
     }
   }
 
-  private <T> SolveReport solve(
+  private <T> Attempts<T> solve(
       CsrMatrix<T> a,
       HostMatrix host,
       @Nullable HostMatrix given,
@@ -172,89 +173,21 @@ public final class SolveCommand implements Subcommand {
       Progress progress) {
     DeviceArray<T> b =
         given == null ? DirectSolve.timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
-    DeviceArray<T> x = DeviceArray.zeros(a.device(), a.type(), a.rows());
-    SolveReport report =
-        method == Method.LU
-            ? factor(a, b, x, progress)
-            : iterate(a, b, x, SolveChoice.of(host, method, precond), options, progress);
-    if (solution != null && report.hasSolution()) {
-      progress.show("Writing the solution");
-      solution.write(file -> SolveFiles.writeSolution(file, x));
+    Attempts<T> attempts = new Attempts<>(a, host, b, progress);
+    if (method == Method.LU) {
+      attempts.factor(method, tolerance);
+      return attempts;
     }
-    return report;
-  }
-
-  private <T> SolveReport factor(
-      CsrMatrix<T> a, DeviceArray<T> b, DeviceArray<T> x, Progress progress) {
-    progress.show("Factoring");
-    DirectSolve solve =
-        ifRefused(
-            matrix, () -> DirectSolve.run(a, () -> SparseLu.factor(a, LuOptions.defaults()), b, x));
-    boolean missed = solve.isSolved() && tolerance != null && solve.residual() > tolerance;
-    String status = solve.isSolved() ? CONVERGED : word(solve.result().status());
-    return new SolveReport(
-        a.device(),
-        word(Method.LU),
-        word(Precond.NONE),
-        missed ? word(SolveStatus.STAGNATED) : status,
-        solve.result().refinementSteps(),
-        solve.residual(),
-        solve.seconds(),
-        solve.hasSolution(),
-        missed ? ROUNDING : solve.advice());
-  }
-
-  private <T> SolveReport iterate(
-      CsrMatrix<T> a,
-      DeviceArray<T> b,
-      DeviceArray<T> x,
-      SolveChoice choice,
-      SolveOptions options,
-      Progress progress) {
-    SolveOptions chosen =
-        options
-            .withPreconditioner(choice.precond().preconditioner())
-            .withProgress(
-                convergence == null ? PROGRESS_INTERVAL : 1,
-                (iteration, residual) -> {
-                  if (convergence != null) convergence.add(iteration, residual);
-                  progress.show(() -> "Iteration %d, residual %.1e".formatted(iteration, residual));
-                });
-    a.device().synchronize();
-
-    long start = System.nanoTime();
-    SolveResult result = ifRefused(matrix, () -> Solver.of(choice.method(), a, chosen)).solve(b, x);
-    return new SolveReport(
-        result.device(),
-        word(choice.method()),
-        word(choice.precond()),
-        word(result.status()),
-        result.iterations(),
-        result.residual(),
-        (double) (System.nanoTime() - start) / 1e9,
-        /* hasSolution= */ true,
-        advice(result.status(), choice.method()));
-  }
-
-  private static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
-  }
-
-  private static String advice(SolveStatus status, KrylovMethod method) {
-    boolean cycles = method == KrylovMethod.GMRES || method == KrylovMethod.FGMRES;
-    return switch (status) {
-      case STAGNATED ->
-          cycles
-              ? "The residual stopped falling. Raise --restart or --tol, or try another --precond"
-              : ROUNDING;
-      case ITERATION_LIMIT ->
-          "The iterations ran out. Raise --max-iterations, or try another --method or --precond";
-      case BREAKDOWN ->
-          cycles
-              ? "The method broke down: the matrix or its preconditioner is singular"
-              : "The method broke down: " + word(method) + " does not suit this matrix. Try gmres";
-      case NOT_FINITE -> "The input holds a NaN or an infinity, or the iteration overflowed";
-      default -> "The solve did not converge";
-    };
+    attempts.iterate(
+        SolveChoice.of(host, method, precond),
+        options.withProgress(
+            convergence == null ? PROGRESS_INTERVAL : 1,
+            (iteration, residual) -> {
+              if (convergence != null) convergence.add(iteration, residual);
+              progress.show(() -> "Iteration %d, residual %.1e".formatted(iteration, residual));
+            }));
+    if (method == null && precond == null && maxIterations == null)
+      attempts.rescue(options.tolerance());
+    return attempts;
   }
 }
