@@ -22,6 +22,8 @@ public final class EliminationTree {
   private double flops;
 
   /**
+   * The tree of a graph, whose arrays are only read.
+   *
    * @param starts where each vertex's neighbours start, followed by their number
    * @param neighbours each edge from both of its ends, in any order
    * @param order the vertex that is eliminated at each step
@@ -39,7 +41,7 @@ public final class EliminationTree {
     counts = counts(graph.starts, graph.neighbours, columnWeights, order, columnOf);
     for (int column = 0; column < order.length; column++) {
       for (int k = 0; k < columnWeights[column]; k++) {
-        long count = counts[column] - k;
+        long count = (long) counts[column] - k;
         entries += count;
         flops += (double) (count * count);
       }

@@ -37,7 +37,8 @@ final class Leaf {
     int[][] lists = new int[vertices.length][];
     int[] degrees = new int[vertices.length];
     for (int k = 0; k < size; k++) {
-      int[] list = lists[k] = graph.neighboursOf(vertices[k]);
+      int[] list = graph.neighboursOf(vertices[k]);
+      lists[k] = list;
       for (int i = 0; i < list.length; i++) {
         list[i] = placeOf(list[i]);
         degrees[list[i]]++;
