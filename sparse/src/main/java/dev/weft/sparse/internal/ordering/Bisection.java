@@ -20,6 +20,9 @@ final class Bisection {
    */
   private static final int[] PARTNERS = {3, 2, 1};
 
+  /** Above this many vertices, every try takes the fastest way. */
+  private static final int LARGE = 20_000;
+
   private final Moves moves;
   private final SplittableRandom random;
   private final int partners;
@@ -66,7 +69,8 @@ final class Bisection {
 
   private Separator multilevel(Graph graph, int[] edgeWeights) {
     if (graph.size > COARSEST) {
-      Contraction coarse = Coarsening.of(graph, edgeWeights, partners, random.nextInt(graph.size));
+      int most = graph.size > LARGE ? PARTNERS[0] : partners;
+      Contraction coarse = Coarsening.of(graph, edgeWeights, most, random.nextInt(graph.size));
       if (coarse.graph.size < 0.9 * graph.size)
         return multilevel(coarse.graph, coarse.edgeWeights)
             .projected(graph, coarse.groupOf)

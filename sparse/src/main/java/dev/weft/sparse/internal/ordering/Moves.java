@@ -17,8 +17,8 @@ final class Moves {
   /** By how much the separator's weight grows if a vertex leaves it. */
   final int[] losses;
 
-  /** The vertices that changed sides, each at most twice. */
-  final int[] changes;
+  /** The vertices that changed sides, at most two for each offer. */
+  int[] changes = new int[512];
 
   int changed;
 
@@ -36,7 +36,6 @@ final class Moves {
   /** For graphs up to a size. */
   Moves(int size) {
     losses = new int[size];
-    changes = new int[2 * size];
   }
 
   void start(Graph graph) {
@@ -51,6 +50,7 @@ final class Moves {
     if (count == vertices.length) {
       vertices = Arrays.copyOf(vertices, 2 * count);
       nexts = Arrays.copyOf(nexts, 2 * count);
+      changes = Arrays.copyOf(changes, 4 * count);
     }
     losses[vertex] = loss;
     int bucket = Math.max(0, Math.min(Long.SIZE - 1, NO_LOSS + (int) ((loss * scale) >> 24)));

@@ -164,8 +164,8 @@ final class Separator {
       else if (sides[neighbour] == from) loss += graph.weights[neighbour];
     }
     put(vertex, BETWEEN);
-    moves.changes[moves.changed++] = vertex;
     moves.offer(vertex, loss);
+    moves.changes[moves.changed++] = vertex;
   }
 
   /** Undoes all but the first changes of a pass, and lists the separator's vertices again. */
