@@ -14,9 +14,6 @@ public final class FillReducingOrder {
   /** Up to this many edges, minimum fill takes too little time to leave untried. */
   private static final int FEW_EDGES = 100_000;
 
-  /** Up to this many flops for each entry of the matrix, dissection gains little or nothing. */
-  private static final int CHEAP_FLOPS = 150;
-
   /** A chain of this many columns is no burden. */
   private static final int SHORT_CHAIN = 1000;
 
@@ -63,14 +60,22 @@ public final class FillReducingOrder {
     EliminationTree tree = new EliminationTree(graph, greedy);
     int height = avoidsChains ? tree.height() : 0;
     boolean isChain = height > Math.max(SHORT_CHAIN, graph.size / 8);
-    double weight = (double) graph.totalWeight / Math.max(1, graph.size);
-    double entries = weight * weight * (graph.edges() + graph.size);
-    if (!isChain && tree.flops() <= CHEAP_FLOPS * entries) return greedy;
+    if (!isChain && tree.flops() <= cheapFlops(graph)) return greedy;
 
     int[] dissected = (dissection == null ? new NestedDissection(graph) : dissection).order();
     EliminationTree other = new EliminationTree(graph, dissected);
     boolean cutsChain = isChain && other.height() < height / 8;
     return cutsChain || other.entries() < tree.entries() ? dissected : greedy;
+  }
+
+  /**
+   * Up to this many flops, dissection gains little or nothing: they are few for each entry of the
+   * matrix, and no more than a flat mesh of its size takes.
+   */
+  private static double cheapFlops(Graph graph) {
+    double weight = (double) graph.totalWeight / Math.max(1, graph.size);
+    double entries = weight * weight * (graph.edges() + graph.size);
+    return Math.min(150 * entries, 50 * Math.pow(graph.totalWeight, 1.5));
   }
 
   /** Whether the degrees' deviation is less than their mean, as it is not in a graph with hubs. */

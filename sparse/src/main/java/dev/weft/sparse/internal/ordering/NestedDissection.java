@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * result does not depend on the threads.
  */
 final class NestedDissection {
-  /** Parts of this many vertices are ordered by minimum fill. */
-  private static final int LEAF = 160;
-
   /** A part is among the first if the graph is less than this many times larger. */
   private static final int FIRST_PARTS = 6;
 
@@ -24,10 +21,14 @@ final class NestedDissection {
   private final Graph whole;
   private final int[] order;
 
+  /** Parts of this many vertices are ordered by minimum fill. */
+  private final int leafSize;
+
   NestedDissection(Graph graph) {
     twins = Contraction.ofTwins(graph);
     whole = twins == null ? graph : twins.graph;
     order = new int[whole.size];
+    leafSize = Math.clamp(whole.size / 8, 32, 160);
   }
 
   /** About the weight of the first separator, in the component of the vertex with most edges. */
@@ -57,7 +58,7 @@ final class NestedDissection {
       sides[vertex] = Separator.BETWEEN;
       hasDense = true;
     }
-    if (hasDense || whole.size <= LEAF) divide(whole, 0, bySide(order, sides));
+    if (hasDense || whole.size <= leafSize) divide(whole, 0, bySide(order, sides));
     else dissect(whole, 0);
     return twins == null ? order : twins.expanded(order);
   }
@@ -91,14 +92,14 @@ final class NestedDissection {
   }
 
   /** A row for each component. Small ones share a row, as far as they fit in a leaf. */
-  private static HostPattern components(Graph part, Levels levels) {
-    int[] starts = new int[2 * (part.size / LEAF) + 3];
+  private HostPattern components(Graph part, Levels levels) {
+    int[] starts = new int[2 * (part.size / leafSize) + 3];
     int rows = 0;
     for (int vertex = 0; vertex < part.size; vertex++) {
       if (levels.depths[vertex] != 0) continue;
       int start = levels.reached;
       levels.search(vertex);
-      if (levels.reached - starts[rows] > LEAF) starts[++rows] = start;
+      if (levels.reached - starts[rows] > leafSize) starts[++rows] = start;
     }
     starts[++rows] = part.size;
     return new HostPattern(part.size, Arrays.copyOf(starts, rows + 1), levels.queue);
@@ -117,7 +118,7 @@ final class NestedDissection {
       tasks.add(
           ForkJoinTask.adapt(
               () -> {
-                if (vertices.length <= LEAF)
+                if (vertices.length <= leafSize)
                   Leaf.order(whole, order, first + start, vertices.length);
                 else dissect(part.induced(vertices, places), first + start);
               }));

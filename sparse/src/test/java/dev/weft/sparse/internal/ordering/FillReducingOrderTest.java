@@ -34,6 +34,11 @@ class FillReducingOrderTest {
   }
 
   @Test
+  void smallBricksFillAboutAsMuchAsWithMetis() throws Throwable {
+    for (int side = 4; side <= 12; side++) assertFill(1.1, side + " points", Graphs.bricks(side));
+  }
+
+  @Test
   void tetrahedraFillAboutAsMuchAsWithMetis() throws Throwable {
     for (int n : new int[] {300, 2000, 20_000})
       assertFill(1.1, n + " points", Graphs.tetrahedra(n, random));

@@ -61,6 +61,23 @@ final class Graphs {
         });
   }
 
+  /** A cube of points, each joined to the 26 around it. */
+  static HostPattern bricks(int side) {
+    int n = side * side * side;
+    return of(
+        n,
+        edges -> {
+          for (int a = 0; a < n; a++) {
+            for (int b = 0; b < a; b++) {
+              int apart = 0;
+              for (int step = 1; step < n; step *= side)
+                apart = Math.max(apart, Math.abs(a / step % side - b / step % side));
+              if (apart == 1) edges.join(a, b);
+            }
+          }
+        });
+  }
+
   /** Each vertex becomes several that are all joined, as with the unknowns of an elastic body. */
   static HostPattern blocks(HostPattern graph, int size) {
     return of(
