@@ -1,7 +1,7 @@
 package dev.weft.sparse.internal.ordering;
 
+import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 
 /**
  * Finds a small separator of a connected graph, in two ways. The multilevel method cuts a coarse
@@ -12,69 +12,58 @@ final class Bisection {
   /** A graph of this many vertices is cut without coarsening it. */
   private static final int COARSEST = 60;
 
+  /** A vertex's partners in coarsening. Fewer are slower, but safer in an irregular graph. */
+  private static final int PARTNERS = 3;
+
+  /** A thorough search tries each number of partners, once the graph is this small. */
+  private static final int CHEAP = 20_000;
+
   /** A level is not refined if it costs this many times more than the multilevel separator. */
   private static final double HOPELESS = 1.5;
 
-  /**
-   * The most partners of a vertex in each try. Larger groups are faster, and smaller ones safer.
-   */
-  private static final int[] PARTNERS = {3, 2, 1};
-
-  /** Above this many vertices, every try takes the fastest way. */
-  private static final int LARGE = 20_000;
-
+  private final Scratch scratch;
   private final Moves moves;
   private final SplittableRandom random;
-  private final int partners;
 
-  private Bisection(Graph graph, long seed, int attempt) {
-    moves = new Moves(graph.size);
-    random = new SplittableRandom(seed * PARTNERS.length + attempt);
-    partners = PARTNERS[attempt];
+  Bisection(Graph graph, long seed, Scratch scratch) {
+    this.scratch = scratch;
+    moves = new Moves(graph.size, scratch);
+    random = new SplittableRandom(seed);
   }
 
-  /** One try of the multilevel method. */
-  static Separator multilevel(Graph graph, long seed, int attempt) {
-    return new Bisection(graph, seed, attempt).multilevel(graph, Contraction.ONES);
+  /** The multilevel method alone. */
+  Separator quick(Graph graph) {
+    return multilevel(graph, Contraction.ONES, PARTNERS, /* thorough= */ false);
   }
 
-  /** One try of each way. */
-  static Separator quick(Graph graph, Levels levels, long seed) {
-    Bisection search = new Bisection(graph, seed, 0);
-    Separator best = search.multilevel(graph, Contraction.ONES);
-    for (int end = 0; end < 2; end++) {
-      Separator level = level(graph, levels, end);
-      if (level.cost() < HOPELESS * best.cost()) best = better(best, level.refine(search.moves));
+  /** Both ways, with the levels of the given search, and those of one from its far end. */
+  Separator best(Graph graph, Levels levels, boolean thorough) {
+    Separator best = multilevel(graph, Contraction.ONES, PARTNERS, thorough);
+    for (Levels search : List.of(levels, new Levels(graph, levels.farthest(), scratch))) {
+      Separator level = Separator.ofLevel(graph, search);
+      if (level.cost() < HOPELESS * best.cost()) best = better(best, level.refine(moves));
     }
     return best;
   }
 
-  /** More tries, all at once, for the first parts: they decide the most, and leave cores idle. */
-  static Separator thorough(Graph graph, Levels levels, long seed) {
-    return IntStream.range(-2, PARTNERS.length)
-        .parallel()
-        .mapToObj(
-            attempt ->
-                attempt < 0
-                    ? level(graph, levels, attempt + 2).refine(new Moves(graph.size))
-                    : multilevel(graph, seed, attempt))
-        .reduce(Bisection::better)
-        .orElseThrow();
-  }
-
-  /** The best level of the given search, or of one from its far end. */
-  private static Separator level(Graph graph, Levels levels, int end) {
-    return Separator.ofLevel(graph, end == 0 ? levels : new Levels(graph, levels.farthest()));
-  }
-
-  private Separator multilevel(Graph graph, int[] edgeWeights) {
+  private Separator multilevel(Graph graph, int[] edgeWeights, int partners, boolean thorough) {
+    if (thorough && graph.size <= CHEAP) {
+      Separator best = multilevel(graph, edgeWeights, partners, /* thorough= */ false);
+      for (int fewer = 1; fewer < partners; fewer++)
+        best = better(best, multilevel(graph, edgeWeights, fewer, /* thorough= */ false));
+      return best;
+    }
     if (graph.size > COARSEST) {
-      int most = graph.size > LARGE ? PARTNERS[0] : partners;
-      Contraction coarse = Coarsening.of(graph, edgeWeights, most, random.nextInt(graph.size));
-      if (coarse.graph.size < 0.9 * graph.size)
-        return multilevel(coarse.graph, coarse.edgeWeights)
-            .projected(graph, coarse.groupOf)
-            .refine(moves);
+      int mark = scratch.mark();
+      Contraction coarse =
+          Coarsening.of(graph, edgeWeights, partners, random.nextInt(graph.size), scratch);
+      if (coarse.graph.size < 0.9 * graph.size) {
+        Separator separator =
+            multilevel(coarse.graph, coarse.edgeWeights, partners, thorough)
+                .projected(graph, coarse.groupOf);
+        scratch.release(mark);
+        return separator.refine(moves);
+      }
     }
     return better(
         Separator.grown(graph, random.nextInt(graph.size), moves),

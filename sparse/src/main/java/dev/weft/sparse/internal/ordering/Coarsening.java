@@ -1,7 +1,5 @@
 package dev.weft.sparse.internal.ordering;
 
-import dev.weft.sparse.internal.pattern.HostIndices;
-
 /** Gathers the vertices of a connected graph in small groups, along its heavy edges. */
 final class Coarsening {
   private final Graph graph;
@@ -15,28 +13,29 @@ final class Coarsening {
 
   private int groups;
 
-  private Coarsening(Graph graph, int[] edgeWeights, int maxWeight) {
+  private Coarsening(Graph graph, int[] edgeWeights, int maxWeight, Scratch scratch) {
     this.graph = graph;
     this.edgeWeights = edgeWeights;
     this.maxWeight = maxWeight;
-    groupOf = HostIndices.filled(graph.size, -1);
-    groupWeights = new int[graph.size];
-    annexes = new int[graph.size];
+    groupOf = scratch.filled(graph.size, -1);
+    groupWeights = scratch.take(graph.size);
+    annexes = scratch.take(graph.size);
   }
 
   /**
    * @param partners with how many of its free neighbours a vertex founds a group
    * @param first the vertex from which the others take their turns, upwards and then downwards
    */
-  static Contraction of(Graph graph, int[] edgeWeights, int partners, int first) {
+  static Contraction of(Graph graph, int[] edgeWeights, int partners, int first, Scratch scratch) {
     int maxWeight =
         (int) Math.min(graph.totalWeight, (partners + 2L) * graph.totalWeight / graph.size);
-    Coarsening groups = new Coarsening(graph, edgeWeights, maxWeight);
+    Coarsening groups = new Coarsening(graph, edgeWeights, maxWeight, scratch);
     for (int k = 0; k < graph.size; k++) {
       int vertex = first + k < graph.size ? first + k : graph.size - 1 - k;
       if (groups.groupOf[vertex] < 0) groups.place(vertex, partners);
     }
-    return new Contraction(graph, edgeWeights, groups.groupOf, groups.groups);
+    double share = 2.5 * groups.groups / graph.size;
+    return new Contraction(graph, edgeWeights, groups.groupOf, groups.groups, share, scratch);
   }
 
   private void place(int vertex, int partners) {

@@ -1,7 +1,5 @@
 package dev.weft.sparse.internal.ordering;
 
-import dev.weft.sparse.internal.pattern.HostIndices;
-import dev.weft.sparse.internal.pattern.HostPattern;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +16,10 @@ final class Contraction {
   /** The group of each fine vertex. */
   final int[] groupOf;
 
-  /** A row of fine vertices for each group. */
-  private final HostPattern members;
+  /** Each group's members are a list that ends in -1. */
+  private final int[] firsts;
 
+  private final int[] nexts;
   private final Graph fine;
   private final int[] fineWeights;
   private int[] neighbours;
@@ -28,18 +27,29 @@ final class Contraction {
   /** Where each group was last listed as a neighbour. */
   private final int[] slots;
 
-  Contraction(Graph fine, int[] fineWeights, int[] groupOf, int groups) {
+  /**
+   * @param share a guess at the share of the edges that will remain
+   */
+  Contraction(
+      Graph fine, int[] fineWeights, int[] groupOf, int groups, double share, Scratch scratch) {
     this.fine = fine;
     this.fineWeights = fineWeights;
     this.groupOf = groupOf;
-    members = HostPattern.grouping(groupOf, groups);
-    neighbours = new int[(int) (fine.edges() * Math.min(1, 1.7 * groups / fine.size))];
-    edgeWeights = new int[neighbours.length];
-    slots = HostIndices.filled(groups, -1);
-    int[] starts = new int[groups + 1];
-    int[] weights = new int[groups];
+    firsts = scratch.filled(groups, -1);
+    nexts = scratch.take(fine.size);
+    for (int vertex = fine.size - 1; vertex >= 0; vertex--) {
+      nexts[vertex] = firsts[groupOf[vertex]];
+      firsts[groupOf[vertex]] = vertex;
+    }
+    int room = (int) (fine.edges() * Math.min(1, share)) + 1;
+    neighbours = scratch.take(room);
+    edgeWeights = scratch.take(room);
+    slots = scratch.filled(groups, -1);
+    int[] starts = scratch.take(groups + 1);
+    int[] weights = scratch.filled(groups, 0);
+    starts[0] = 0;
     for (int group = 0; group < groups; group++) contract(group, starts, weights);
-    graph = new Graph(starts, neighbours, weights);
+    graph = new Graph(groups, starts, neighbours, weights);
   }
 
   /**
@@ -54,7 +64,9 @@ final class Contraction {
       int twin = earlierTwin(graph, vertex, hashes);
       groupOf[vertex] = twin < 0 ? groups++ : groupOf[twin];
     }
-    return groups < 0.9 * graph.size ? new Contraction(graph, ONES, groupOf, groups) : null;
+    if (groups >= 0.9 * graph.size) return null;
+    double share = (double) groups / graph.size;
+    return new Contraction(graph, ONES, groupOf, groups, share * share, new Scratch());
   }
 
   private static int earlierTwin(Graph graph, int vertex, long[] hashes) {
@@ -77,11 +89,9 @@ final class Contraction {
   int[] expanded(int[] groups) {
     int[] vertices = new int[fine.size];
     int count = 0;
-    for (int group : groups) {
-      System.arraycopy(
-          members.indices, members.starts[group], vertices, count, members.length(group));
-      count += members.length(group);
-    }
+    for (int group : groups)
+      for (int vertex = firsts[group]; vertex >= 0; vertex = nexts[vertex])
+        vertices[count++] = vertex;
     return vertices;
   }
 
@@ -89,16 +99,15 @@ final class Contraction {
     int start = starts[group];
     int count = start;
     int room = start + 1;
-    for (int k = members.starts[group]; k < members.starts[group + 1]; k++)
-      room += fine.degree(members.indices[k]);
-    if (room > neighbours.length) {
+    for (int vertex = firsts[group]; vertex >= 0; vertex = nexts[vertex])
+      room += fine.degree(vertex);
+    if (room > Math.min(neighbours.length, edgeWeights.length)) {
       neighbours = Arrays.copyOf(neighbours, (int) Math.min(fine.edges() + 1, 2L * room));
       edgeWeights = Arrays.copyOf(edgeWeights, neighbours.length);
     }
     // Edges inside the group go to a spare slot.
     slots[group] = room - 1;
-    for (int k = members.starts[group]; k < members.starts[group + 1]; k++) {
-      int vertex = members.indices[k];
+    for (int vertex = firsts[group]; vertex >= 0; vertex = nexts[vertex]) {
       weights[group] += fine.weights[vertex];
       for (int edge = fine.starts[vertex], end = fine.starts[vertex + 1]; edge < end; edge++) {
         int neighbour = groupOf[fine.neighbours[edge]];
@@ -109,10 +118,10 @@ final class Contraction {
         count -= isNew;
         slots[neighbour] = slot;
         neighbours[slot] = neighbour;
-        edgeWeights[slot] += fineWeights.length == 0 ? 1 : fineWeights[edge];
+        edgeWeights[slot] =
+            (edgeWeights[slot] & ~isNew) + (fineWeights.length == 0 ? 1 : fineWeights[edge]);
       }
     }
-    edgeWeights[room - 1] = 0;
     slots[group] = -1;
     starts[group + 1] = count;
   }

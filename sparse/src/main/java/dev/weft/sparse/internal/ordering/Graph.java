@@ -1,11 +1,10 @@
 package dev.weft.sparse.internal.ordering;
 
-import dev.weft.sparse.internal.pattern.HostIndices;
 import java.util.Arrays;
 
 /**
  * An undirected graph without loops or repeated edges, in which a vertex stands for as many columns
- * as its weight. Nobody writes its arrays, and those of the edges may have room to spare.
+ * as its weight. Nobody writes its arrays, which may have room to spare.
  */
 final class Graph {
   final int size;
@@ -15,12 +14,16 @@ final class Graph {
   final int totalWeight;
 
   Graph(int[] starts, int[] neighbours, int[] weights) {
+    this(weights.length, starts, neighbours, weights);
+  }
+
+  Graph(int size, int[] starts, int[] neighbours, int[] weights) {
+    this.size = size;
     this.starts = starts;
     this.neighbours = neighbours;
     this.weights = weights;
-    size = weights.length;
     int total = 0;
-    for (int weight : weights) total += weight;
+    for (int vertex = 0; vertex < size; vertex++) total += weights[vertex];
     totalWeight = total;
   }
 
@@ -39,26 +42,30 @@ final class Graph {
   }
 
   /**
-   * The graph of some vertices, numbered as they are listed.
+   * The graph of a stretch of an order, numbered from its start.
    *
-   * @param places each listed vertex's place in the list, and -1 for their other neighbours
+   * @param places where its vertices and their neighbours are in the order
    */
-  Graph induced(int[] vertices, int[] places) {
+  Graph induced(int[] order, int[] places, int first, int count, Scratch scratch) {
+    int[] newStarts = scratch.take(count + 1);
+    int[] newWeights = scratch.take(count);
     int room = 0;
-    for (int vertex : vertices) room += degree(vertex);
-    int[] newStarts = new int[vertices.length + 1];
-    int[] kept = new int[room];
-    for (int k = 0; k < vertices.length; k++)
-      newStarts[k + 1] = copyNeighbours(vertices[k], places, kept, newStarts[k]);
-    return new Graph(newStarts, kept, HostIndices.pick(weights, vertices));
-  }
-
-  private int copyNeighbours(int vertex, int[] places, int[] kept, int count) {
-    for (int edge = starts[vertex], end = starts[vertex + 1]; edge < end; edge++) {
-      int place = places[neighbours[edge]];
-      kept[count] = place;
-      count += place < 0 ? 0 : 1;
+    for (int k = 0; k < count; k++) {
+      newWeights[k] = weights[order[first + k]];
+      room += degree(order[first + k]);
     }
-    return count;
+    int[] kept = scratch.take(room);
+    newStarts[0] = 0;
+    for (int k = 0; k < count; k++) {
+      int vertex = order[first + k];
+      int next = newStarts[k];
+      for (int edge = starts[vertex], end = starts[vertex + 1]; edge < end; edge++) {
+        int place = places[neighbours[edge]] - first;
+        kept[next] = place;
+        next += ((place - count) & ~place) >>> 31;
+      }
+      newStarts[k + 1] = next;
+    }
+    return new Graph(count, newStarts, kept, newWeights);
   }
 }

@@ -12,10 +12,10 @@ final class Levels {
 
   private final Graph graph;
 
-  Levels(Graph graph, int root) {
+  Levels(Graph graph, int root, Scratch scratch) {
     this.graph = graph;
-    queue = new int[graph.size + 1];
-    depths = new int[graph.size];
+    queue = scratch.take(graph.size + 1);
+    depths = scratch.filled(graph.size, 0);
     search(root);
   }
 

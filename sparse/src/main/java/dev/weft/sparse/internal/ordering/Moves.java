@@ -18,7 +18,7 @@ final class Moves {
   final int[] losses;
 
   /** The vertices that changed sides, at most two for each offer. */
-  int[] changes = new int[512];
+  int[] changes;
 
   int changed;
 
@@ -26,16 +26,21 @@ final class Moves {
   private final int[] firsts = new int[Long.SIZE];
 
   private long filled;
-  private int[] vertices = new int[256];
-  private int[] nexts = new int[256];
+  private int[] vertices;
+  private int[] nexts;
   private int count;
+  private int room;
 
   /** Buckets for each unit of weight, with 24 bits after the point. */
   private long scale;
 
   /** For graphs up to a size. */
-  Moves(int size) {
-    losses = new int[size];
+  Moves(int size, Scratch scratch) {
+    losses = scratch.take(size);
+    room = size / 2 + 8192;
+    vertices = scratch.take(room);
+    nexts = scratch.take(room);
+    changes = scratch.take(2 * room);
   }
 
   void start(Graph graph) {
@@ -47,10 +52,11 @@ final class Moves {
   }
 
   void offer(int vertex, int loss) {
-    if (count == vertices.length) {
-      vertices = Arrays.copyOf(vertices, 2 * count);
-      nexts = Arrays.copyOf(nexts, 2 * count);
-      changes = Arrays.copyOf(changes, 4 * count);
+    if (count == room) {
+      room *= 2;
+      vertices = Arrays.copyOf(vertices, room);
+      nexts = Arrays.copyOf(nexts, room);
+      changes = Arrays.copyOf(changes, 2 * room);
     }
     losses[vertex] = loss;
     int bucket = Math.max(0, Math.min(Long.SIZE - 1, NO_LOSS + (int) ((loss * scale) >> 24)));

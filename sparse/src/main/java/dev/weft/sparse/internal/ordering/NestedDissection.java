@@ -1,10 +1,11 @@
 package dev.weft.sparse.internal.ordering;
 
-import dev.weft.sparse.internal.pattern.HostIndices;
-import dev.weft.sparse.internal.pattern.HostPattern;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ForkJoinTask;
 import org.jspecify.annotations.Nullable;
 
@@ -14,20 +15,28 @@ import org.jspecify.annotations.Nullable;
  * result does not depend on the threads.
  */
 final class NestedDissection {
-  /** A part is among the first if the graph is less than this many times larger. */
+  /** A part is cut more thoroughly if the graph is less than this many times larger. */
   private static final int FIRST_PARTS = 6;
+
+  private static final int[] NO_PARTS = {};
 
   private final @Nullable Contraction twins;
   private final Graph whole;
   private final int[] order;
 
+  /** Each vertex's place in the order. A part reads only its own, and those of its separators. */
+  private final int[] places;
+
   /** Parts of this many vertices are ordered by minimum fill. */
   private final int leafSize;
+
+  private final Deque<Scratch> idle = new ConcurrentLinkedDeque<>(List.of(new Scratch()));
 
   NestedDissection(Graph graph) {
     twins = Contraction.ofTwins(graph);
     whole = twins == null ? graph : twins.graph;
     order = new int[whole.size];
+    places = new int[whole.size];
     leafSize = Math.clamp(whole.size / 8, 32, 160);
   }
 
@@ -36,93 +45,91 @@ final class NestedDissection {
     int root = 0;
     for (int vertex = 0; vertex < whole.size; vertex++)
       if (whole.degree(vertex) > whole.degree(root)) root = vertex;
-    Levels levels = new Levels(whole, root);
-    Graph component = whole;
+    Scratch scratch = idle.element();
+    Levels levels = new Levels(whole, root, scratch);
+    Graph part = whole;
     if (levels.reached < whole.size) {
-      int[] vertices = Arrays.copyOf(levels.queue, levels.reached);
-      int[] places = new int[whole.size];
-      for (int k = 0; k < vertices.length; k++) places[vertices[k]] = k;
-      component = whole.induced(vertices, places);
+      for (int k = 0; k < levels.reached; k++) places[levels.queue[k]] = k;
+      part = whole.induced(levels.queue, places, 0, levels.reached, scratch);
     }
-    return Bisection.multilevel(component, 0, 0).weight();
+    int weight = new Bisection(part, 0, scratch).quick(part).weight();
+    scratch.release(0);
+    return weight;
   }
 
   /** Dense vertices go last at once, since they would be in every separator. */
   int[] order() {
-    byte[] sides = new byte[whole.size];
     int dense = MinimumFill.denseDegree(whole.size);
-    boolean hasDense = false;
-    for (int vertex = 0; vertex < whole.size; vertex++) {
-      order[vertex] = vertex;
-      if (whole.degree(vertex) <= dense) continue;
-      sides[vertex] = Separator.BETWEEN;
-      hasDense = true;
+    int sparse = 0;
+    for (int vertex = 0, last = whole.size; vertex < whole.size; vertex++) {
+      places[vertex] = whole.degree(vertex) > dense ? --last : sparse++;
+      order[places[vertex]] = vertex;
     }
-    if (hasDense || whole.size <= leafSize) divide(whole, 0, bySide(order, sides));
-    else dissect(whole, 0);
+    dissect(0, sparse);
     return twins == null ? order : twins.expanded(order);
   }
 
-  /** The part's vertices are in the order from {@code first} on, and are rearranged there. */
-  private void dissect(Graph part, int first) {
-    Levels levels = new Levels(part, part.size - 1);
-    if (levels.reached < part.size) {
-      divide(part, first, components(part, levels));
-      return;
+  private void dissect(int first, int size) {
+    Scratch scratch = Objects.requireNonNullElseGet(idle.poll(), Scratch::new);
+    int[] bounds = size > leafSize ? split(first, size, scratch) : NO_PARTS;
+    if (bounds.length == 0) Leaf.order(whole, order, first, size, scratch);
+    scratch.release(0);
+    idle.push(scratch);
+    List<ForkJoinTask<?>> tasks = new ArrayList<>();
+    for (int k = 1; k < bounds.length; k++) {
+      int start = bounds[k - 1];
+      int end = bounds[k];
+      tasks.add(ForkJoinTask.adapt(() -> dissect(first + start, end - start)));
     }
-    long seed = (long) first << 32 | part.size;
+    if (!tasks.isEmpty()) ForkJoinTask.invokeAll(tasks);
+  }
+
+  /** Rearranges a stretch of the order into parts and a separator, and gives the parts' bounds. */
+  private int[] split(int first, int size, Scratch scratch) {
+    // The whole graph is still in its own order.
+    Graph part = size == whole.size ? whole : whole.induced(order, places, first, size, scratch);
+    Levels levels = new Levels(part, size - 1, scratch);
+    if (levels.reached < size) {
+      int[] bounds = components(levels, size);
+      rearrange(first, levels, new byte[size], scratch);
+      return bounds;
+    }
     Separator separator =
-        part.size > whole.size / FIRST_PARTS
-            ? Bisection.thorough(part, levels, seed)
-            : Bisection.quick(part, levels, seed);
-    // In the search's order, neighbours lie near each other in memory, and the last is remote.
-    if (separator.isBalanced()) divide(part, first, bySide(levels.queue, separator.sides));
-    else Leaf.order(whole, order, first, part.size);
+        new Bisection(part, (long) first << 32 | size, scratch)
+            .best(part, levels, size > whole.size / FIRST_PARTS);
+    return separator.isBalanced() ? rearrange(first, levels, separator.sides, scratch) : NO_PARTS;
   }
 
-  /** A row for each side, and the separator after them. */
-  private static HostPattern bySide(int[] vertices, byte[] sides) {
-    int[] counts = new int[3];
-    for (byte side : sides) counts[side]++;
-    int[] starts = {0, counts[0], counts[0] + counts[1]};
-    int[] next = starts.clone();
-    int[] sorted = new int[sides.length];
-    for (int k = 0; k < sides.length; k++) sorted[next[sides[vertices[k]]]++] = vertices[k];
-    return new HostPattern(sides.length, starts, sorted);
-  }
-
-  /** A row for each component. Small ones share a row, as far as they fit in a leaf. */
-  private HostPattern components(Graph part, Levels levels) {
-    int[] starts = new int[2 * (part.size / leafSize) + 3];
-    int rows = 0;
-    for (int vertex = 0; vertex < part.size; vertex++) {
+  /** Searches all components. Small ones share a part, as far as they fit in a leaf. */
+  private int[] components(Levels levels, int size) {
+    int[] bounds = new int[2 * (size / leafSize) + 3];
+    int parts = 0;
+    for (int vertex = 0; vertex < size; vertex++) {
       if (levels.depths[vertex] != 0) continue;
       int start = levels.reached;
       levels.search(vertex);
-      if (levels.reached - starts[rows] > leafSize) starts[++rows] = start;
+      if (levels.reached - bounds[parts] > leafSize) bounds[++parts] = start;
     }
-    starts[++rows] = part.size;
-    return new HostPattern(part.size, Arrays.copyOf(starts, rows + 1), levels.queue);
+    bounds[++parts] = size;
+    return Arrays.copyOf(bounds, parts + 1);
   }
 
-  /** Each row of {@code pieces} is ordered by itself. The vertices after the last row go last. */
-  private void divide(Graph part, int first, HostPattern pieces) {
-    int[] before = Arrays.copyOfRange(order, first, first + part.size);
-    for (int k = 0; k < part.size; k++) order[first + k] = before[pieces.indices[k]];
-    int[] places = HostIndices.filled(part.size, -1);
-    List<ForkJoinTask<?>> tasks = new ArrayList<>();
-    for (int row = 0; row < pieces.rows(); row++) {
-      int start = pieces.starts[row];
-      int[] vertices = Arrays.copyOfRange(pieces.indices, start, pieces.starts[row + 1]);
-      for (int k = 0; k < vertices.length; k++) places[vertices[k]] = k;
-      tasks.add(
-          ForkJoinTask.adapt(
-              () -> {
-                if (vertices.length <= leafSize)
-                  Leaf.order(whole, order, first + start, vertices.length);
-                else dissect(part.induced(vertices, places), first + start);
-              }));
+  /**
+   * Sorts by side, and gives both sides' bounds. Each keeps the search's order, in which neighbours
+   * lie near each other in memory, and the last vertex is a remote one.
+   */
+  private int[] rearrange(int first, Levels levels, byte[] sides, Scratch scratch) {
+    int[] counts = new int[3];
+    for (byte side : sides) counts[side]++;
+    int[] bounds = {0, counts[0], counts[0] + counts[1]};
+    int[] next = bounds.clone();
+    int[] before = scratch.take(sides.length);
+    System.arraycopy(order, first, before, 0, sides.length);
+    for (int k = 0; k < sides.length; k++) {
+      int place = first + next[sides[levels.queue[k]]]++;
+      order[place] = before[levels.queue[k]];
+      places[order[place]] = place;
     }
-    ForkJoinTask.invokeAll(tasks);
+    return bounds;
   }
 }
