@@ -45,9 +45,7 @@ public final class FillReducingOrder {
     NestedDissection dissection = null;
     if (graph.edges() > FEW_EDGES && hasEvenDegrees(graph)) {
       dissection = new NestedDissection(graph);
-      // A network has a narrower waist than a mesh, and a band one of less than a row.
-      double least = Math.max(Math.sqrt(graph.totalWeight) / 2, 4.0 * graph.edges() / graph.size);
-      if (dissection.waist() >= least) return dissection.order();
+      if (isMeshWaist(graph, dissection.waist())) return dissection.order();
     }
 
     int[] greedy =
@@ -76,6 +74,13 @@ public final class FillReducingOrder {
     double weight = (double) graph.totalWeight / Math.max(1, graph.size);
     double entries = weight * weight * (graph.edges() + graph.size);
     return Math.min(150 * entries, 50 * Math.pow(graph.totalWeight, 1.5));
+  }
+
+  /** That of a network is narrower, a band's is less than a row, and a random graph's is wider. */
+  private static boolean isMeshWaist(Graph graph, int waist) {
+    return waist >= Math.sqrt(graph.totalWeight) / 2
+        && waist >= 4.0 * graph.edges() / graph.size
+        && waist <= 6 * Math.pow(graph.totalWeight, 2.0 / 3);
   }
 
   /** Whether the degrees' deviation is less than their mean, as it is not in a graph with hubs. */
