@@ -19,6 +19,10 @@ module dev.weft.sparse {
       dev.weft;
   opens dev.weft.sparse.internal.direct.lu to
       dev.weft;
+  opens dev.weft.sparse.internal.direct.supernodal to
+      dev.weft;
+  opens dev.weft.sparse.internal.direct.symmetric to
+      dev.weft;
   opens dev.weft.sparse.internal.krylov to
       dev.weft;
   opens dev.weft.sparse.internal.pattern to

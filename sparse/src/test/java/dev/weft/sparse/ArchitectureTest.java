@@ -21,8 +21,10 @@ class ArchitectureTest {
         ordering: pattern vectors
         direct: terms pattern vectors products schedules preconditioners krylov
         direct.lu: terms pattern vectors ordering direct
+        direct.supernodal: pattern vectors ordering direct
+        direct.symmetric: pattern vectors ordering direct direct.supernodal
         api: terms pattern vectors storage files products schedules preconditioners krylov
-        lu: terms api pattern vectors direct direct.lu
+        lu: terms api pattern vectors direct direct.lu direct.supernodal direct.symmetric
         """);
   }
 }

@@ -8,8 +8,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The immutable settings of a {@link SparseLu}. Each {@code with} method gives a changed copy, and
- * throws {@link IllegalArgumentException} for a value out of range.
+ * The immutable settings of a {@link DirectSolver}. Each {@code with} method gives a changed copy,
+ * and throws {@link IllegalArgumentException} for a value out of range.
  */
 public final class LuOptions {
   private static final LuOptions DEFAULTS = new LuOptions(ComputeMode.AUTO, null, 0.01, 0, 20);
@@ -52,7 +52,8 @@ public final class LuOptions {
 
   /**
    * The least size of a pivot beside the largest candidate in its column, above 0 and at most 1; by
-   * default 0.01. A higher one is more stable, and a lower one gives less fill.
+   * default 0.01. A higher one is more stable, and a lower one gives less fill. LDLᵀ takes at most
+   * 0.5, and Cholesky needs none.
    */
   public LuOptions withPivotThreshold(double threshold) {
     if (!(threshold > 0 && threshold <= 1))

@@ -11,7 +11,9 @@ public enum LuStatus {
   /** The matrix, the right-hand side or the solution holds a NaN or an infinity. x is all NaN. */
   NOT_FINITE,
   /** Even fresh pivots and refinement leave x above the tolerance. */
-  INACCURATE;
+  INACCURATE,
+  /** A {@link SparseCholesky} met a pivot that is not positive beyond rounding. x is all NaN. */
+  NOT_DEFINITE;
 
   /** The name in lower case. */
   @Override

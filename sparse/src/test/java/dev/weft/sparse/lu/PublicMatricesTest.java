@@ -12,6 +12,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.Scope;
+import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.MatrixMarket;
 import dev.weft.testing.OnFastDevices;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.DoubleStream;
@@ -103,14 +105,18 @@ class PublicMatricesTest {
   void refactorsTheLargeKktSequence(Device device) throws IOException {
     SparseLu<Double> lu = factor(device, F64, assemble("09"));
     assertTrue(lu.factorEntries() <= 1_997_804, "KLU's fewest");
+    assertRefactors(lu, assemble("10"), largeRightSide(), 11132.3719);
+  }
+
+  private static double[] largeRightSide() throws IOException {
     DoubleStream.Builder b = DoubleStream.builder();
     for (String part : List.of("rx", "rs", "ry", "ryd"))
       DoubleStream.of(block(part, "10").toDense()).forEach(b);
-    assertRefactors(lu, assemble("10"), b.build().toArray(), 11132.3719);
+    return b.build().toArray();
   }
 
   private static void assertRefactors(
-      SparseLu<Double> lu, HostMatrix a, double[] rightSide, double sciPyNorm) {
+      DirectSolver<Double> lu, HostMatrix a, double[] rightSide, double sciPyNorm) {
     F64Array b = F64Array.of(lu.device(), rightSide);
     F64Array x = b.copy();
     lu.refactor(F64Array.of(lu.device(), a.values()));
@@ -141,6 +147,57 @@ class PublicMatricesTest {
       if (k % 10 == 9) assertEquals(LuStatus.SINGULAR, results.get(k).status());
       else assertSolves(variants.get(k), b.select(0, k), x.select(0, k), results.get(k));
     }
+  }
+
+  @OnFastDevices
+  void choleskySolvesTheDefiniteMatrices(Device device) throws IOException {
+    for (String name :
+        List.of(
+            "1138_bus",
+            "494_bus",
+            "bcsstk01",
+            "bcsstk13",
+            "bcsstk16",
+            "gr_30_30",
+            "mhd1280b",
+            "nos7")) {
+      HostMatrix a = MatrixMarket.read(data("matrices").resolve(name + ".mtx.gz"));
+      DType<?> type = a.isComplex() ? DType.COMPLEX128 : F64;
+      assertDefinite(device, type, a);
+    }
+  }
+
+  private static <T> void assertDefinite(Device device, DType<T> type, HostMatrix a) {
+    try (var _ = Scope.open()) {
+      CsrMatrix<T> matrix = CsrMatrix.of(device, type, a);
+      DeviceArray<T> b = rightSides(device, type, a.rows());
+      DeviceArray<T> x = b.copy();
+      assertSolves(a, b, x, SparseCholesky.factor(matrix, LuOptions.defaults()).solve(b, x));
+    }
+  }
+
+  @OnFastDevices
+  void ldltHasTheInertiaOfTheSmallKktSequence(Device device) throws IOException {
+    // From NumPy's dense eigenvalues of each matrix.
+    Inertia inertia = new Inertia(2768, 1876);
+    Path folder = data("kkt").resolve("ACTIVSg200");
+    HostMatrix first = MatrixMarket.read(folder.resolve("matrix_10.mtx.gz"));
+    SparseLdlt<Double> ldlt = SparseLdltTest.factor(device, F64, first);
+    SparseLdltTest.assertFactored(ldlt, F64, first, inertia);
+    HostMatrix next = MatrixMarket.read(folder.resolve("matrix_11.mtx.gz"));
+    assertRefactors(
+        ldlt, next, MatrixMarket.readVector(folder.resolve("rhs_11.mtx.gz")), 26.6017935);
+    assertEquals(Optional.of(inertia), ldlt.inertia());
+  }
+
+  @OnFastDevices
+  void ldltRefactorsTheLargeKktSequence(Device device) throws IOException {
+    SparseLdlt<Double> ldlt = SparseLdltTest.factor(device, F64, assemble("09"));
+    assertRefactors(ldlt, assemble("10"), largeRightSide(), 11132.3719);
+    // Near a minimum, each constraint gives one negative eigenvalue.
+    int constraints = block("J", "10").rows() + block("Jd", "10").rows();
+    assertEquals(Optional.of(new Inertia(ldlt.size() - constraints, constraints)), ldlt.inertia());
+    assertEquals(1, ldlt.freshFactorizations());
   }
 
   private static HostMatrix assemble(String step) throws IOException {

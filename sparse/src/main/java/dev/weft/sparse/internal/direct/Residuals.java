@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param entries where each entry is in the values, or null if they are in this order
  */
 @Unchecked
-record Residuals(DevicePattern pattern, @Nullable I32Array entries) {
+public record Residuals(DevicePattern pattern, @Nullable I32Array entries) {
   /** A row's product with a vector, and the sum of its entries' magnitudes. */
   record Sum<T>(T product, double norm) {}
 
@@ -39,7 +39,7 @@ record Residuals(DevicePattern pattern, @Nullable I32Array entries) {
    * Stores b - A x for each row of b, and waits for the backward errors: the largest, over the rows
    * i of A, of |r_i| / (‖A_i‖₁ ‖x‖∞ + |b_i|). No scaling of the rows can hide a bad one.
    */
-  <T> double[] measure(
+  public <T> double[] measure(
       DeviceArray<T> values, DeviceArray<T> b, DeviceArray<T> x, DeviceArray<T> residuals) {
     Device device = b.device();
     DType<T> type = b.type();

@@ -18,6 +18,14 @@ public final class HostValues {
     return new HostValues(complex, new double[complex ? 2 * length : length]);
   }
 
+  public boolean isComplex() {
+    return complex;
+  }
+
+  public Scalar get(int i) {
+    return complex ? new Scalar(parts[2 * i], parts[2 * i + 1]) : Scalar.of(parts[i]);
+  }
+
   public void resize(int length) {
     parts = Arrays.copyOf(parts, complex ? 2 * length : length);
   }

@@ -11,6 +11,7 @@ import dev.weft.I32Array;
 import dev.weft.KernelThread;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
+import dev.weft.sparse.internal.direct.Pivots;
 
 /**
  * Refactorization for devices with hardware lanes: a block for each column of each system. A block
@@ -168,6 +169,6 @@ record ColumnBlocks<T>(
       sound &= Refactorization.suitsPivot(type, column.load(i), pivot, false);
       out.store(i, column.load(i));
     }
-    if (!sound) flags.atomicOr(system, Refactorization.BAD_PIVOT);
+    if (!sound) flags.atomicOr(system, Pivots.BAD_PIVOT);
   }
 }

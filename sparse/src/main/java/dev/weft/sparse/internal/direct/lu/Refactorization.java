@@ -14,6 +14,7 @@ import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
+import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.HostIndices;
 
@@ -28,9 +29,6 @@ record Refactorization(
     I32Array entryOfSlot,
     F64Array scaleOfEntry,
     int lightSteps) {
-  static final int BAD_PIVOT = 1;
-  static final int NOT_FINITE = 2;
-
   /** With a larger multiplier in L, too few digits are left for refinement to build on. */
   private static final double MAX_MULTIPLIER = 1e10;
 
@@ -54,11 +52,7 @@ record Refactorization(
     return (int) diagonals.length();
   }
 
-  /**
-   * Each system has a row of values, a row of factors, and a word of flags that says what failed.
-   *
-   * @param stamp the other bits of each word
-   */
+  /** See {@link Pivots#refactor}. */
   <T> void run(DeviceArray<T> values, DeviceArray<T> factors, I32Array flags, int stamp) {
     Device device = values.device();
     DType<T> type = values.type();
@@ -71,7 +65,7 @@ record Refactorization(
           T value = type.fromDouble(entry == MINUS_ONE ? -1 : 0);
           if (entry >= 0) {
             value = values.load(system, entry);
-            if (!Double.isFinite(magnitude(type, value))) flags.atomicOr(system, NOT_FINITE);
+            if (!Double.isFinite(magnitude(type, value))) flags.atomicOr(system, Pivots.NOT_FINITE);
             value = scale(type, value, scaleOfEntry.get(entry));
           }
           factors.store(system, slot, value);
@@ -93,7 +87,7 @@ record Refactorization(
             DeviceArray<T> column = dense.select(0, system);
             boolean sound = true;
             for (int step = 0; step < size(); step++) sound &= factorColumn(step, own, column);
-            if (!sound) flags.atomicOr(system, BAD_PIVOT);
+            if (!sound) flags.atomicOr(system, Pivots.BAD_PIVOT);
           });
     }
   }

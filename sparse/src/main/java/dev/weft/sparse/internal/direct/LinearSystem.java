@@ -1,17 +1,11 @@
-package dev.weft.sparse.internal.direct.lu;
+package dev.weft.sparse.internal.direct;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Owner;
 import dev.weft.Scope;
-import dev.weft.sparse.internal.direct.DirectSettings;
-import dev.weft.sparse.internal.direct.Refinement;
-import dev.weft.sparse.internal.direct.Report;
-import dev.weft.sparse.internal.direct.SystemPattern;
-import dev.weft.sparse.internal.direct.Transfers;
 import dev.weft.sparse.internal.vectors.HostValues;
-import dev.weft.sparse.internal.vectors.Numbers;
 import dev.weft.sparse.lu.Factorization;
 import dev.weft.sparse.lu.LuStatus;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * with, so the word also has the stamp of the factors that belong to the values.
  */
 public final class LinearSystem<T> {
-  /** Flags beside those of {@link Refactorization}: the host has judged these values. */
+  /** Flags beside those of {@link Pivots}: the host has judged these values. */
   private static final int FRESH = 4;
 
   private static final int SINGULAR = 8;
@@ -33,23 +27,27 @@ public final class LinearSystem<T> {
 
   private static final int FLAGS = (1 << FLAG_BITS) - 1;
 
-  final SystemPattern structure;
+  private final SystemPattern structure;
+  private final Pivoting pivoting;
   private final DirectSettings settings;
   private final Owner owner;
   private final DeviceArray<T> values;
   private final I32Array flags;
-  private @Nullable Factored<T> factored;
+  private @Nullable Factors<T> factored;
   private Factorization reason = Factorization.FIRST;
   private int analyses;
 
   /** The stamp of the first refactorization that was recorded, if any was. */
   private @Nullable Integer firstRecorded;
 
-  private record Factored<T>(Pivots pivots, DeviceArray<T> factors, int stamp) {}
-
   public LinearSystem(
-      Owner owner, SystemPattern structure, DType<T> type, DirectSettings settings) {
+      Owner owner,
+      SystemPattern structure,
+      Pivoting pivoting,
+      DType<T> type,
+      DirectSettings settings) {
     this.structure = structure;
+    this.pivoting = pivoting;
     this.settings = settings;
     this.owner = owner;
     values = owner.zeros(type, 1, structure.rows.entries());
@@ -87,15 +85,14 @@ public final class LinearSystem<T> {
     LuStatus status = status();
     if (status != LuStatus.SOLVED)
       return type.fromDouble(status == LuStatus.SINGULAR ? 0 : Double.NaN);
-    Factored<T> present = requireFactors();
-    T sign = present.pivots.refactorization.signOfPivots(present.factors);
-    return present.pivots.layout.oddPermutation ? type.negate(sign) : sign;
+    Factors<T> present = requireFactors();
+    return present.pivots.determinantSign(present.slots);
   }
 
   /** The solutions replace the right-hand sides. They are NaN unless the factors are sound. */
   public void substitute(DeviceArray<T> vectors) {
     if (firstRecorded != null && firstRecorded != stamp()) catchUp();
-    Factored<T> present = requireFactors();
+    Factors<T> present = requireFactors();
     DType<T> type = vectors.type();
     DeviceArray<T> b = DeviceArray.uninitialized(vectors.device(), type, vectors.shape());
     int stamp = present.stamp;
@@ -111,7 +108,7 @@ public final class LinearSystem<T> {
                 throw new IllegalStateException(
                     "The present values were factored with other pivots than this substitute was recorded with. Record it again, together with refactor");
             });
-    present.pivots.substitution(false).run(present.factors, b, vectors);
+    present.substitution(false).run(present.slots, b, vectors);
   }
 
   public Report solve(DeviceArray<T> b, DeviceArray<T> x, boolean transposed) {
@@ -120,21 +117,26 @@ public final class LinearSystem<T> {
     Report result = attempt(word, b, x, transposed);
     if (result.status() == LuStatus.SOLVED) return result;
     if (result.status() == LuStatus.NOT_FINITE && !Transfers.download(b).allFinite()) return result;
-    if ((word & FRESH) != 0) return result;
+    return chooseAgain() ? solve(b, x, transposed) : result;
+  }
+
+  /** Gives up pivots that have proved inaccurate, unless there can be no better ones. */
+  public boolean chooseAgain() {
+    if (pivoting.fixed() != null || (settle() & FRESH) != 0) return false;
     factorAfresh(Factorization.LARGE_RESIDUAL);
-    return solve(b, x, transposed);
+    return true;
   }
 
   private Report attempt(int word, DeviceArray<T> b, DeviceArray<T> x, boolean transposed) {
-    Factored<T> present = requireFactors();
+    Factors<T> present = requireFactors();
     double tolerance = settings.tolerance();
     try (var _ = Scope.open()) {
       Refinement<T> refinement =
           new Refinement<>(
-              present.pivots.substitution(transposed),
+              present.substitution(transposed),
               structure.residuals(transposed),
               values,
-              present.factors,
+              present.slots,
               b,
               x,
               tolerance);
@@ -148,8 +150,8 @@ public final class LinearSystem<T> {
   }
 
   private void refactor() {
-    if (factored == null) flags.fill(Refactorization.BAD_PIVOT);
-    else factored.pivots.refactorization.run(values, factored.factors, flags, factored.stamp);
+    if (factored == null) flags.fill(Pivots.BAD_PIVOT);
+    else factored.refactorization.run();
   }
 
   private int stamp() {
@@ -174,44 +176,62 @@ public final class LinearSystem<T> {
       refactor();
       word = flags.get(0);
     }
-    if ((word & FLAGS) != Refactorization.BAD_PIVOT) return word & FLAGS;
+    if ((word & FLAGS) != Pivots.BAD_PIVOT || pivoting.fixed() != null) return word & FLAGS;
     return factorAfresh(factored == null ? Factorization.FIRST : Factorization.SMALL_PIVOT);
   }
 
   /** A singular matrix leaves the old pivots in place, since the next one may suit them again. */
   private int factorAfresh(Factorization why) {
-    reason = why;
+    Pivots fixed = pivoting.fixed();
+    reason = fixed == null || why == Factorization.FIRST ? why : Factorization.REFACTORED;
     analyses++;
-    int word = FRESH | choosePivots(why == Factorization.FIRST);
+    int word = FRESH | (fixed == null ? choosePivots(why == Factorization.FIRST) : use(fixed));
     flags.fill(stamp() | word);
     return word;
   }
 
   private int choosePivots(boolean thorough) {
     HostValues onHost = Transfers.download(values);
-    if (!onHost.allFinite()) return Refactorization.NOT_FINITE;
-    boolean single = Numbers.isSingle(values.type());
-    FactorLayout layout =
-        Analysis.run(structure.columns, onHost, settings.pivotThreshold(), single, thorough);
-    if (layout == null) return SINGULAR;
-    closePivots();
-    Pivots pivots = new Pivots(layout, owner.add(Owner.open(owner.device())));
-    DeviceArray<T> factors = pivots.owner.zeros(values.type(), 1, layout.slots());
-    factored = new Factored<>(pivots, factors, analyses << FLAG_BITS);
-    refactor();
-    // Planned now, while the device works, and so that a solve can be recorded.
-    pivots.substitution(false);
+    if (!onHost.allFinite()) return Pivots.NOT_FINITE;
+    Owner own = owner.add(Owner.open(owner.device()));
+    Pivots pivots = null;
+    try {
+      pivots = pivoting.choose(values, onHost, thorough, own);
+    } finally {
+      if (pivots == null) owner.release(own);
+    }
+    if (pivots == null) return SINGULAR;
+    replaceFactors(pivots, own);
     return 0;
   }
 
-  private Factored<T> requireFactors() {
+  private int use(Pivots fixed) {
+    if (factored == null) replaceFactors(fixed, owner);
+    else refactor();
+    return flags.get(0) & FLAGS;
+  }
+
+  private void replaceFactors(Pivots pivots, Owner own) {
+    if (factored != null) owner.release(factored.owner);
+    factored = null;
+    int size = structure.rows.rows();
+    factored = new Factors<>(pivots, values, size, flags, analyses << FLAG_BITS, own);
+  }
+
+  /** One row. */
+  public DeviceArray<T> values() {
+    return values;
+  }
+
+  public Factors<T> requireFactors() {
     if (factored == null)
       throw new IllegalStateException("There are no factors: no matrix so far has been regular");
     return factored;
   }
 
   private static LuStatus status(int word) {
-    if ((word & Refactorization.NOT_FINITE) != 0) return LuStatus.NOT_FINITE;
+    if ((word & Pivots.NOT_FINITE) != 0) return LuStatus.NOT_FINITE;
+    if ((word & Pivots.BAD_PIVOT) != 0) return LuStatus.NOT_DEFINITE;
     return (word & SINGULAR) != 0 ? LuStatus.SINGULAR : LuStatus.SOLVED;
   }
 
@@ -223,9 +243,5 @@ public final class LinearSystem<T> {
   private Report result(LuStatus status, int word, int steps, double error) {
     Factorization how = (word & FRESH) != 0 ? reason : Factorization.REFACTORED;
     return new Report(status, how, steps, error);
-  }
-
-  private void closePivots() {
-    if (factored != null) owner.release(factored.pivots.owner);
   }
 }

@@ -1,4 +1,4 @@
-package dev.weft.sparse.internal.direct.lu;
+package dev.weft.sparse.internal.direct;
 
 import dev.weft.Capabilities;
 import dev.weft.Device;
@@ -7,11 +7,6 @@ import dev.weft.I32Array;
 import dev.weft.Owner;
 import dev.weft.Scope;
 import dev.weft.internal.tuning.Tuning;
-import dev.weft.sparse.internal.direct.DirectSettings;
-import dev.weft.sparse.internal.direct.Refinement;
-import dev.weft.sparse.internal.direct.Report;
-import dev.weft.sparse.internal.direct.SystemPattern;
-import dev.weft.sparse.internal.direct.Transfers;
 import dev.weft.sparse.lu.Factorization;
 import dev.weft.sparse.lu.LuStatus;
 import java.util.ArrayList;
@@ -24,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pivots null if there are none yet
  */
-public record Batch(SystemPattern structure, @Nullable Pivots pivots, DirectSettings settings) {
+public record Batch(
+    SystemPattern structure, Pivoting pivoting, @Nullable Pivots pivots, DirectSettings settings) {
   /** The entries of the factors of one pass, which bounds the memory. */
   private static final int SLOTS_PER_PASS = 1 << 27;
 
@@ -37,7 +33,7 @@ public record Batch(SystemPattern structure, @Nullable Pivots pivots, DirectSett
     long pass = systemsPerPass();
     List<Report> results = new ArrayList<>();
     try (Owner owner = Owner.open(device)) {
-      LinearSystem<T> single = new LinearSystem<>(owner, structure, b.type(), settings);
+      LinearSystem<T> single = new LinearSystem<>(owner, structure, pivoting, b.type(), settings);
       for (long from = 0; from < systems; from += pass) {
         long to = Math.min(from + pass, systems);
         try (var _ = Scope.open()) {
@@ -59,9 +55,9 @@ public record Batch(SystemPattern structure, @Nullable Pivots pivots, DirectSett
     Capabilities device = structure.device().capabilities();
     long most =
         Tuning.LU_REFACTOR.cooperates(structure.device())
-            ? ColumnBlocks.maxSystems(pivots.layout.size())
+            ? pivots.maxSystems()
             : (long) SYSTEMS_PER_CORE * device.multiprocessors();
-    return Math.max(1, Math.min(most, SLOTS_PER_PASS / pivots.layout.slots()));
+    return Math.max(1, Math.min(most, SLOTS_PER_PASS / pivots.slots()));
   }
 
   private <T> List<Report> solvePass(
@@ -70,10 +66,9 @@ public record Batch(SystemPattern structure, @Nullable Pivots pivots, DirectSett
     Device device = structure.device();
     int systems = (int) values.extent(0);
     double tolerance = settings.tolerance();
-    DeviceArray<T> factors =
-        DeviceArray.uninitialized(device, b.type(), systems, pivots.layout.slots());
+    DeviceArray<T> factors = DeviceArray.uninitialized(device, b.type(), systems, pivots.slots());
     I32Array flags = I32Array.uninitialized(device, systems);
-    pivots.refactorization.run(values, factors, flags, 0);
+    pivots.refactor(values, factors, flags, 0);
     Refinement<T> refinement =
         new Refinement<>(
             pivots.substitution(false),

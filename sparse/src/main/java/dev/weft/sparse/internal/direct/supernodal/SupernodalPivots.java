@@ -1,0 +1,188 @@
+package dev.weft.sparse.internal.direct.supernodal;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.F64Array;
+import dev.weft.I32Array;
+import dev.weft.I64Array;
+import dev.weft.MemoryStatistics;
+import dev.weft.Owner;
+import dev.weft.sparse.internal.direct.Pivots;
+import dev.weft.sparse.internal.direct.Refinement;
+import dev.weft.sparse.internal.direct.SystemPattern;
+import dev.weft.sparse.internal.direct.Transfers;
+import dev.weft.sparse.internal.pattern.HostIndices;
+import dev.weft.sparse.internal.pattern.HostPattern;
+import dev.weft.sparse.internal.vectors.HostValues;
+import dev.weft.sparse.internal.vectors.Numbers;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A symmetric factor's shape on a device, with the launches that factor and solve. */
+public final class SupernodalPivots implements Pivots {
+  /** The elements of scratch memory for updates: enough to fill a GPU, or a CPU's cache. */
+  private static final long GPU_SCRATCH = 1 << 25;
+
+  private static final long CPU_SCRATCH = 1 << 20;
+  private static final long LEAST_SCRATCH = 1 << 16;
+
+  private final int[] columns;
+  private final long slots;
+  private final long entries;
+  private final long scratch;
+  private final List<Plan.Launch> launches;
+  private final List<Sweeps.Level> levels;
+  private final Layout layout;
+  private final Entries matrix;
+  private final Panels panels;
+  private final Products products;
+  private final Scatter scatter;
+  private final Sweeps sweeps;
+
+  /**
+   * @param graph the pattern without its diagonal
+   * @param scales of the rows and columns of an indefinite matrix, or null for a definite one
+   * @throws IllegalArgumentException if the factor does not fit the device
+   */
+  public SupernodalPivots(
+      SystemPattern structure,
+      HostPattern graph,
+      Supernodes shape,
+      double @Nullable [] scales,
+      DType<?> type,
+      Owner owner) {
+    Device device = owner.device();
+    columns = shape.columns;
+    slots = Layout.slots(shape, scales != null);
+    entries = shape.entries();
+    long most = Team.cooperates(device) ? GPU_SCRATCH : CPU_SCRATCH;
+    long room = Math.clamp(slots / 8, LEAST_SCRATCH, most);
+    checkRoom(device, (slots + room) * type.bytes());
+
+    HostPattern borders = shape.borders(graph);
+    HostPattern uses = HostPattern.grouping(borders.indices, columns.length);
+    int[] useOf = HostIndices.inverse(uses.indices);
+    Plan plan = new Plan(shape, borders, uses.starts, room);
+    scratch = plan.scratch;
+    launches = plan.launches;
+    levels =
+        IntStream.range(0, shape.levels())
+            .mapToObj(k -> Sweeps.Level.of(shape, borders, k))
+            .toList();
+
+    layout = Layout.upload(shape, borders, scales != null, owner);
+    matrix =
+        new Entries(
+            layout,
+            structure.residuals(false).pattern(),
+            owner.upload(shape.pivotOf),
+            Entries.places(shape, borders, structure.rows, owner),
+            owner.upload(scales == null ? new double[0] : scales));
+    panels = new Panels(layout, owner.upload(plan.panels.toArray()));
+    I64Array updateStarts = owner.add(I64Array.of(device, plan.updateStarts));
+    products = new Products(layout, owner.upload(plan.tiles.toArray()), updateStarts);
+    scatter = Scatter.upload(shape, borders, useOf, plan, products, owner);
+    int[] owners = new int[useOf.length];
+    for (int s = 0; s < shape.count(); s++)
+      Arrays.fill(owners, borders.starts[s], borders.starts[s + 1], s);
+    sweeps =
+        new Sweeps(layout, owner.upload(uses.starts), owner.upload(useOf), owner.upload(owners));
+  }
+
+  /** A pivot this small beside what it came from is rounding noise. */
+  public static double noise(DType<?> type) {
+    return Numbers.isSingle(type) ? 0x1p-21 : 0x1p-46;
+  }
+
+  private static void checkRoom(Device device, long bytes) {
+    MemoryStatistics memory = device.memory();
+    long free = memory.freeBytes() + memory.reservedBytes() - memory.usedBytes();
+    if (bytes > free)
+      throw new IllegalArgumentException(
+          String.format(
+              Locale.ROOT,
+              "The factor needs %,d bytes, but %s has %,d free. Use single precision, a device with more memory or an iterative method",
+              bytes,
+              device,
+              free));
+  }
+
+  @Override
+  public long slots() {
+    return slots;
+  }
+
+  @Override
+  public long entries() {
+    return entries;
+  }
+
+  @Override
+  public long maxSystems() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public boolean suitsGraph() {
+    return Team.cooperates(layout.firsts().device());
+  }
+
+  @Override
+  public <T> void refactor(
+      DeviceArray<T> values, DeviceArray<T> factors, I32Array flags, int stamp) {
+    Device device = values.device();
+    long systems = values.extent(0);
+    flags.fill(stamp);
+    try (F64Array floors = F64Array.uninitialized(device, systems, columns.length);
+        var updates = DeviceArray.uninitialized(device, values.type(), systems, scratch)) {
+      matrix.load(values, factors, floors, flags);
+      for (Plan.Launch launch : launches) {
+        switch (launch.kind()) {
+          case PANELS -> panels.run(launch, factors, floors, flags);
+          case INNER_PRODUCTS -> products.run(launch, factors, null);
+          case BORDER_PRODUCTS -> products.run(launch, factors, updates);
+          case SCATTER -> scatter.run(launch, factors, updates);
+        }
+      }
+    }
+  }
+
+  @Override
+  public Refinement.Solves substitution(boolean transposed) {
+    return new Substitution(matrix, sweeps, levels, transposed);
+  }
+
+  @Override
+  public <T> T determinantSign(DeviceArray<T> factors) {
+    return factors.type().fromDouble(negativePivots(factors) % 2 == 0 ? 1 : -1);
+  }
+
+  /** Of one system's factors. It waits for the device, as does the next. */
+  public int negativePivots(DeviceArray<?> factors) {
+    HostValues reciprocals = reciprocals(factors);
+    return (int) IntStream.range(0, columns.length).filter(k -> reciprocals.standIn(k) < 0).count();
+  }
+
+  /** The matrix's column of the first bad pivot, or -1. */
+  public int failedColumn(DeviceArray<?> factors) {
+    HostValues reciprocals = reciprocals(factors);
+    return IntStream.range(0, columns.length)
+        .filter(k -> Double.isNaN(reciprocals.magnitude(k)))
+        .map(k -> columns[k])
+        .findFirst()
+        .orElse(-1);
+  }
+
+  /** What the matrix's rows and columns are multiplied by, if it is indefinite. */
+  public F64Array scales() {
+    return matrix.scales();
+  }
+
+  private HostValues reciprocals(DeviceArray<?> factors) {
+    return Transfers.download(layout.reciprocals(factors.select(0, 0)));
+  }
+}

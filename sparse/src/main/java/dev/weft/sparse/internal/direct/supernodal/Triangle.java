@@ -1,0 +1,83 @@
+package dev.weft.sparse.internal.direct.supernodal;
+
+import static dev.weft.sparse.internal.direct.supernodal.Square.STRIDE;
+import static dev.weft.sparse.internal.direct.supernodal.Supernodes.PANEL;
+
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
+
+/**
+ * Solves with the factored squares of a front's panels, in place in x. The team brings a square
+ * into its own memory, and its first wave substitutes.
+ */
+@Unchecked
+record Triangle<T>(
+    Team team,
+    Layout layout,
+    DeviceArray<T> factors,
+    Front<T> front,
+    DeviceArray<T> x,
+    DeviceArray<T> matrix,
+    DeviceArray<T> vector) {
+  static <T> Triangle<T> of(
+      Team team, Layout layout, DeviceArray<T> factors, Front<T> front, DeviceArray<T> x) {
+    DeviceArray<T> matrix = team.memory(x.type(), PANEL * STRIDE);
+    return new Triangle<>(team, layout, factors, front, x, matrix, team.memory(x.type(), PANEL));
+  }
+
+  /** With Uᴴ if {@code forward}, and else with U. It starts and ends with a barrier. */
+  void solve(int from, int to, boolean forward) {
+    DType<T> type = x.type();
+    int size = to - from;
+    int first = front.first() + from;
+    DeviceArray<T> reciprocals = layout.reciprocals(factors);
+    // Row k gets what unknown k adds to each other one, before either is divided by its pivot.
+    for (int i = team.wave(); i < size; i += team.waves()) {
+      for (int j = team.lane(); j < i; j = team.next(j)) {
+        T value = front.get(from + i, from + j);
+        T scaled = type.multiply(value, reciprocals.load(first + (forward ? j : i)));
+        if (forward) matrix.store(j * STRIDE + i, type.negate(type.conjugate(scaled)));
+        else matrix.store(i * STRIDE + j, type.negate(scaled));
+      }
+    }
+    team.barrier();
+    if (team.wave() == 0) substitute(first, size, forward);
+    team.barrier();
+  }
+
+  private void substitute(int first, int size, boolean forward) {
+    DType<T> type = x.type();
+    boolean indefinite = layout.indefinite().get();
+    for (int k = team.lane(); k < size; k = team.next(k))
+      vector.store(k, indefinite && forward ? rotated(first, k, true) : x.load(first + k));
+    team.waveBarrier();
+    for (int step = 0; step < size - 1; step++) {
+      int k = forward ? step : size - 1 - step;
+      T known = vector.load(k);
+      int end = forward ? size : k;
+      for (int i = (forward ? k + 1 : 0) + team.lane(); i < end; i = team.next(i))
+        vector.store(i, type.multiplyAdd(matrix.load(k * STRIDE + i), known, vector.load(i)));
+      team.waveBarrier();
+    }
+    boolean rotates = indefinite && !forward;
+    for (int k = team.lane(); k < size; k = team.next(k)) {
+      T value = type.multiply(vector.load(k), layout.reciprocals(factors).load(first + k));
+      x.store(first + (rotates ? layout.choice(factors, first + k).own() : k), value);
+    }
+    if (!rotates) return;
+    team.waveBarrier();
+    for (int k = team.lane(); k < size; k = team.next(k)) vector.store(k, rotated(first, k, false));
+    team.waveBarrier();
+    for (int k = team.lane(); k < size; k = team.next(k))
+      x.store(first + layout.choice(factors, first + k).own(), vector.load(k));
+  }
+
+  private T rotated(int first, int k, boolean forward) {
+    DType<T> type = x.type();
+    Choice<T> choice = layout.choice(factors, first + k);
+    T sine = forward ? choice.sine() : type.negate(choice.sine());
+    T own = x.load(first + choice.own());
+    return Choice.rotate(type, Choice.cosine(type, sine), sine, own, x.load(first + choice.mate()));
+  }
+}
