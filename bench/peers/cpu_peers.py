@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the peers of the cpu- workloads, and prints rows as peers.py does. It needs gcc, NumPy and SciPy, and for
+"""Times the peers of the cpu- workloads, and prints rows as peers.py does. It needs gcc, NumPy, SciPy and PyAMG, and for
 cpu-refactor what lu_peers.py needs but nvcc.
 
 usage: cpu_peers.py [workload ...]      (default: all)
@@ -13,6 +13,7 @@ import tempfile
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import lu_peers
+import multigrid_peers
 from timing import measure, run_all
 
 
@@ -78,6 +79,7 @@ def refactor():
 
 WORKLOADS = {f"cpu-{name}": functools.partial(in_c, f"cpu-{name}") for name in ("saxpy", "nbody", "fused", "mandelbrot")}
 WORKLOADS |= {"cpu-spmv": spmv, "cpu-cg-large": cg, "cpu-spmm-64": spmm, "cpu-scan": scan, "cpu-sum": total}
+WORKLOADS |= multigrid_peers.cpu_workloads(measure)
 WORKLOADS["cpu-refactor"] = refactor
 
 if __name__ == "__main__":

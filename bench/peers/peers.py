@@ -20,6 +20,7 @@ import cupy as cp
 import fem_peers
 import graph_peers
 import lu_peers
+import multigrid_peers
 import product_peers
 import timing
 
@@ -299,6 +300,7 @@ WORKLOADS |= lu_peers.WORKLOADS
 WORKLOADS |= batched_peers.workloads(measure, rand)
 WORKLOADS |= fem_peers.workloads(measure)
 WORKLOADS |= product_peers.workloads(measure, f"cuda:{GPU}")
+WORKLOADS |= multigrid_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= attention_peers.workloads(measure, f"cuda:{GPU}")
 if wp:

@@ -12,6 +12,12 @@ module dev.weft.sparse {
   exports dev.weft.sparse.internal.pattern to
       dev.weft.gnn,
       dev.weft.optim;
+  exports dev.weft.sparse.internal.products to
+      dev.weft.gnn;
+  exports dev.weft.sparse.internal.storage to
+      dev.weft.gnn;
+  exports dev.weft.sparse.internal.vectors to
+      dev.weft.gnn;
 
   opens dev.weft.sparse to
       dev.weft;
@@ -24,6 +30,8 @@ module dev.weft.sparse {
   opens dev.weft.sparse.internal.direct.symmetric to
       dev.weft;
   opens dev.weft.sparse.internal.krylov to
+      dev.weft;
+  opens dev.weft.sparse.internal.multigrid to
       dev.weft;
   opens dev.weft.sparse.internal.pattern to
       dev.weft;

@@ -33,8 +33,10 @@ import dev.weft.bench.sparse.AssembleLaplace;
 import dev.weft.bench.sparse.CgIterations;
 import dev.weft.bench.sparse.Factor;
 import dev.weft.bench.sparse.GraphProduct;
+import dev.weft.bench.sparse.MultigridSolve;
 import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.RefactorBatch;
+import dev.weft.bench.sparse.SparseSquare;
 import dev.weft.bench.sparse.Spmv;
 import dev.weft.bench.timing.Bandwidth;
 import dev.weft.bench.timing.Measurement;
@@ -59,6 +61,9 @@ public final class Suite {
           new Spmv(),
           CgIterations.small(),
           CgIterations.large(),
+          MultigridSolve.inSpace(),
+          MultigridSolve.inThePlane(),
+          new SparseSquare(),
           new Factor(),
           new Refactor(),
           new RefactorBatch(),

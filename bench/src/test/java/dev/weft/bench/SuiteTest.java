@@ -28,7 +28,9 @@ class SuiteTest {
   /** Leaves out those that differ from another only in their input. */
   static Stream<Workload> workloads() {
     return Stream.concat(Suite.FOR_GPUS.stream(), Stream.of(new Mandelbrot()))
-        .filter(each -> !each.name().matches("cg-large|spmm-(64|256)|checks-nbody|.*-bunny"));
+        .filter(
+            each ->
+                !each.name().matches("cg-large|multigrid-3d|spmm-(64|256)|checks-nbody|.*-bunny"));
   }
 
   @ParameterizedTest

@@ -2,7 +2,9 @@ package dev.weft.fem;
 
 import dev.weft.F64Array;
 import dev.weft.Fn;
+import dev.weft.RecordArray;
 import dev.weft.math.Vec3d;
+import dev.weft.sparse.MultigridOptions;
 
 /** A vector function on a mesh. */
 public final class VectorField extends MeshField<VectorValue> {
@@ -23,6 +25,29 @@ public final class VectorField extends MeshField<VectorValue> {
    */
   public static VectorField of(FunctionSpace<VectorValue> space, F64Array values) {
     return new VectorField(space, values);
+  }
+
+  /**
+   * The unknowns of the motions that do not strain a body, as a new array of the current scope. It
+   * has a row for each: a translation along every axis, and then the rotations around the mesh's
+   * first vertex. So its shape is {@code [6, space.size()]}, or in the plane {@code [3,
+   * space.size()]}. It is multigrid's {@linkplain MultigridOptions#withNearNullSpace near-null
+   * space} for elasticity. It does not wait for the device.
+   */
+  public static F64Array rigidBodyModes(FunctionSpace<VectorValue> space) {
+    CellMesh mesh = space.mesh();
+    int dimensions = space.components();
+    int count = dimensions * (dimensions + 1) / 2;
+    F64Array modes = F64Array.zeros(mesh.device(), count, space.size());
+    RecordArray<Vec3d> vertices = mesh.vertices();
+    for (int mode = 0; mode < count; mode++) {
+      boolean turns = mode >= dimensions;
+      int along = turns ? 2 - (mode - dimensions) : mode;
+      Vec3d axis = new Vec3d(along == 0 ? 1 : 0, along == 1 ? 1 : 0, along == 2 ? 1 : 0);
+      of(space, modes.select(0, mode))
+          .interpolate(p -> turns ? axis.cross(p.position().subtract(vertices.get(0))) : axis);
+    }
+    return modes;
   }
 
   @Override

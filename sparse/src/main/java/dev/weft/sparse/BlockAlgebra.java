@@ -8,8 +8,8 @@ import dev.weft.Scope;
 import dev.weft.Unchecked;
 import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.Places;
-import dev.weft.sparse.internal.pattern.ProductPattern;
 import dev.weft.sparse.internal.products.MatrixProduct;
+import dev.weft.sparse.internal.products.ProductPattern;
 import dev.weft.sparse.internal.storage.BlockArrays;
 import dev.weft.sparse.internal.storage.PatternState;
 import dev.weft.sparse.internal.vectors.Numbers;
@@ -72,13 +72,21 @@ public final class BlockAlgebra {
 
   /** A new matrix that is x times y, with no spare capacity. It waits for the device. */
   public static <T> BlockCsrMatrix<T> product(BlockCsrMatrix<T> x, BlockCsrMatrix<T> y) {
-    return product(x, y, ProductPattern.TERMS_AT_ONCE);
+    check(y, x, y.shape());
+    BlockShape shape = x.shape().times(y.shape());
+    try (var _ = Scope.open()) {
+      DevicePattern pattern = ProductPattern.of(x.pattern(), y.pattern());
+      BlockCsrMatrix<T> result = like(x, shape, pattern.capacity());
+      result.arrays.setPattern(pattern);
+      multiply(x.type().one(), x, y, x.type().zero(), result, Sparsity.KEEP);
+      return result.keep();
+    }
   }
 
   /**
    * Sets z = alpha x y + beta z. If beta is zero, neither z's values nor its pattern count. With
-   * {@link Sparsity#KEEP} this is one kernel. Finding a new pattern waits for the device, except in
-   * a recording, which takes a way that is slower for long rows.
+   * {@link Sparsity#KEEP} only values are computed. Finding a new pattern waits for the device,
+   * except in a recording.
    */
   public static <T> void multiply(
       T alpha,
@@ -95,14 +103,17 @@ public final class BlockAlgebra {
       boolean adds = !z.type().isZero(beta);
       BlockArrays<T> old = adds && sparsity == Sparsity.REBUILD ? z.arrays.snapshot() : z.arrays;
       if (sparsity == Sparsity.REBUILD) {
-        I64Array places =
-            z.device().isRecording()
-                ? ProductPattern.merged(left.pattern(), right.pattern(), z.capacity() + 1L)
-                : ProductPattern.of(left.pattern(), right.pattern(), ProductPattern.TERMS_AT_ONCE);
-        z.arrays.setPattern(adds ? union(places.length(), k -> places.get(k), old, true) : places);
+        // One more than fits shows an overflow.
+        DevicePattern found =
+            ProductPattern.within(left.pattern(), right.pattern(), z.capacity() + 1);
+        if (adds)
+          z.arrays.setPattern(union(found.capacity(), k -> found.placeOf((int) k), old, true));
+        else z.arrays.setPattern(found);
       }
-      new MatrixProduct<>(alpha, left, right, beta, old, z.arrays)
-          .run(guard(z, sparsity, left, right, adds ? old : right));
+      // A kernel that can throw pays for a check at each of its lane operations.
+      KernelAction guard = guard(z, sparsity, left, right, adds ? old : right);
+      z.device().forEach(1, _ -> guard.run());
+      new MatrixProduct<>(alpha, left, right, beta, old, z.arrays).run();
     }
   }
 
@@ -127,18 +138,6 @@ public final class BlockAlgebra {
                   target.values().type(),
                   source.values().type(),
                   source.element(row * target.height() + i, column * target.width() + j)));
-    }
-  }
-
-  static <T> BlockCsrMatrix<T> product(BlockCsrMatrix<T> x, BlockCsrMatrix<T> y, int termsAtOnce) {
-    check(y, x, y.shape());
-    BlockShape shape = x.shape().times(y.shape());
-    try (var _ = Scope.open()) {
-      I64Array places = ProductPattern.of(x.pattern(), y.pattern(), termsAtOnce);
-      BlockCsrMatrix<T> result = like(x, shape, places.length());
-      result.arrays.setPattern(places);
-      multiply(x.type().one(), x, y, x.type().zero(), result, Sparsity.KEEP);
-      return result.keep();
     }
   }
 

@@ -3,6 +3,7 @@ package dev.weft.sparse;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.Owner;
+import dev.weft.sparse.internal.multigrid.Multigrid;
 import dev.weft.sparse.internal.preconditioners.ApproximateInverse;
 import dev.weft.sparse.internal.preconditioners.BlockJacobi;
 import dev.weft.sparse.internal.preconditioners.Custom;
@@ -37,6 +38,7 @@ public final class Preconditioner {
     ABSOLUTE_JACOBI,
     BLOCK_JACOBI,
     ILU0,
+    MULTIGRID,
     CUSTOM
   }
 
@@ -48,11 +50,18 @@ public final class Preconditioner {
 
   private final Kind kind;
   private final @Nullable LinearOperator<?> custom;
+  private final MultigridOptions multigrid;
 
   /** The rows that it treats as a unit. */
   final int width;
 
   private Preconditioner(Kind kind, int width, @Nullable LinearOperator<?> custom) {
+    this(kind, width, custom, MultigridOptions.defaults());
+  }
+
+  private Preconditioner(
+      Kind kind, int width, @Nullable LinearOperator<?> custom, MultigridOptions multigrid) {
+    this.multigrid = multigrid;
     this.kind = kind;
     this.width = width;
     this.custom = custom;
@@ -91,6 +100,21 @@ public final class Preconditioner {
     return ILU0;
   }
 
+  /** {@link #multigrid(MultigridOptions)} with the default options. */
+  public static Preconditioner multigrid() {
+    return multigrid(MultigridOptions.defaults());
+  }
+
+  /**
+   * A cycle of algebraic multigrid by smoothed aggregation. It suits the definite and semidefinite
+   * matrices of diffusion and elasticity, where the iterations then hardly grow with the mesh. The
+   * values must be finite, and the diagonal must have no zero. The unknowns of a square block stay
+   * together. {@link Solver#update} keeps the aggregates and the patterns.
+   */
+  public static Preconditioner multigrid(MultigridOptions options) {
+    return new Preconditioner(Kind.MULTIGRID, 1, null, Objects.requireNonNull(options, "options"));
+  }
+
   /**
    * An operator that approximates the inverse. Only FGMRES allows one that is not the same linear
    * map each time. It is applied to scaled vectors, and the solver does not close it.
@@ -118,9 +142,18 @@ public final class Preconditioner {
                   matrixOf(a), kind == Kind.ABSOLUTE_JACOBI, owner.zeros(a.type(), a.size()));
           case BLOCK_JACOBI -> BlockJacobi.of(owner, matrixOf(a), a.size(), width);
           case ILU0 -> IncompleteLu.of(owner, matrixOf(a), a.size(), a.cooperative());
+          case MULTIGRID ->
+              new Multigrid<>(
+                  owner,
+                  matrixOf(a),
+                  a.size(),
+                  multigrid.nearNullSpace().orElse(null),
+                  multigrid.smoothingDegree(),
+                  multigrid.strength());
           case CUSTOM -> new Custom<>(matching(Objects.requireNonNull(custom), a)::multiply);
         };
-    inverse.compute();
+    // Multigrid's patterns follow from its values, so it has those already.
+    if (kind != Kind.MULTIGRID) inverse.compute();
     inverse.check();
     return inverse;
   }

@@ -17,13 +17,14 @@ class ArchitectureTest {
         products: pattern vectors storage
         schedules: terms vectors storage products
         preconditioners: pattern vectors storage schedules
+        multigrid: pattern vectors storage products schedules preconditioners
         krylov: terms pattern vectors storage products schedules preconditioners
         ordering: pattern vectors
         direct: terms pattern vectors products schedules preconditioners krylov
         direct.lu: terms pattern vectors ordering direct
         direct.supernodal: pattern vectors ordering direct
         direct.symmetric: pattern vectors ordering direct direct.supernodal
-        api: terms pattern vectors storage files products schedules preconditioners krylov
+        api: terms pattern vectors storage files products schedules preconditioners multigrid krylov
         lu: terms api pattern vectors direct direct.lu direct.supernodal direct.symmetric
         """);
   }

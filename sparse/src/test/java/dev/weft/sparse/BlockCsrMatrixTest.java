@@ -110,8 +110,6 @@ class BlockCsrMatrixTest {
     Sample y = new Sample(device, BlockShape.of(20, 25, 3, 2), 60, 7);
     double[][] product = times(x.dense, y.dense);
     assertHolds(product, BlockAlgebra.product(x.matrix, y.matrix));
-    assertHolds(
-        product, BlockAlgebra.product(x.matrix, y.matrix, TestDevices.size(device, 16, 128)));
 
     int blocks = BlockAlgebra.product(x.matrix, y.matrix).blockCount();
     for (int room : new int[] {blocks - 1, blocks}) {

@@ -10,6 +10,7 @@ import dev.weft.bench.kernels.NBody;
 import dev.weft.bench.kernels.Saxpy;
 import dev.weft.bench.sparse.CgIterations;
 import dev.weft.bench.sparse.GraphProduct;
+import dev.weft.bench.sparse.MultigridSolve;
 import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.Spmv;
 import dev.weft.bench.timing.Rival;
@@ -30,6 +31,8 @@ public record OnCpu(Workload work, Target target, List<Rival> rivals) implements
           new OnCpu(new Mandelbrot(), 0.5, JavaPeers.stream(JavaPeers::mandelbrot)),
           new OnCpu(new Spmv(), 0.9),
           new OnCpu(CgIterations.large(), 0.9),
+          new OnCpu(MultigridSolve.inSpace(), 0.4),
+          new OnCpu(MultigridSolve.inThePlane(), 0.4),
           new OnCpu(GraphProduct.spmm(64, 0.9), 0.9),
           new OnCpu(new PrefixSum(), 1.0),
           new OnCpu(new Sum(), 1.0),

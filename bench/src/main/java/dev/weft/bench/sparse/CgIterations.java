@@ -85,7 +85,7 @@ public record CgIterations(String name, Target target, int dimensions, int gpuSi
     double[] q = new double[b.length];
     double rho = dot(r, r);
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
-      Arrays.parallelSetAll(q, row -> stencil(side, p, row));
+      Arrays.parallelSetAll(q, row -> stencil(dimensions, side, p, row));
       double alpha = rho / dot(p, q);
       Arrays.parallelSetAll(x, i -> x[i] + alpha * p[i]);
       Arrays.parallelSetAll(r, i -> r[i] - alpha * q[i]);
@@ -97,7 +97,7 @@ public record CgIterations(String name, Target target, int dimensions, int gpuSi
     return x;
   }
 
-  private double stencil(int side, double[] x, int row) {
+  static double stencil(int dimensions, int side, double[] x, int row) {
     double sum = 2 * dimensions * x[row];
     for (int stride = 1, rest = row; stride < x.length; stride *= side, rest /= side) {
       if (rest % side > 0) sum -= x[row - stride];
@@ -106,7 +106,7 @@ public record CgIterations(String name, Target target, int dimensions, int gpuSi
     return sum;
   }
 
-  private static double dot(double[] a, double[] b) {
+  static double dot(double[] a, double[] b) {
     return IntStream.range(0, a.length).parallel().mapToDouble(i -> a[i] * b[i]).sum();
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.sparse.internal.krylov;
 import static dev.weft.sparse.internal.schedules.SolveState.FINISH;
 import static dev.weft.sparse.internal.schedules.SolveState.MEASURE;
 import static dev.weft.sparse.internal.schedules.SolveState.NO_RUN;
+import static dev.weft.sparse.internal.vectors.Scalar.at;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
@@ -110,9 +111,9 @@ record RestartLoop<T>(
     double share = 0;
     if (rows != null && s.ranItsCourse()) {
       Scalar diagonal = Scalar.of(x.type(), rows.element(i, i));
-      share = square(diagonal.times(scaled(at(x, i), -scales.b())));
+      share = diagonal.times(scaled(at(x, i), -scales.b())).square();
     }
-    return new Sums(square(ri), square(scaled(at(b, i), -scales.b())), share);
+    return new Sums(ri.square(), scaled(at(b, i), -scales.b()).square(), share);
   }
 
   private SolveState judge(SolveState s, Sums squares) {
@@ -146,13 +147,5 @@ record RestartLoop<T>(
   private static Scalar scaled(Scalar value, int exponent) {
     return new Scalar(
         scaled(value.re(), exponent), value.im() == 0 ? 0 : scaled(value.im(), exponent));
-  }
-
-  private static double square(Scalar value) {
-    return value.re() * value.re() + value.im() * value.im();
-  }
-
-  private static <V> Scalar at(DeviceArray<V> vector, int i) {
-    return Scalar.of(vector.type(), vector.load(i));
   }
 }

@@ -7,6 +7,7 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
@@ -69,10 +70,19 @@ public final class DeviceIndices {
 
   /** For each element of the runs, the run that it is in. */
   public static I32Array expand(I32Array starts, int total) {
-    return generate(
-        starts.device(),
-        total,
-        i -> (int) BinarySearch.upperBound(starts, (int) i, (a, b) -> a < b) - 1);
+    Device device = starts.device();
+    if (Tuning.SPMV.cooperates(device))
+      return generate(
+          device, total, i -> (int) BinarySearch.upperBound(starts, (int) i, (a, b) -> a < b) - 1);
+    // A core is better off without searches, and does not mind a long run.
+    I32Array result = I32Array.uninitialized(device, total);
+    device.forEach(
+        starts.length(),
+        run -> {
+          int end = run + 1 < starts.length() ? Math.min(starts.get(run + 1), total) : total;
+          for (int i = starts.get(run); i < end; i++) result.set(i, run);
+        });
+    return result;
   }
 
   /** The starts of the runs, given the run of each element in ascending order. */

@@ -53,7 +53,7 @@ public record DevicePattern(int columns, I32Array starts, I32Array indices) {
   }
 
   /** An entry for each of some {@link Places} that are in order. */
-  public static DevicePattern ofSorted(int rows, int columns, I64Array places) {
+  private static DevicePattern ofSorted(int rows, int columns, I64Array places) {
     Device device = places.device();
     DevicePattern pattern =
         new DevicePattern(

@@ -17,8 +17,8 @@ import java.io.Serializable;
 public final class BlockProduct {
   private static final int BLOCK_SIZE = Tuning.BLOCK_SPMV.blockSize();
 
-  /** A row gets lanes until each has about this many entries. */
-  private static final int TERMS_PER_LANE = 8;
+  /** A row gets lanes until each has about this many entries. More would not stay in the cache. */
+  private static final int TERMS_PER_LANE = 5;
 
   /** Takes a row's product. */
   public interface Sink<V> extends Serializable {

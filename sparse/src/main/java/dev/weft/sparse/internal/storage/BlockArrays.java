@@ -1,9 +1,11 @@
 package dev.weft.sparse.internal.storage;
 
 import dev.weft.Const;
+import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.I64Array;
 import dev.weft.KernelAction;
+import dev.weft.Owner;
 import dev.weft.Unchecked;
 import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.Places;
@@ -34,6 +36,13 @@ public record BlockArrays<T>(
   /** The work for an element of a stored block. */
   public interface ElementWork extends Serializable {
     void run(int block, int blockRow, int i, int j);
+  }
+
+  /** A view of arrays whose pattern stays as it is. */
+  public static <T> BlockArrays<T> of(
+      Owner owner, int height, int width, DevicePattern pattern, DeviceArray<T> values) {
+    return new BlockArrays<>(
+        Const.of(height), Const.of(width), pattern, values, PatternState.of(owner));
   }
 
   public int height() {
@@ -86,6 +95,21 @@ public record BlockArrays<T>(
     return at(entry / width(), row % height(), entry % width());
   }
 
+  @Override
+  public <V> V times(int row, DeviceArray<V> x) {
+    DType<V> type = x.type();
+    V sum = type.zero();
+    int end = pattern.end(row / height());
+    for (int block = pattern.start(row / height()); block < end; block++) {
+      int first = pattern.index(block) * width();
+      for (int j = 0; j < width(); j++) {
+        V value = Numbers.convert(type, values.type(), at(block, row % height(), j));
+        sum = Numbers.plus(type, sum, value, x.load(first + j));
+      }
+    }
+    return sum;
+  }
+
   public T at(int block, int i, int j) {
     return values.load((block * height() + i) * width() + j);
   }
@@ -108,6 +132,20 @@ public record BlockArrays<T>(
     // One more than fits shows an overflow.
     I64Array distinct = Places.distinct(sorted, capacity + 1L);
     pattern.store(distinct, () -> state.rebuilt(distinct.get(capacity) == Places.NONE));
+  }
+
+  /** Likewise for a pattern of its shape, which is copied. */
+  public void setPattern(DevicePattern source) {
+    int capacity = pattern.capacity();
+    values
+        .device()
+        .forEach(
+            Math.max(capacity, pattern.rows() + 1),
+            i -> {
+              if (i == 0) state.rebuilt(source.count() <= capacity);
+              if (i < Math.min(capacity, source.count())) pattern.indices().set(i, source.index(i));
+              if (i <= pattern.rows()) pattern.starts().set(i, Math.min(source.start(i), capacity));
+            });
   }
 
   /** The block at a place, or -1. */

@@ -1,6 +1,8 @@
 package dev.weft.sparse.internal.vectors;
 
 import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.Unchecked;
 
 /** A coefficient of a Krylov method. It is complex and in f64, whatever the vectors hold. */
 public record Scalar(double re, double im) {
@@ -10,6 +12,18 @@ public record Scalar(double re, double im) {
 
   public static <T> Scalar of(DType<T> type, T value) {
     return new Scalar(type.real(value), type.imaginary(value));
+  }
+
+  /** An element of an array, at an index that is trusted. */
+  @Unchecked
+  public static <T> Scalar at(DeviceArray<T> array, long index) {
+    return of(array.type(), array.load(index));
+  }
+
+  /** Rounds it into an array, at an index that is trusted. */
+  @Unchecked
+  public <T> void store(DeviceArray<T> array, long index) {
+    array.store(index, as(array.type()));
   }
 
   public <T> T as(DType<T> type) {
@@ -49,6 +63,16 @@ public record Scalar(double re, double im) {
 
   public double abs() {
     return im == 0 ? Math.abs(re) : Math.hypot(re, im);
+  }
+
+  /** The square of its magnitude. */
+  public double square() {
+    return re * re + im * im;
+  }
+
+  /** The number of magnitude 1 in its direction, or zero. */
+  public Scalar sign() {
+    return im == 0 ? of(Math.signum(re)) : over(abs());
   }
 
   /** The magnitude of the larger part, or NaN if either is. */
