@@ -247,14 +247,44 @@ class SolveTest {
 
     Result result = weft("solve", a, "--rhs", b, "--device", device, "--out", x, "--json");
 
-    assertEquals(List.of("cg breakdown", "lu converged"), attempts(result.assertCode(0).json()));
-    assertEquals("lu", result.json().get("method").getAsString());
+    assertEquals(
+        List.of("cg breakdown", "cholesky not_definite", "ldlt converged"),
+        attempts(result.assertCode(0).json()));
+    assertEquals("ldlt", result.json().get("method").getAsString());
     assertEquals("", result.err());
     assertArrayEquals(new double[] {-52 / 9.0, 56 / 9.0}, MatrixMarket.readVector(x), 1e-12);
     String text = weft("solve", a, "--rhs", b, "--device", device).assertCode(0).out();
     assertTrue(text.contains("also tried  cg, preconditioner jacobi: breakdown"), text);
     for (String named : List.of("--method=cg", "--precond=jacobi", "--max-iterations=50"))
       weft("solve", a, "--rhs", b, "--device", device, named).assertCode(1);
+  }
+
+  @OnEveryDevice
+  void takesEachDirectMethod(Device device) throws IOException {
+    Path x = folder.resolve("x.mtx");
+    for (String method : List.of("cholesky", "ldlt", "lu")) {
+      Result result =
+          weft(
+              "solve", "poisson3d:5", "--method", method, "--device", device, "--out", x, "--json");
+
+      assertEquals(method, result.assertCode(0).json().get("method").getAsString());
+      for (double value : MatrixMarket.readVector(x)) assertEquals(1, value, 1e-12);
+    }
+  }
+
+  @Test
+  void saysWhyASymmetricMethodDoesNotSuit() throws IOException {
+    Path x = folder.resolve("x.mtx");
+    Path indefinite = file("a.mtx", COORDINATE + "3 3 3\n1 1 1\n2 2 -1\n3 3 1\n");
+
+    Result result = weft("solve", indefinite, "--method", "cholesky", "--out", x, "--json");
+
+    assertEquals("not_definite", result.assertCode(1).json().get("status").getAsString());
+    assertTrue(result.err().contains("column 2"), result.err());
+    assertTrue(Files.notExists(x));
+    Path unsymmetric = file("b.mtx", ARRAY + "2 2\n4\n2\n1\n3\n");
+    assertRefused("symmetric", unsymmetric, "--method", "cholesky");
+    assertRefused("symmetric", unsymmetric, "--method", "ldlt");
   }
 
   @Test

@@ -14,10 +14,12 @@ import dev.weft.sparse.SolveOptions;
 import dev.weft.sparse.SolveResult;
 import dev.weft.sparse.SolveStatus;
 import dev.weft.sparse.Solver;
-import dev.weft.sparse.lu.LuOptions;
-import dev.weft.sparse.lu.SparseLu;
+import dev.weft.sparse.lu.DirectSolver;
+import dev.weft.sparse.lu.LuStatus;
+import dev.weft.sparse.lu.SparseCholesky;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,14 +55,18 @@ final class Attempts<T> {
     return reports;
   }
 
-  /** Turns to a direct method if the iteration failed. */
+  /** Turns to one direct method after another, for as long as none has converged. */
   void rescue(double tolerance) {
     if (best().isConverged()) return;
-    long start = System.nanoTime();
-    try {
-      factor(Method.LU, tolerance);
-    } catch (IllegalArgumentException e) {
-      reports.add(SolveReport.refused(a.device(), Method.LU, secondsSince(start), e));
+    for (Method method : SolveChoice.directMethods(host)) {
+      long start = System.nanoTime();
+      try {
+        factor(method, tolerance);
+      } catch (IllegalArgumentException e) {
+        reports.add(SolveReport.refused(a.device(), method, secondsSince(start), e));
+      }
+      if (best().isConverged() || reports.getLast().status().equals(word(LuStatus.NOT_FINITE)))
+        return;
     }
   }
 
@@ -69,7 +75,7 @@ final class Attempts<T> {
     progress.show("Factoring");
     a.device().synchronize();
     long start = System.nanoTime();
-    try (SparseLu<T> factors = SparseLu.factor(a, LuOptions.defaults());
+    try (DirectSolver<T> factors = method.factor(a);
         DeviceArray<T> solution = DeviceArray.zeros(a.device(), a.type(), a.rows())) {
       DirectSolve solve = DirectSolve.run(a, () -> factors, b, solution);
       double residual = solve.residual();
@@ -88,7 +94,7 @@ final class Attempts<T> {
               residual,
               secondsSince(start),
               solve.hasSolution(),
-              missed ? ROUNDING : solve.advice()));
+              missed ? ROUNDING : advice(solve, factors)));
     }
   }
 
@@ -126,6 +132,16 @@ final class Attempts<T> {
 
   private static double secondsSince(long start) {
     return (double) (System.nanoTime() - start) / 1e9;
+  }
+
+  private static String advice(DirectSolve solve, DirectSolver<?> factors) {
+    OptionalInt column =
+        factors instanceof SparseCholesky<?> cholesky
+            ? cholesky.failedColumn()
+            : OptionalInt.empty();
+    if (column.isEmpty()) return solve.advice();
+    return "The matrix is not positive definite, as column %d shows. It needs ldlt"
+        .formatted(column.getAsInt() + 1);
   }
 
   private static String advice(SolveStatus status, KrylovMethod method) {

@@ -4,21 +4,21 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.sparse.CsrMatrix;
+import dev.weft.sparse.lu.DirectSolver;
 import dev.weft.sparse.lu.LuResult;
 import dev.weft.sparse.lu.LuStatus;
-import dev.weft.sparse.lu.SparseLu;
 import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
- * A solve by LU, as the commands report it.
+ * A solve by a direct method, as the commands report it.
  *
  * @param residual ‖b - A x‖ / ‖b‖, or ‖A x‖ if b is zero, or NaN without a solution
  * @param seconds for factoring and solving
  */
 record DirectSolve(LuResult result, double residual, double seconds) {
   static <T> DirectSolve run(
-      CsrMatrix<T> a, Supplier<SparseLu<T>> factors, DeviceArray<T> b, DeviceArray<T> x) {
+      CsrMatrix<T> a, Supplier<DirectSolver<T>> factors, DeviceArray<T> b, DeviceArray<T> x) {
     a.device().synchronize();
     long start = System.nanoTime();
     LuResult result = factors.get().solve(b, x);

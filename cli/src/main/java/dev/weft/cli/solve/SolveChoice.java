@@ -1,8 +1,15 @@
 package dev.weft.cli.solve;
 
+import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.KrylovMethod;
 import dev.weft.sparse.Preconditioner;
+import dev.weft.sparse.lu.DirectSolver;
+import dev.weft.sparse.lu.LuOptions;
+import dev.weft.sparse.lu.SparseCholesky;
+import dev.weft.sparse.lu.SparseLdlt;
+import dev.weft.sparse.lu.SparseLu;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -11,14 +18,28 @@ record SolveChoice(KrylovMethod method, Precond precond) {
   /** A symmetric matrix that was written with both triangles may differ in its last digits. */
   private static final double SYMMETRY_TOLERANCE = 1e-12;
 
-  /** The Krylov methods under their own names, and the direct one. */
+  /** The Krylov methods under their own names, and the direct ones. */
   enum Method {
     CG,
     CR,
     BICGSTAB,
     GMRES,
     FGMRES,
-    LU
+    LU,
+    CHOLESKY,
+    LDLT;
+
+    boolean isDirect() {
+      return this == LU || this == CHOLESKY || this == LDLT;
+    }
+
+    <T> DirectSolver<T> factor(CsrMatrix<T> a) {
+      return switch (this) {
+        case CHOLESKY -> SparseCholesky.factor(a, LuOptions.defaults());
+        case LDLT -> SparseLdlt.factor(a, LuOptions.defaults());
+        default -> SparseLu.factor(a, LuOptions.defaults());
+      };
+    }
   }
 
   enum Precond {
@@ -42,6 +63,14 @@ record SolveChoice(KrylovMethod method, Precond precond) {
     return new SolveChoice(
         method != null ? KrylovMethod.valueOf(method.name()) : suitableMethod(a, fullDiagonal),
         precond != null ? precond : fullDiagonal ? Precond.JACOBI : Precond.NONE);
+  }
+
+  /** The direct methods that may suit a matrix, with the fastest first. */
+  static List<Method> directMethods(HostMatrix a) {
+    if (!a.isHermitian(SYMMETRY_TOLERANCE)) return List.of(Method.LU);
+    return IntStream.range(0, a.rows()).allMatch(i -> a.get(i, i) > 0)
+        ? List.of(Method.CHOLESKY, Method.LDLT, Method.LU)
+        : List.of(Method.LDLT, Method.LU);
   }
 
   private static KrylovMethod suitableMethod(HostMatrix a, boolean fullDiagonal) {

@@ -47,7 +47,7 @@ public final class SolveCommand implements Subcommand {
 
   @Option(
       names = "--method",
-      paramLabel = "cg|cr|bicgstab|gmres|fgmres|lu",
+      paramLabel = "cg|cr|bicgstab|gmres|fgmres|lu|cholesky|ldlt",
       description = "Default: one that suits the matrix, and a direct one if that fails.")
   @Nullable Method method;
 
@@ -73,7 +73,7 @@ public final class SolveCommand implements Subcommand {
       names = "--tol",
       paramLabel = "T",
       description =
-          "The relative residual to reach. Default: 1e-8, or for lu what rounding allows.")
+          "The relative residual to reach. Default: 1e-8, or for a direct method what rounding allows.")
   @Nullable Double tolerance;
 
   @Option(
@@ -138,8 +138,9 @@ public final class SolveCommand implements Subcommand {
     SolveOptions limited = ifRefused("--max-iterations", () -> tolerant.withMaxIterations(most));
     if (method == Method.FGMRES && side == Side.LEFT)
       throw new BadInputException("--side: fgmres preconditions on the right only");
-    if (method == Method.LU && plot != null)
-      throw new BadInputException("--plot: lu has no iterations to draw");
+    if (method != null && method.isDirect() && plot != null)
+      throw new BadInputException(
+          "--plot: " + SolveReport.word(method) + " has no iterations to draw");
     return ifRefused("--restart", () -> limited.withRestart(restart)).withSide(side);
   }
 
@@ -174,7 +175,7 @@ public final class SolveCommand implements Subcommand {
     DeviceArray<T> b =
         given == null ? DirectSolve.timesOnes(a) : SolveFiles.upload(a.device(), a.type(), given);
     Attempts<T> attempts = new Attempts<>(a, host, b, progress);
-    if (method == Method.LU) {
+    if (method != null && method.isDirect()) {
       attempts.factor(method, tolerance);
       return attempts;
     }
