@@ -128,7 +128,18 @@ class SolveTest {
     Path swap = file("a.mtx", COORDINATE + "2 2 2\n1 2 1\n2 1 1\n");
     assertRefused("diagonal", swap, "--precond", "jacobi");
     assertRefused("diagonal", swap, "--precond", "ilu0");
+    assertRefused("diagonal", swap, "--precond", "amg");
     assertRefused("--side", swap, "--method", "fgmres", "--side", "left");
+  }
+
+  @OnFastDevices
+  void multigridTakesFewIterations(Device device) {
+    Result result =
+        weft("solve", "poisson2d:100", "--precond", "amg", "--device", device, "--json");
+
+    JsonObject json = result.assertCode(0).json();
+    assertEquals("amg", json.get("preconditioner").getAsString());
+    assertTrue(json.get("iterations").getAsInt() <= 20, json.toString());
   }
 
   @Test

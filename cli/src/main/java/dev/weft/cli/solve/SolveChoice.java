@@ -45,12 +45,14 @@ record SolveChoice(KrylovMethod method, Precond precond) {
   enum Precond {
     JACOBI,
     ILU0,
+    AMG,
     NONE;
 
     Preconditioner preconditioner() {
       return switch (this) {
         case JACOBI -> Preconditioner.jacobi();
         case ILU0 -> Preconditioner.ilu0();
+        case AMG -> Preconditioner.multigrid();
         case NONE -> Preconditioner.none();
       };
     }

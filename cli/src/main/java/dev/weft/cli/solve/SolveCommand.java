@@ -53,7 +53,7 @@ public final class SolveCommand implements Subcommand {
 
   @Option(
       names = "--precond",
-      paramLabel = "jacobi|ilu0|none",
+      paramLabel = "jacobi|ilu0|amg|none",
       description = "Default: jacobi, or none if the diagonal has a zero.")
   @Nullable Precond precond;
 
