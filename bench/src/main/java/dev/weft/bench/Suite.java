@@ -34,6 +34,7 @@ import dev.weft.bench.sparse.CgIterations;
 import dev.weft.bench.sparse.Factor;
 import dev.weft.bench.sparse.GraphProduct;
 import dev.weft.bench.sparse.MultigridSolve;
+import dev.weft.bench.sparse.PoissonCholesky;
 import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.RefactorBatch;
 import dev.weft.bench.sparse.SparseSquare;
@@ -67,6 +68,8 @@ public final class Suite {
           new Factor(),
           new Refactor(),
           new RefactorBatch(),
+          PoissonCholesky.REFACTOR,
+          PoissonCholesky.ANALYSIS,
           Factorizations.SOLVE,
           Factorizations.CHOLESKY,
           Factorizations.SVD,

@@ -8,12 +8,14 @@ import dev.weft.bench.timing.Trial;
 import dev.weft.bench.timing.Workload;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
+import dev.weft.sparse.lu.DirectSolver;
 import dev.weft.sparse.lu.LuOptions;
 import dev.weft.sparse.lu.SparseLu;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The first analysis and factorization of a KKT system, until the device is ready to solve. */
 public final class Factor implements Workload {
@@ -34,20 +36,31 @@ public final class Factor implements Workload {
 
   @Override
   public Trial prepare(Device device) {
-    HostMatrix host = PowerSystems.kkt(9);
-    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, host);
-    List<SparseLu<Double>> made = new ArrayList<>();
-    return new Trial(
+    return trial(
         "ACTIVSg2000 KKT",
+        device,
+        PowerSystems.kkt(9),
+        matrix -> SparseLu.factor(matrix, LuOptions.defaults()));
+  }
+
+  static Trial trial(
+      String size,
+      Device device,
+      HostMatrix host,
+      Function<CsrMatrix<Double>, DirectSolver<Double>> factor) {
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, host);
+    List<DirectSolver<Double>> made = new ArrayList<>();
+    return new Trial(
+        size,
         1,
         () -> {
           if (!made.isEmpty()) made.removeLast().close();
-          made.add(SparseLu.factor(matrix, LuOptions.defaults()));
+          made.add(factor.apply(matrix));
         },
         () -> {
           F64Array b = Refactor.randomVectors(device, host.rows());
           F64Array x = b.copy();
-          made.forEach(lu -> lu.solve(b, x));
+          made.forEach(solver -> solver.solve(b, x));
           PowerSystems.requireSolution(host, host.values(), b.toArray(), x.toArray());
         });
   }

@@ -1,0 +1,69 @@
+package dev.weft.bench.sparse;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.F64Array;
+import dev.weft.bench.timing.Target;
+import dev.weft.bench.timing.Trial;
+import dev.weft.bench.timing.Workload;
+import dev.weft.sparse.CsrMatrix;
+import dev.weft.sparse.HostMatrix;
+import dev.weft.sparse.lu.LuOptions;
+import dev.weft.sparse.lu.SparseCholesky;
+import java.util.function.Function;
+import java.util.stream.DoubleStream;
+
+/**
+ * Sparse Cholesky of the 3-d Poisson matrix. The targets are shares of cuDSS 0.7's times on an
+ * H200.
+ */
+public record PoissonCholesky(String name, Target target, Function<Device, Trial> trial)
+    implements Workload {
+  /** Refactors new values and solves, with all checks. */
+  public static final Workload REFACTOR =
+      new PoissonCholesky("cholesky", new Target.Time(0.5 * 74_200), PoissonCholesky::refactor);
+
+  /** The ordering and the analysis, with the first factorization that always follows them. */
+  public static final Workload ANALYSIS =
+      new PoissonCholesky(
+          "cholesky-analysis", new Target.Time(0.8 * 1_173_000), PoissonCholesky::analyse);
+
+  @Override
+  public Trial prepare(Device device) {
+    return trial.apply(device);
+  }
+
+  private static Trial refactor(Device device) {
+    HostMatrix host = HostMatrix.poisson3d(edge(device));
+    SparseCholesky<Double> cholesky =
+        SparseCholesky.factor(CsrMatrix.of(device, DType.F64, host), LuOptions.defaults());
+    double[] shifted = DoubleStream.of(host.values()).map(v -> v > 0 ? v + 0.01 : v).toArray();
+    F64Array values = F64Array.of(device, shifted);
+    F64Array b = Refactor.randomVectors(device, host.rows());
+    F64Array x = F64Array.zeros(device, host.rows());
+    return new Trial(
+        size(device),
+        1,
+        () -> {
+          cholesky.refactor(values);
+          cholesky.solve(b, x);
+        },
+        () -> PowerSystems.requireSolution(host, shifted, b.toArray(), x.toArray()));
+  }
+
+  private static Trial analyse(Device device) {
+    return Factor.trial(
+        size(device),
+        device,
+        HostMatrix.poisson3d(edge(device)),
+        matrix -> SparseCholesky.factor(matrix, LuOptions.defaults()));
+  }
+
+  private static int edge(Device device) {
+    return Workload.isGpu(device) ? 64 : 24;
+  }
+
+  private static String size(Device device) {
+    return "Poisson " + edge(device) + "^3";
+  }
+}
