@@ -16,6 +16,7 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 import attention_peers
 import batched_peers
+import cudss_peers
 import cupy as cp
 import fem_peers
 import graph_peers
@@ -296,7 +297,7 @@ def semaphore():
 WORKLOADS = {f.__name__: f for f in (launch, saxpy, nbody, scan, sort, topk, spmv, semaphore)} | {"sum": total}
 WORKLOADS["cg-small"] = lambda: cg("cg-small", poisson(256, 2))
 WORKLOADS["cg-large"] = lambda: cg("cg-large", poisson(200, 3))
-WORKLOADS |= lu_peers.WORKLOADS
+WORKLOADS |= timing.together(lu_peers.WORKLOADS, cudss_peers.WORKLOADS)
 WORKLOADS |= batched_peers.workloads(measure, rand)
 WORKLOADS |= fem_peers.workloads(measure)
 WORKLOADS |= product_peers.workloads(measure, f"cuda:{GPU}")

@@ -23,6 +23,19 @@ def measure(workload, peer, make, calls=10, note="", per=1, wait=lambda result: 
         print(f"{workload}\t{peer}\tfailed\t{error!r:.200}", flush=True)
 
 
+def attempt(name, workload):
+    try:
+        workload()
+    except Exception as error:
+        print(f"{name}\t-\tfailed\t{error!r:.200}", flush=True)
+
+
+def together(*tables):
+    """Joins tables of workloads. A name that several have runs each, also where another's library is missing."""
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {name: lambda name=name: [attempt(name, table[name]) for table in tables if name in table] for name in names}
+
+
 def run_all(workloads, names, libraries, after_each=lambda: None):
     """Runs the named workloads or else all, and prints the versions of the libraries that they used.
 
@@ -30,10 +43,7 @@ def run_all(workloads, names, libraries, after_each=lambda: None):
     """
     asked = names == ["-"]
     for name in map(str.strip, sys.stdin) if asked else names or workloads:
-        try:
-            workloads[name]()
-        except Exception as error:
-            print(f"{name}\t-\tfailed\t{error!r:.200}", flush=True)
+        attempt(name, lambda: workloads[name]())
         after_each()
         if asked:
             print("# done", flush=True)

@@ -26,7 +26,7 @@ public final class Factor implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(1.5);
+    return new Target.Ratio(0.8);
   }
 
   @Override

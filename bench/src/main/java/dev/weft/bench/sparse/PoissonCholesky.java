@@ -13,20 +13,17 @@ import dev.weft.sparse.lu.SparseCholesky;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
 
-/**
- * Sparse Cholesky of the 3-d Poisson matrix. The targets are shares of cuDSS 0.7's times on an
- * H200.
- */
+/** Sparse Cholesky of the 3-d Poisson matrix. */
 public record PoissonCholesky(String name, Target target, Function<Device, Trial> trial)
     implements Workload {
   /** Refactors new values and solves, with all checks. */
   public static final Workload REFACTOR =
-      new PoissonCholesky("cholesky", new Target.Time(0.5 * 74_200), PoissonCholesky::refactor);
+      new PoissonCholesky("cholesky", new Target.Ratio(0.5), PoissonCholesky::refactor);
 
   /** The ordering and the analysis, with the first factorization that always follows them. */
   public static final Workload ANALYSIS =
       new PoissonCholesky(
-          "cholesky-analysis", new Target.Time(0.8 * 1_173_000), PoissonCholesky::analyse);
+          "cholesky-analysis", new Target.Ratio(0.8), PoissonCholesky::analyse);
 
   @Override
   public Trial prepare(Device device) {

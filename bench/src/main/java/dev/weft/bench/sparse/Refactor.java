@@ -25,7 +25,7 @@ public final class Refactor implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.4);
+    return new Target.Ratio(0.5);
   }
 
   @Override
