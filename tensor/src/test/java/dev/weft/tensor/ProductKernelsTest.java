@@ -13,15 +13,19 @@ import static dev.weft.tensor.internal.kernels.products.ProductKernel.SKINNY;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.TILED;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.TestDevices;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Each of Weft's own kernels, also where {@code matmul} would choose another or the vendor's. */
@@ -168,7 +172,6 @@ class ProductKernelsTest {
       UnaryOperator<Tensor> epilogue = p -> p.add(bias).maximum(0).multiply(scales).add(residual);
       Tensor product = multiply(kernel, left, right);
       Tensor fused = epilogue.apply(product).eval();
-      assertTrue(product.isEvaluated());
       Tensor stored = multiply(kernel, left, right).eval();
       assertArrayEquals(stored.toFloatArray(), product.toFloatArray());
       assertArrayEquals(epilogue.apply(stored).toFloatArray(), fused.toFloatArray());
@@ -178,6 +181,28 @@ class ProductKernelsTest {
       assertArrayEquals(
           activation.apply(stored).toFloatArray(),
           activation.apply(multiply(kernel, left, right)).toFloatArray());
+    }
+  }
+
+  @OnFastDevices
+  void aLargeProductIsStoredOnlyOnceItsLikeHasComeBack(Device device) {
+    Tensor left = Host.signed(1, 1, 2048, 24).on(device, BF16);
+    Tensor right = Host.signed(2, 1, 2056, 24).on(device, BF16);
+    UnaryOperator<Tensor> light = p -> p.maximum(0);
+    UnaryOperator<Tensor> heavy = p -> Elementwise.erf(p).multiply(p);
+    for (UnaryOperator<Tensor> epilogue : List.of(light, heavy)) {
+      Tensor factor = left.add(0).eval();
+      Tensor product = multiply(TILED, factor, right);
+      Tensor fused = epilogue.apply(product).eval();
+      assertFalse(product.isEvaluated());
+      factor.array(DType.BF16).fill(0f);
+      Tensor stored = multiply(TILED, left, right).eval();
+      assertArrayEquals(stored.toFloatArray(), product.toFloatArray());
+      assertArrayEquals(epilogue.apply(stored).toFloatArray(), fused.toFloatArray());
+
+      Tensor next = multiply(TILED, left, right);
+      assertArrayEquals(fused.toFloatArray(), epilogue.apply(next).toFloatArray());
+      assertTrue(next.isEvaluated());
     }
   }
 

@@ -68,12 +68,14 @@ final class Evaluator {
     Operation.Product operation = (Operation.Product) Objects.requireNonNull(product.operation());
     Factor left = lease.factor(product.operand(0));
     Factor right = lease.factor(product.operand(1));
-    // The product is stored too, as it may be used again.
+    boolean stored = !product.staysLazy(alone ? null : fusion);
     return () -> {
       Epilogue epilogue = alone ? null : new Epilogue(fusion.program(), memoryFor(last));
-      Output output = new Output(product.type, memoryFor(product), epilogue, null);
-      operation.multiplication().compute(left, right, output);
-      product.store(output.products());
+      DeviceArray<Object> products = stored ? memoryFor(product) : null;
+      operation
+          .multiplication()
+          .compute(left, right, new Output(product.type, products, epilogue, null));
+      if (products != null) product.store(products);
       if (epilogue != null) last.store(epilogue.results());
     };
   }

@@ -11,6 +11,7 @@ import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.schedule.Expression;
 import dev.weft.tensor.internal.schedule.Fusion;
 import dev.weft.tensor.internal.schedule.Operation;
+import dev.weft.tensor.internal.schedule.ProductUses;
 import dev.weft.tensor.internal.schedule.Scheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,6 +54,9 @@ public final class Node implements Expression<Node> {
 
   /** Whether a product has asked to compute it. */
   private boolean prologue;
+
+  /** Of a product that has been computed and not stored: its look for {@link ProductUses}. */
+  private int look = -1;
 
   /** Whether it stayed lazy in a recording, so that no replay leaves its value anywhere. */
   private volatile boolean expired;
@@ -238,6 +242,24 @@ public final class Node implements Expression<Node> {
       prologue = true;
       return first && isLazy() && Scheduler.isPrologue(fuse(List.of(this)));
     }
+  }
+
+  /**
+   * Decides whether a product that is about to be computed goes only to its epilogue. The caller
+   * holds the lock.
+   */
+  boolean staysLazy(@Nullable Fusion<Node> epilogue) {
+    if (look >= 0) {
+      ProductUses.cameBack(look);
+      return false;
+    }
+    if (epilogue == null || place != null || !(operation instanceof Operation.Product(var way)))
+      return false;
+    int guess = ProductUses.lookOf(device, this, epilogue);
+    if (!ProductUses.mayStayLazy(this, guess)) return false;
+    look = guess;
+    operation = new Operation.Product(way.asWithEpilogue());
+    return true;
   }
 
   /** Whether it is a view of a node that the tape tracks. */

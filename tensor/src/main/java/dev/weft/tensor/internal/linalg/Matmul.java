@@ -74,23 +74,28 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
   }
 
   @Override
+  public Multiplication asWithEpilogue() {
+    return ProductKernel.TILED;
+  }
+
+  @Override
   public void compute(Factor left, Factor right, Output output) {
-    if (output.epilogue() != null) {
+    DeviceArray<Object> products = output.products();
+    if (products == null || output.epilogue() != null) {
       ProductKernel.TILED.compute(left, right, output);
       return;
     }
     int batch = left.batch();
     Gemm.Operand a = operand(left.axes().matrices(), left.axes().lines(), left.axes().depths());
     Gemm.Operand b = operand(right.axes().matrices(), right.axes().depths(), right.axes().lines());
-    output
-        .products()
+    products
         .device()
         .run(
             MatmulRoutine.INSTANCE,
             new Gemm(left.type(), tf32, batch, a, b).words(),
             span(left, a.span(batch)),
             span(right, b.span(batch)),
-            output.products());
+            products);
   }
 
   private static Gemm.Operand operand(Strided matrices, Strided rows, Strided columns) {

@@ -7,6 +7,11 @@ public interface Multiplication {
   /** Whether its kernel can go on to this epilogue. */
   boolean takesEpilogue(Program epilogue);
 
+  /** The way that rounds a product alone as this one does before an epilogue. */
+  default Multiplication asWithEpilogue() {
+    return this;
+  }
+
   /** Launches the work. The caller has a scope. */
   void compute(Factor left, Factor right, Output output);
 }

@@ -5,16 +5,18 @@ import dev.weft.DeviceArray;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.layout.Strided;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a product goes: to a vector of its own, and through an epilogue to another one.
  *
+ * @param products null if only the epilogue needs them
  * @param placement null if the matrices lie there by rows
  */
 public record Output(
     ElementType type,
-    DeviceArray<Object> products,
+    @Nullable DeviceArray<Object> products,
     @Nullable Epilogue epilogue,
     @Nullable Placement placement) {
   /** An element-wise program that reads the product at its own index. */
@@ -34,12 +36,12 @@ public record Output(
   }
 
   Device device() {
-    return products.device();
+    return (epilogue != null ? epilogue.results : Objects.requireNonNull(products)).device();
   }
 
   /** For results in this shape. Null unless there is one that a tile of sums can run in place. */
   @Nullable Epilogue epilogueInRegisters(long[] shape) {
-    if (epilogue == null || placement != null || !epilogue.results.type().equals(products.type()))
+    if (epilogue == null || placement != null || !epilogue.results.type().equals(type.storage()))
       return null;
     Program program = epilogue.program.inCells(shape);
     return program == null ? null : new Epilogue(program, epilogue.results.reshape(shape));

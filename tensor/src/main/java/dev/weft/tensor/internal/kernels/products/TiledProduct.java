@@ -65,9 +65,11 @@ final class TiledProduct {
     TiledProduct product = new TiledProduct(left, right, output, inPieces);
     long[] shape = {product.batch, product.rows, product.columns};
     Epilogue inRegisters = output.epilogueInRegisters(shape);
+    DeviceArray<Object> products = output.products();
     if (product.splits > 1) product.storeInParts(output);
     else if (output.isPlain() || inRegisters != null)
-      product.store(output.products().reshape(shape), inRegisters);
+      product.store(
+          output.device(), products == null ? null : products.reshape(shape), inRegisters);
     else product.storeInTurns(output);
   }
 
@@ -77,35 +79,34 @@ final class TiledProduct {
     DeviceArray<Object> parts =
         DeviceArray.uninitialized(
             output.device(), Output.sumsOf(type).boxes(), (long) splits * batch, rows, pitch);
-    store(parts, null);
+    store(output.device(), parts, null);
     PartialSums.finish(parts.reshape(splits, (long) batch * rows, pitch), columns, output);
   }
 
   /** Fills a matrix for each split and each of the batch. */
-  private void store(DeviceArray<Object> matrices, @Nullable Epilogue epilogue) {
+  private void store(
+      Device device, @Nullable DeviceArray<Object> matrices, @Nullable Epilogue epilogue) {
     Turns blocks = Turns.single(tiling, rows, columns);
-    matrices
-        .device()
-        .launch(
-            grid(matrices.device(), blocks),
-            t -> {
-              int matrix = blocks.matrix(t.block());
-              int row = blocks.row(t.block(), 0) * tileRows.get();
-              int column = blocks.column(t.block(), 0) * tileColumns.get();
-              RegisterTile<Object> sums = sum(t, matrix, row, column, _ -> {});
-              sums.store(matrices.select(0, matrix), row, column);
-              if (epilogue == null) return;
-              sums.update(
-                  (i, j, sum) -> {
-                    Cell cell =
-                        new Cell(
-                            matrix, Math.min(row + i, rows - 1), Math.min(column + j, columns - 1));
-                    return epilogue
-                        .program()
-                        .after(cell, matrices.type().convert(sums.type(), sum));
-                  });
-              sums.store(epilogue.results().select(0, matrix), row, column);
-            });
+    device.launch(
+        grid(device, blocks),
+        t -> {
+          int matrix = blocks.matrix(t.block());
+          int row = blocks.row(t.block(), 0) * tileRows.get();
+          int column = blocks.column(t.block(), 0) * tileColumns.get();
+          RegisterTile<Object> sums = sum(t, matrix, row, column, _ -> {});
+          if (matrices != null) sums.store(matrices.select(0, matrix), row, column);
+          if (epilogue == null) return;
+          sums.update(
+              (i, j, sum) -> {
+                Cell cell =
+                    new Cell(
+                        matrix, Math.min(row + i, rows - 1), Math.min(column + j, columns - 1));
+                return epilogue
+                    .program()
+                    .after(cell, epilogue.results().type().convert(sums.type(), sum));
+              });
+          sums.store(epilogue.results().select(0, matrix), row, column);
+        });
   }
 
   private void storeInTurns(Output output) {

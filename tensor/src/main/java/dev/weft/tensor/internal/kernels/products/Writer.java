@@ -71,7 +71,7 @@ final class Writer {
     // The mask changes nothing, but shows the compiler that loads and stores can merge.
     long first = (position + Integer.toUnsignedLong(rows) * Integer.toUnsignedLong(pitch)) & -run();
     Object[][] results = epilogue == null ? null : epilogue.after(first, values);
-    for (int i = 0; i < run(); i++) {
+    for (int i = 0; output.products() != null && i < run(); i++) {
       Kernels.unroll();
       output.products().withKnownAlignment().store(first + i, values[i]);
     }
