@@ -174,10 +174,20 @@ public abstract class Tile<T> {
     separate();
     if (type.equals(source.type) && movesInChunks() && source.movesInChunks())
       forEachRun(slot -> putChunk(slot, source.chunkAt(slot)));
+    else if (type.equals(DType.BF16) && source.layout instanceof TileLayout.Squares)
+      source.forEach(2, slot -> putPair(source, slot));
     else
       source.forEachSlot(
           slot -> putBeside(source, slot, castToWrite(type, source.type, source.at(slot))));
     separate();
+  }
+
+  /** Rounding to bf16 between two stores would keep them from merging. */
+  private <S> void putPair(RegisterTile<S> source, int slot) {
+    T first = cast(type, source.type, source.at(slot));
+    T second = cast(type, source.type, source.at(slot + 1));
+    putBeside(source, slot, first);
+    putBeside(source, slot + 1, second);
   }
 
   /** Combines all elements in no promised order, and gives the result to every thread. */
@@ -265,7 +275,7 @@ public abstract class Tile<T> {
     forEach(layout.signature(), action);
   }
 
-  private void forEach(int step, IntConsumer action) {
+  void forEach(int step, IntConsumer action) {
     for (int slot = 0; slot < layout.slots(); slot += step) {
       Kernels.unroll();
       if (layout.holds(slot)) action.accept(slot);

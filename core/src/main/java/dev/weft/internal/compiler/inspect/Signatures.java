@@ -51,7 +51,7 @@ final class Signatures {
       case CONVERT -> number && is(result, t) && (isInteger(result) || result.isFloating());
       case BITCAST -> number && is(result, t) && result.isWide() == t.isWide();
       case FLOAT16_TO_FLOAT -> is(F32, I32);
-      case FLOAT_TO_FLOAT16, ROUND_TO_BFLOAT16 -> is(I32, F32);
+      case FLOAT_TO_FLOAT16, FLOAT_TO_BFLOAT16, ROUND_TO_BFLOAT16 -> is(I32, F32);
       case EQ, NE -> is(BOOL, t, t);
       case LT, LE -> number && is(BOOL, t, t);
       case LT_UNSIGNED -> integer && is(BOOL, t, t);

@@ -49,6 +49,8 @@ public enum Op {
   FLOAT_TO_FLOAT16(ARITHMETIC),
   /** (float): the bits of the nearest float that bf16 holds. Only the emitter of C++ sees it. */
   ROUND_TO_BFLOAT16(ARITHMETIC),
+  /** Its upper half, sign-extended, for a store. A GPU converts two neighbours at once. */
+  FLOAT_TO_BFLOAT16(ARITHMETIC),
 
   EQ(COMPARISON),
   NE(COMPARISON),

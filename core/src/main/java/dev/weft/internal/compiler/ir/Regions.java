@@ -86,6 +86,7 @@ public final class Regions {
           && i.name() == null
           // Its instruction would keep the stores around it from merging.
           && i.op() != Op.ROUND_TO_BFLOAT16
+          && i.op() != Op.FLOAT_TO_BFLOAT16
           && depth < MAX_EXPRESSION_DEPTH
           && uses.getOrDefault(i, 0) == 1) depths.put(i, depth + 1);
       findExpressions(node.body(), uses, found);

@@ -95,14 +95,14 @@ public final class FloatForms extends Rewriter {
     Value bits = out.emit(Op.BITCAST, Type.I32, isNaN.operand(0));
     Value odd = out.apply(Op.AND, out.apply(Op.SHR, bits, HALF_WORD), Constant.of(1));
     Value raised = out.apply(Op.ADD, out.apply(Op.ADD, bits, Constant.of(0x7FFF)), odd);
-    return choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD))
-        ? out.apply(
-            Op.SHR,
-            isBfloat16(isNaN.operand(0))
-                ? bits
-                : out.emit(Op.ROUND_TO_BFLOAT16, Type.I32, isNaN.operand(0)),
-            HALF_WORD)
-        : null;
+    if (!choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD))) return null;
+    Instruction widened = Instruction.match(isNaN.operand(0), Op.BITCAST);
+    Instruction rounded =
+        widened == null ? null : Instruction.match(widened.operand(0), Op.ROUND_TO_BFLOAT16);
+    if (rounded != null) return out.emit(Op.FLOAT_TO_BFLOAT16, Type.I32, rounded.operand(0));
+    return isBfloat16(bits)
+        ? out.apply(Op.SHR, bits, HALF_WORD)
+        : out.emit(Op.FLOAT_TO_BFLOAT16, Type.I32, isNaN.operand(0));
   }
 
   /**
@@ -120,10 +120,10 @@ public final class FloatForms extends Rewriter {
         };
   }
 
-  private static @Nullable Value wholeBfloat16(Value[] shift) {
-    Instruction down = Instruction.match(shift[0], Op.SHR);
-    return down != null && down.operand(1).equals(HALF_WORD) && shift[1].equals(HALF_WORD)
-        ? Instruction.match(down.operand(0), Op.ROUND_TO_BFLOAT16)
+  private @Nullable Value wholeBfloat16(Value[] shift) {
+    Instruction half = Instruction.match(shift[0], Op.FLOAT_TO_BFLOAT16);
+    return half != null && shift[1].equals(HALF_WORD)
+        ? out.emit(Op.ROUND_TO_BFLOAT16, Type.I32, half.operand(0))
         : null;
   }
 

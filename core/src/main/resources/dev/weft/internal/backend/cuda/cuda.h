@@ -20,6 +20,11 @@ WEFT u32 roundToBfloat16(float x) {
   asm("cvt.rn.bf16x2.f32 %0, %1, 0f00000000;" : "=r"(bits) : "f"(x));
   return bits;
 }
+WEFT u32 floatToBfloat16(float x) {
+  short bits;
+  asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+  return bits;
+}
 #endif
 
 // PTX orders -0.0 below 0.0, as Java does; C does not promise to.

@@ -20,6 +20,7 @@ WEFT u64 unsignedMultiplyHigh(u64 a, u64 b) { return __umul64hi(a, b); }
 
 #ifndef WEFT_HAS_BFLOAT16
 WEFT u32 roundToBfloat16(float x) { return x != x ? 0x7FC00000 : (toBits(x) + 0x7FFF + (toBits(x) >> 16 & 1)) & 0xFFFF0000; }
+WEFT u32 floatToBfloat16(float x) { return short(roundToBfloat16(x) >> 16); }
 #endif
 
 #define WEFT_UNARY(name, c) \

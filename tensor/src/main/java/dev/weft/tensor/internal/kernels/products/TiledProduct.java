@@ -90,9 +90,10 @@ final class TiledProduct {
     device.launch(
         grid(device, blocks),
         t -> {
-          int matrix = blocks.matrix(t.block());
-          int row = blocks.row(t.block(), 0) * tileRows.get();
-          int column = blocks.column(t.block(), 0) * tileColumns.get();
+          Turns.Place place = blocks.first(t.block());
+          int matrix = place.matrix();
+          int row = place.row() * tileRows.get();
+          int column = place.column() * tileColumns.get();
           RegisterTile<Object> sums = sum(t, matrix, row, column, _ -> {});
           if (matrices != null) sums.store(matrices.select(0, matrix), row, column);
           if (epilogue == null) return;
@@ -120,24 +121,26 @@ final class TiledProduct {
         t -> {
           SharedTile<Object> done =
               SharedTile.of(t, output.type().boxes(), tileRows.get(), tileColumns.get());
+          Turns.Place first = turns.first(t.block());
           for (int turn = 0; turn < turns.count(); turn++) {
-            int row = turns.row(t.block(), turn) * tileRows.get();
-            int column = turns.column(t.block(), turn) * tileColumns.get();
-            FinishedTile last = finished(t, done, writer, turns, Math.max(0, turn - 1));
+            int row = turns.after(first, turn).row() * tileRows.get();
+            int column = turns.after(first, turn).column() * tileColumns.get();
+            FinishedTile last =
+                finished(t, done, writer, turns.after(first, Math.max(0, turn - 1)));
             int waiting = turn == 0 ? 0 : pieces;
             IntConsumer meanwhile =
                 step -> last.store(step * share, Math.min(step * share + share, waiting));
-            done.copyFrom(sum(t, turns.matrix(t.block()), row, column, meanwhile));
+            done.copyFrom(sum(t, first.matrix(), row, column, meanwhile));
           }
-          finished(t, done, writer, turns, turns.count() - 1).store(0, pieces);
+          finished(t, done, writer, turns.after(first, turns.count() - 1)).store(0, pieces);
         });
   }
 
   private FinishedTile finished(
-      KernelThread t, SharedTile<Object> done, Writer writer, Turns turns, int turn) {
-    int row = turns.row(t.block(), turn) * done.rows();
-    int column = turns.column(t.block(), turn) * done.columns();
-    long first = (long) turns.matrix(t.block()) * rows + row;
+      KernelThread t, SharedTile<Object> done, Writer writer, Turns.Place place) {
+    int row = place.row() * done.rows();
+    int column = place.column() * done.columns();
+    long first = (long) place.matrix() * rows + row;
     return new FinishedTile(t, done, writer, first, column, rows - row, columns - column);
   }
 

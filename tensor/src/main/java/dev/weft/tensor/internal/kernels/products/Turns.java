@@ -43,15 +43,15 @@ record Turns(int count, int blocks, int across, int rowStep, int columnStep) {
     return Math.ceilDiv(batch * blocks, device.multiprocessors()) * (2L * count + 1);
   }
 
-  int matrix(int block) {
-    return block / blocks;
+  /** A tile's matrix, and its place there, counted in tiles. */
+  record Place(int matrix, int row, int column) {}
+
+  /** It divides, which the GPU's compiler does not move out of a loop. */
+  Place first(int block) {
+    return new Place(block / blocks, block % blocks / across, block % blocks % across);
   }
 
-  int row(int block, int turn) {
-    return block % blocks / across + turn * rowStep;
-  }
-
-  int column(int block, int turn) {
-    return block % blocks % across + turn * columnStep;
+  Place after(Place first, int turn) {
+    return new Place(first.matrix, first.row + turn * rowStep, first.column + turn * columnStep);
   }
 }
