@@ -42,7 +42,8 @@ module dev.weft {
       dev.weft.optim,
       dev.weft.sparse;
   exports dev.weft.internal.lang to
-      dev.weft.geometry;
+      dev.weft.geometry,
+      dev.weft.optim;
   exports dev.weft.internal.runtime to
       dev.weft.cli;
   exports dev.weft.internal.process to

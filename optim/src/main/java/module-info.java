@@ -7,6 +7,7 @@ module dev.weft.optim {
   requires transitive dev.weft.sparse;
 
   exports dev.weft.optim;
+  exports dev.weft.optim.modeling;
   exports dev.weft.optim.opf;
 
   opens dev.weft.optim to
@@ -16,6 +17,8 @@ module dev.weft.optim {
   opens dev.weft.optim.internal.kkt to
       dev.weft;
   opens dev.weft.optim.internal.model to
+      dev.weft;
+  opens dev.weft.optim.modeling to
       dev.weft;
   opens dev.weft.optim.opf to
       dev.weft;

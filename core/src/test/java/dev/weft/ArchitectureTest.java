@@ -19,11 +19,11 @@ process:
         lang: compiler.ir
         compiler.inspect: compiler.ir
         compiler.bytecode: compiler.ir lang
-        compiler.frontend: compiler.bytecode compiler.ir lang
         compiler.passes: compiler.ir
         compiler.tile: compiler.ir compiler.passes
         compiler: compiler.ir compiler.inspect compiler.passes compiler.tile io process
-        compiler.autodiff: compiler.ir compiler.passes
+        compiler.autodiff: compiler.ir compiler.passes lang
+        compiler.frontend: compiler.autodiff compiler.bytecode compiler.ir lang
         backend.spi: compiler.ir compiler.passes lang process
         backend.source: compiler compiler.tile compiler.ir compiler.passes
         backend.gpu: compiler.tile backend.spi backend.source compiler.ir compiler.frontend compiler.passes lang foreign io process trace

@@ -1,15 +1,18 @@
 package dev.weft;
 
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.internal.process.Settings;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -141,5 +144,48 @@ class RandomDerivativesTest {
       assertDoesNotThrow(
           () -> DerivativeTest.check(values, x), "seed " + (FIRST + k) + ":\n" + methods.get(k));
     }
+  }
+
+  @OnEveryDevice
+  @SuppressWarnings("unchecked")
+  void secondDerivativesMatchDifferencesOnTheHost(Device device) {
+    int count = Math.ceilDiv(COUNT, TestDevices.size(device, 3, 10));
+    StringBuilder source =
+        new StringBuilder(
+            "import dev.weft.*; public class Snippet extends java.util.ArrayList<Fn<double[], Double>> {"
+                + " record X(double[] v) { double get(int k) { return v[k]; } }");
+    for (int k = 0; k < count; k++)
+      source.append(
+          "static double f%d(X x, int i) {\n%s}\n{ add(v -> f%d(new X(v), 4)); }\n"
+              .formatted(k, new Writer(FIRST + k).method(), k));
+    double[] point = new Random(7).doubles(6, -1, 1).toArray();
+    F64Array x = F64Array.of(device, point);
+    F64Array found = F64Array.zeros(device, 36);
+    for (Fn<double[], Double> f : (List<Fn<double[], Double>>) Snippets.instance(source + "}")) {
+      device.forEach(
+          1,
+          _ -> {
+            double[] v = new double[6];
+            for (int i = 0; i < 6; i++) v[i] = x.get(i);
+            double[] hessian = Calculus.hessian(f::apply, v);
+            for (int i = 0; i < 36; i++) found.set(i, hessian[i]);
+          });
+      double[] hessian = found.toArray();
+      double size = 1 + DoubleStream.of(hessian).map(Math::abs).max().orElseThrow();
+      for (int i = 0; i < 36; i++)
+        assertEquals(secondDifference(f, point, i / 6, i % 6), hessian[i], 1e-4 * size);
+    }
+  }
+
+  private static double secondDifference(Fn<double[], Double> f, double[] point, int i, int j) {
+    double h = 1e-4;
+    double sum = 0;
+    for (int corner = 0; corner < 4; corner++) {
+      double[] moved = point.clone();
+      moved[i] += corner < 2 ? h : -h;
+      moved[j] += corner % 2 == 0 ? h : -h;
+      sum += corner % 3 == 0 ? f.apply(moved) : -f.apply(moved);
+    }
+    return sum / (4 * h * h);
   }
 }

@@ -23,6 +23,7 @@ class ManualTest {
               ".sparse",
               ".sparse.lu",
               ".optim",
+              ".optim.modeling",
               ".optim.opf",
               ".tensor",
               ".gnn",

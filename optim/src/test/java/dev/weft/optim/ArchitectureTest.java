@@ -14,6 +14,7 @@ class ArchitectureTest {
         kkt: model
         barrier: terms model kkt
         api: terms model barrier
+        modeling: api
         opf.matpower:
         opf.grid: opf.matpower
         opf.formulation: api opf.grid

@@ -225,6 +225,27 @@ public final class Intrinsics {
     return value;
   }
 
+  /** Gives the function's value, and hands it its derivatives up to a constant order of 0 to 2. */
+  @SuppressWarnings("DoNotCallSuggester") // Kernels call it.
+  public static double differentiate(Partials function, int order) {
+    throw new UnsupportedOperationException("Derivatives of code can only be taken in a kernel");
+  }
+
+  /** The innermost function of this class that is being differentiated, if any. */
+  public static <P extends Partials> @Nullable P enclosing(Class<P> type) {
+    return null;
+  }
+
+  /** A constant, which is the same for keys that the function computes alike. */
+  public static int variableNumber(Partials function, int key) {
+    return key;
+  }
+
+  /** {@code value}, as the function's variable with that number. */
+  public static double variable(Partials function, int number, double value) {
+    return value;
+  }
+
   /** Gives {@code record}, and has the compiler remember {@code note} with its very components. */
   public static <R extends Record> R attach(R record, Record note) {
     return record;

@@ -35,7 +35,11 @@ public final class Launcher {
   /** A kernel for one shape of captures, and the slot of each captured buffer. */
   @SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
   private record Variant(
-      CompiledKernel code, int[] slots, boolean readsVariables, List<Object> tables) {}
+      CompiledKernel code,
+      int[] slots,
+      boolean readsVariables,
+      boolean runsAsJava,
+      List<Object> tables) {}
 
   Launcher(DeviceRuntime device) {
     this.device = device;
@@ -67,7 +71,8 @@ public final class Launcher {
     Variant variant = variant(form, body, bindings, derivatives != null);
     CompiledKernel code = variant.code;
     List<Use> uses = new ArrayList<>(variant.slots.length + 1);
-    try (Loans loans = new Loans(device, code, uses)) {
+    boolean hasLambda = derivatives == null && variant.runsAsJava;
+    try (Loans loans = new Loans(device, code, uses, hasLambda)) {
       for (int i = 0; i < variant.slots.length; i++) {
         Buffer buffer = code.captured.get(i);
         Object captured = bindings.object(variant.slots[i]);
@@ -102,7 +107,7 @@ public final class Launcher {
                 caller,
                 run,
                 Objects.requireNonNull(executable),
-                body,
+                hasLambda ? body : null,
                 variant.readsVariables && !loans.waits());
       loans.collect(faults);
       if (caller.recorder == null && derivatives == null && device.backend.consumesLaunches()) {
@@ -187,6 +192,7 @@ public final class Launcher {
             code,
             code.captured.stream().mapToInt(translation::slotOf).toArray(),
             translation.readsVariables(),
+            translation.runsAsJava(),
             translation.tables());
     observers.forEach(observer -> observer.accept(form, body));
     translations.incrementAndGet();

@@ -14,6 +14,7 @@ final class Loans implements AutoCloseable {
   private final DeviceRuntime device;
   private final KernelCode kernel;
   private final List<Use> uses;
+  private final boolean callsLambda;
 
   // Most launches borrow nothing, and should not pay for lists.
   private List<Allocation> borrowed = List.of();
@@ -32,8 +33,13 @@ final class Loans implements AutoCloseable {
     }
   }
 
-  /** Each loan is added to {@code uses}. */
-  Loans(DeviceRuntime device, KernelCode kernel, List<Use> uses) {
+  /**
+   * Each loan is added to {@code uses}.
+   *
+   * @param hasLambda whether the launch comes with its lambda
+   */
+  Loans(DeviceRuntime device, KernelCode kernel, List<Use> uses, boolean hasLambda) {
+    callsLambda = hasLambda && device.info().runsLambda();
     this.device = device;
     this.kernel = kernel;
     this.uses = uses;
@@ -46,9 +52,8 @@ final class Loans implements AutoCloseable {
       uses.add(new Use(recorder.constant(JavaArrays.segment(array)), 0, false));
       return;
     }
-    boolean seesHeap = callsLambda();
-    waits |= written || seesHeap;
-    if (seesHeap) return;
+    waits |= written || callsLambda;
+    if (callsLambda) return;
     Copy copy = copies.stream().filter(known -> known.array.equals(array)).findFirst().orElse(null);
     if (copy == null) {
       MemorySegment contents = JavaArrays.segment(array);
@@ -58,10 +63,6 @@ final class Loans implements AutoCloseable {
     }
     copy.written |= written;
     uses.add(new Use(copy.allocation, 0, written));
-  }
-
-  private boolean callsLambda() {
-    return device.info().runsLambda() && device.differentiation() == null;
   }
 
   /** A launch that a graph or a tape keeps may run again, and so zeroes counters of its own. */
@@ -80,7 +81,7 @@ final class Loans implements AutoCloseable {
   void output() {
     if (device.recorder() != null) throw cannotRecord("prints", "Write the values to an array");
     waits = true;
-    if (!callsLambda()) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
+    if (!callsLambda) log = zeroed((long) LaunchWords.OUTPUT_WORDS * Long.BYTES);
   }
 
   /** Whether {@link #collect} waits for the kernel. */

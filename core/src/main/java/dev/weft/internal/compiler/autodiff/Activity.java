@@ -25,13 +25,14 @@ import java.util.stream.Collectors;
  * and reach a store. It refuses whatever would lose one on the way.
  */
 public final class Activity {
-  private final Kernel kernel;
+  private final boolean cooperative;
   private final Map<Buffer, Integer> groups;
   private final Set<Buffer> buffers;
   private final Set<Buffer> onlyNumbers;
   private final Map<Value, List<Value>> incoming = new HashMap<>();
   private final List<Instruction> instructions = new ArrayList<>();
-  private final Set<Value> varied = new HashSet<>();
+  private final Set<Value> seeds;
+  private final Set<Value> varied;
   private final Set<Value> active = new HashSet<>();
 
   /** Integers made from a varied number's bits, and the kernel's own buffers that hold some. */
@@ -48,11 +49,33 @@ public final class Activity {
    */
   public Activity(
       Kernel kernel, Set<Buffer> tracked, Set<Buffer> onlyNumbers, Map<Buffer, Integer> groups) {
+    this(kernel.body(), kernel.form().cooperative(), tracked, onlyNumbers, groups, Set.of());
+  }
+
+  /** Of a function inside a thread: what depends on the seeds, and reaches a result. */
+  Activity(List<Node> region, Set<Value> seeds, List<Value> results) {
+    this(region, false, Set.of(), Set.of(), Map.of(), seeds);
+    for (Instruction i : instructions) {
+      if (writesDerivative(i) && i.access().buffer().space() != Buffer.Space.LOCAL)
+        throw refusal(i, "a function that stores in an array of the device", "Store its result");
+    }
+    activate(results);
+  }
+
+  private Activity(
+      List<Node> region,
+      boolean cooperative,
+      Set<Buffer> tracked,
+      Set<Buffer> onlyNumbers,
+      Map<Buffer, Integer> groups,
+      Set<Value> seeds) {
     this.onlyNumbers = onlyNumbers;
-    this.kernel = kernel;
+    this.cooperative = cooperative;
     this.groups = groups;
+    this.seeds = seeds;
+    varied = new HashSet<>(seeds);
     buffers = new HashSet<>(tracked);
-    Regions.forEach(kernel.body(), this::index);
+    Regions.forEach(region, this::index);
     for (int known = -1; known != size(); ) {
       known = size();
       incoming.forEach((parameter, sources) -> inherit(parameter, sources, sources));
@@ -63,6 +86,10 @@ public final class Activity {
 
   boolean has(Value value) {
     return active.contains(value);
+  }
+
+  boolean isSeed(Value value) {
+    return seeds.contains(value);
   }
 
   boolean has(Buffer buffer) {
@@ -179,13 +206,17 @@ public final class Activity {
 
   private void checkWrite(Instruction write) {
     if (write.op() == Op.CLEAR) return;
-    if (kernel.form().cooperative())
+    if (cooperative)
       throw refusal(
           write, "a kernel whose threads work together", "Use forEach, or give it a rule");
     if (holdsBits(write)) throw bitsRefusal(write);
     if (write.op() != Op.STORE && write.op() != Op.ATOMIC_ADD)
       throw refusal(write, write.op().methodName(), "Of the atomic methods, use atomicAdd alone");
-    Deque<Value> pending = new ArrayDeque<>(stored(write));
+    activate(stored(write));
+  }
+
+  private void activate(List<Value> results) {
+    Deque<Value> pending = new ArrayDeque<>(results);
     while (!pending.isEmpty()) {
       Value value = pending.pop();
       if (!varied.contains(value) || !active.add(value)) continue;

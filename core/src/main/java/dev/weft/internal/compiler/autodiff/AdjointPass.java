@@ -146,7 +146,7 @@ public final class AdjointPass {
       } else if (adjoint != null) {
         for (int k : Slopes.positions(old)) {
           if (activity.has(old.operand(k)))
-            add(old.operand(k), Slopes.scale(out, old.op(), operands, result, k, adjoint));
+            add(old.operand(k), Slopes.scale(out, old.op(), operands, result, k, adjoint, false));
         }
       }
       undo.run();

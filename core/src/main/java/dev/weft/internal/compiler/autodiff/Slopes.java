@@ -16,7 +16,11 @@ final class Slopes {
   private final Builder out;
   private final Type type;
 
-  private Slopes(Builder out, Type type) {
+  /** Whether the slopes may be differentiated in turn. */
+  private final boolean again;
+
+  private Slopes(Builder out, Type type, boolean again) {
+    this.again = again;
     this.out = out;
     this.type = type;
   }
@@ -44,7 +48,14 @@ final class Slopes {
    * zero that is never used.
    */
   static Value scale(
-      Builder out, Op op, Value[] operands, Value result, int position, Value change) {
+      Builder out,
+      Op op,
+      Value[] operands,
+      Value result,
+      int position,
+      Value change,
+      boolean again) {
+    Slopes slopes = new Slopes(out, result.type(), again);
     Value none = Constant.zero(change.type());
     Value a = operands[0];
     Value b = operands[Math.min(1, operands.length - 1)];
@@ -53,8 +64,8 @@ final class Slopes {
     if (op == Op.DIV && !(b instanceof Constant)) {
       // In this order, a quotient's slope overflows only if the product does.
       Value relative = out.apply(Op.DIV, change, b);
-      return unlessUnchanged(
-          out, change, first ? relative : out.apply(Op.NEG, out.apply(Op.MUL, relative, result)));
+      return slopes.unlessUnchanged(
+          change, first ? relative : out.apply(Op.NEG, out.apply(Op.MUL, relative, result)));
     }
     Value passes =
         switch (op) {
@@ -67,16 +78,22 @@ final class Slopes {
           default -> null;
         };
     if (passes != null) return out.apply(Op.SELECT, passes, change, none);
-    Value slope = new Slopes(out, result.type()).slope(op, operands, result, position);
+    Value slope = slopes.slope(op, operands, result, position);
     if (slope instanceof Constant known && Math.abs(known.asDouble()) == 1)
       return known.asDouble() > 0 ? change : out.apply(Op.NEG, change);
-    Value product = out.apply(Op.MUL, change, out.convert(change.type(), slope));
-    return slope instanceof Constant ? product : unlessUnchanged(out, change, product);
+    Value factor = out.convert(change.type(), slope);
+    if (change instanceof Constant known && known.asDouble() == 1) return factor;
+    Value product = out.apply(Op.MUL, change, factor);
+    return slope instanceof Constant ? product : slopes.unlessUnchanged(change, product);
   }
 
-  private static Value unlessUnchanged(Builder out, Value change, Value product) {
+  /** A change that is zero here may yet vary, and then the product does too. */
+  private Value unlessUnchanged(Value change, Value product) {
     Value none = Constant.zero(change.type());
-    return out.apply(Op.SELECT, out.apply(Op.EQ, change, none), none, product);
+    Value guarded = choose(out.apply(Op.EQ, change, none), none, product);
+    if (!again || change instanceof Constant) return guarded;
+    Value one = out.convert(change.type(), Constant.of(1));
+    return out.apply(Op.SLOPE, out.apply(Op.DETACH, guarded), product, one);
   }
 
   private static Value unlessRefused(Builder out, Value[] operands, Value change) {
@@ -96,7 +113,7 @@ final class Slopes {
     boolean first = position == 0;
     Value one = number(1);
     return switch (op) {
-      case ADD, CONVERT -> one;
+      case ADD, CONVERT, VARIABLE -> one;
       case SUB -> number(first ? 1 : -1);
       case NEG -> number(-1);
       case MUL -> first ? b : a;
@@ -125,10 +142,7 @@ final class Slopes {
               out.apply(Op.SQRT, times(minus(one, a), plus(one, a))));
       case ATAN -> over(one, plus(one, times(a, a)));
       case ERF -> times(number(2 / Math.sqrt(Math.PI)), out.apply(Op.EXP, negative(times(a, a))));
-      case POW ->
-          first
-              ? unlessZero(b, times(b, out.apply(Op.POW, a, minus(b, one))))
-              : unlessZero(r, times(r, out.apply(Op.LOG, a)));
+      case POW -> first ? powerAlongBase(a, b) : unlessZero(r, times(r, out.apply(Op.LOG, a)));
       case ATAN2 -> {
         Value radius = out.apply(Op.HYPOT, a, b);
         yield unlessZero(radius, over(over(first ? b : negative(a), radius), radius));
@@ -136,6 +150,18 @@ final class Slopes {
       case HYPOT -> unlessZero(r, over(first ? a : b, r));
       default -> throw new IllegalArgumentException(op + " has no slope");
     };
+  }
+
+  private Value powerAlongBase(Value base, Value exponent) {
+    Value lower = minus(exponent, number(1));
+    if (lower.equals(number(0))) return exponent;
+    Value product =
+        times(exponent, lower.equals(number(1)) ? base : out.apply(Op.POW, base, lower));
+    if (!again || exponent instanceof Constant) return unlessZero(exponent, product);
+    // 0 to the power of 0 is flat, and so is its slope.
+    Value bothZero =
+        out.apply(Op.AND, out.apply(Op.EQ, base, number(0)), out.apply(Op.EQ, exponent, number(0)));
+    return choose(bothZero, number(0), unlessUnchanged(exponent, product));
   }
 
   private Value number(double value) {

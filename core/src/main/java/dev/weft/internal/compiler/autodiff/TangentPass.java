@@ -1,7 +1,10 @@
 package dev.weft.internal.compiler.autodiff;
 
+import dev.weft.internal.compiler.ir.Access;
+import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
+import dev.weft.internal.compiler.ir.Element;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Label;
@@ -11,30 +14,50 @@ import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Forward mode: beside each active value, the kernel computes how it changes in each direction. */
 public final class TangentPass extends Rewriter {
-  private final Activity activity;
+  /** What is active in each direction. */
+  private final List<Activity> directions;
+
   private final Shadows shadows;
-  private final int directions;
-  private final Map<Value, List<Value>> tangents = new HashMap<>();
+  private final boolean again;
+  private final Map<Tangent, Value> tangents = new HashMap<>();
   private final Map<Label, Label> widened = new HashMap<>();
 
-  private TangentPass(Activity activity, Shadows shadows, int directions) {
+  private record Tangent(Value old, int direction) {}
+
+  /**
+   * @param again whether the tangents may be differentiated in turn
+   */
+  TangentPass(List<Activity> directions, Shadows shadows, boolean again) {
     super(new Builder());
-    this.activity = activity;
-    this.shadows = shadows;
     this.directions = directions;
+    this.shadows = shadows;
+    this.again = again;
   }
 
   public static Kernel apply(Kernel kernel, Activity activity, Shadows shadows, int directions) {
-    return Unmark.apply(new TangentPass(activity, shadows, directions).rewrite(kernel));
+    List<Activity> alike = Collections.nCopies(directions, activity);
+    return Unmark.apply(new TangentPass(alike, shadows, false).rewrite(kernel));
+  }
+
+  /** For a part of a kernel. The local arrays from before it start without tangents. */
+  List<Node> rewrite(List<Node> region) {
+    List<Node> body = out.region(() -> copy(region));
+    return out.region(
+        () -> {
+          for (Buffer local : shadows.locals())
+            out.access(Op.CLEAR, Access.plain(local, Element.I64));
+          out.addAll(body);
+        });
   }
 
   @Override
@@ -62,8 +85,8 @@ public final class TangentPass extends Rewriter {
     Label label = new Label();
     for (Variable parameter : old.parameters()) {
       define(parameter, label.addParameter(parameter.type(), parameter.name()));
-      if (activity.has(parameter))
-        tangents.put(parameter, eachDirection(_ -> label.addParameter(parameter.type(), "d")));
+      for (int d : directionsOf(parameter))
+        tangents.put(new Tangent(parameter, d), label.addParameter(parameter.type(), "d"));
     }
     widened.put(old, label);
     return label;
@@ -72,53 +95,52 @@ public final class TangentPass extends Rewriter {
   private List<Value> arguments(Label old, List<Value> operands) {
     List<Value> all = new ArrayList<>();
     for (int i = 0; i < operands.size(); i++) {
-      Value operand = operands.get(i);
-      all.add(value(operand));
-      if (activity.has(old.parameters().get(i)))
-        all.addAll(eachDirection(d -> tangent(operand, d)));
+      all.add(value(operands.get(i)));
+      for (int d : directionsOf(old.parameters().get(i))) all.add(tangent(operands.get(i), d));
     }
     return all;
   }
 
   @Override
   protected Value instruction(Instruction old, Value[] operands) {
-    if (activity.writesDerivative(old)) {
-      for (int d = 0; d < directions; d++) {
-        Value[] changed = operands.clone();
-        if (old.op() != Op.CLEAR) changed[2] = tangent(old.operand(2), d);
-        if (old.op() != Op.ATOMIC_ADD || activity.has(old.operand(2)))
-          out.access(old.op(), shadows.of(old.access(), d), changed);
-      }
+    for (int d = 0; d < directions.size(); d++) {
+      if (!directions.get(d).writesDerivative(old)) continue;
+      Value[] changed = operands.clone();
+      if (old.op() != Op.CLEAR) changed[2] = tangent(old.operand(2), d);
+      if (old.op() != Op.ATOMIC_ADD || directions.get(d).has(old.operand(2)))
+        out.access(old.op(), shadows.of(old.access(), d), changed);
     }
     Value result = super.instruction(old, operands);
-    if (activity.has(old))
+    for (int d : directionsOf(old))
       tangents.put(
-          old,
-          eachDirection(
-              d ->
-                  old.accessesMemory()
-                      ? out.access(Op.LOAD, shadows.of(old.access(), d), operands)
-                      : chain(old, operands, result, d)));
+          new Tangent(old, d),
+          old.accessesMemory()
+              ? out.access(Op.LOAD, shadows.of(old.access(), d), operands)
+              : chain(old, operands, result, d));
     return result;
   }
 
   private Value chain(Instruction old, Value[] operands, Value result, int direction) {
-    Value sum = null;
+    Activity activity = directions.get(direction);
+    Value sum = activity.isSeed(old) ? out.convert(old.type(), Constant.of(1)) : null;
     for (int position : Slopes.positions(old)) {
       if (!activity.has(old.operand(position))) continue;
       Value change = out.convert(old.type(), tangent(old.operand(position), direction));
-      Value term = Slopes.scale(out, old.op(), operands, result, position, change);
+      Value term = Slopes.scale(out, old.op(), operands, result, position, change, again);
       sum = sum == null ? term : out.apply(Op.ADD, sum, term);
     }
     return Objects.requireNonNull(sum);
   }
 
   private Value tangent(Value old, int direction) {
-    List<Value> known = tangents.get(old);
-    return known == null ? Constant.zero(old.type()) : known.get(direction);
+    return Objects.requireNonNullElse(tangentIfAny(old, direction), Constant.zero(old.type()));
   }
 
-  private List<Value> eachDirection(IntFunction<Value> make) {
-    return IntStream.range(0, directions).mapToObj(make).toList();
+  @Nullable Value tangentIfAny(Value old, int direction) {
+    return tangents.get(new Tangent(old, direction));
+  }
+
+  private int[] directionsOf(Value old) {
+    return IntStream.range(0, directions.size()).filter(d -> directions.get(d).has(old)).toArray();
   }
 }

@@ -32,12 +32,13 @@ final class Evaluation {
   final Form form;
   final Machine machine;
   final Findings findings;
-  final boolean differentiates;
+  private final boolean differentiates;
   final Messages messages = new Messages(this);
   final Buffers buffers = new Buffers(this);
   final References references = new References(this);
   final ArrayAccess arrays = new ArrayAccess(this);
   final Calls calls = new Calls(this);
+  final PartialCalls partials = new PartialCalls(this);
 
   Heap heap = Heap.EMPTY;
 
@@ -103,6 +104,11 @@ final class Evaluation {
 
   Frame frame() {
     return Objects.requireNonNull(frame);
+  }
+
+  /** Whether derivatives may be taken of the code that is being evaluated. */
+  boolean differentiates() {
+    return differentiates || partials.areOpen();
   }
 
   boolean checked() {

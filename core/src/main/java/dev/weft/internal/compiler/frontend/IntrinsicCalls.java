@@ -115,13 +115,18 @@ final class IntrinsicCalls {
       case "fence" -> signal(Op.FENCE, known(a.get(0), Reach.class).asOperand());
       case "spinWait" -> signal(Op.SPIN_WAIT, cx.scalar(a.get(0)));
       case "detach" ->
-          cx.differentiates ? Sym.of(OwnDerivatives.detach(out, cx.scalar(a.get(0)))) : a.get(0);
-      case "differentiates" -> Sym.of(cx.differentiates);
+          cx.differentiates() ? Sym.of(OwnDerivatives.detach(out, cx.scalar(a.get(0)))) : a.get(0);
+      case "differentiates" -> Sym.of(cx.differentiates());
       case "withDerivativeOf" ->
-          cx.differentiates
+          cx.differentiates()
               ? Sym.of(OwnDerivatives.following(out, cx.scalar(a.get(0)), cx.scalar(a.get(1))))
               : a.get(0);
-      case "withoutDerivativeWhere" -> cx.differentiates ? withoutDerivative(a) : a.get(0);
+      case "withoutDerivativeWhere" -> cx.differentiates() ? withoutDerivative(a) : a.get(0);
+      case "differentiate" ->
+          cx.partials.differentiate(a.get(0), cx.constant(a.get(1), "An order"));
+      case "enclosing" -> cx.partials.enclosing(known(a.get(0), Class.class));
+      case "variableNumber" -> cx.partials.number(a.get(0), cx.scalar(a.get(1)));
+      case "variable" -> cx.partials.variable(a.get(0), cx.scalar(a.get(1)), cx.scalar(a.get(2)));
       case "attach" -> {
         notes.put(a.get(0), a.get(1));
         yield a.get(0);

@@ -6,6 +6,7 @@ import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.ir.Value;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Opcode;
@@ -83,28 +84,39 @@ final class MethodEvaluator {
     out.addAll(emitted);
   }
 
-  /** Assumes that little changes, and evaluates the body again until the assumption holds. */
   private void loop(BasicBlock head) {
     Join.State entry = new Join.State(frame.save(head), cx.heap);
     Runnable rewind = checkpoint();
     int outerHint = frame.unroll;
     if (!head.walksObjects || !unroll(head)) {
-      Join join = new Join(cx);
-      backward.put(head, join);
-      for (Join.State assumed = join.assume(entry, head.assignedInLoop); assumed != null; ) {
+      List<Node> rolled = out.region(() -> roll(head, entry, rewind));
+      if (cx.partials.areOpen() && Regions.has(rolled, Op.VARIABLE_NUMBER)) {
+        // Each round may have variables of its own, which need code of their own.
         rewind.run();
-        join.rewind(0);
-        frame.restore(assumed.values());
-        cx.heap = assumed.heap();
-        frame.unroll = Node.Loop.NO_HINT;
-        List<Node> body = out.region(() -> iteration(head));
-        Join.State revised = join.revise(assumed);
-        if (revised == null) join.closeLoop(entry, assumed, body, frame.unroll);
-        assumed = revised;
-      }
+        frame.restore(entry.values());
+        cx.heap = entry.heap();
+        if (!unroll(head)) roll(head, entry, rewind);
+      } else out.addAll(rolled);
     }
     backward.remove(head);
     frame.unroll = outerHint;
+  }
+
+  /** Assumes that little changes, and evaluates the body again until the assumption holds. */
+  private void roll(BasicBlock head, Join.State entry, Runnable rewind) {
+    Join join = new Join(cx);
+    backward.put(head, join);
+    for (Join.State assumed = join.assume(entry, head.assignedInLoop); assumed != null; ) {
+      rewind.run();
+      join.rewind(0);
+      frame.restore(assumed.values());
+      cx.heap = assumed.heap();
+      frame.unroll = Node.Loop.NO_HINT;
+      List<Node> body = out.region(() -> iteration(head));
+      Join.State revised = join.revise(assumed);
+      if (revised == null) join.closeLoop(entry, assumed, body, frame.unroll);
+      assumed = revised;
+    }
   }
 
   /** Unrolls a loop whose test folds every time, so that each iteration sees its own objects. */

@@ -27,14 +27,14 @@ final class OwnDerivatives {
 
   /** {@code Math.round} is a step, which the JDK takes on the bits. */
   List<Sym> passed(Class<?> owner, String name, List<Sym> arguments) {
-    return cx.differentiates && owner == Math.class && name.equals("round")
+    return cx.differentiates() && owner == Math.class && name.equals("round")
         ? List.of(Sym.of(detach(cx.out, cx.scalar(arguments.getFirst()))))
         : arguments;
   }
 
   /** {@code result} of a call, with the slopes that the method declares, if it declares any. */
   Sym mark(Class<?> owner, MethodModel method, List<Sym> arguments, Sym result) {
-    if (!cx.differentiates || !cx.out.reachable()) return result;
+    if (!cx.differentiates() || !cx.out.reachable()) return result;
     if (owner == Math.class && method.methodName().equalsString("copySign"))
       return copiedSign(arguments, result);
     List<String> names = slopeNames(method);

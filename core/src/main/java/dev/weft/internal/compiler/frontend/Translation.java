@@ -13,10 +13,12 @@ public final class Translation {
   private final Kernel kernel;
   private final Map<Buffer, Integer> slots;
   private final boolean readsVariables;
+  private final boolean runsAsJava;
   private final List<Object> tables;
   private final Shape shape;
 
-  private Translation(Kernel kernel, Capture capture) {
+  private Translation(Kernel kernel, Capture capture, boolean runsAsJava) {
+    this.runsAsJava = runsAsJava;
     this.kernel = kernel;
     this.slots = capture.bufferSlots;
     this.readsVariables = capture.readsVariables;
@@ -47,7 +49,7 @@ public final class Translation {
           known.countsAllGroups() || (evaluation.hasUncountedGroups && kernel.canFault());
       boolean wholeRows = known.wholeRows() || evaluation.asksForWholeRows;
       if (counts == known.countsAllGroups() && wholeRows == known.wholeRows())
-        return new Translation(kernel, capture);
+        return new Translation(kernel, capture, !evaluation.partials.wereMade());
       known = new Evaluation.Findings(counts, wholeRows);
     }
   }
@@ -63,6 +65,11 @@ public final class Translation {
   /** Whether the lambda could see other captures if it were called later. */
   public boolean readsVariables() {
     return readsVariables;
+  }
+
+  /** Whether the JVM could call the lambda itself. It cannot take derivatives. */
+  public boolean runsAsJava() {
+    return runsAsJava;
   }
 
   /** The Java arrays whose contents are part of the code. */

@@ -94,6 +94,8 @@ final class Signatures {
       case FAULT_SEEN -> is(BOOL);
       case YIELD, CUT, TILE_MAP, BULK_DRAIN, COPIES_COMMIT, SCHEDULE_FENCE -> is(VOID);
       case SLOPE -> operands.size() == 3 && result == t;
+      case VARIABLE_NUMBER -> is(I32, I32, I32);
+      case VARIABLE -> is(t, t, I32, I32);
       case NO_DERIVATIVE -> is(t, t, BOOL, I32);
       default -> op.kind() == Op.Kind.FUNCTION && t.isFloating() && is(t, t);
     };

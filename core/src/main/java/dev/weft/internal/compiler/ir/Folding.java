@@ -19,6 +19,9 @@ final class Folding {
     return switch (op) {
       case SELECT ->
           a instanceof Constant known ? (known.bits() != 0 ? b : c) : b.equals(c) ? b : null;
+      // Java gives exactly this too.
+      case POW ->
+          b instanceof Constant known && known.asDouble() == 2 ? out.apply(Op.MUL, a, a) : null;
       case NOT -> negation(out, a);
       case CONVERT -> conversion(out, type, a);
       case BITCAST ->

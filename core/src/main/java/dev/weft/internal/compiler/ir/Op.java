@@ -274,7 +274,11 @@ public enum Op {
    * (value, condition, message): the same value. A derivative that passes through it while the
    * condition holds throws the kernel's message with that number.
    */
-  NO_DERIVATIVE(MARK);
+  NO_DERIVATIVE(MARK),
+  /** (key, level): the number of the variable with that key, in the function of that level. */
+  VARIABLE_NUMBER(MARK),
+  /** (value, number, level): the same value, as a variable of that function. */
+  VARIABLE(MARK);
 
   /** The families of operations. */
   public enum Kind {

@@ -36,7 +36,15 @@ public record Output(
   }
 
   Device device() {
-    return (epilogue != null ? epilogue.results : Objects.requireNonNull(products)).device();
+    return vector().device();
+  }
+
+  long length() {
+    return vector().length();
+  }
+
+  private DeviceArray<Object> vector() {
+    return epilogue != null ? epilogue.results : Objects.requireNonNull(products);
   }
 
   /** For results in this shape. Null unless there is one that a tile of sums can run in place. */

@@ -67,11 +67,7 @@ final class SkinnyProduct {
         splits == 1
             ? null
             : DeviceArray.uninitialized(
-                device,
-                patches.sums().boxes(),
-                splits,
-                output.products().length() / columns,
-                columns);
+                device, patches.sums().boxes(), splits, output.length() / columns, columns);
   }
 
   static void compute(Factor left, Factor right, Output output) {
