@@ -2,6 +2,7 @@ package dev.weft.cli.solve;
 
 import static dev.weft.cli.console.BadInputException.ifRefused;
 
+import com.google.gson.JsonObject;
 import dev.weft.Device;
 import dev.weft.Scope;
 import dev.weft.cli.console.BadInputException;
@@ -15,17 +16,20 @@ import dev.weft.cli.console.Subcommand;
 import dev.weft.internal.io.AtomicFiles;
 import dev.weft.optim.InteriorPoint;
 import dev.weft.optim.InteriorPointOptions;
+import dev.weft.optim.Iteration;
 import dev.weft.optim.Solution;
 import dev.weft.optim.SolutionStatus;
 import dev.weft.optim.opf.Dispatch;
 import dev.weft.optim.opf.OptimalPowerFlow;
 import dev.weft.optim.opf.PowerGrid;
+import dev.weft.optim.opf.Violation;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +42,8 @@ import picocli.CommandLine.Parameters;
     sortOptions = false,
     sortSynopsis = false)
 public final class OpfCommand implements Subcommand {
+  private static final int MAX_VIOLATIONS = 10;
+
   @Parameters(paramLabel = "CASE.m", description = "A .m or .m.gz file.")
   Path file = Path.of("");
 
@@ -69,23 +75,54 @@ public final class OpfCommand implements Subcommand {
     PowerGrid grid = BadInputException.ifUnreadable(file, PowerGrid::read);
 
     Solution solution;
+    Dispatch dispatch;
     long start = System.nanoTime();
     try (var _ = Scope.open();
-        Progress progress = log ? new Progress(output.err(), false) : output.progress()) {
+        Progress progress =
+            log || output.json() ? new Progress(output.err(), false) : output.progress()) {
       OptimalPowerFlow problem = OptimalPowerFlow.of(grid, device);
       solution =
           InteriorPoint.solve(
               problem,
-              log ? options.withLog(output.err()::println) : options.withLog(progress::show));
-      if (csv != null) csv.write(target -> write(target, table(grid, problem.dispatch(solution))));
+              log
+                  ? options.withLog(output.err()::println)
+                  : options.withCallback(shownOn(progress)));
+      dispatch = problem.dispatch(solution);
     }
-    report(output, solution, (double) (System.nanoTime() - start) / 1e9);
-    if (solution.status() == SolutionStatus.OPTIMAL) return Exit.DONE;
+    double seconds = (double) (System.nanoTime() - start) / 1e9;
+    if (csv != null) csv.write(target -> write(target, table(grid, dispatch)));
+    boolean solved = solution.status() == SolutionStatus.OPTIMAL;
+    report(output, solution, solved ? List.of() : dispatch.violations(), seconds);
+    if (solved) return Exit.DONE;
     output.warn(advice(solution.status()));
     return Exit.FAILED;
   }
 
-  private static void report(Output output, Solution solution, double seconds) {
+  /** The line is short, since one that wraps cannot be erased. */
+  private static Predicate<Iteration> shownOn(Progress progress) {
+    return iteration -> {
+      progress.show(
+          () ->
+              String.format(
+                  Locale.ROOT,
+                  "Iteration %d: %s, violation %.1e",
+                  iteration.number(),
+                  iteration.isRestoring()
+                      ? "seeking a feasible dispatch"
+                      : String.format(Locale.ROOT, "cost %.7g", iteration.objective()),
+                  iteration.violation()));
+      return true;
+    };
+  }
+
+  private static void report(
+      Output output, Solution solution, List<Violation> violations, double seconds) {
+    List<Violation> worst = violations.stream().limit(MAX_VIOLATIONS).toList();
+    StringBuilder list = new StringBuilder();
+    for (Violation violation : worst)
+      list.append("%n%-12s%s".formatted(list.isEmpty() ? "violated" : "", violation));
+    if (violations.size() > worst.size())
+      list.append("%n%-12sand %s more".formatted("", violations.size() - worst.size()));
     output.result(
         Json.object(
             "device", solution.device().name(),
@@ -97,11 +134,13 @@ public final class OpfCommand implements Subcommand {
             "factorizations", solution.factorizations(),
             "fresh_factorizations", solution.freshFactorizations(),
             "refinement_steps", solution.refinementSteps(),
-            "seconds", seconds),
+            "seconds", seconds,
+            "violation_count", violations.size(),
+            "violations", worst.stream().map(OpfCommand::json).toList()),
         String.format(
             Locale.ROOT,
             "device      %s, mode %s%nstatus      %s%nobjective   %.4f%niterations  %d%n"
-                + "violation   %.2e%nfactored    %d times, %d of them afresh%nseconds     %.3f",
+                + "violation   %.2e%nfactored    %d times, %d of them afresh%nseconds     %.3f%s",
             solution.device().name(),
             solution.mode(),
             solution.status(),
@@ -110,7 +149,18 @@ public final class OpfCommand implements Subcommand {
             solution.violation(),
             solution.factorizations(),
             solution.freshFactorizations(),
-            seconds));
+            seconds,
+            list));
+  }
+
+  private static JsonObject json(Violation violation) {
+    return Json.object(
+        "kind", violation.kind().name().toLowerCase(Locale.ROOT),
+        "element", violation.kind().element(),
+        "number", violation.number(),
+        "buses", violation.buses(),
+        "amount", violation.amount(),
+        "unit", violation.kind().unit());
   }
 
   private static List<String> table(PowerGrid grid, Dispatch dispatch) {
@@ -131,6 +181,16 @@ public final class OpfCommand implements Subcommand {
                   grid.busNumber(grid.generatorBus(k)),
                   dispatch.activePower(k),
                   dispatch.reactivePower(k)));
+    }
+    for (int k = 0; k < grid.dcLineCount(); k++) {
+      for (int end = 0; end < 2; end++)
+        lines.add(
+            "dcline,%s,%s,,,,%s,%s"
+                .formatted(
+                    grid.dcLineNumber(k),
+                    grid.busNumber(grid.dcLineBus(k, end)),
+                    dispatch.dcActivePower(k, end),
+                    dispatch.dcReactivePower(k, end)));
     }
     return lines;
   }

@@ -11,7 +11,7 @@ import java.util.List;
 public record BranchEnd(
     int bus, int farBus, double ownG, double ownB, double mutualG, double mutualB) {
   /** The pi model, with an ideal transformer at the first end. */
-  static List<BranchEnd> of(Branch branch) {
+  public static List<BranchEnd> of(Branch branch) {
     double square =
         branch.resistance() * branch.resistance() + branch.reactance() * branch.reactance();
     double g = branch.resistance() / square;
@@ -34,15 +34,14 @@ public record BranchEnd(
 
   /** The flows at the voltages in x. */
   public State at(F64Array x) {
-    double difference = x.get(2L * bus) - x.get(2L * farBus);
+    return at(x.get(2L * bus + 1), x.get(2L * farBus + 1), x.get(2L * bus) - x.get(2L * farBus));
+  }
+
+  /** The flows at two magnitudes, and the angle by which the first leads. */
+  public State at(double v, double w, double difference) {
     double cos = Math.cos(difference);
     double sin = Math.sin(difference);
-    return new State(
-        this,
-        x.get(2L * bus + 1),
-        x.get(2L * farBus + 1),
-        mutualG * cos + mutualB * sin,
-        mutualG * sin - mutualB * cos);
+    return new State(this, v, w, mutualG * cos + mutualB * sin, mutualG * sin - mutualB * cos);
   }
 
   /** P = ownG v² + v w inPhase, and Q = -ownB v² + v w quadrature. */

@@ -2,6 +2,7 @@ package dev.weft.optim.opf.internal.formulation;
 
 import dev.weft.optim.ProblemShape;
 import dev.weft.optim.opf.internal.grid.Cost;
+import dev.weft.optim.opf.internal.grid.DcLine;
 import dev.weft.optim.opf.internal.grid.Network;
 import dev.weft.optim.opf.internal.grid.Network.Branch;
 import dev.weft.optim.opf.internal.grid.Network.Bus;
@@ -18,9 +19,10 @@ import java.util.stream.IntStream;
  * Lays out a grid's program on the host, with voltages in polar form and a variable for each flow.
  *
  * <p>The variables are an angle and a magnitude for each bus, P and Q into each end of each branch,
- * P and Q of each generator, and the piecewise costs. The rows are the P and Q balance of each bus,
- * the two flow equations of each end, each end's rating, and then linear rows. So a bus's balances,
- * and an end's equations, have the same indices as its variables.
+ * P and Q of each generator, the flow and the two Q of each DC line, and the piecewise costs. The
+ * rows are the P and Q balance of each bus, the two flow equations of each end, each end's rating,
+ * and then linear rows. So a bus's balances, and an end's equations, have the same indices as its
+ * variables.
  */
 public final class Formulation {
   public final ProblemShape shape;
@@ -73,7 +75,18 @@ public final class Formulation {
     }
     rows.addAll(ratings);
     firstOutput = variables.size();
-    addGenerators(grid.generators);
+    List<Cost> outputCosts = new ArrayList<>();
+    for (Generator generator : grid.generators) {
+      addGenerator(generator);
+      outputCosts.addAll(List.of(generator.costOfP(), generator.costOfQ()));
+    }
+    for (DcLine line : grid.dcLines) {
+      addDcLine(line);
+      outputCosts.addAll(List.of(line.cost(), Cost.NONE, Cost.NONE));
+    }
+    outputCosts.forEach(cost -> costs.add(cost.coefficients()));
+    for (int k = 0; k < outputCosts.size(); k++)
+      addPiecewise(firstOutput + k, outputCosts.get(k).lines());
     for (Branch branch : grid.branches) {
       if (branch.angle().equals(Range.ALL)) continue;
       terms.add(rows.size(), 2 * branch.from(), 1);
@@ -100,27 +113,30 @@ public final class Formulation {
     }
   }
 
-  private void addGenerators(List<Generator> generators) {
-    List<Cost> all = new ArrayList<>();
-    for (Generator generator : generators) {
-      terms.add(2 * generator.bus(), variables.size(), -1);
-      terms.add(2 * generator.bus() + 1, variables.size() + 1, -1);
-      for (OutputLimit limit : generator.limits()) {
-        terms.add(rows.size(), variables.size(), -limit.slope());
-        terms.add(rows.size(), variables.size() + 1, 1);
-        rows.add(limit.range());
-      }
-      variables.addAll(List.of(generator.p(), generator.q()));
-      all.addAll(List.of(generator.costOfP(), generator.costOfQ()));
+  private void addGenerator(Generator generator) {
+    terms.add(2 * generator.bus(), variables.size(), -1);
+    terms.add(2 * generator.bus() + 1, variables.size() + 1, -1);
+    for (OutputLimit limit : generator.limits()) {
+      terms.add(rows.size(), variables.size(), -limit.slope());
+      terms.add(rows.size(), variables.size() + 1, 1);
+      rows.add(limit.range());
     }
-    all.forEach(cost -> costs.add(cost.coefficients()));
-    for (int k = 0; k < all.size(); k++) {
-      if (!all.get(k).lines().isEmpty()) addPiecewise(firstOutput + k, all.get(k).lines());
-    }
+    variables.addAll(List.of(generator.p(), generator.q()));
+  }
+
+  /** It adds only linear terms to the balances of its buses. */
+  private void addDcLine(DcLine line) {
+    terms.add(2 * line.from(), variables.size(), 1);
+    terms.add(2 * line.to(), variables.size(), line.lossShare() - 1);
+    rows.set(2 * line.to(), Range.at(rows.get(2 * line.to()).low() - line.fixedLoss()));
+    terms.add(2 * line.from() + 1, variables.size() + 1, -1);
+    terms.add(2 * line.to() + 1, variables.size() + 2, -1);
+    variables.addAll(List.of(line.flow(), line.fromQ(), line.toQ()));
   }
 
   /** A variable that lies above all lines, in units that make it about as large as the output. */
   private void addPiecewise(int output, List<Cost.Line> lines) {
+    if (lines.isEmpty()) return;
     double unit = 1 + lines.stream().mapToDouble(line -> Math.abs(line.slope())).max().orElse(0);
     for (Cost.Line line : lines) {
       terms.add(rows.size(), variables.size(), 1);

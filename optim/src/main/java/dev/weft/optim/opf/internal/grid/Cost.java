@@ -11,7 +11,7 @@ import java.util.List;
  * @param coefficients from the constant up
  */
 public record Cost(List<Double> coefficients, List<Line> lines) {
-  static final Cost NONE = new Cost(List.of(), List.of());
+  public static final Cost NONE = new Cost(List.of(), List.of());
 
   private static final int PIECEWISE = 1;
   private static final int POLYNOMIAL = 2;

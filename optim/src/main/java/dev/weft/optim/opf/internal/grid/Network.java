@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The buses, generators and branches of a grid that are in service. Nobody changes its lists. */
+/** The parts of a grid that are in service. Nobody changes its lists. */
 public final class Network {
   private static final int REFERENCE = 3;
   private static final int ISOLATED = 4;
@@ -22,6 +22,7 @@ public final class Network {
   public final List<Bus> buses = new ArrayList<>();
   public final List<Generator> generators = new ArrayList<>();
   public final List<Branch> branches = new ArrayList<>();
+  public final List<DcLine> dcLines = new ArrayList<>();
 
   /** The place of each bus among {@link #buses}, or -1 if it is isolated. */
   private final Map<Integer, Integer> places = new HashMap<>();
@@ -55,7 +56,9 @@ public final class Network {
       Cost costOfP,
       Cost costOfQ) {}
 
+  /** Its number is its row in the file. */
   public record Branch(
+      int number,
       int from,
       int to,
       double resistance,
@@ -75,11 +78,9 @@ public final class Network {
     if (buses.stream().noneMatch(Bus::reference))
       throw file.fileError("There is no reference bus, of type 3");
     addGenerators(file);
-    for (Row row : file.required("branch")) addBranch(row);
-    for (Row row : file.optional("dcline")) {
-      if (row.number(3) > 0)
-        throw row.error("a DC line is in service, which the model does not have");
-    }
+    List<Row> rows = file.required("branch");
+    for (int k = 0; k < rows.size(); k++) addBranch(rows.get(k), k + 1);
+    addDcLines(file);
   }
 
   private void addBus(Row row) throws BadFileException {
@@ -127,7 +128,7 @@ public final class Network {
     }
   }
 
-  private void addBranch(Row row) throws BadFileException {
+  private void addBranch(Row row, int number) throws BadFileException {
     int from = place(row, 1);
     int to = place(row, 2);
     if (from < 0 || to < 0 || row.number(11) == 0) return;
@@ -137,6 +138,7 @@ public final class Network {
     if (row.limit(6) < 0) throw row.error("the rating is negative");
     branches.add(
         new Branch(
+            number,
             from,
             to,
             row.number(3),
@@ -146,6 +148,23 @@ public final class Network {
             row.number(9) == 0 ? 1 : row.number(9),
             Math.toRadians(row.number(10)),
             angleLimits(row)));
+  }
+
+  private void addDcLines(CaseFile file) throws BadFileException {
+    List<Row> rows = file.optional("dcline");
+    List<Row> costs = rows.isEmpty() ? List.of() : file.optional("dclinecost");
+    if (!costs.isEmpty() && costs.size() != rows.size())
+      throw file.fileError(
+          "There are " + rows.size() + " DC lines, but " + costs.size() + " costs");
+    for (int k = 0; k < rows.size(); k++) {
+      Row row = rows.get(k);
+      if (row.number(3) <= 0) continue;
+      int from = place(row, 1);
+      int to = place(row, 2);
+      if (from < 0 || to < 0) continue;
+      Cost cost = costs.isEmpty() ? Cost.NONE : Cost.of(costs.get(k), base);
+      dcLines.add(DcLine.of(row, k + 1, from, to, cost, base));
+    }
   }
 
   /** A full turn is no limit, and neither are two zeros. */
@@ -162,7 +181,7 @@ public final class Network {
     return place;
   }
 
-  private static Range range(Row row, String name, double low, double high, double unit)
+  static Range range(Row row, String name, double low, double high, double unit)
       throws BadFileException {
     if (low > high || low / unit >= INFINITE || high / unit <= -INFINITE)
       throw row.error("no value lies from " + name + "min " + low + " to " + name + "max " + high);

@@ -1,4 +1,4 @@
-/** The statements and tables of a MATPOWER file. */
+/** A MATPOWER file: the small part of MATLAB that cases use, and the tables that it leaves. */
 @NullMarked
 package dev.weft.optim.opf.internal.matpower;
 

@@ -2,13 +2,14 @@ package dev.weft.optim.opf.internal.matpower;
 
 import dev.weft.internal.text.BadFileException;
 import dev.weft.internal.text.TextScanner;
+import java.util.List;
 
 /**
- * MATLAB text as words, quoted text and punctuation, without comments and continuations. A line's
- * end is the token {@link #LINE_END}, and quoted text keeps its first quote, so that it cannot pass
- * for code.
+ * MATLAB text as numbers, names with their fields, quoted text and symbols, without comments and
+ * continuations. A line's end is the token {@link #LINE_END}, and quoted text keeps a first quote,
+ * so that it cannot pass for code.
  */
-final class CaseTokens {
+final class Tokens {
   static final String LINE_END = "\n";
   static final String FILE_END = "";
 
@@ -16,15 +17,20 @@ final class CaseTokens {
   static final int MAX_BYTES = 256 << 20;
 
   private static final int MAX_WORD = 1024;
-  private static final String PUNCTUATION = ",;=()[]{}'\"%#";
+
+  /** No operator is ++ or --, and so they are refused: MATLAB and Octave read them differently. */
+  private static final List<String> PAIRS =
+      List.of("==", "~=", "!=", "<=", ">=", "&&", "||", ".*", "./", ".^", ".'", "++", "--");
+
   private static final char BYTE_ORDER_MARK = 0xFEFF;
 
   private final TextScanner text;
   private String line = "";
   private int column;
   private String token = LINE_END;
+  private boolean followsSpace;
 
-  CaseTokens(TextScanner text) {
+  Tokens(TextScanner text) {
     this.text = text;
   }
 
@@ -34,6 +40,31 @@ final class CaseTokens {
 
   boolean isAt(String word) {
     return token.equals(word);
+  }
+
+  /** Whether the token starts as a number does. Its rest may be malformed. */
+  boolean isNumber() {
+    return startsNumber(token, 0);
+  }
+
+  boolean isName() {
+    return isLetter(charAt(token, 0));
+  }
+
+  boolean isText() {
+    return charAt(token, 0) == '"';
+  }
+
+  boolean followsSpace() {
+    return followsSpace;
+  }
+
+  boolean precedesSpace() {
+    return isSpace(charAt(line, column));
+  }
+
+  int line() {
+    return (int) text.line();
   }
 
   boolean endsStatement() {
@@ -47,34 +78,71 @@ final class CaseTokens {
     return true;
   }
 
+  void expect(String word) throws BadFileException {
+    if (!take(word)) throw unexpected(TextScanner.quote(word));
+  }
+
   void next() throws BadFileException {
     if (isAt(FILE_END)) return;
     token = !isAt(LINE_END) || nextLineOfCode() ? read() : FILE_END;
-    while (token.startsWith("...")) token = nextLineOfCode() ? read() : FILE_END;
+    while (isAt("...")) {
+      token = nextLineOfCode() ? read() : FILE_END;
+      followsSpace = true;
+    }
   }
 
-  /** The token, fit for a message. */
-  String quoted() {
-    return TextScanner.quote(token);
+  BadFileException unexpected(String expected) {
+    String found =
+        switch (token) {
+          case FILE_END -> "the end of the file";
+          case LINE_END -> "the end of the line";
+          default -> isText() ? "quoted text" : TextScanner.quote(token);
+        };
+    return text.error("Expected " + expected + ", but found " + found);
   }
 
   private String read() throws BadFileException {
-    while (column < line.length() && isSpace(line.charAt(column))) column++;
+    int previousEnd = column;
+    while (precedesSpace()) column++;
+    followsSpace = column > previousEnd;
     if (column == line.length() || startsComment(line.charAt(column)))
       return text.atEnd() ? FILE_END : LINE_END;
     int start = column++;
     char first = line.charAt(start);
     if (first == '"' || (first == '\'' && !isTranspose(start))) return readText(first);
-    while (isInWord(first) && column < line.length() && isInWord(line.charAt(column))) column++;
+    if (startsNumber(line, start)) {
+      while (continuesNumber()) column++;
+    } else if (isLetter(first)) {
+      while (isInName(charAt(line, column)) || startsField()) column++;
+    } else if (line.startsWith("...", start)) {
+      column += 2;
+    } else if ("=&|*/^'+-".indexOf(charAt(line, column)) >= 0
+        && PAIRS.contains(line.substring(start, column + 1))) {
+      column++;
+    }
     if (column - start > MAX_WORD)
       throw text.error("A word is longer than " + MAX_WORD + " characters");
     return line.substring(start, column);
   }
 
+  /** Letters and further points belong to it, so that 9O and 1.2.3 are each one bad number. */
+  private boolean continuesNumber() {
+    char c = charAt(line, column);
+    return switch (c) {
+      case '.' -> "*/^'".indexOf(charAt(line, column + 1)) < 0 && !line.startsWith("...", column);
+      case '+', '-' -> "eEdD".indexOf(line.charAt(column - 1)) >= 0;
+      default -> isInName(c);
+    };
+  }
+
+  private boolean startsField() {
+    return charAt(line, column) == '.' && isLetter(charAt(line, column + 1));
+  }
+
   /** A quote that touches a value is the transpose. */
   private boolean isTranspose(int quote) {
     char before = quote == 0 ? ' ' : line.charAt(quote - 1);
-    return Character.isLetterOrDigit(before) || ".)]}'".indexOf(before) >= 0;
+    return isInName(before) || ".)]}'".indexOf(before) >= 0;
   }
 
   private String readText(char quote) throws BadFileException {
@@ -119,11 +187,27 @@ final class CaseTokens {
     return c == '%' || c == '#';
   }
 
+  private static boolean startsNumber(String text, int at) {
+    return isDigit(charAt(text, charAt(text, at) == '.' ? at + 1 : at));
+  }
+
+  private static char charAt(String text, int at) {
+    return at < text.length() ? text.charAt(at) : '\0';
+  }
+
   private static boolean isSpace(char c) {
     return Character.isWhitespace(c) || c == BYTE_ORDER_MARK;
   }
 
-  private static boolean isInWord(char c) {
-    return !isSpace(c) && PUNCTUATION.indexOf(c) < 0;
+  private static boolean isDigit(char c) {
+    return c >= '0' && c <= '9';
+  }
+
+  private static boolean isLetter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  }
+
+  private static boolean isInName(char c) {
+    return isDigit(c) || isLetter(c) || c == '_';
   }
 }

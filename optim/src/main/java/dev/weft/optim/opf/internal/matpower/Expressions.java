@@ -1,0 +1,219 @@
+package dev.weft.optim.opf.internal.matpower;
+
+import dev.weft.internal.text.BadFileException;
+import dev.weft.internal.text.Decimals;
+import dev.weft.internal.text.TextScanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Evaluates MATLAB's expressions as it reads them, so a table is never held as a tree. */
+final class Expressions {
+  private final Tokens tokens;
+  private final Struct variables;
+  private final Budget budget;
+  private int depth;
+
+  /** Whether rows may differ in length. */
+  boolean ragged;
+
+  /** Whether the innermost bracket is square or curly. There a space can separate two values. */
+  private boolean inList;
+
+  /** What {@code end} stands for, which is -1 outside subscripts. */
+  private int end = -1;
+
+  private boolean endWasUsed;
+
+  Expressions(Tokens tokens, Struct variables, Budget budget) {
+    this.tokens = tokens;
+    this.variables = variables;
+    this.budget = budget;
+  }
+
+  Value read() throws BadFileException {
+    return binary(0);
+  }
+
+  /** Reads from an opening parenthesis to the closing one. */
+  Subscripts subscripts(Matrix of) throws BadFileException {
+    int outerEnd = end;
+    boolean outerUse = endWasUsed;
+    endWasUsed = false;
+    List<Matrix> list = new ArrayList<>();
+    do {
+      tokens.next();
+      end = list.isEmpty() ? of.rows : of.columns;
+      list.add(tokens.take(":") ? Subscripts.ALL : enclosed());
+    } while (list.size() <= 2 && tokens.isAt(","));
+    // Only now is it known that end was not meant for the rows.
+    if (list.size() == 1 && endWasUsed && of.columns != 1)
+      throw new Refusal(
+          "Unless the matrix is one column, end needs two subscripts, as in (1, end)");
+    Subscripts subscripts = new Subscripts(list, budget);
+    tokens.expect(")");
+    end = outerEnd;
+    endWasUsed = outerUse;
+    return subscripts;
+  }
+
+  /** With all operators that bind more tightly than {@code above}. */
+  private Value binary(int above) throws BadFileException {
+    Value left = unary(false);
+    while (!tokens.isNumber() && !startsNextElement()) {
+      Operator operator = Operator.of(tokens.token());
+      if (above < Operator.RANGE && tokens.take(":")) {
+        left = range(left.numbers().scalar());
+      } else if (operator != null && operator.precedence() > above) {
+        tokens.next();
+        left = operator.apply(left.numbers(), binary(operator.precedence()).numbers(), budget);
+      } else {
+        break;
+      }
+    }
+    return left;
+  }
+
+  /** [1 -2] has two elements, but [1 - 2] and [1-2] have one. */
+  private boolean startsNextElement() {
+    return inList
+        && tokens.followsSpace()
+        && (tokens.isAt("-") || tokens.isAt("+"))
+        && !tokens.precedesSpace();
+  }
+
+  private boolean isAtPower() {
+    return tokens.isAt("^") || tokens.isAt(".^");
+  }
+
+  private Matrix range(double first) throws BadFileException {
+    double second = binary(Operator.RANGE).numbers().scalar();
+    return tokens.take(":")
+        ? Functions.range(first, second, binary(Operator.RANGE).numbers().scalar(), budget)
+        : Functions.range(first, 1, second, budget);
+  }
+
+  /** Signs bind less tightly than the powers after them, unless they stand in an exponent. */
+  private Value unary(boolean inExponent) throws BadFileException {
+    Budget.checkNesting(depth++);
+    Value value;
+    if (tokens.take("-")) value = unary(inExponent).numbers().map(a -> -a, budget);
+    else if (tokens.take("+")) value = unary(inExponent).numbers().map(a -> a, budget);
+    else if (tokens.take("~") || tokens.take("!"))
+      value =
+          unary(inExponent)
+              .numbers()
+              .map(a -> Operator.number(!Operator.truth(a)), budget)
+              .logical(true);
+    else value = inExponent ? operand() : powers();
+    depth--;
+    return value;
+  }
+
+  private Value powers() throws BadFileException {
+    Value value = operand();
+    while (true) {
+      if (tokens.take("'") || tokens.take(".'")) {
+        value = value instanceof Matrix matrix ? matrix.transposed(budget) : new Value.Opaque();
+      } else if (isAtPower()) {
+        Operator power = Objects.requireNonNull(Operator.of(tokens.token()));
+        tokens.next();
+        boolean signed = !tokens.isNumber() && !tokens.isName() && !tokens.isAt("(");
+        value = power.apply(value.numbers(), unary(true).numbers(), budget);
+        if (signed && isAtPower())
+          throw new Refusal("MATLAB and Octave read a^-b^c differently, so it needs parentheses");
+      } else {
+        return value;
+      }
+    }
+  }
+
+  private Value operand() throws BadFileException {
+    String token = tokens.token();
+    if (tokens.isNumber()) {
+      double number = Decimals.parseOrNaN(token);
+      if (Double.isNaN(number)) throw tokens.unexpected("a number");
+      budget.countWritten();
+      tokens.next();
+      return new Matrix(number);
+    }
+    if (tokens.isText()) {
+      tokens.next();
+      return new Value.Text(token.substring(1));
+    }
+    if (end >= 0 && tokens.take("end")) {
+      endWasUsed = true;
+      return new Matrix(end);
+    }
+    if (tokens.isName()) return named(token);
+    if (tokens.isAt("[")) return list("]");
+    if (tokens.isAt("{")) return list("}");
+    if (!tokens.take("(")) throw tokens.unexpected("a value");
+    Matrix value = enclosed();
+    tokens.expect(")");
+    return value;
+  }
+
+  private Matrix enclosed() throws BadFileException {
+    boolean outer = inList;
+    inList = false;
+    Matrix value = read().numbers();
+    inList = outer;
+    return value;
+  }
+
+  private Value named(String name) throws BadFileException {
+    Value variable = variables.get(name);
+    if (variable instanceof Struct)
+      throw new Refusal(
+          "Only the fields of the struct " + TextScanner.quote(name) + " can be used");
+    tokens.next();
+    boolean applied = tokens.isAt("(") && !(inList && tokens.followsSpace());
+    if (variable != null)
+      return applied ? subscripts(variable.numbers()).select(variable.numbers()) : variable;
+    List<Matrix> arguments = new ArrayList<>();
+    if (applied) {
+      // The name is the cause, whatever may be wrong with the arguments.
+      if (!Functions.exists(name)) throw Functions.unknown(name);
+      tokens.next();
+      if (!tokens.isAt(")")) {
+        do arguments.add(enclosed());
+        while (arguments.size() <= 2 && tokens.take(","));
+      }
+    }
+    Value result = Functions.call(name, arguments, budget);
+    if (applied) tokens.expect(")");
+    return result;
+  }
+
+  /** Reads from an opening bracket to the closing one. */
+  private Value list(String closing) throws BadFileException {
+    int firstLine = tokens.line();
+    boolean outer = inList;
+    inList = true;
+    do tokens.next();
+    while (tokens.isAt(Tokens.LINE_END));
+    boolean numeric = closing.equals("]") && !tokens.isText();
+    Concatenation matrix = new Concatenation(budget, ragged);
+    boolean separated = true;
+    while (!tokens.isAt(closing)) {
+      if (tokens.isAt(";") || tokens.isAt(Tokens.LINE_END)) {
+        matrix.endRow();
+        tokens.next();
+        separated = true;
+        continue;
+      }
+      if (tokens.isAt(Tokens.FILE_END))
+        throw new Refusal("The file ends inside the bracket that opens on line " + firstLine);
+      if (!separated && !tokens.followsSpace()) throw tokens.unexpected("a space, ',' or ';'");
+      int line = tokens.line();
+      Value element = read();
+      if (numeric) matrix.add(element.numbers(), line);
+      separated = tokens.take(",");
+    }
+    matrix.endRow();
+    tokens.next();
+    inList = outer;
+    return numeric ? matrix.result() : new Value.Opaque();
+  }
+}
