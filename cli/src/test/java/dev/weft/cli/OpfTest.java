@@ -4,6 +4,8 @@ import static dev.weft.cli.Result.weft;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.weft.cli.run.ExampleCommand;
 import java.io.IOException;
@@ -52,6 +54,50 @@ class OpfTest {
     assertTrue(overloaded.out().contains("status      infeasible"), overloaded.out());
     Result cut = weft("opf", file(TWO_BUSES), "--max-iterations", 1, "--json").assertCode(1);
     assertEquals("iteration_limit", cut.json().get("status").getAsString());
+  }
+
+  @Test
+  void namesWhatAnInfeasibleGridViolates() throws IOException {
+    String file = file(TWO_BUSES.replace(" 150 ", " 50 ").replace("80 10", "80 0")).toString();
+    String text = weft("opf", file).assertCode(1).out();
+    assertTrue(text.contains("violated    bus 7 lacks "), text);
+    assertTrue(text.contains("branch 1 from bus 1 to 7 is "), text);
+
+    JsonObject json = weft("opf", file, "--json").assertCode(1).json();
+    JsonArray violations = json.getAsJsonArray("violations");
+    assertEquals(json.get("violation_count").getAsInt(), violations.size());
+    double excess = 0;
+    for (JsonElement element : violations) {
+      JsonObject violation = element.getAsJsonObject();
+      String name = violation.get("kind").getAsString() + violation.get("buses");
+      if (List.of("active_balance[7]", "rating[1,7]").contains(name))
+        excess += violation.get("amount").getAsDouble();
+    }
+    // Of the 80 MW, all but the rated 50 are missing or overload the line.
+    assertEquals(30, excess, 0.5);
+  }
+
+  @Test
+  void writesBothEndsOfADcLine() throws IOException {
+    Path csv = folder.resolve("out.csv");
+    String line = "mpc.dcline = [1 7 1 0 0 0 0 1 1 30 30 0 0 4 4 1 0.1];";
+    weft("opf", file(TWO_BUSES + line), "--out", csv).assertCode(0);
+    List<String[]> ends =
+        Files.readAllLines(csv).stream().skip(4).map(row -> row.split(",", -1)).toList();
+    assertEquals(
+        List.of("dcline 1 1", "dcline 1 7"),
+        ends.stream().map(row -> row[0] + " " + row[1] + " " + row[2]).toList());
+    assertEquals(-30, Double.parseDouble(ends.get(0)[6]), 1e-5);
+    assertEquals(26, Double.parseDouble(ends.get(1)[6]), 1e-5);
+    assertEquals(4, Double.parseDouble(ends.get(1)[7]), 1e-5);
+  }
+
+  @Test
+  void showsNoProgressWithJsonEvenOnATerminal() throws Exception {
+    String file = file(TWO_BUSES).toString();
+    ProcessBuilder command =
+        Result.java("-Dweft.terminal=true", Main.class.getName(), "opf", file, "--json");
+    assertEquals("", Result.of(command, "").assertCode(0).err());
   }
 
   @Test

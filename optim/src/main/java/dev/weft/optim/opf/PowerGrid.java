@@ -22,8 +22,8 @@ public final class PowerGrid {
 
   /**
    * Reads a MATPOWER case of version 2, which may be gzipped. The small part of MATLAB with which
-   * cases convert their units is evaluated. DC lines in service count, unless the file calls {@code
-   * toggle_dcline} with 'off'.
+   * cases convert their units is evaluated. DC lines in service count, whether or not the file
+   * calls {@code toggle_dcline}.
    *
    * @throws CaseFormatException if the file is malformed or inconsistent, is past a limit on its
    *     size, uses more of MATLAB, or has a piecewise cost that is not convex or a field that

@@ -46,6 +46,34 @@ public final class Cases {
       ];
       """;
 
+  /** To follow {@link #SMALL}. The second line is out of service, and the last ends nowhere. */
+  static final String DC_LINES =
+      """
+      mpc.dcline = [
+        10 20 1 0 0 0 0 1 1 5 60 -10 10 -5 8 1.5 0.02;
+        10 35 0 0 0 0 0 1 1 0 99 -10 10 -10 10 0 0;
+        35 10 1 0 0 0 0 1 1 -12 12 0 0 -3 3 0.5 0.04;
+        10 40 1 0 0 0 0 1 1 0 99 -10 10 -10 10 0 0;
+      ];
+      """;
+
+  /** To follow {@link #SMALL}, which it changes and changes back. */
+  static final String CONVERSIONS =
+      """
+      [PQ, PV, REF, NONE, BUS_I, BUS_TYPE, PD, QD, GS, BS, BUS_AREA, VM, ...
+          VA, BASE_KV] = idx_bus;
+      scale = 2^10 / (mpc.bus(1, BASE_KV) - 229);
+      mpc.bus(:, [PD, QD]) = mpc.bus(:, [PD QD]) * scale;
+      if scale > 1 && ~isempty(mpc.gen)
+        k = find(mpc.bus(:, PD) ~= 0 | isinf(mpc.bus(:, QD)));
+        mpc.bus(k, PD:QD) = mpc.bus(k, PD:QD) ./ sqrt([scale scale] .^ 2);
+      else
+        error('never');
+      end
+      mpc.branch(end + 1, :) = [mpc.branch(1, 1:2), ones(1, 11)];
+      mpc.branch(end, :) = [];
+      """;
+
   /** A case of PGLib, with its objective to five digits. */
   public record Published(Path file, String objective) {}
 

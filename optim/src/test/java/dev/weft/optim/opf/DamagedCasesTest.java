@@ -20,6 +20,17 @@ class DamagedCasesTest {
   }
 
   @Test
+  void damagedProgramsAreRunOrRefused(@TempDir Path folder) throws IOException {
+    String words =
+        "if ,else ,elseif ,end ,:,(:),end,[],{,},*,.^,~,&,',=,scale,mpc.bus,zeros(,k(,[k k],1:";
+    new Mutations(folder)
+        .of("program.m", Cases.SMALL + Cases.CONVERSIONS)
+        .of("dc.m", Cases.SMALL + Cases.DC_LINES + Cases.CONVERSIONS.repeat(6))
+        .withWords(words.split(",", -1))
+        .check(2000, file -> PowerGrid.read(file));
+  }
+
+  @Test
   void manyStatementsOnALineTakeLinearWork(@TempDir Path folder) throws IOException {
     new Mutations(folder)
         .of("long.m", Cases.SMALL + "mpc.dcline=[];".repeat(10_000))

@@ -1,5 +1,6 @@
 package dev.weft.optim.opf;
 
+import static dev.weft.optim.opf.Cases.DC_LINES;
 import static dev.weft.optim.opf.Cases.SMALL;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -31,10 +32,14 @@ import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OptimalPowerFlowTest {
   private static final DType<Complex128> C = DType.COMPLEX128;
   private static final InteriorPointOptions DEFAULTS = InteriorPointOptions.defaults();
+  private static final String DC_COSTS =
+      "mpc.dclinecost = [1 0 0 3 0 0 20 2 60 90; zeros(3, 10)]; mpc.dclinecost(2:4, [1 4:7]) = ones(3, 1) .* [2 3 0.3 4 7];";
 
   @TempDir Path folder;
 
@@ -42,7 +47,7 @@ class OptimalPowerFlowTest {
   void itsDerivativesMatchDifferences(Device device) throws IOException {
     OptimalPowerFlow problem;
     try (var _ = Scope.open()) {
-      problem = OptimalPowerFlow.of(Cases.read(folder, SMALL), device).keep();
+      problem = OptimalPowerFlow.of(Cases.read(folder, SMALL + DC_LINES + DC_COSTS), device).keep();
     }
     double[] x = new Random(1).doubles(problem.shape().variableCount(), 0.5, 1.5).toArray();
     assertEquals(List.of(), DerivativeChecker.check(problem, x));
@@ -77,6 +82,82 @@ class OptimalPowerFlowTest {
     Solution more =
         solveAndCheck(Cases.read(folder, SMALL.replace("20 1 90 ", "20 1 90.01 ")), cpu);
     assertEquals((more.objective() - solution.objective()) / 0.01, dispatch.price(1), 0.05);
+  }
+
+  /** The objectives are those of MATPOWER 8's runopf in GNU Octave, after toggle_dcline. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          false | ;                                                              | 1604.354464
+          true  | ;                                                              | 1603.163204
+          false | mpc.dcline(3, 10:11) = [-30 -20];                              | 1594.60242
+          false | mpc.dcline(1, 11) = 10; mpc.dcline(3, 10:11) = [-3 0];         | 1611.531441
+          false | mpc.dcline(:, 3) = [0; 0; 0; 0]; mpc.gen(1, 11:16) = [0 100 -5 5 -1 1]; | 1585.232807
+          """)
+  void dcLinesAndCapabilityCurvesCostWhatMatpowerFinds(
+      boolean costs, String change, double objective) throws IOException {
+    PowerGrid grid = Cases.read(folder, SMALL + DC_LINES + (costs ? DC_COSTS : "") + change);
+    try (var _ = Scope.open()) {
+      assertEquals(objective, solveAndCheck(grid, Device.of("cpu")).objective(), 1e-6 * objective);
+    }
+  }
+
+  @Test
+  void aDcLineFeedsAnIslandAndLosesItsShare() throws IOException {
+    for (String ends : List.of("1 2", "2 1")) {
+      Dispatch dispatch =
+          solveTwoBuses(
+              "3 47 9 0 0 1 1 0",
+              "1 0 0 100 -100 1 100 1 200 0; 2 0 0 0 0 1 100 0 200 0",
+              "mpc.branch = []; mpc.dcline = ["
+                  + ends
+                  + " 1 0 0 0 0 1 1 -99 99 -20 20 -20 20 2 0.02];");
+      int island = ends.equals("1 2") ? 1 : 0;
+      assertEquals(47, dispatch.dcActivePower(0, island), 1e-5);
+      assertEquals(9, dispatch.dcReactivePower(0, island), 1e-5);
+      // As in MATPOWER, the loss is a share of the flow at the first bus, with its sign.
+      assertEquals(island == 1 ? 50 : 48.06, dispatch.activePower(0), 1e-5);
+    }
+  }
+
+  @Test
+  void aGeneratorThatOnlyDrawsPowerIsNoLoadIfItHasTwoLimitsOfQ() throws IOException {
+    Dispatch dispatch =
+        solveTwoBuses("1 0 25 0 0 1 1 0", "1 0 0 0 0 1 100 1 40 0; 2 0 0 30 -30 1 100 1 0 -60");
+    assertEquals(-40, dispatch.activePower(1), 0.1);
+    assertEquals(25, dispatch.reactivePower(1), 0.1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          mpc.bus(2, 3) = 400;                                      | ACTIVE_BALANCE   | 20 | [20]
+          mpc.bus(3, 4) = -300;                                     | REACTIVE_BALANCE | 35 | [35]
+          mpc.branch = mpc.branch([4 2 1 3], :); mpc.branch(3, 12:13) = [60 70]; | ANGLE | 3 | [10, 20]
+          mpc.gen(3, 11:16) = [0 90 100 110 101 109];               | CAPABILITY       | 3  | [35]
+          """)
+  void theWorstViolationIsAtTheCause(String change, Violation.Kind kind, int number, String buses)
+      throws IOException {
+    Violation worst = violations(change).getFirst();
+    assertEquals(
+        List.of(kind, number, buses),
+        List.of(worst.kind(), worst.number(), worst.buses().toString()),
+        worst::toString);
+  }
+
+  @Test
+  void whatTheBusesLackAddsUpToTheShortage() throws IOException {
+    String lossless = "mpc.branch(:, [3 6]) = 0; mpc.bus(:, 5) = 0;";
+    double lack =
+        violations(lossless + "mpc.bus(2, 3) = 400;").stream()
+            .filter(violation -> violation.kind() == Violation.Kind.ACTIVE_BALANCE)
+            .mapToDouble(Violation::amount)
+            .sum();
+    assertEquals(400 + 40 - 200 - 90, lack, 1e-2);
   }
 
   @Test
@@ -160,8 +241,17 @@ class OptimalPowerFlowTest {
     assertTrue(solution.violation() > 0.1);
   }
 
+  private List<Violation> violations(String change) throws IOException {
+    try (var problem = OptimalPowerFlow.of(Cases.read(folder, SMALL + change), Device.of("cpu"))) {
+      Solution solution = InteriorPoint.solve(problem, DEFAULTS);
+      assertEquals(SolutionStatus.INFEASIBLE, solution.status());
+      return problem.dispatch(solution).violations();
+    }
+  }
+
   /** One short line joins them, and the generators cost 10 and 50 for each MWh. */
-  private Dispatch solveTwoBuses(String secondBus, String generators) throws IOException {
+  private Dispatch solveTwoBuses(String secondBus, String generators, String... changes)
+      throws IOException {
     PowerGrid grid =
         Cases.read(
             folder,
@@ -172,7 +262,8 @@ class OptimalPowerFlowTest {
             mpc.gencost = [2 0 0 2 10 0; 2 0 0 2 50 0];
             mpc.branch = [1 2 0.0001 0.005 0 0 0 0 0 0 1 -360 360];
             """
-                .formatted(secondBus, generators));
+                    .formatted(secondBus, generators)
+                + String.join("", changes));
     Device cpu = Device.of("cpu");
     try (var _ = Scope.open()) {
       return OptimalPowerFlow.of(grid, cpu).dispatch(solveAndCheck(grid, cpu));
@@ -205,6 +296,15 @@ class OptimalPowerFlowTest {
       assertWithin(grid.network.generators.get(k).p(), output.re());
       assertWithin(grid.network.generators.get(k).q(), output.im());
     }
+    for (int k = 0; k < grid.dcLineCount(); k++) {
+      for (int end = 0; end < 2; end++) {
+        Complex128 fed =
+            new Complex128(
+                dispatch.dcActivePower(k, end) / grid.network.base,
+                dispatch.dcReactivePower(k, end) / grid.network.base);
+        drawn[grid.dcLineBus(k, end)] = C.subtract(drawn[grid.dcLineBus(k, end)], fed);
+      }
+    }
     for (Branch branch : grid.network.branches) {
       double from = Math.toRadians(dispatch.angle(branch.from()));
       double to = Math.toRadians(dispatch.angle(branch.to()));
@@ -216,6 +316,7 @@ class OptimalPowerFlowTest {
       assertWithin(branch.angle(), from - to);
     }
     for (Complex128 mismatch : drawn) assertEquals(0, C.abs(mismatch), 1e-6);
+    assertEquals(List.of(), dispatch.violations());
     return solution;
   }
 

@@ -45,10 +45,15 @@ class PowerGridTest {
                 "mpc.version",
                 "mpc = struct(); define_constants; [PQ, ...\n PV] = idx_bus;\nmpc.version"),
             SMALL
-                + "mpc.areas = [1 5]; mpc.A = []; mpc.notes.by = 'O''Neil; mpc = 1';\nx = f(2)';\nreturn\nend",
+                + "mpc.areas = [1 5]; mpc.A = []; mpc.notes.by = 'O''Neil; mpc = 1';\nx = [1 2]';\nreturn\nend",
             SMALL
                 + "#{\n%{\nmpc.baseMVA = 1;\n%}\nmpc.baseMVA = 2;\n#}\n% mpc = scale_load(2, mpc);",
             SMALL.replace("\n", "\r"),
+            SMALL + Cases.CONVERSIONS,
+            SMALL.replace("= 50;", "= 150/3;").replace(" 90 30 ", " 180/2 20 + 10 "),
+            SMALL.replace("1 0 0 0;", "1 0;").replace("1 1 0 230", "1 NaN 0 230"),
+            SMALL + "other.baseMVA = 10; mpc.basemva = 10; mpc.names = ['a'; 'b'];",
+            SMALL.replace("mpc = small", "[mpc] = 3-bus.m(a, b)"),
             SMALL.replace("mpc.", "GRID.").replace("baseMVA", "BASEMVA"),
             SMALL + "%{\nmpc.baseMVA = 1;\n%}\nmpc.bus_name = {\n'a;mpc.bus(1)%';\n};\n")) {
       PowerGrid grid = Cases.read(folder, text);
@@ -63,10 +68,10 @@ class PowerGridTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "20 1 90 30 | 20 1 9O 30 | case.m:6: Expected a number in bus, not '9O'",
-        "20 1 90 30 | 20 1 NaN 30 | case.m:6: Expected a number",
+        "20 1 90 30 | 20 1 9O 30 | case.m:6: Expected a number, but found '9O'",
+        "20 1 90 30 | 20 1 NaN 30 | case.m:6: In this row of bus, column 3 is missing or NaN",
         "20 1 90 30 | 20 1 Inf 30 | case.m:6: In this row of bus, column 3 is infinite",
-        "20 1 90 30 | 20 1 90,5 30 | case.m:6: In this row of bus, there are 14 columns",
+        "20 1 90 30 | 20 1 90,5 30 | case.m:6: This row has 14 columns",
         "20 1 90 30 | 10 1 90 30 | used a second time",
         "20 1 90 30 | 20 1 90 -1e30 | case.m:6: In this row of bus, the demand is too large",
         "1.05 0.95 | 1e31 1e30 | case.m:7: In this row of bus, no value lies from Vmin",
@@ -76,16 +81,18 @@ class PowerGridTest {
         "35 0 0 60 | 36 0 0 60 | case.m:13: In this row of gen, bus 36 does not exist",
         "2 0 0 2 1 0 0 0; | | 3 generators, but 2 costs",
         "90 1750 | 90 600 | not convex",
-        "2 0 0 4 | 2 0 0 5 | needs at least 9",
+        "2 0 0 4 | 2 0 0 7 | case.m:16: In this row of gencost, it has 10 columns, but needs at least 11",
         "0.02 0.1 0.03 | 0 0 0.03 | impedance is zero",
-        "mpc.gencost | mpc.cost | no mpc.gencost",
-        "= 50; | = 50 * 2; | case.m:3: Expected a number in basemva",
-        "mpc.gen = | mpc.bus(:, 3) = 0; mpc.gen = | case.m:10: This statement computes with bus",
+        "mpc.gencost | old.gencost | no mpc.gencost",
+        "2 0 0 4 | 2 0 0 5 | case.m:16: In this row of gencost, column 9 is missing",
+        "= 50; | = '50'; | case.m:3: mpc.baseMVA is not a table",
+        "mpc = small | [baseMVA, bus] = small | case.m:1: Only cases of version 2",
+        "mpc.gen = | mpc.bus(2, 2) = 9; mpc.gen = | case.m:6: In this row of bus as it is after line 10",
+        "mpc.gen = | mpc.bus = mpc.bus * 2; mpc.gen = | case.m:10: In row 1 of bus, the type is 6",
         "'2' | '1' | case.m:2: Only cases of version 2",
         "0 0 1 -30 30 | 0 0 2 -30 30 | case.m:21: In this row of branch, the status is 2",
-        "1 90 0; | 1 0 -90; | case.m:13: In this row of gen, Pmin < 0 = Pmax makes a dispatchable load",
-        "20 1 90 30 | 20 1 90,,30 | case.m:6: A number is missing",
-        "mpc.gen = | mpc.dcline = [10 20 1]; mpc.gen = | DC line"
+        "20 1 90 30 | 20 1 90,,30 | case.m:6: Expected a value, but found ','",
+        "mpc.gen = | mpc.dcline = [10 20 1]; mpc.gen = | case.m:10: In this row of dcline, it has 3 columns"
       })
   void namesWhatIsWrong(String from, String to, String cause) {
     assertRefused(SMALL.replace(from, to == null ? "" : to), cause);
@@ -98,13 +105,14 @@ class PowerGridTest {
         "x = 1, mpc = toggle_reserves(mpc, 'on')",
         "[mpc, x] = f(mpc);",
         "[mpc.bus, x] = f(2);",
-        "x = y'; mpc.bus(2, 3) = 0; z = y';",
+        "x = evalc('mpc.baseMVA = 1');",
+        "mpc.name = sprintf('%d', 1);",
+        "mpc = toggle_dcline(mpc, 'off');",
         "mpc.baseMVA *= 2;",
         "mpc.baseMVA*=2;",
         "mpc.('bus') = [];",
         "mpc(1).bus = [];",
         "x = mpc.baseMVA = 2;",
-        "other.baseMVA = 10;",
         "if 0",
         "for k = 1:2",
         "eval('mpc.baseMVA = 1');",
@@ -136,10 +144,29 @@ class PowerGridTest {
   }
 
   @Test
-  void refusesATruncatedOrTransposedTable() {
-    assertRefused(SMALL.substring(0, SMALL.lastIndexOf(']')), "ends inside branch");
-    assertRefused(SMALL.substring(0, SMALL.lastIndexOf(" 80 ")), "ends inside branch");
-    assertRefused(SMALL.replace("];", "]';"), "case.m:9: Expected the end");
+  void refusesATruncatedTable() {
+    assertRefused(
+        SMALL.substring(0, SMALL.lastIndexOf(']')),
+        "ends inside the bracket that opens on line 20");
+    assertRefused(SMALL.substring(0, SMALL.lastIndexOf(" 80 ")), "ends inside the bracket");
+  }
+
+  @Test
+  void dcLinesInServiceCountWithOrWithoutTheToggle() throws IOException {
+    for (String toggle : List.of("", "mpc = toggle_dcline(mpc, 'on');")) {
+      PowerGrid grid = Cases.read(folder, SMALL + Cases.DC_LINES + toggle);
+      assertEquals(List.of(2, 3), List.of(grid.dcLineCount(), grid.dcLineNumber(1)));
+      assertEquals(List.of(2, 0), List.of(grid.dcLineBus(1, 0), grid.dcLineBus(1, 1)));
+    }
+  }
+
+  @Test
+  void refusesBadDcLines() {
+    String text = SMALL + Cases.DC_LINES;
+    assertRefused(text.replace("1.5 0.02", "1.5 2"), "case.m:28: In this row of dcline, loss1");
+    assertRefused(
+        text.replace("5 60 -10", "60 5 -10"), "case.m:28: In this row of dcline, no value");
+    assertRefused(text + "mpc.dclinecost = [2 0 0 1 0];", "4 DC lines, but 1 costs");
   }
 
   @Test

@@ -14,9 +14,8 @@ public record OutputLimit(double slope, Range range) {
   static List<OutputLimit> of(Row row, Range p, Range q, double base) throws BadFileException {
     List<OutputLimit> limits = new ArrayList<>(capabilityCurve(row, p, q, base));
     // A generator that can only draw power is a dispatchable load, with a constant power factor.
-    if (p.low() < 0 && p.high() == 0 && (q.low() != 0 || q.high() != 0)) {
-      if (q.low() != 0 && q.high() != 0)
-        throw row.error("Pmin < 0 = Pmax makes a dispatchable load, so Qmin or Qmax must be 0");
+    // With two limits of Q it has none: MATPOWER refuses that, and PGLib means a plain generator.
+    if (p.low() < 0 && p.high() == 0 && (q.low() == 0) != (q.high() == 0)) {
       double slope = (row.number(4) + row.number(5)) / row.number(10);
       limits.add(new OutputLimit(slope, Range.at(0)));
     }

@@ -74,10 +74,7 @@ public final class CaseFile {
 
   private CaseFile(TextScanner text) throws BadFileException {
     this.text = text;
-    Script script = new Script(text);
-    struct = result(script);
-    if (script.withoutDcLines.contains(struct))
-      struct.fields.keySet().removeAll(List.of("dcline", "dclinecost"));
+    struct = result(new Script(text));
     Field version = field("version");
     if (version != null && !isTwo(version.value()))
       throw text.errorAt(version.line(), "Only cases of version 2 can be read");

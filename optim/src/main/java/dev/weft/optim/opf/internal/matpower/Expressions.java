@@ -130,13 +130,7 @@ final class Expressions {
 
   private Value operand() throws BadFileException {
     String token = tokens.token();
-    if (tokens.isNumber()) {
-      double number = Decimals.parseOrNaN(token);
-      if (Double.isNaN(number)) throw tokens.unexpected("a number");
-      budget.countWritten();
-      tokens.next();
-      return new Matrix(number);
-    }
+    if (tokens.isNumber()) return number();
     if (tokens.isText()) {
       tokens.next();
       return new Value.Text(token.substring(1));
@@ -152,6 +146,14 @@ final class Expressions {
     Matrix value = enclosed();
     tokens.expect(")");
     return value;
+  }
+
+  private Matrix number() throws BadFileException {
+    double number = Decimals.parseOrNaN(tokens.token());
+    if (Double.isNaN(number)) throw tokens.unexpected("a number");
+    budget.countWritten();
+    tokens.next();
+    return new Matrix(number);
   }
 
   private Matrix enclosed() throws BadFileException {
@@ -207,6 +209,7 @@ final class Expressions {
         throw new Refusal("The file ends inside the bracket that opens on line " + firstLine);
       if (!separated && !tokens.followsSpace()) throw tokens.unexpected("a space, ',' or ';'");
       int line = tokens.line();
+      while (numeric && tokens.precedesNumber()) matrix.add(number(), line);
       Value element = read();
       if (numeric) matrix.add(element.numbers(), line);
       separated = tokens.take(",");

@@ -5,10 +5,8 @@ import static dev.weft.optim.opf.internal.matpower.Tokens.FILE_END;
 import dev.weft.internal.text.BadFileException;
 import dev.weft.internal.text.TextScanner;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -30,9 +28,6 @@ final class Script {
 
   /** The variable that the function returns. */
   String output = "mpc";
-
-  /** The structs for which {@code toggle_dcline} was last called with 'off'. */
-  final Set<Value> withoutDcLines = new HashSet<>();
 
   private final Budget budget = new Budget();
   private final Tokens tokens;
@@ -182,7 +177,7 @@ final class Script {
     } else {
       tokens.expect("=");
       if (old instanceof Struct && tokens.take("toggle_dcline")) {
-        toggleDcLines(name, old);
+        passToggle(name);
         return;
       }
       value = unshared(expressions.read());
@@ -197,13 +192,11 @@ final class Script {
         : value;
   }
 
-  private void toggleDcLines(String name, Value struct) throws BadFileException {
+  /** DC lines count anyway, so the call that switches them on changes nothing. */
+  private void passToggle(String name) throws BadFileException {
     for (String word : List.of("(", name, ",")) tokens.expect(word);
-    switch (tokens.token().toLowerCase(Locale.ROOT)) {
-      case "\"on" -> withoutDcLines.remove(struct);
-      case "\"off" -> withoutDcLines.add(struct);
-      default -> throw tokens.unexpected("'on' or 'off'");
-    }
+    if (!tokens.token().equalsIgnoreCase("\"on"))
+      throw new Refusal("DC lines can only be toggled 'on'. To leave them out, set dcline = []");
     tokens.next();
     tokens.expect(")");
   }

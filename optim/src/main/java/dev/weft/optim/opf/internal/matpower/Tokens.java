@@ -47,6 +47,13 @@ final class Tokens {
     return startsNumber(token, 0);
   }
 
+  /** Whether it is a number with another after it, so that it starts no expression. */
+  boolean precedesNumber() {
+    int next = column;
+    while (isSpace(charAt(line, next))) next++;
+    return isNumber() && isDigit(charAt(line, next));
+  }
+
   boolean isName() {
     return isLetter(charAt(token, 0));
   }
@@ -128,11 +135,13 @@ final class Tokens {
   /** Letters and further points belong to it, so that 9O and 1.2.3 are each one bad number. */
   private boolean continuesNumber() {
     char c = charAt(line, column);
-    return switch (c) {
-      case '.' -> "*/^'".indexOf(charAt(line, column + 1)) < 0 && !line.startsWith("...", column);
-      case '+', '-' -> "eEdD".indexOf(line.charAt(column - 1)) >= 0;
-      default -> isInName(c);
-    };
+    return isDigit(c)
+        || switch (c) {
+          case '.' ->
+              "*/^'".indexOf(charAt(line, column + 1)) < 0 && !line.startsWith("...", column);
+          case '+', '-' -> "eEdD".indexOf(line.charAt(column - 1)) >= 0;
+          default -> isInName(c);
+        };
   }
 
   private boolean startsField() {
@@ -196,7 +205,8 @@ final class Tokens {
   }
 
   private static boolean isSpace(char c) {
-    return Character.isWhitespace(c) || c == BYTE_ORDER_MARK;
+    if (c > ' ' && c <= '~') return false;
+    return c == ' ' || c == '\t' || Character.isWhitespace(c) || c == BYTE_ORDER_MARK;
   }
 
   private static boolean isDigit(char c) {
