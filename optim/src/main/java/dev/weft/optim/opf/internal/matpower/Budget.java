@@ -17,14 +17,13 @@ final class Budget {
   private long allowed = FREE;
   private long spent;
 
-  void countWritten() {
-    allowed = Math.min(allowed + FOR_EACH_WRITTEN, MAX_TOTAL);
+  void countWritten(int numbers) {
+    allowed = Math.min(allowed + (long) numbers * FOR_EACH_WRITTEN, MAX_TOTAL);
   }
 
   /** Pays for a matrix, and gives its number of elements. */
   int spend(double rows, double columns) {
-    if (rows > MAX_EXTENT) throw tooLarge(MAX_EXTENT + " rows");
-    if (columns > MAX_EXTENT) throw tooLarge(MAX_EXTENT + " columns");
+    checkExtents(rows, columns);
     if (rows * columns > MAX_SIZE) throw tooLarge(MAX_SIZE + " numbers");
     int size = (int) (rows * columns);
     // An empty matrix may still have many rows or columns to walk through.
@@ -36,11 +35,16 @@ final class Budget {
     return size;
   }
 
+  static void checkExtents(double rows, double columns) {
+    if (rows > MAX_EXTENT) throw tooLarge(MAX_EXTENT + " rows");
+    if (columns > MAX_EXTENT) throw tooLarge(MAX_EXTENT + " columns");
+  }
+
   static void checkNesting(int depth) {
     if (depth > MAX_NESTING) throw new Refusal("This is nested more than " + MAX_NESTING + " deep");
   }
 
-  static Refusal tooLarge(String limit) {
+  private static Refusal tooLarge(String limit) {
     return new Refusal("A matrix has more than " + limit);
   }
 }

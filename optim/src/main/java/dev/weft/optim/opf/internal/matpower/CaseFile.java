@@ -137,7 +137,7 @@ public final class CaseFile {
   }
 
   private static boolean isTwo(Value version) {
-    return version.equals(new Value.Text("2"))
+    return (version instanceof Value.Text quoted && quoted.text().equals("2"))
         || (version instanceof Matrix number && number.isScalar() && number.scalar() == 2);
   }
 }

@@ -8,12 +8,10 @@ import java.util.List;
 final class Concatenation {
   private final Budget budget;
   private final boolean ragged;
-  private final List<Matrix> parts = new ArrayList<>();
   private final List<double[]> rows = new ArrayList<>();
   private int[] lines = new int[1];
-  private int firstLine;
   private int width;
-  private boolean logical = true;
+  private int logicalRows;
 
   /** With {@code ragged}, short rows are filled up with NaN. */
   Concatenation(Budget budget, boolean ragged) {
@@ -21,42 +19,42 @@ final class Concatenation {
     this.ragged = ragged;
   }
 
-  void add(Matrix part, int line) {
-    if (part.size() == 0) return;
-    if (parts.isEmpty()) firstLine = line;
-    else if (part.rows != parts.getFirst().rows)
-      throw new Refusal(parts.getFirst().shape() + " cannot stand beside " + part.shape());
-    if (parts.size() == Budget.MAX_EXTENT) throw Budget.tooLarge(Budget.MAX_EXTENT + " columns");
-    parts.add(part);
-    logical &= part.logical;
+  void addRow(double[] cells, int line) {
+    if (!ragged && !rows.isEmpty() && cells.length != width)
+      throw new Refusal(
+          "This row has " + cells.length + " columns, but the first row has " + width);
+    Budget.checkExtents(rows.size() + 1, cells.length);
+    budget.spend(1, cells.length);
+    width = Math.max(width, cells.length);
+    if (rows.size() == lines.length) lines = Arrays.copyOf(lines, 2 * lines.length);
+    lines[rows.size()] = line;
+    rows.add(cells);
   }
 
-  void endRow() {
+  void addSideBySide(List<Matrix> parts, int line) {
     if (parts.isEmpty()) return;
     Matrix first = parts.getFirst();
-    long length = 0;
-    for (Matrix part : parts) length += part.columns;
-    budget.spend(first.rows, (double) length);
-    if (!ragged && !rows.isEmpty() && length != width)
-      throw new Refusal("This row has " + length + " columns, but the first row has " + width);
-    width = Math.max(width, (int) length);
-    int height = rows.size() + first.rows;
-    if (height > Budget.MAX_EXTENT) throw Budget.tooLarge(Budget.MAX_EXTENT + " rows");
-    if (height > lines.length) lines = Arrays.copyOf(lines, 2 * height);
+    double length = 0;
+    for (Matrix part : parts) {
+      if (part.rows != first.rows)
+        throw new Refusal(first.shape() + " cannot stand beside " + part.shape());
+      length += part.columns;
+    }
+    Budget.checkExtents(first.rows, length);
     for (int row = 0; row < first.rows; row++) {
       double[] cells = new double[(int) length];
       int at = 0;
       for (Matrix part : parts) {
         for (int column = 0; column < part.columns; column++) cells[at++] = part.get(row, column);
       }
-      lines[rows.size()] = first.line(row) > 0 ? first.line(row) : firstLine;
-      rows.add(cells);
+      addRow(cells, first.line(row) > 0 ? first.line(row) : line);
     }
-    parts.clear();
+    if (parts.stream().allMatch(part -> part.logical)) logicalRows += first.rows;
   }
 
   Matrix result() {
-    Matrix result = new Matrix(rows.size(), width, budget).logical(logical && width > 0);
+    Matrix result =
+        new Matrix(rows.size(), width, budget).logical(width > 0 && logicalRows == rows.size());
     for (int row = 0; row < rows.size(); row++) {
       double[] cells = rows.get(row);
       for (int column = 0; column < width; column++)

@@ -5,10 +5,12 @@ import dev.weft.internal.text.Decimals;
 import dev.weft.internal.text.TextScanner;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** Evaluates MATLAB's expressions as it reads them, so a table is never held as a tree. */
 final class Expressions {
+  /** Until its row ends, even a single number takes the room of so many. */
+  private static final int NUMBERS_PER_PART = 8;
+
   private final Tokens tokens;
   private final Struct variables;
   private final Budget budget;
@@ -60,16 +62,14 @@ final class Expressions {
   /** With all operators that bind more tightly than {@code above}. */
   private Value binary(int above) throws BadFileException {
     Value left = unary(false);
-    while (!tokens.isNumber() && !startsNextElement()) {
-      Operator operator = Operator.of(tokens.token());
-      if (above < Operator.RANGE && tokens.take(":")) {
-        left = range(left.numbers().scalar());
-      } else if (operator != null && operator.precedence() > above) {
-        tokens.next();
-        left = operator.apply(left.numbers(), binary(operator.precedence()).numbers(), budget);
-      } else {
-        break;
-      }
+    while (Operators.precedence(tokens.token()) > above && !startsNextElement()) {
+      String symbol = tokens.token();
+      tokens.next();
+      Matrix right = binary(Operators.precedence(symbol)).numbers();
+      left =
+          symbol.equals(":")
+              ? range(left.numbers().scalar(), right.scalar())
+              : Operators.apply(symbol, left.numbers(), right, budget);
     }
     return left;
   }
@@ -86,10 +86,9 @@ final class Expressions {
     return tokens.isAt("^") || tokens.isAt(".^");
   }
 
-  private Matrix range(double first) throws BadFileException {
-    double second = binary(Operator.RANGE).numbers().scalar();
+  private Matrix range(double first, double second) throws BadFileException {
     return tokens.take(":")
-        ? Functions.range(first, second, binary(Operator.RANGE).numbers().scalar(), budget)
+        ? Functions.range(first, second, binary(Operators.RANGE).numbers().scalar(), budget)
         : Functions.range(first, 1, second, budget);
   }
 
@@ -103,7 +102,7 @@ final class Expressions {
       value =
           unary(inExponent)
               .numbers()
-              .map(a -> Operator.number(!Operator.truth(a)), budget)
+              .map(a -> Operators.number(!Operators.truth(a)), budget)
               .logical(true);
     else value = inExponent ? operand() : powers();
     depth--;
@@ -116,10 +115,10 @@ final class Expressions {
       if (tokens.take("'") || tokens.take(".'")) {
         value = value instanceof Matrix matrix ? matrix.transposed(budget) : new Value.Opaque();
       } else if (isAtPower()) {
-        Operator power = Objects.requireNonNull(Operator.of(tokens.token()));
+        String symbol = tokens.token();
         tokens.next();
         boolean signed = !tokens.isNumber() && !tokens.isName() && !tokens.isAt("(");
-        value = power.apply(value.numbers(), unary(true).numbers(), budget);
+        value = Operators.apply(symbol, value.numbers(), unary(true).numbers(), budget);
         if (signed && isAtPower())
           throw new Refusal("MATLAB and Octave read a^-b^c differently, so it needs parentheses");
       } else {
@@ -151,7 +150,7 @@ final class Expressions {
   private Matrix number() throws BadFileException {
     double number = Decimals.parseOrNaN(tokens.token());
     if (Double.isNaN(number)) throw tokens.unexpected("a number");
-    budget.countWritten();
+    budget.countWritten(1);
     tokens.next();
     return new Matrix(number);
   }
@@ -197,26 +196,37 @@ final class Expressions {
     while (tokens.isAt(Tokens.LINE_END));
     boolean numeric = closing.equals("]") && !tokens.isText();
     Concatenation matrix = new Concatenation(budget, ragged);
-    boolean separated = true;
-    while (!tokens.isAt(closing)) {
-      if (tokens.isAt(";") || tokens.isAt(Tokens.LINE_END)) {
-        matrix.endRow();
-        tokens.next();
-        separated = true;
-        continue;
-      }
+    while (!tokens.take(closing)) {
+      if (tokens.take(";") || tokens.take(Tokens.LINE_END)) continue;
+      int line = tokens.line();
+      double[] plain = numeric ? tokens.takePlainRow() : null;
+      List<Matrix> parts = plain == null ? row(closing, numeric) : List.of();
       if (tokens.isAt(Tokens.FILE_END))
         throw new Refusal("The file ends inside the bracket that opens on line " + firstLine);
-      if (!separated && !tokens.followsSpace()) throw tokens.unexpected("a space, ',' or ';'");
-      int line = tokens.line();
-      while (numeric && tokens.precedesNumber()) matrix.add(number(), line);
-      Value element = read();
-      if (numeric) matrix.add(element.numbers(), line);
-      separated = tokens.take(",");
+      if (plain == null) {
+        matrix.addSideBySide(parts, line);
+      } else {
+        budget.countWritten(plain.length);
+        matrix.addRow(plain, line);
+      }
     }
-    matrix.endRow();
-    tokens.next();
     inList = outer;
     return numeric ? matrix.result() : new Value.Opaque();
+  }
+
+  /** The parts of a row that are not empty, or none unless it is numeric. */
+  private List<Matrix> row(String closing, boolean numeric) throws BadFileException {
+    List<Matrix> parts = new ArrayList<>();
+    boolean separated = true;
+    while (!tokens.isAt(closing) && (!tokens.endsStatement() || tokens.isAt(","))) {
+      if (!separated) throw tokens.unexpected("a space, ',' or ';'");
+      Value part = read();
+      if (numeric && part.numbers().size() > 0) {
+        budget.spend(1, NUMBERS_PER_PART);
+        parts.add(part.numbers());
+      }
+      separated = tokens.take(",") || tokens.followsSpace();
+    }
+    return parts;
   }
 }

@@ -91,9 +91,9 @@ final class Functions {
     DoubleUnaryOperator function = ELEMENTWISE.get(name);
     if (function != null) return x.map(a -> real(function.applyAsDouble(a), a), budget);
     return switch (name) {
-      case "isinf" -> x.map(a -> Operator.number(Double.isInfinite(a)), budget).logical(true);
-      case "isnan" -> x.map(a -> Operator.number(Double.isNaN(a)), budget).logical(true);
-      case "isempty" -> new Matrix(Operator.number(x.size() == 0)).logical(true);
+      case "isinf" -> x.map(a -> Operators.number(Double.isInfinite(a)), budget).logical(true);
+      case "isnan" -> x.map(a -> Operators.number(Double.isNaN(a)), budget).logical(true);
+      case "isempty" -> new Matrix(Operators.number(x.size() == 0)).logical(true);
       case "find" -> find(x, budget);
       default -> throw unknown(name);
     };

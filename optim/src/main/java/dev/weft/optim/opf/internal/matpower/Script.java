@@ -116,7 +116,7 @@ final class Script {
 
   private boolean holds(Matrix condition) {
     budget.spend(condition.rows, condition.columns);
-    return condition.size() > 0 && DoubleStream.of(condition.cells).allMatch(Operator::truth);
+    return condition.size() > 0 && DoubleStream.of(condition.cells).allMatch(Operators::truth);
   }
 
   /** MATLAB does not run a branch that is not taken, so only its blocks and brackets matter. */

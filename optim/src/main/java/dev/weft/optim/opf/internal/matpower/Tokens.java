@@ -1,8 +1,11 @@
 package dev.weft.optim.opf.internal.matpower;
 
 import dev.weft.internal.text.BadFileException;
+import dev.weft.internal.text.Decimals;
 import dev.weft.internal.text.TextScanner;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * MATLAB text as numbers, names with their fields, quoted text and symbols, without comments and
@@ -25,6 +28,7 @@ final class Tokens {
   private static final char BYTE_ORDER_MARK = 0xFEFF;
 
   private final TextScanner text;
+  private final double[] plainRow = new double[64];
   private String line = "";
   private int column;
   private String token = LINE_END;
@@ -45,13 +49,6 @@ final class Tokens {
   /** Whether the token starts as a number does. Its rest may be malformed. */
   boolean isNumber() {
     return startsNumber(token, 0);
-  }
-
-  /** Whether it is a number with another after it, so that it starts no expression. */
-  boolean precedesNumber() {
-    int next = column;
-    while (isSpace(charAt(line, next))) next++;
-    return isNumber() && isDigit(charAt(line, next));
   }
 
   boolean isName() {
@@ -98,6 +95,36 @@ final class Tokens {
     }
   }
 
+  /**
+   * Takes the numbers up to a row's end at once, if it has nothing else. Nearly all of a large case
+   * is such rows. Otherwise it takes nothing, and gives null.
+   */
+  double @Nullable [] takePlainRow() throws BadFileException {
+    if (!isNumber() && !isAt("-")) return null;
+    int resume = column;
+    column -= token.length();
+    for (int count = 0; count < plainRow.length; ) {
+      int start = column;
+      if (charAt(line, column) == '-') column++;
+      if (!startsNumber(line, column)) break;
+      while (continuesNumber()) column++;
+      int end = column;
+      if (end - start > MAX_WORD) break;
+      plainRow[count] = Decimals.parseOrNaN(line.substring(start, end));
+      if (Double.isNaN(plainRow[count++])) break;
+      while (precedesSpace()) column++;
+      if (charAt(line, column) == ',') column++;
+      while (precedesSpace()) column++;
+      if (isAtLineEnd() || line.charAt(column) == ';') {
+        next();
+        return Arrays.copyOf(plainRow, count);
+      }
+      if (column == end) break;
+    }
+    column = resume;
+    return null;
+  }
+
   BadFileException unexpected(String expected) {
     String found =
         switch (token) {
@@ -112,8 +139,7 @@ final class Tokens {
     int previousEnd = column;
     while (precedesSpace()) column++;
     followsSpace = column > previousEnd;
-    if (column == line.length() || startsComment(line.charAt(column)))
-      return text.atEnd() ? FILE_END : LINE_END;
+    if (isAtLineEnd()) return text.atEnd() ? FILE_END : LINE_END;
     int start = column++;
     char first = line.charAt(start);
     if (first == '"' || (first == '\'' && !isTranspose(start))) return readText(first);
@@ -192,8 +218,8 @@ final class Tokens {
     };
   }
 
-  private static boolean startsComment(char c) {
-    return c == '%' || c == '#';
+  private boolean isAtLineEnd() {
+    return column == line.length() || line.charAt(column) == '%' || line.charAt(column) == '#';
   }
 
   private static boolean startsNumber(String text, int at) {
