@@ -20,8 +20,6 @@ module dev.weft.optim {
       dev.weft;
   opens dev.weft.optim.modeling to
       dev.weft;
-  opens dev.weft.optim.opf to
-      dev.weft;
   opens dev.weft.optim.opf.internal.formulation to
       dev.weft;
 }

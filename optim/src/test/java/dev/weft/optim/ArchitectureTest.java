@@ -17,8 +17,8 @@ class ArchitectureTest {
         modeling: api
         opf.matpower:
         opf.grid: opf.matpower
-        opf.formulation: api opf.grid
-        opf: api opf.matpower opf.grid opf.formulation
+        opf.formulation: modeling opf.grid
+        opf: api modeling opf.matpower opf.grid opf.formulation
         """);
   }
 }

@@ -1,7 +1,7 @@
 package dev.weft.optim.opf;
 
 import dev.weft.optim.opf.Violation.Kind;
-import dev.weft.optim.opf.internal.formulation.BranchEnd;
+import dev.weft.optim.opf.internal.formulation.Flow;
 import dev.weft.optim.opf.internal.grid.Network;
 import dev.weft.optim.opf.internal.grid.Network.Branch;
 import dev.weft.optim.opf.internal.grid.Network.Bus;
@@ -67,21 +67,23 @@ final class Violations {
 
   private void branch(Branch branch) {
     double load = 0;
-    for (BranchEnd end : BranchEnd.of(branch)) {
-      BranchEnd.State state =
-          end.at(
-              dispatch.voltage(end.bus()),
-              dispatch.voltage(end.farBus()),
-              angle(end.bus(), end.farBus()));
-      double p = state.mix(1, 0).value() * network.base;
-      double q = state.mix(0, 1).value() * network.base;
-      feed(end.bus(), -p, -q);
+    List<Flow> flows = Flow.of(branch);
+    for (int end = 0; end < 2; end++) {
+      double p = power(flows.get(2 * end));
+      double q = power(flows.get(2 * end + 1));
+      feed(flows.get(2 * end).bus(), -p, -q);
       load = Math.max(load, Math.hypot(p, q));
     }
     double overload = Math.max(load - branch.rating() * network.base, 0);
     note(Kind.RATING, branch.number(), overload, branch.from(), branch.to());
     double excess = outside(branch.angle(), angle(branch.from(), branch.to()));
     note(Kind.ANGLE, branch.number(), Math.toDegrees(excess), branch.from(), branch.to());
+  }
+
+  private double power(Flow flow) {
+    double angle = angle(flow.bus(), flow.farBus());
+    return network.base
+        * flow.at(dispatch.voltage(flow.bus()), dispatch.voltage(flow.farBus()), angle);
   }
 
   private void bus(int place) {
