@@ -21,8 +21,8 @@ class ArchitectureTest {
         krylov: terms pattern vectors storage products schedules preconditioners
         ordering: pattern vectors
         direct: terms pattern vectors products schedules preconditioners krylov
-        direct.lu: terms pattern vectors ordering direct
         direct.supernodal: pattern vectors ordering direct
+        direct.lu: terms pattern vectors ordering direct direct.supernodal
         direct.symmetric: pattern vectors ordering direct direct.supernodal
         api: terms pattern vectors storage files products schedules preconditioners multigrid krylov
         lu: terms api pattern vectors direct direct.lu direct.supernodal direct.symmetric

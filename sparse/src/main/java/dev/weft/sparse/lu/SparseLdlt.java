@@ -3,7 +3,6 @@ package dev.weft.sparse.lu;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.internal.direct.Factors;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
-import dev.weft.sparse.internal.direct.symmetric.InertiaCheck;
 import dev.weft.sparse.internal.direct.symmetric.LdltPivoting;
 import java.util.Optional;
 
@@ -47,12 +46,7 @@ public final class SparseLdlt<T> extends DirectSolver<T> {
       if (status() != LuStatus.SOLVED) break;
       Factors<T> factors = system.requireFactors();
       SupernodalPivots pivots = (SupernodalPivots) factors.pivots;
-      if (InertiaCheck.holds(
-          structure,
-          system.values(),
-          factors.slots,
-          factors.substitution(false),
-          pivots.scales())) {
+      if (pivots.provesRegular(structure, system.values(), factors.slots)) {
         int negative = pivots.negativePivots(factors.slots);
         return Optional.of(new Inertia(size() - negative, negative));
       }

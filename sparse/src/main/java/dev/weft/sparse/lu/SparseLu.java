@@ -1,7 +1,8 @@
 package dev.weft.sparse.lu;
 
 import dev.weft.sparse.CsrMatrix;
-import dev.weft.sparse.internal.direct.lu.LuPivots;
+import dev.weft.sparse.internal.direct.lu.LuPivoting;
+import dev.weft.sparse.internal.direct.lu.LuPivoting.Supernodal;
 
 /**
  * The LU factors of a square sparse matrix. {@link DirectSolver} tells how they are used.
@@ -9,8 +10,12 @@ import dev.weft.sparse.internal.direct.lu.LuPivots;
  * @param <T> the type of an element
  */
 public final class SparseLu<T> extends DirectSolver<T> {
-  private SparseLu(CsrMatrix<T> matrix, LuOptions options) {
-    super("LU", matrix, options, (pattern, settings, _) -> LuPivots.pivoting(pattern, settings));
+  SparseLu(CsrMatrix<T> matrix, LuOptions options, Supernodal supernodal) {
+    super(
+        "LU",
+        matrix,
+        options,
+        (pattern, settings, _) -> new LuPivoting(pattern, settings.pivotThreshold(), supernodal));
   }
 
   /**
@@ -21,7 +26,7 @@ public final class SparseLu<T> extends DirectSolver<T> {
    *     or needs an absent GPU, or the factors would be too large
    */
   public static <T> SparseLu<T> factor(CsrMatrix<T> matrix, LuOptions options) {
-    return new SparseLu<>(matrix, options);
+    return new SparseLu<>(matrix, options, Supernodal.WHERE_DENSE);
   }
 
   @Override

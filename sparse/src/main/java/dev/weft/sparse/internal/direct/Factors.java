@@ -17,14 +17,16 @@ public final class Factors<T> {
   final Runnable refactorization;
   private final Refinement.Solves substitution;
 
-  Factors(Pivots pivots, DeviceArray<T> values, int size, I32Array flags, int stamp, Owner owner) {
-    this.pivots = pivots;
+  Factors(
+      Chosen<T> chosen, DeviceArray<T> values, int size, I32Array flags, int stamp, Owner owner) {
+    pivots = chosen.pivots();
     this.stamp = stamp;
     this.owner = owner;
-    slots = owner.zeros(values.type(), 1, pivots.slots());
+    DeviceArray<T> known = chosen.factors();
+    slots = known != null ? known : owner.zeros(values.type(), 1, pivots.slots());
     Runnable plain = () -> pivots.refactor(values, slots, flags, stamp);
     refactorization = pivots.suitsGraph() ? new Replay(owner, plain) : plain;
-    refactorization.run();
+    if (known == null) refactorization.run();
     // Planned now, while the device works, and so that a solve can be recorded.
     Refinement.Solves planned = pivots.substitution(false);
     substitution = pivots.suitsGraph() ? replaying(planned, size) : planned;

@@ -34,6 +34,7 @@ public final class LinearSystem<T> {
   private final DeviceArray<T> values;
   private final I32Array flags;
   private @Nullable Factors<T> factored;
+  private @Nullable Pivoting fallback;
   private Factorization reason = Factorization.FIRST;
   private int analyses;
 
@@ -72,7 +73,7 @@ public final class LinearSystem<T> {
   /** Skips the attempt with the present pivots. */
   public void factor(DeviceArray<T> newValues, Factorization why) {
     values.select(0, 0).copyFrom(newValues);
-    factorAfresh(why);
+    factorAfresh(why, pivoting);
   }
 
   /** Waits for the refactorization, and factors afresh if it met a bad pivot. */
@@ -122,8 +123,10 @@ public final class LinearSystem<T> {
 
   /** Gives up pivots that have proved inaccurate, unless there can be no better ones. */
   public boolean chooseAgain() {
-    if (pivoting.fixed() != null || (settle() & FRESH) != 0) return false;
-    factorAfresh(Factorization.LARGE_RESIDUAL);
+    if (pivoting.fixed() != null) return false;
+    Pivoting next = (settle() & FRESH) == 0 ? pivoting : fallback;
+    if (next == null) return false;
+    factorAfresh(Factorization.LARGE_RESIDUAL, next);
     return true;
   }
 
@@ -177,45 +180,48 @@ public final class LinearSystem<T> {
       word = flags.get(0);
     }
     if ((word & FLAGS) != Pivots.BAD_PIVOT || pivoting.fixed() != null) return word & FLAGS;
-    return factorAfresh(factored == null ? Factorization.FIRST : Factorization.SMALL_PIVOT);
+    return factorAfresh(
+        factored == null ? Factorization.FIRST : Factorization.SMALL_PIVOT, pivoting);
   }
 
   /** A singular matrix leaves the old pivots in place, since the next one may suit them again. */
-  private int factorAfresh(Factorization why) {
-    Pivots fixed = pivoting.fixed();
+  private int factorAfresh(Factorization why, Pivoting how) {
+    Pivots fixed = how.fixed();
+    fallback = null;
     reason = fixed == null || why == Factorization.FIRST ? why : Factorization.REFACTORED;
     analyses++;
-    int word = FRESH | (fixed == null ? choosePivots(why == Factorization.FIRST) : use(fixed));
+    int word = FRESH | (fixed == null ? choosePivots(how, why == Factorization.FIRST) : use(fixed));
     flags.fill(stamp() | word);
     return word;
   }
 
-  private int choosePivots(boolean thorough) {
+  private int choosePivots(Pivoting how, boolean thorough) {
     HostValues onHost = Transfers.download(values);
     if (!onHost.allFinite()) return Pivots.NOT_FINITE;
     Owner own = owner.add(Owner.open(owner.device()));
-    Pivots pivots = null;
+    Chosen<T> chosen = null;
     try {
-      pivots = pivoting.choose(values, onHost, thorough, own);
+      chosen = how.choose(values, onHost, thorough, own);
     } finally {
-      if (pivots == null) owner.release(own);
+      if (chosen == null) owner.release(own);
     }
-    if (pivots == null) return SINGULAR;
-    replaceFactors(pivots, own);
+    if (chosen == null) return SINGULAR;
+    replaceFactors(chosen, own);
+    fallback = chosen.fallback();
     return 0;
   }
 
   private int use(Pivots fixed) {
-    if (factored == null) replaceFactors(fixed, owner);
+    if (factored == null) replaceFactors(new Chosen<>(fixed, null, null), owner);
     else refactor();
     return flags.get(0) & FLAGS;
   }
 
-  private void replaceFactors(Pivots pivots, Owner own) {
+  private void replaceFactors(Chosen<T> chosen, Owner own) {
     if (factored != null) owner.release(factored.owner);
     factored = null;
     int size = structure.rows.rows();
-    factored = new Factors<>(pivots, values, size, flags, analyses << FLAG_BITS, own);
+    factored = new Factors<>(chosen, values, size, flags, analyses << FLAG_BITS, own);
   }
 
   /** One row. */

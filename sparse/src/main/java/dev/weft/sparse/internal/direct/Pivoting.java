@@ -14,7 +14,8 @@ public interface Pivoting {
    * @param first whether the pivots may be used many times, so that more effort pays
    * @param owner takes what the pivots hold on the device
    */
-  @Nullable Pivots choose(DeviceArray<?> values, HostValues onHost, boolean first, Owner owner);
+  <T> @Nullable Chosen<T> choose(
+      DeviceArray<T> values, HostValues onHost, boolean first, Owner owner);
 
   /**
    * The pivots if they are the same for all values, as Cholesky's are. A bad one then shows that

@@ -4,11 +4,21 @@ import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** An order of the columns, with the row that each would like as its pivot. */
 public final class PivotOrder {
   /** Two columns whose scaled diagonals are this large have no need of each other's rows. */
   private static final double LARGE = 0.05;
+
+  /** What the order is chosen for. */
+  public enum Goal {
+    LITTLE_FILL,
+    /** It tries more ways, which pays if the pivots are used many times. */
+    LEAST_FILL,
+    /** See {@link FillReducingOrder#of}. */
+    SHORT_CHAINS
+  }
 
   public final int[] columns;
   public final int[] rowOfColumn;
@@ -16,20 +26,32 @@ public final class PivotOrder {
   /** The entries of L and U if every column gets its row. */
   public final double expectedEntries;
 
+  /** The multiplications and additions of that, or NaN if they are not known. */
+  public final double expectedFlops;
+
+  private final boolean inPairs;
+
   PivotOrder(int[] columns, int[] rowOfColumn, double expectedEntries) {
     this.columns = columns;
     this.rowOfColumn = rowOfColumn;
     this.expectedEntries = expectedEntries;
+    expectedFlops = Double.NaN;
+    inPairs = false;
+  }
+
+  private PivotOrder(int[] columns, int[] rowOfColumn, EliminationTree tree, boolean inPairs) {
+    this.columns = columns;
+    this.rowOfColumn = rowOfColumn;
+    this.inPairs = inPairs;
+    expectedEntries = 2.0 * tree.entries() - columns.length;
+    expectedFlops = 2 * tree.flops();
   }
 
   /** Moves the matched entries to the diagonal, and orders that pattern plus its transpose. */
-  public static PivotOrder ofMatched(HostPattern pattern, int[] matched, boolean thorough) {
-    int[] nodeOfColumn = new int[matched.length];
-    Arrays.setAll(nodeOfColumn, column -> column);
-    int[] weights = HostIndices.filled(matched.length, 1);
-    Graph graph = graph(pattern, HostIndices.inverse(matched), nodeOfColumn, weights);
-    int[] order = FillReducingOrder.sparsest(graph, thorough);
-    return new PivotOrder(order, matched, entries(graph, order));
+  public static PivotOrder ofMatched(HostPattern pattern, int[] matched, Goal goal) {
+    Graph graph = graph(pattern, HostIndices.inverse(matched));
+    int[] order = order(graph, goal);
+    return new PivotOrder(order, matched, new EliminationTree(graph, order), false);
   }
 
   /**
@@ -37,7 +59,7 @@ public final class PivotOrder {
    * pairs of columns that take each other's rows, and each pair is ordered as one node.
    */
   public static PivotOrder ofPaired(
-      HostPattern pattern, HostValues scaled, int[] matched, boolean thorough) {
+      HostPattern pattern, HostValues scaled, int[] matched, Goal goal) {
     int[] partners = pair(pattern, scaled, matched);
     int n = partners.length;
     int[] nodeOf = new int[n];
@@ -51,7 +73,7 @@ public final class PivotOrder {
       weights[nodes++] = partners[column] == column ? 1 : 2;
     }
     Graph graph = graph(pattern, nodeOf, nodeOf, Arrays.copyOf(weights, nodes));
-    int[] order = FillReducingOrder.sparsest(graph, thorough);
+    int[] order = order(graph, goal);
     int[] columns = new int[n];
     int step = 0;
     for (int node : order) {
@@ -59,11 +81,47 @@ public final class PivotOrder {
       columns[step++] = column;
       if (partners[column] != column) columns[step++] = partners[column];
     }
-    return new PivotOrder(columns, partners, entries(graph, order));
+    return new PivotOrder(columns, partners, new EliminationTree(graph, order), true);
   }
 
-  private static double entries(Graph graph, int[] order) {
-    return 2.0 * new EliminationTree(graph, order).entries() - graph.totalWeight;
+  /** Whether each step's column is the first of a pair. */
+  public boolean[] paired() {
+    boolean[] paired = new boolean[columns.length];
+    for (int step = 0; inPairs && step + 1 < columns.length; step++)
+      paired[step] = rowOfColumn[columns[step]] == columns[step + 1];
+    return paired;
+  }
+
+  /** The column on whose diagonal element each row belongs. A pair's rows stay where they are. */
+  public int[] columnOfRow() {
+    return inPairs
+        ? IntStream.range(0, columns.length).toArray()
+        : HostIndices.inverse(rowOfColumn);
+  }
+
+  /** The pattern with its rows there, plus its transpose, and without the diagonal. */
+  public HostPattern symmetrized(HostPattern pattern) {
+    Graph graph = graph(pattern, columnOfRow());
+    return new HostPattern(graph.size, graph.starts, graph.neighbours);
+  }
+
+  /** Whether moving each column's row to the diagonal takes an odd number of exchanges. */
+  public static boolean isOdd(int[] rowOfColumn) {
+    int[] rows = rowOfColumn.clone();
+    boolean odd = false;
+    for (int column = 0; column < rows.length; column++) {
+      for (int row; (row = rows[column]) != column; odd = !odd) {
+        rows[column] = rows[row];
+        rows[row] = row;
+      }
+    }
+    return odd;
+  }
+
+  private static int[] order(Graph graph, Goal goal) {
+    if (goal == Goal.SHORT_CHAINS)
+      return FillReducingOrder.of(graph.size, graph.starts, graph.neighbours);
+    return FillReducingOrder.sparsest(graph, goal == Goal.LEAST_FILL);
   }
 
   /** A cycle of odd length leaves out the column with the largest diagonal. */
@@ -100,6 +158,11 @@ public final class PivotOrder {
   private static double diagonal(HostPattern pattern, HostValues values, int column) {
     int entry = pattern.find(column, column);
     return entry < 0 ? 0 : values.magnitude(entry);
+  }
+
+  private static Graph graph(HostPattern pattern, int[] columnOfRow) {
+    int n = columnOfRow.length;
+    return graph(pattern, columnOfRow, IntStream.range(0, n).toArray(), HostIndices.filled(n, 1));
   }
 
   /** Joins the nodes of each entry's row and column. */

@@ -5,11 +5,14 @@ import dev.weft.sparse.internal.ordering.BlockTriangularForm;
 import dev.weft.sparse.internal.ordering.Markowitz;
 import dev.weft.sparse.internal.ordering.Matching;
 import dev.weft.sparse.internal.ordering.PivotOrder;
+import dev.weft.sparse.internal.ordering.PivotOrder.Goal;
 import dev.weft.sparse.internal.ordering.Scaling;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
+import dev.weft.sparse.internal.vectors.Numbers;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -32,36 +35,49 @@ final class Analysis {
   /** The matrix by columns, and where each of those entries is in the caller's values. */
   final HostPattern.Derived matrix;
 
-  final int[] rowExponents;
-  final int[] columnExponents;
+  final double[] rowScales;
+  final double[] columnScales;
 
   /** The entries of {@link #matrix} that lie between blocks. */
   final int[] couplings;
 
+  /** Of the blocks on the diagonal. */
+  final PivotOrder order;
+
   private final int[] matched;
+  private final boolean thorough;
+  private final HostValues whole;
   private final HostPattern blocks;
   private final HostValues scaled;
+  private final double symmetry;
 
   private Analysis(
-      HostPattern.Derived matrix, HostValues values, Matching matching, boolean single) {
+      HostPattern.Derived matrix,
+      HostValues values,
+      Matching matching,
+      boolean single,
+      boolean thorough) {
     HostPattern columns = matrix.pattern;
     int n = columns.rows();
     this.matrix = matrix;
+    this.thorough = thorough;
     matched = matching.rowOfColumn;
     Scaling scales = Scaling.of(columns, values, matching, single);
-    rowExponents = scales.rows;
-    columnExponents = scales.columns;
+    rowScales = Arrays.stream(scales.rows).mapToDouble(Numbers::powerOfTwo).toArray();
+    columnScales = Arrays.stream(scales.columns).mapToDouble(Numbers::powerOfTwo).toArray();
     int[] columnOfRow = HostIndices.inverse(matched);
     int[] blockOf = BlockTriangularForm.ofColumns(columns, columnOfRow);
     IntStream.Builder between = IntStream.builder();
+    whole = values;
     blocks = HostPattern.square(n, columns.entries());
     scaled = values.zeros(columns.entries());
     int kept = 0;
     for (int column = 0; column < n; column++) {
       for (int entry = columns.starts[column]; entry < columns.starts[column + 1]; entry++) {
         int row = columns.indices[entry];
+        whole.setScaled(entry, values, entry, scales.rows[row] + scales.columns[column]);
         if (blockOf[columnOfRow[row]] == blockOf[column]) {
-          scaled.setScaled(kept, values, entry, rowExponents[row] + columnExponents[column]);
+          scaled.setScaled(kept, whole, entry, 0);
           blocks.indices[kept++] = row;
         } else {
           between.add(entry);
@@ -70,35 +86,48 @@ final class Analysis {
       blocks.starts[column + 1] = kept;
     }
     couplings = between.build().toArray();
+    symmetry = blocks.symmetry();
+    order = orderGraph(blocks, scaled, symmetry);
   }
 
   /**
-   * Null if the matrix is singular.
+   * Matches, scales and orders. Null if there is no matching, so that the matrix is singular.
    *
    * @param values finite numbers, row by row
    * @param single whether the factors will be in single precision
    * @param thorough whether to try every ordering, which pays if the pivots are used many times
    */
-  static @Nullable FactorLayout run(
-      HostPattern.Derived matrix,
-      HostValues values,
-      double threshold,
-      boolean single,
-      boolean thorough) {
+  static @Nullable Analysis of(
+      HostPattern.Derived matrix, HostValues values, boolean single, boolean thorough) {
     HostValues byColumns = values.zeros(matrix.sources.length);
     for (int entry = 0; entry < matrix.sources.length; entry++)
       byColumns.setScaled(entry, values, matrix.sources[entry], 0);
     Matching matching = Matching.of(matrix.pattern, byColumns);
-    if (matching == null) return null;
-    Analysis analysis = new Analysis(matrix, byColumns, matching, single);
-    Elimination factors = analysis.eliminate(threshold, thorough);
-    return factors.outcome == Outcome.SINGULAR ? null : new FactorLayout(analysis, factors);
+    return matching == null ? null : new Analysis(matrix, byColumns, matching, single, thorough);
   }
 
-  private Elimination eliminate(double threshold, boolean thorough) {
-    long limit = Math.min(MAX_ENTRIES, Runtime.getRuntime().maxMemory() / BYTES_PER_ENTRY);
-    double symmetry = blocks.symmetry();
-    PivotOrder order = orderGraph(symmetry, thorough, limit);
+  /** An order that also suits the entries between the blocks. */
+  PivotOrder orderWhole() {
+    return couplings.length == 0
+        ? order
+        : orderGraph(matrix.pattern, whole, matrix.pattern.symmetry());
+  }
+
+  /** Whether the host has room for the entries that the order expects. */
+  boolean mayFit() {
+    return order.expectedEntries <= limit();
+  }
+
+  /** Chooses the pivots column by column. Null if the matrix is singular. */
+  @Nullable FactorLayout eliminate(double threshold) {
+    Elimination factors = sparsest(threshold);
+    return factors.outcome == Outcome.SINGULAR ? null : new FactorLayout(this, factors);
+  }
+
+  private Elimination sparsest(double threshold) {
+    long limit = limit();
+    // For a symmetric pattern the estimate is close, and no other order would halve it.
+    if (symmetry == 1 && order.expectedEntries > 2.0 * limit) throw tooFull(limit);
     Elimination first = new Elimination(blocks, scaled, order, threshold, limit);
     if (first.outcome == Outcome.SINGULAR) return first;
 
@@ -108,22 +137,28 @@ final class Analysis {
     if (fits) limit = first.entries() - 1L;
     double patience = PATIENCE * ((double) first.work + blocks.entries());
     // A stricter threshold, so that rounding does not turn the same pivots down afterwards.
-    order = Markowitz.order(blocks, scaled, Math.min(1, 2 * threshold), limit, patience);
-    if (order != null) {
-      Elimination second = new Elimination(blocks, scaled, order, threshold, limit);
+    PivotOrder other = Markowitz.order(blocks, scaled, Math.min(1, 2 * threshold), limit, patience);
+    if (other != null) {
+      Elimination second = new Elimination(blocks, scaled, other, threshold, limit);
       if (second.outcome != Outcome.TOO_FULL) return second;
     }
     if (!fits) throw tooFull(limit);
     return first;
   }
 
-  private PivotOrder orderGraph(double symmetry, boolean thorough, long limit) {
+  private PivotOrder orderGraph(HostPattern pattern, HostValues values, double mirrored) {
+    Goal goal = thorough ? Goal.LEAST_FILL : Goal.LITTLE_FILL;
+    // Both ways order the same graph if the diagonal is matched.
+    boolean movesRows = IntStream.range(0, matched.length).anyMatch(k -> matched[k] != k);
     List<PivotOrder> orders = new ArrayList<>();
-    if (symmetry > 0.5) orders.add(PivotOrder.ofPaired(blocks, scaled, matched, thorough));
-    if (symmetry < 1) orders.add(PivotOrder.ofMatched(blocks, matched, thorough));
-    // For a symmetric pattern the estimate is close, and no other order would halve it.
-    if (symmetry == 1 && orders.getFirst().expectedEntries > 2.0 * limit) throw tooFull(limit);
+    if (movesRows && mirrored > 0.5)
+      orders.add(PivotOrder.ofPaired(pattern, values, matched, goal));
+    if (!movesRows || mirrored < 1) orders.add(PivotOrder.ofMatched(pattern, matched, goal));
     return orders.stream().min(Comparator.comparingDouble(o -> o.expectedEntries)).orElseThrow();
+  }
+
+  private static long limit() {
+    return Math.min(MAX_ENTRIES, Runtime.getRuntime().maxMemory() / BYTES_PER_ENTRY);
   }
 
   private static IllegalArgumentException tooFull(long limit) {

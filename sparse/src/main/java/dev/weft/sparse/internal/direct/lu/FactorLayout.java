@@ -1,5 +1,6 @@
 package dev.weft.sparse.internal.direct.lu;
 
+import dev.weft.sparse.internal.ordering.PivotOrder;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import java.util.Arrays;
@@ -49,9 +50,8 @@ public final class FactorLayout {
     rowOfStep = HostIndices.inverse(stepOfRow);
     columnOfStep = new int[n];
     Arrays.setAll(columnOfStep, step -> factors.columnOfStep[oldStep[step]]);
-    oddPermutation = findParity();
-    rowScales = powersOfTwo(analysis.rowExponents);
-    columnScales = powersOfTwo(analysis.columnExponents);
+    rowScales = analysis.rowScales;
+    columnScales = analysis.columnScales;
 
     HostPattern matrix = analysis.matrix.pattern;
     couplingRows = new int[analysis.couplings.length];
@@ -59,6 +59,7 @@ public final class FactorLayout {
     slotOfEntry = new int[matrix.entries()];
     scaleOfEntry = new double[matrix.entries()];
     int[] stepOfColumn = HostIndices.inverse(columnOfStep);
+    oddPermutation = PivotOrder.isOdd(HostIndices.pick(rowOfStep, stepOfColumn));
     int coupling = 0;
     for (int column = 0; column < n; column++) {
       for (int entry = matrix.starts[column]; entry < matrix.starts[column + 1]; entry++) {
@@ -87,20 +88,6 @@ public final class FactorLayout {
 
   int slots() {
     return entries() + 1;
-  }
-
-  /** Whether moving the pivots to the diagonal takes an odd number of exchanges. */
-  private boolean findParity() {
-    int[] rowOfColumn = new int[size()];
-    for (int step = 0; step < size(); step++) rowOfColumn[columnOfStep[step]] = rowOfStep[step];
-    boolean odd = false;
-    for (int column = 0; column < size(); column++) {
-      for (int row; (row = rowOfColumn[column]) != column; odd = !odd) {
-        rowOfColumn[column] = rowOfColumn[row];
-        rowOfColumn[row] = row;
-      }
-    }
-    return odd;
   }
 
   private static HostPattern joinTriangles(Elimination factors) {
@@ -132,9 +119,5 @@ public final class FactorLayout {
         ranks[columns.indices[entry]] = Math.max(ranks[columns.indices[entry]], rank + 1);
     }
     return ranks;
-  }
-
-  private static double[] powersOfTwo(int[] exponents) {
-    return Arrays.stream(exponents).mapToDouble(exponent -> Math.scalb(1.0, exponent)).toArray();
   }
 }

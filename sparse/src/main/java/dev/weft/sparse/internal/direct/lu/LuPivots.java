@@ -3,34 +3,24 @@ package dev.weft.sparse.internal.direct.lu;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Owner;
-import dev.weft.sparse.internal.direct.DirectSettings;
-import dev.weft.sparse.internal.direct.Pivoting;
 import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.direct.Refinement;
-import dev.weft.sparse.internal.direct.SystemPattern;
-import dev.weft.sparse.internal.vectors.Numbers;
 import org.jspecify.annotations.Nullable;
 
-/** LU's pivots on a device. Each direction of solving is planned when it is first used. */
-public final class LuPivots implements Pivots {
+/**
+ * The pivots of a column-by-column LU on a device. Each direction of solving is planned when it is
+ * first used.
+ */
+final class LuPivots implements Pivots {
   private final FactorLayout layout;
   private final Refactorization refactorization;
   private final Owner owner;
   private final @Nullable Substitution[] substitutions = new Substitution[2];
 
-  private LuPivots(FactorLayout layout, Owner owner) {
+  LuPivots(FactorLayout layout, Owner owner) {
     this.layout = layout;
     this.owner = owner;
     refactorization = Refactorization.upload(layout, owner);
-  }
-
-  public static Pivoting pivoting(SystemPattern structure, DirectSettings settings) {
-    return (values, onHost, first, owner) -> {
-      boolean single = Numbers.isSingle(values.type());
-      FactorLayout layout =
-          Analysis.run(structure.columns, onHost, settings.pivotThreshold(), single, first);
-      return layout == null ? null : new LuPivots(layout, owner);
-    };
   }
 
   @Override

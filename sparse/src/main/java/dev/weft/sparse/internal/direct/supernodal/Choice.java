@@ -10,7 +10,8 @@ import dev.weft.sparse.internal.vectors.Numbers;
 /**
  * Which of its panel's rows a pivot of an indefinite matrix is made of. A 2 x 2 pivot is rotated
  * into two plain ones, each of which is its own row times the cosine plus its mate's times the
- * sine. A 1 x 1 pivot has a sine of zero.
+ * sine. A 1 x 1 pivot has a sine of zero. An unsymmetric matrix's has no mate and no cosine, and
+ * its sine is the phase of {@link UnsymmetricSquare}.
  */
 @Unchecked
 record Choice<T>(int places, T sine) {

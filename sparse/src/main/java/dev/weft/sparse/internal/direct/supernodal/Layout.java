@@ -14,11 +14,13 @@ import java.util.stream.IntStream;
 /**
  * Where a system's factors lie, for kernels. The fronts are followed by a vector with the
  * reciprocals of U's diagonal, whose signs are S. An indefinite matrix has two more, for each
- * pivot's {@link Choice}.
+ * pivot's {@link Choice}. An unsymmetric matrix counts as indefinite, and has all this for each of
+ * its sides, first U and then V.
  */
 @Unchecked
 record Layout(
     Const<Boolean> indefinite,
+    Const<Boolean> unsymmetric,
     I32Array firsts,
     I32Array supernodeOf,
     I32Array strides,
@@ -30,10 +32,12 @@ record Layout(
   /** Tiles load 16 bytes at once from rows that start at multiples of this, in any type. */
   static final int ALIGNMENT = 4;
 
-  static Layout upload(Supernodes shape, HostPattern borders, boolean indefinite, Owner owner) {
+  static Layout upload(
+      Supernodes shape, HostPattern borders, boolean indefinite, boolean unsymmetric, Owner owner) {
     long[] offsets = offsets(shape);
     return new Layout(
         Const.of(indefinite),
+        Const.of(unsymmetric),
         owner.upload(shape.firsts),
         owner.upload(shape.supernodeOf),
         owner.upload(IntStream.range(0, shape.count()).map(s -> stride(shape, s)).toArray()),
@@ -44,7 +48,7 @@ record Layout(
         offsets[shape.count()]);
   }
 
-  /** The length of one system's factors. A tile may reach beyond the last front. */
+  /** The length of one side of a system's factors. A tile may reach beyond the last front. */
   static long slots(Supernodes shape, boolean indefinite) {
     long vectors = (indefinite ? 3L : 1L) * shape.columns.length;
     return aligned(offsets(shape)[shape.count()] + Math.max(vectors, Products.TILE));
@@ -67,6 +71,36 @@ record Layout(
 
   int size() {
     return (int) supernodeOf.length();
+  }
+
+  boolean hasSigns() {
+    return indefinite.get() && !unsymmetric.get();
+  }
+
+  /** The factors with a row for each side of each system, which is how a refactorization counts. */
+  <T> DeviceArray<T> sides(DeviceArray<T> factors) {
+    return unsymmetric.get()
+        ? factors.reshape(2 * factors.extent(0), factors.extent(1) / 2)
+        : factors;
+  }
+
+  /** V or U of each system. A Hermitian matrix has one side for both. */
+  <T> DeviceArray<T> side(DeviceArray<T> factors, boolean lower) {
+    if (!unsymmetric.get()) return factors;
+    return factors.reshape(factors.extent(0), 2, factors.extent(1) / 2).select(1, lower ? 1 : 0);
+  }
+
+  int systemOf(int side) {
+    return unsymmetric.get() ? side >> 1 : side;
+  }
+
+  int twin(int side) {
+    return unsymmetric.get() ? side ^ 1 : side;
+  }
+
+  /** A supernode's front on the twin of a side, given that on the side itself. */
+  <T> Front<T> twin(Front<T> front, int s, DeviceArray<T> sides, int side) {
+    return unsymmetric.get() ? front(sides.select(0, twin(side)), s) : front;
   }
 
   <T> Front<T> front(DeviceArray<T> factors, int s) {
@@ -95,7 +129,7 @@ record Layout(
   /** A value times a pivot's element of S. */
   <T> T signed(DeviceArray<T> factors, int pivot, T value) {
     DType<T> type = factors.type();
-    boolean negative = indefinite.get() && type.real(reciprocals(factors).load(pivot)) < 0;
+    boolean negative = hasSigns() && type.real(reciprocals(factors).load(pivot)) < 0;
     return negative ? type.negate(value) : value;
   }
 
@@ -109,7 +143,7 @@ record Layout(
     vector(factors, 2).store(pivot, choice.sine());
   }
 
-  private <T> DeviceArray<T> vector(DeviceArray<T> factors, int which) {
+  <T> DeviceArray<T> vector(DeviceArray<T> factors, int which) {
     long start = frontSlots + (long) which * size();
     return factors.slice(start, start + size());
   }

@@ -15,7 +15,8 @@ import dev.weft.sparse.internal.direct.Pivots;
 
 /**
  * Turns a panel's rows into rows of U. Each team factors the panel's square for itself, which saves
- * a launch, and then solves for some of the columns to its right.
+ * a launch, and then solves for some of the columns to its right. A side solves with its twin's
+ * part of the square, and stores that.
  *
  * @param tasks a supernode, the panel's first row and its end, and the team's first column
  */
@@ -40,20 +41,31 @@ record Panels(Layout layout, I32Array tasks) {
         launch.to(),
         systems,
         size,
-        (team, task, system) -> {
-          if (!eliminate(team, task, factors.select(0, system), floors.select(0, system)))
+        (team, task, side) -> {
+          int system = layout.systemOf(side);
+          if (!eliminate(team, task, factors, side, floors.select(0, system)))
             flags.atomicOr(system, Pivots.BAD_PIVOT);
         });
   }
 
-  private <T> boolean eliminate(Team team, int task, DeviceArray<T> factors, F64Array floors) {
-    Front<T> front = layout.front(factors, tasks.get(4L * task));
+  private <T> boolean eliminate(
+      Team team, int task, DeviceArray<T> factors, int side, F64Array floors) {
+    int s = tasks.get(4L * task);
+    Front<T> front = layout.front(factors.select(0, side), s);
+    Front<T> twin = layout.twin(front, s, factors, side);
     int from = tasks.get(4L * task + 1);
     int to = tasks.get(4L * task + 2);
     int left = tasks.get(4L * task + 3);
     Square<T> square = Square.of(team, factors.type(), to - from, layout.indefinite().get());
-    square.factor(front, from);
-    boolean sound = left > to || keep(square, front, from, factors, floors);
+    if (layout.unsymmetric().get()) {
+      Front<T> upper = layout.front(factors.select(0, side & -2), s);
+      Front<T> lower = layout.front(factors.select(0, side | 1), s);
+      UnsymmetricSquare.of(square).factor(upper, lower, from, side % 2 == 0);
+    } else {
+      square.factor(front, from);
+    }
+    boolean sound =
+        left > to || keep(square, twin, from, factors.select(0, layout.twin(side)), floors);
     int right = Math.min(left + COLUMNS, front.length());
     for (int column = left + team.rank(); column < right; column += team.size())
       sound &= solve(square, front, from, column);

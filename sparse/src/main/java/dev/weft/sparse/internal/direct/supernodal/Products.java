@@ -38,6 +38,7 @@ record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
   private record Task<T>(
       DeviceArray<T> factors,
       Front<T> front,
+      Front<T> twin,
       @Nullable DeviceArray<T> scratch,
       long update,
       int from,
@@ -96,9 +97,11 @@ record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
     long at = 6L * (launch.from() + tile / systems);
     int s = tasks.get(at);
     DeviceArray<T> own = factors.select(0, tile % systems);
+    Front<T> front = layout.front(own, s);
     return new Task<>(
         own,
-        layout.front(own, s),
+        front,
+        layout.twin(front, s, factors, tile % systems),
         scratch == null ? null : scratch.select(0, tile % systems),
         updateStarts.get(s) - launch.base(),
         tasks.get(at + 1),
@@ -118,9 +121,9 @@ record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
     DeviceArray<T> rows = task.front.rows(task.from, task.to);
     for (int k = task.from; k < task.to; k += DEPTH) {
       int first = k;
-      left.load(rows, k - task.from, task.top);
+      left.load(task.twin.rows(task.from, task.to), k - task.from, task.top);
       right.load(rows, k - task.from, task.left);
-      if (layout.indefinite().get() || type.isComplex())
+      if (layout.hasSigns() || type.isComplex())
         left.update((i, _, v) -> signed(task, Math.min(first + i, task.to - 1), type.conjugate(v)));
       sums.addProduct(left.transpose(), right);
     }
@@ -146,8 +149,8 @@ record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
       int k = next;
       T left = signed(task, k, front.get(k, column));
       T right = signed(task, k, front.get(k, column + HALF));
-      Four<T> above = upper.map(row -> type.conjugate(front.get(k, row)));
-      Four<T> below = lower.map(row -> type.conjugate(front.get(k, row)));
+      Four<T> above = upper.map(row -> type.conjugate(task.twin.get(k, row)));
+      Four<T> below = lower.map(row -> type.conjugate(task.twin.get(k, row)));
       upperLeft = upperLeft.plus(type, left, above);
       lowerLeft = lowerLeft.plus(type, left, below);
       upperRight = upperRight.plus(type, right, above);

@@ -86,7 +86,7 @@ record Scatter(
           DeviceArray<T> row = layout.row(own, tasks.get(3L * task));
           int end = tasks.get(3L * task + 2);
           for (int use = tasks.get(3L * task + 1); use < end; use++) {
-            subtract(team, use, row, own, scratch.select(0, system), base);
+            subtract(team, use, row, factors, system, scratch.select(0, system), base);
             team.barrier();
           }
         });
@@ -96,14 +96,17 @@ record Scatter(
       Team team,
       int use,
       DeviceArray<T> row,
-      DeviceArray<T> factors,
+      DeviceArray<T> sides,
+      int side,
       DeviceArray<T> updates,
       long base) {
     DType<T> type = row.type();
     int source = uses.get(3L * use);
     int place = uses.get(3L * use + 1);
     int firstPlace = uses.get(3L * use + 2);
+    DeviceArray<T> factors = sides.select(0, side);
     Front<T> front = layout.front(factors, source);
+    Front<T> twin = layout.twin(front, source, sides, side);
     int column = front.width() + place;
     int count = front.length() - column;
     long start = updateStarts.get(source);
@@ -114,20 +117,22 @@ record Scatter(
       Four<Integer> own = Four.of(i -> first + i * team.size()).map(j -> j < count ? j : first);
       Four<Integer> targets = own.map(j -> places.get(firstPlace + j));
       Four<T> terms =
-          start < 0 ? multiply(factors, front, column, own) : own.map(j -> updates.load(line + j));
+          start < 0
+              ? multiply(factors, front, twin, column, own)
+              : own.map(j -> updates.load(line + j));
       targets.forEach(targets.map(row::load).zip(terms, type::subtract), row::store);
     }
   }
 
   /** Elements of an update that is not stored, counted from the diagonal. */
   private <T> Four<T> multiply(
-      DeviceArray<T> factors, Front<T> front, int column, Four<Integer> elements) {
+      DeviceArray<T> factors, Front<T> front, Front<T> twin, int column, Four<Integer> elements) {
     DType<T> type = factors.type();
     Four<T> sums = Four.zeros(type);
     for (int next = 0; next < front.width(); next++) {
       Kernels.unroll(4);
       int k = next;
-      T left = layout.signed(factors, front.first() + k, type.conjugate(front.get(k, column)));
+      T left = layout.signed(factors, front.first() + k, type.conjugate(twin.get(k, column)));
       sums = sums.plus(type, left, elements.map(j -> front.get(k, column + j)));
     }
     return sums;

@@ -171,10 +171,14 @@ record Square<T>(
     int best = 0;
     for (int j = team.lane(); j < size; j = team.next(j)) {
       double weight = magnitude(matrix.type(), get(i, j)) * (i == j ? 1 : ALPHA);
-      int high = (int) (Double.doubleToRawLongBits(weight) >> 32) & Integer.MAX_VALUE;
-      if ((done >> j & 1) == 0) best = Math.max(best, (high & -PANEL) | j);
+      if ((done >> j & 1) == 0) best = Math.max(best, ranked(weight, j));
     }
     return team.waveMax(best);
+  }
+
+  static int ranked(double weight, int place) {
+    int high = (int) (Double.doubleToRawLongBits(weight) >> 32) & Integer.MAX_VALUE;
+    return (high & -PANEL) | place;
   }
 
   /** Makes the entry between two rows zero, and gives the first one's sine. */
@@ -200,11 +204,11 @@ record Square<T>(
     team.barrier();
   }
 
-  private T get(int i, int j) {
+  T get(int i, int j) {
     return matrix.load(i * STRIDE + j);
   }
 
-  private void set(int i, int j, T value) {
+  void set(int i, int j, T value) {
     matrix.store(i * STRIDE + j, value);
   }
 }

@@ -9,9 +9,9 @@ import dev.weft.sparse.internal.vectors.Numbers;
 import java.util.List;
 
 /**
- * Solves with Uᴴ S U, in the matrix's own order and scale. b and x may be the same.
+ * Solves with Uᴴ S U or Vᴴ U, in the matrix's own order and scale. b and x may be the same.
  *
- * @param transposed whether to solve with the transpose, which is the matrix's conjugate
+ * @param transposed whether to solve with the transpose, whose conjugate has the sides exchanged
  */
 @Unchecked
 record Substitution(Entries matrix, Sweeps sweeps, List<Sweeps.Level> levels, boolean transposed)
@@ -24,15 +24,23 @@ record Substitution(Entries matrix, Sweeps sweeps, List<Sweeps.Level> levels, bo
     long pass = Math.max(1, WORK_PER_PASS / Math.max(1, sweeps.workLength()));
     for (long from = 0; from < b.extent(0); from += pass) {
       long to = Math.min(from + pass, b.extent(0));
-      DeviceArray<T> own = factors.extent(0) == 1 ? factors.select(0, 0) : factors.slice(from, to);
-      solve(own, b.slice(from, to), x.slice(from, to));
+      DeviceArray<T> own = factors.extent(0) == 1 ? factors : factors.slice(from, to);
+      solve(side(own, !transposed), side(own, transposed), b.slice(from, to), x.slice(from, to));
     }
   }
 
-  private <T> void solve(DeviceArray<T> factors, DeviceArray<T> b, DeviceArray<T> x) {
+  private <T> DeviceArray<T> side(DeviceArray<T> factors, boolean lower) {
+    DeviceArray<T> side = matrix.layout().side(factors, lower);
+    return side.extent(0) == 1 ? side.select(0, 0) : side;
+  }
+
+  private <T> void solve(
+      DeviceArray<T> left, DeviceArray<T> right, DeviceArray<T> b, DeviceArray<T> x) {
     Device device = b.device();
     DType<T> type = b.type();
     Layout layout = matrix.layout();
+    Entries.Lines equations = transposed ? matrix.columns() : matrix.rows();
+    Entries.Lines unknowns = transposed ? matrix.rows() : matrix.columns();
     long count = b.extent(0);
     long length = sweeps.workLength();
     int n = layout.size();
@@ -43,24 +51,26 @@ record Substitution(Entries matrix, Sweeps sweeps, List<Sweeps.Level> levels, bo
       device.forEach(
           count,
           n,
-          (k, i) -> rows.store(k, matrix.pivotOf().get(i), scaled(type, b.load(k, i), i)));
-      for (Sweeps.Level level : levels) sweeps.forward(level, factors, work);
-      if (layout.indefinite().get())
+          (k, i) ->
+              rows.store(k, equations.pivotOf().get(i), scaled(type, b.load(k, i), equations, i)));
+      for (Sweeps.Level level : levels) sweeps.forward(level, left, work);
+      if (layout.hasSigns())
         device.forEach(
             count,
             n,
-            (k, i) -> rows.store(k, i, layout.signed(Sweeps.of(factors, k), i, rows.load(k, i))));
-      for (Sweeps.Level level : levels.reversed()) sweeps.backward(level, factors, work);
+            (k, i) -> rows.store(k, i, layout.signed(Sweeps.of(left, k), i, rows.load(k, i))));
+      for (Sweeps.Level level : levels.reversed()) sweeps.backward(level, right, work);
       device.forEach(
           count,
           n,
-          (k, i) -> x.store(k, i, scaled(type, rows.load(k, matrix.pivotOf().get(i)), i)));
+          (k, i) ->
+              x.store(k, i, scaled(type, rows.load(k, unknowns.pivotOf().get(i)), unknowns, i)));
     }
   }
 
-  private <T> T scaled(DType<T> type, T value, int row) {
+  private <T> T scaled(DType<T> type, T value, Entries.Lines lines, int line) {
     T own = transposed ? type.conjugate(value) : value;
     if (!matrix.layout().indefinite().get()) return own;
-    return Numbers.scale(type, own, matrix.scales().get(row));
+    return Numbers.scale(type, own, lines.scales().get(line));
   }
 }

@@ -10,19 +10,22 @@ import dev.weft.MemoryStatistics;
 import dev.weft.Owner;
 import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.direct.Refinement;
+import dev.weft.sparse.internal.direct.RegularityCheck;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.Transfers;
+import dev.weft.sparse.internal.ordering.PivotOrder;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
 import dev.weft.sparse.internal.vectors.Numbers;
+import dev.weft.sparse.internal.vectors.Scalar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A symmetric factor's shape on a device, with the launches that factor and solve. */
+/** The shape of supernodal factors on a device, with the launches that factor and solve. */
 public final class SupernodalPivots implements Pivots {
   /** The elements of scratch memory for updates: enough to fill a GPU, or a CPU's cache. */
   private static final long GPU_SCRATCH = 1 << 25;
@@ -44,24 +47,25 @@ public final class SupernodalPivots implements Pivots {
   private final Sweeps sweeps;
 
   /**
-   * @param graph the pattern without its diagonal
-   * @param scales of the rows and columns of an indefinite matrix, or null for a definite one
+   * @param graph the symmetric pattern without its diagonal
+   * @param balance null for a definite matrix
    * @throws IllegalArgumentException if the factor does not fit the device
    */
   public SupernodalPivots(
       SystemPattern structure,
       HostPattern graph,
       Supernodes shape,
-      double @Nullable [] scales,
+      @Nullable Balance balance,
       DType<?> type,
       Owner owner) {
     Device device = owner.device();
     columns = shape.columns;
-    slots = Layout.slots(shape, scales != null);
-    entries = shape.entries();
+    int sides = balance != null && balance.columnOfRow != null ? 2 : 1;
+    slots = sides * Layout.slots(shape, balance != null);
+    entries = sides * shape.entries() - (sides - 1L) * columns.length;
     long most = Team.cooperates(device) ? GPU_SCRATCH : CPU_SCRATCH;
-    long room = Math.clamp(slots / 8, LEAST_SCRATCH, most);
-    checkRoom(device, (slots + room) * type.bytes());
+    long room = Math.clamp(slots / sides / 8, LEAST_SCRATCH, most);
+    checkRoom(device, (slots + sides * room) * type.bytes());
 
     HostPattern borders = shape.borders(graph);
     HostPattern uses = HostPattern.grouping(borders.indices, columns.length);
@@ -74,14 +78,8 @@ public final class SupernodalPivots implements Pivots {
             .mapToObj(k -> Sweeps.Level.of(shape, borders, k))
             .toList();
 
-    layout = Layout.upload(shape, borders, scales != null, owner);
-    matrix =
-        new Entries(
-            layout,
-            structure.residuals(false).pattern(),
-            owner.upload(shape.pivotOf),
-            Entries.places(shape, borders, structure.rows, owner),
-            owner.upload(scales == null ? new double[0] : scales));
+    layout = Layout.upload(shape, borders, balance != null, sides == 2, owner);
+    matrix = Entries.upload(layout, structure, shape, borders, balance, owner);
     panels = new Panels(layout, owner.upload(plan.panels.toArray()));
     I64Array updateStarts = owner.add(I64Array.of(device, plan.updateStarts));
     products = new Products(layout, owner.upload(plan.tiles.toArray()), updateStarts);
@@ -136,19 +134,37 @@ public final class SupernodalPivots implements Pivots {
       DeviceArray<T> values, DeviceArray<T> factors, I32Array flags, int stamp) {
     Device device = values.device();
     long systems = values.extent(0);
+    DeviceArray<T> sides = layout.sides(factors);
     flags.fill(stamp);
     try (F64Array floors = F64Array.uninitialized(device, systems, columns.length);
-        var updates = DeviceArray.uninitialized(device, values.type(), systems, scratch)) {
+        var updates = DeviceArray.uninitialized(device, values.type(), sides.extent(0), scratch)) {
       matrix.load(values, factors, floors, flags);
       for (Plan.Launch launch : launches) {
         switch (launch.kind()) {
-          case PANELS -> panels.run(launch, factors, floors, flags);
-          case INNER_PRODUCTS -> products.run(launch, factors, null);
-          case BORDER_PRODUCTS -> products.run(launch, factors, updates);
-          case SCATTER -> scatter.run(launch, factors, updates);
+          case PANELS -> panels.run(launch, sides, floors, flags);
+          case INNER_PRODUCTS -> products.run(launch, sides, null);
+          case BORDER_PRODUCTS -> products.run(launch, sides, updates);
+          case SCATTER -> scatter.run(launch, sides, updates);
         }
       }
     }
+  }
+
+  /** The factors of one row of values, or null if it meets a bad pivot. It waits for the device. */
+  public <T> @Nullable DeviceArray<T> factor(DeviceArray<T> values, Owner owner) {
+    Device device = values.device();
+    DeviceArray<T> factors = owner.add(DeviceArray.uninitialized(device, values.type(), 1, slots));
+    try (I32Array flags = I32Array.uninitialized(device, 1)) {
+      refactor(values, factors, flags, 0);
+      return flags.get(0) == 0 ? factors : null;
+    }
+  }
+
+  /** The {@link RegularityCheck} of a matrix that is not definite. */
+  public <T> boolean provesRegular(
+      SystemPattern structure, DeviceArray<T> values, DeviceArray<T> factors) {
+    return RegularityCheck.holds(
+        structure, values, factors, substitution(false), matrix.columns().scales());
   }
 
   @Override
@@ -158,7 +174,26 @@ public final class SupernodalPivots implements Pivots {
 
   @Override
   public <T> T determinantSign(DeviceArray<T> factors) {
+    if (layout.unsymmetric().get()) return undoChoices(layout.side(factors, true).select(0, 0));
     return factors.type().fromDouble(negativePivots(factors) % 2 == 0 ? 1 : -1);
+  }
+
+  /** Both sides have a positive diagonal, so the sign is in how the rows were moved and turned. */
+  private <T> T undoChoices(DeviceArray<T> lower) {
+    HostValues places = Transfers.download(layout.vector(lower, 1));
+    HostValues phases = Transfers.download(layout.vector(lower, 2));
+    int[] rowOfPivot = HostIndices.inverse(matrix.rows().pivotOf().toArray());
+    int[] panelStarts = layout.panelStarts().toArray();
+    int[] rowOfColumn = new int[columns.length];
+    Scalar sign = Scalar.of(1);
+    for (int panel = 0; panel + 1 < panelStarts.length; panel++) {
+      for (int k = panelStarts[panel]; k < panelStarts[panel + 1]; k++) {
+        Choice<Scalar> choice = new Choice<>((int) places.get(k).re(), phases.get(k));
+        rowOfColumn[columns[k]] = rowOfPivot[panelStarts[panel] + choice.own()];
+        sign = sign.times(choice.sine().conjugate());
+      }
+    }
+    return sign.sign().times(PivotOrder.isOdd(rowOfColumn) ? -1 : 1).as(lower.type());
   }
 
   /** Of one system's factors. It waits for the device, as does the next. */
@@ -175,11 +210,6 @@ public final class SupernodalPivots implements Pivots {
         .map(k -> columns[k])
         .findFirst()
         .orElse(-1);
-  }
-
-  /** What the matrix's rows and columns are multiplied by, if it is indefinite. */
-  public F64Array scales() {
-    return matrix.scales();
   }
 
   private HostValues reciprocals(DeviceArray<?> factors) {

@@ -76,8 +76,10 @@ record Triangle<T>(
   private T rotated(int first, int k, boolean forward) {
     DType<T> type = x.type();
     Choice<T> choice = layout.choice(factors, first + k);
-    T sine = forward ? choice.sine() : type.negate(choice.sine());
     T own = x.load(first + choice.own());
+    if (layout.unsymmetric().get())
+      return type.multiply(forward ? choice.sine() : type.conjugate(choice.sine()), own);
+    T sine = forward ? choice.sine() : type.negate(choice.sine());
     return Choice.rotate(type, Choice.cosine(type, sine), sine, own, x.load(first + choice.mate()));
   }
 }

@@ -2,8 +2,8 @@ package dev.weft.sparse.internal.direct.symmetric;
 
 import dev.weft.DeviceArray;
 import dev.weft.Owner;
+import dev.weft.sparse.internal.direct.Chosen;
 import dev.weft.sparse.internal.direct.Pivoting;
-import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
 import dev.weft.sparse.internal.direct.supernodal.Supernodes;
@@ -26,7 +26,8 @@ public record CholeskyPivoting(SupernodalPivots fixed) implements Pivoting {
   }
 
   @Override
-  public Pivots choose(DeviceArray<?> values, HostValues onHost, boolean first, Owner owner) {
-    return fixed;
+  public <T> Chosen<T> choose(
+      DeviceArray<T> values, HostValues onHost, boolean first, Owner owner) {
+    return new Chosen<>(fixed, null, null);
   }
 }

@@ -1,4 +1,4 @@
-/** Chooses the pivots of Cholesky's factorization and of LDLᵀ, and confirms an inertia. */
+/** Chooses the pivots of Cholesky's factorization and of LDLᵀ. */
 @NullMarked
 package dev.weft.sparse.internal.direct.symmetric;
 
