@@ -3,6 +3,7 @@ package dev.weft.sparse.lu;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.internal.direct.Factors;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
+import dev.weft.sparse.internal.direct.symmetric.InertiaCheck;
 import dev.weft.sparse.internal.direct.symmetric.LdltPivoting;
 import java.util.Optional;
 
@@ -46,7 +47,12 @@ public final class SparseLdlt<T> extends DirectSolver<T> {
       if (status() != LuStatus.SOLVED) break;
       Factors<T> factors = system.requireFactors();
       SupernodalPivots pivots = (SupernodalPivots) factors.pivots;
-      if (pivots.provesRegular(structure, system.values(), factors.slots)) {
+      if (InertiaCheck.holds(
+          structure,
+          system.values(),
+          factors.slots,
+          factors.substitution(false),
+          pivots.scales())) {
         int negative = pivots.negativePivots(factors.slots);
         return Optional.of(new Inertia(size() - negative, negative));
       }

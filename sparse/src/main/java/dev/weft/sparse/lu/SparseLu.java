@@ -15,7 +15,7 @@ public final class SparseLu<T> extends DirectSolver<T> {
         "LU",
         matrix,
         options,
-        (pattern, settings, _) -> new LuPivoting(pattern, settings.pivotThreshold(), supernodal));
+        (pattern, settings, _) -> new LuPivoting(pattern, settings, supernodal));
   }
 
   /**

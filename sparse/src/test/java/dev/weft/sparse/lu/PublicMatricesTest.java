@@ -5,6 +5,7 @@ import static dev.weft.sparse.lu.Systems.assertSolves;
 import static dev.weft.sparse.lu.Systems.factor;
 import static dev.weft.sparse.lu.Systems.rightSides;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.DType;
@@ -92,6 +93,13 @@ class PublicMatricesTest {
   }
 
   @OnFastDevices
+  void anElasticBodyWithUnsymmetricValuesGetsSupernodes(Device device) throws IOException {
+    HostMatrix stiffness = MatrixMarket.read(data("matrices").resolve("bcsstk16.mtx.gz"));
+    HostMatrix a = Systems.perturbed(stiffness, new Random(1));
+    SupernodalLuTest.assertSolvesBothWays(factor(device, F64, a), F64, a, 1);
+  }
+
+  @OnFastDevices
   void refactorsTheSmallKktSequence(Device device) throws IOException {
     Path folder = data("kkt").resolve("ACTIVSg200");
     SparseLu<Double> lu =
@@ -105,6 +113,7 @@ class PublicMatricesTest {
   void refactorsTheLargeKktSequence(Device device) throws IOException {
     SparseLu<Double> lu = factor(device, F64, assemble("09"));
     assertTrue(lu.factorEntries() <= 1_997_804, "KLU's fewest");
+    assertFalse(SupernodalLuTest.hasSupernodes(lu));
     assertRefactors(lu, assemble("10"), largeRightSide(), 11132.3719);
   }
 

@@ -1,9 +1,15 @@
 package dev.weft.sparse.internal.direct.lu;
 
+import dev.weft.CounterRandom;
+import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Owner;
+import dev.weft.Scope;
 import dev.weft.sparse.internal.direct.Chosen;
+import dev.weft.sparse.internal.direct.DirectSettings;
 import dev.weft.sparse.internal.direct.Pivoting;
+import dev.weft.sparse.internal.direct.Pivots;
+import dev.weft.sparse.internal.direct.Refinement;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.supernodal.Balance;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
@@ -19,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Chooses LU's pivots. Dense factors are tried as supernodes on the device, where rows are only
  * exchanged within a panel. Otherwise, or if that fails, the host eliminates column by column.
  */
-public record LuPivoting(SystemPattern structure, double threshold, Supernodal supernodal)
+public record LuPivoting(SystemPattern structure, DirectSettings settings, Supernodal supernodal)
     implements Pivoting {
   /** When supernodes are tried. Tests of small matrices ask for them always. */
   public enum Supernodal {
@@ -54,7 +60,7 @@ public record LuPivoting(SystemPattern structure, double threshold, Supernodal s
       if (chosen != null) return chosen;
       owner.release(attempt);
     }
-    FactorLayout layout = analysis.eliminate(threshold);
+    FactorLayout layout = analysis.eliminate(settings.pivotThreshold());
     return layout == null ? null : new Chosen<>(new LuPivots(layout, owner), null, null);
   }
 
@@ -72,10 +78,38 @@ public record LuPivoting(SystemPattern structure, double threshold, Supernodal s
     Balance balance = new Balance(analysis.rowScales, analysis.columnScales, order.columnOfRow());
     var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), owner);
     DeviceArray<T> factors = pivots.factor(values, owner);
-    if (factors == null) return null;
+    if (analysis.mayFit()) {
+      if (factors == null || !isAccurate(pivots, values, factors, analysis.rowScales)) return null;
+      return new Chosen<>(pivots, factors, new LuPivoting(structure, settings, Supernodal.NEVER));
+    }
     // With nothing to fall back on, each solve's residual is the only judge.
-    if (!analysis.mayFit()) return new Chosen<>(pivots, factors, null);
-    if (!pivots.provesRegular(structure, values, factors)) return null;
-    return new Chosen<>(pivots, factors, new LuPivoting(structure, threshold, Supernodal.NEVER));
+    if (factors != null) return new Chosen<>(pivots, factors, null);
+    throw new IllegalArgumentException(
+        "LU met a pivot that is too small, so the matrix may be singular. Its factors are too large for the host to choose other pivots. Use an iterative method");
+  }
+
+  /** Whether plain refinement reaches the tolerance for a random right-hand side. */
+  private <T> boolean isAccurate(
+      Pivots pivots, DeviceArray<T> values, DeviceArray<T> factors, double[] rowScales) {
+    DType<T> type = values.type();
+    CounterRandom random = CounterRandom.of(rowScales.length);
+    try (var _ = Scope.open()) {
+      DeviceArray<T> b = DeviceArray.uninitialized(values.device(), type, 1, rowScales.length);
+      b.device()
+          .forEach(
+              b.length(),
+              i -> b.store(i, type.fromDouble((random.doubleAt(i) - 0.5) / rowScales[i])));
+      Refinement<T> refinement =
+          new Refinement<>(
+              pivots.substitution(false),
+              structure.residuals(false),
+              values,
+              factors,
+              b,
+              b.copy(),
+              settings.tolerance());
+      refinement.correctPlainly(_ -> true, settings.maxRefinementSteps());
+      return refinement.worstError() <= settings.tolerance();
+    }
   }
 }

@@ -10,7 +10,6 @@ import dev.weft.MemoryStatistics;
 import dev.weft.Owner;
 import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.direct.Refinement;
-import dev.weft.sparse.internal.direct.RegularityCheck;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.Transfers;
 import dev.weft.sparse.internal.ordering.PivotOrder;
@@ -160,13 +159,6 @@ public final class SupernodalPivots implements Pivots {
     }
   }
 
-  /** The {@link RegularityCheck} of a matrix that is not definite. */
-  public <T> boolean provesRegular(
-      SystemPattern structure, DeviceArray<T> values, DeviceArray<T> factors) {
-    return RegularityCheck.holds(
-        structure, values, factors, substitution(false), matrix.columns().scales());
-  }
-
   @Override
   public Refinement.Solves substitution(boolean transposed) {
     return new Substitution(matrix, sweeps, levels, transposed);
@@ -210,6 +202,11 @@ public final class SupernodalPivots implements Pivots {
         .map(k -> columns[k])
         .findFirst()
         .orElse(-1);
+  }
+
+  /** What the matrix's columns are multiplied by, if it is not definite. */
+  public F64Array scales() {
+    return matrix.columns().scales();
   }
 
   private HostValues reciprocals(DeviceArray<?> factors) {

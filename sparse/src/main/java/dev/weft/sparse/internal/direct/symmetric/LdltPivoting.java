@@ -55,7 +55,9 @@ public record LdltPivoting(SystemPattern structure, HostPattern graph, double th
     Owner attempt = owner.add(Owner.open(owner.device()));
     var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), attempt);
     DeviceArray<T> factors = pivots.factor(values, attempt);
-    if (factors != null && pivots.provesRegular(structure, values, factors))
+    if (factors != null
+        && InertiaCheck.holds(
+            structure, values, factors, pivots.substitution(false), pivots.scales()))
       return new Chosen<>(pivots, factors, null);
     owner.release(attempt);
 

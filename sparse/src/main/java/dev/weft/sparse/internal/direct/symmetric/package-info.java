@@ -1,4 +1,4 @@
-/** Chooses the pivots of Cholesky's factorization and of LDLᵀ. */
+/** Chooses the pivots of Cholesky's factorization and of LDLᵀ, and confirms an inertia. */
 @NullMarked
 package dev.weft.sparse.internal.direct.symmetric;
 

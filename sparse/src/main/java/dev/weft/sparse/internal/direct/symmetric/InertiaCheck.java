@@ -1,4 +1,4 @@
-package dev.weft.sparse.internal.direct;
+package dev.weft.sparse.internal.direct.symmetric;
 
 import dev.weft.CounterRandom;
 import dev.weft.DType;
@@ -9,23 +9,25 @@ import dev.weft.Scope;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
+import dev.weft.sparse.internal.direct.Refinement;
+import dev.weft.sparse.internal.direct.SystemPattern;
 
 /**
- * Shows that no matrix is singular on the line from M, the product of computed factors, to the
- * matrix A. So A is regular, and if both are Hermitian they have the same inertia.
+ * Shows that computed factors, whose product is M, have the inertia of the matrix A.
  *
- * <p>If one is singular, I - M⁻¹ A has an eigenvalue of 1 or more. Refinement multiplies the error
- * by that matrix, so the part of a random error along its eigenvector would never shrink. A small
- * residual alone shows no such thing.
+ * <p>If their inertias differ, some matrix on the line from M to A is singular, and so I - M⁻¹ A
+ * has an eigenvalue of 1 or more. Refinement multiplies the error by that matrix, so the part of a
+ * random error along its eigenvector would never shrink. A small residual alone shows no such
+ * thing.
  */
-public final class RegularityCheck {
+public final class InertiaCheck {
   /** The norm that the error must fall to, which is about the chance that such a part is missed. */
   private static final double GOAL = 1e-10;
 
   /** What each step must gain, so that rounding cannot get there by luck. */
   private static final double GAIN = 4;
 
-  private RegularityCheck() {}
+  private InertiaCheck() {}
 
   /**
    * Whether refinement for A x = 0 takes a random x to zero. It waits for the device.
