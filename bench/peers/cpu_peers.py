@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Times the peers of the cpu- workloads, and prints rows as peers.py does. It needs gcc, NumPy, SciPy and PyAMG, and for
-cpu-refactor what lu_peers.py needs but nvcc.
+cpu-refactor and cpu-cholesky SuiteSparse, as lu_peers.py says.
 
 usage: cpu_peers.py [workload ...]      (default: all)
 """
@@ -12,6 +12,7 @@ import tempfile
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import cholmod_peers
 import lu_peers
 import multigrid_peers
 from timing import measure, run_all
@@ -81,6 +82,7 @@ WORKLOADS = {f"cpu-{name}": functools.partial(in_c, f"cpu-{name}") for name in (
 WORKLOADS |= {"cpu-spmv": spmv, "cpu-cg-large": cg, "cpu-spmm-64": spmm, "cpu-scan": scan, "cpu-sum": total}
 WORKLOADS |= multigrid_peers.cpu_workloads(measure)
 WORKLOADS["cpu-refactor"] = refactor
+WORKLOADS["cpu-cholesky"] = cholmod_peers.cholesky
 
 if __name__ == "__main__":
     run_all(WORKLOADS, sys.argv[1:], ("numpy", "scipy"))
