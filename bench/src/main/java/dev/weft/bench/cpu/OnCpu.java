@@ -11,6 +11,7 @@ import dev.weft.bench.kernels.Saxpy;
 import dev.weft.bench.sparse.CgIterations;
 import dev.weft.bench.sparse.GraphProduct;
 import dev.weft.bench.sparse.MultigridSolve;
+import dev.weft.bench.sparse.PoissonCholesky;
 import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.Spmv;
 import dev.weft.bench.timing.Rival;
@@ -40,7 +41,8 @@ public record OnCpu(Workload work, Target target, List<Rival> rivals) implements
               new SortKeys(),
               new Target.Rivals(),
               List.of(new Rival("Arrays.parallelSort", 0.7, _ -> JavaPeers.sort()))),
-          new OnCpu(new Refactor(), 0.8));
+          new OnCpu(new Refactor(), 0.8),
+          new OnCpu(PoissonCholesky.WHOLE, 0.8));
 
   private OnCpu(Workload work, double limit, Rival... rivals) {
     this(work, new Target.Ratio(limit), List.of(rivals));

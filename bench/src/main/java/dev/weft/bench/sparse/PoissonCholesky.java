@@ -22,8 +22,11 @@ public record PoissonCholesky(String name, Target target, Function<Device, Trial
 
   /** The ordering and the analysis, with the first factorization that always follows them. */
   public static final Workload ANALYSIS =
-      new PoissonCholesky(
-          "cholesky-analysis", new Target.Ratio(0.8), PoissonCholesky::analyse);
+      new PoissonCholesky("cholesky-analysis", new Target.Ratio(0.8), PoissonCholesky::analyse);
+
+  /** All that one system takes: the analysis, the factorization and a solve. */
+  public static final Workload WHOLE =
+      new PoissonCholesky("cholesky", new Target.Ratio(0.8), PoissonCholesky::solveOnce);
 
   @Override
   public Trial prepare(Device device) {
@@ -54,6 +57,22 @@ public record PoissonCholesky(String name, Target target, Function<Device, Trial
         device,
         HostMatrix.poisson3d(edge(device)),
         matrix -> SparseCholesky.factor(matrix, LuOptions.defaults()));
+  }
+
+  private static Trial solveOnce(Device device) {
+    HostMatrix host = HostMatrix.poisson3d(40);
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, DType.F64, host);
+    F64Array b = Refactor.randomVectors(device, host.rows());
+    F64Array x = F64Array.zeros(device, host.rows());
+    return new Trial(
+        "Poisson 40^3",
+        1,
+        () -> {
+          try (var cholesky = SparseCholesky.factor(matrix, LuOptions.defaults())) {
+            cholesky.solve(b, x);
+          }
+        },
+        () -> PowerSystems.requireSolution(host, host.values(), b.toArray(), x.toArray()));
   }
 
   private static int edge(Device device) {

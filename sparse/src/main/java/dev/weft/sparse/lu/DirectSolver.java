@@ -260,7 +260,7 @@ public abstract sealed class DirectSolver<T> implements Scoped
               + " has tangents. Use tangents.ignoring");
   }
 
-  private void checkOpen() {
+  void checkOpen() {
     if (owner.isClosed()) throw new IllegalStateException("The " + kind + " factors are closed");
   }
 }

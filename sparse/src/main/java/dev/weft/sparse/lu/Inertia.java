@@ -1,4 +1,12 @@
 package dev.weft.sparse.lu;
 
-/** How many eigenvalues of a regular symmetric matrix are positive, and how many negative. */
-public record Inertia(int positive, int negative) {}
+/**
+ * How many eigenvalues of a symmetric matrix are positive, negative and zero. Only {@link
+ * SparseLdlt#inertia(double)} counts any as zero.
+ */
+public record Inertia(int positive, int negative, int zero) {
+  /** That of a regular matrix. */
+  public Inertia(int positive, int negative) {
+    this(positive, negative, 0);
+  }
+}

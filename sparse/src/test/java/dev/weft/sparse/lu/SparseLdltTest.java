@@ -12,6 +12,7 @@ import static dev.weft.sparse.lu.Systems.rightSides;
 import static dev.weft.sparse.lu.Systems.vector;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.DType;
@@ -23,6 +24,7 @@ import dev.weft.Scope;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.TestDevices;
 import java.util.Arrays;
 import java.util.List;
@@ -90,8 +92,41 @@ class SparseLdltTest {
         assertFactored(ldlt, type, a, inertia(eigenvalues));
       } else {
         assertEquals(Optional.empty(), ldlt.inertia());
+        assertEquals(Optional.of(inertia(eigenvalues, 1e-8)), ldlt.inertia(1e-8));
       }
     }
+  }
+
+  /** With more constraints than variables, some depend on the others. */
+  @OnFastDevices
+  void countsTheZeroEigenvaluesOfKktMatrices(Device device) {
+    Random random = new Random(5);
+    for (int trial = 0; trial < 20; trial++) {
+      int n = 1 + random.nextInt(50);
+      int size = 2 * n + 1 + random.nextInt(9);
+      SymmetricSystems kkt = new SymmetricSystems(size);
+      for (int k = 0; k < 4 * size; k++)
+        kkt.add(k % size, random.nextInt(n), random.nextInt(-8, 9) / 8.0, 0);
+      HostMatrix a = kkt.build(false);
+      double[] eigenvalues = eigenvalues(a);
+      DType<?> type = trial % 2 == 0 ? F64 : DType.F32;
+      try (SparseLdlt<?> ldlt = factor(device, type, a)) {
+        assertEquals(Optional.empty(), ldlt.inertia());
+        for (double tolerance : new double[] {1e-9, 0.3})
+          assertEquals(Optional.of(inertia(eigenvalues, tolerance)), ldlt.inertia(tolerance));
+      }
+    }
+  }
+
+  @OnEveryDevice
+  void countsNothingIfAnEigenvalueIsAtTheTolerance(Device device) {
+    SparseLdlt<Double> ldlt = factor(device, F64, full(1, 1, 1, 1));
+    assertEquals(Optional.of(new Inertia(1, 0, 1)), ldlt.inertia(1));
+    assertEquals(Optional.empty(), ldlt.inertia(2));
+    assertEquals(Optional.empty(), ldlt.inertia(1e-17));
+    assertThrows(IllegalArgumentException.class, () -> ldlt.inertia(0));
+    ldlt.refactor(vector(device, 1, 1, 1, Double.NaN));
+    assertEquals(Optional.empty(), ldlt.inertia(1));
   }
 
   @OnEveryDevice

@@ -105,8 +105,13 @@ final class SymmetricSystems {
   }
 
   static Inertia inertia(double[] eigenvalues) {
-    int negative = (int) Arrays.stream(eigenvalues).filter(value -> value < 0).count();
-    return new Inertia(eigenvalues.length - negative, negative);
+    return inertia(eigenvalues, 0);
+  }
+
+  static Inertia inertia(double[] eigenvalues, double tolerance) {
+    int positive = (int) Arrays.stream(eigenvalues).filter(value -> value > tolerance).count();
+    int negative = (int) Arrays.stream(eigenvalues).filter(value -> value < -tolerance).count();
+    return new Inertia(positive, negative, eigenvalues.length - positive - negative);
   }
 
   private static boolean rotate(double[][] a, int p, int q) {
