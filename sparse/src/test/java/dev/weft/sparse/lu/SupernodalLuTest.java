@@ -123,9 +123,13 @@ class SupernodalLuTest {
         device, F64, TestDevices.size(device, 531, 34), TestDevices.size(device, 150, 3));
   }
 
-  @OnFastDevices
+  @OnEveryDevice
   void exchangesRowsInComplexDenseBlocks(Device device) {
-    solveDenseBlocks(device, DType.COMPLEX128, 101, 70);
+    solveDenseBlocks(
+        device,
+        DType.COMPLEX128,
+        TestDevices.size(device, 101, 33),
+        TestDevices.size(device, 70, 1));
   }
 
   private static <T> void solveDenseBlocks(Device device, DType<T> type, int block, int border) {

@@ -9,6 +9,7 @@ import dev.weft.Owner;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.testing.OnFastDevices;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 class SupernodalPivotsTest {
@@ -25,12 +26,18 @@ class SupernodalPivotsTest {
         new Supernodes(star, new SymmetricOrder(IntStream.range(0, n).toArray(), new boolean[n]));
     try (Owner owner = Owner.open(device)) {
       SystemPattern structure = new SystemPattern(star, owner);
-      String message =
-          assertThrows(
-                  IllegalArgumentException.class,
-                  () -> new SupernodalPivots(structure, star, shape, null, DType.F64, owner))
-              .getMessage();
-      assertTrue(message.matches("The factor needs 4,00\\d(,\\d{3}){3} bytes, but .*"), message);
+      Balance unsymmetric = new Balance(new double[n], new double[n], shape.columns);
+      for (Balance balance : Arrays.asList(null, unsymmetric)) {
+        String message =
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> new SupernodalPivots(structure, star, shape, balance, DType.F64, owner))
+                .getMessage();
+        String terabytes = balance == null ? "4" : "8";
+        assertTrue(
+            message.matches("The factor needs " + terabytes + ",00\\d(,\\d{3}){3} bytes, but .*"),
+            message);
+      }
     }
   }
 }
