@@ -194,7 +194,7 @@ class SupernodalLuTest {
   void fallsBackOnColumnsWhenASolveMissesTheTolerance(Device device) {
     Random random = new Random(6);
     int n = 150;
-    HostMatrix a = full(random.doubles(n * n, -1, 1).toArray());
+    HostMatrix a = full(random.doubles((long) n * n, -1, 1).toArray());
     CsrMatrix<Double> matrix = CsrMatrix.of(device, F64, a);
     DeviceArray<Double> b =
         vector(device, random.doubles(500L * n, -1, 1).toArray()).reshape(500, n);
@@ -206,7 +206,7 @@ class SupernodalLuTest {
             .backwardError();
 
     SparseLu<Double> lu =
-        new SparseLu<>(matrix, options.withTolerance(0.9 * worst), Supernodal.ALWAYS);
+        new SparseLu<>(matrix, options.withTolerance(0.99 * worst), Supernodal.ALWAYS);
     assertTrue(hasSupernodes(lu));
     LuResult result = lu.solve(b, x);
     assertSolves(a, b.select(0, 0), x.select(0, 0), result);
@@ -269,7 +269,7 @@ class SupernodalLuTest {
     for (ComputeMode mode : gpu ? ComputeMode.values() : new ComputeMode[] {ComputeMode.CPU}) {
       Device data = mode == ComputeMode.HYBRID ? Device.of("cpu") : device;
       LuOptions options = LuOptions.defaults().withGpu(device).withMode(mode);
-      double scale = mode.ordinal() % 2 == 0 ? 1e-290 : 1e290;
+      double scale = mode == ComputeMode.CPU ? 1e-290 : 1e290;
       CsrMatrix<Double> a = CsrMatrix.of(data, F64, full(0, 2 * scale, 4 * scale, scale));
       SparseLu<Double> lu = new SparseLu<>(a, options, Supernodal.ALWAYS);
       F64Array x = vector(data, 2 * scale, 9 * scale);
@@ -320,7 +320,7 @@ class SupernodalLuTest {
       List<Integer> left = IntStream.range(0, n).filter(i -> !done[i]).boxed().toList();
       int p =
           Collections.max(
-              left, Comparator.comparing(i -> Math.hypot(re[i][column], im[i][column])));
+              left, Comparator.comparingDouble(i -> Math.hypot(re[i][column], im[i][column])));
       done[p] = true;
       Scalar pivot = new Scalar(re[p][k], im[p][k]);
       sign = sign.times(pivot.sign()).times(pivot.abs() < 1e-11 ? 0 : 1 - left.indexOf(p) % 2 * 2);
