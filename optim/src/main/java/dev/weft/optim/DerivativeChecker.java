@@ -15,8 +15,8 @@ import java.util.function.BiConsumer;
 
 /**
  * Compares a problem's derivatives with central differences. It finds entries that are wrong, and
- * those that are missing from the pattern. It evaluates the problem twice for each variable, so use
- * a small instance.
+ * those that are missing from the pattern. A shape without a Hessian has only its first derivatives
+ * checked. It evaluates the problem twice for each variable, so use a small instance.
  */
 public final class DerivativeChecker {
   private static final double STEP = 1e-5;
@@ -83,6 +83,7 @@ public final class DerivativeChecker {
           constraints(ahead),
           constraints(behind),
           width);
+      if (column < shape.estimated) continue;
       compare(
           Derivative.HESSIAN,
           column,

@@ -29,7 +29,12 @@ public interface Problem<V> {
 
   /**
    * The second derivatives of {@code weight} f + Σ {@code multipliers}ⱼ cⱼ, in the order of {@link
-   * ProblemShape#withHessian}.
+   * ProblemShape#withHessian}. It is called only if the shape lists some.
+   *
+   * @throws UnsupportedOperationException unless it is overridden
    */
-  void hessian(V x, double weight, V multipliers, V values);
+  default void hessian(V x, double weight, V multipliers, V values) {
+    throw new UnsupportedOperationException(
+        "The shape lists second derivatives. Override hessian, or leave out withHessian to have them estimated");
+  }
 }

@@ -39,10 +39,11 @@ public final class ProblemShape {
 
   /**
    * Sets the two variables of each second derivative, in any order. An entry off the diagonal
-   * stands for its mirror image too, so give one of the two.
+   * stands for its mirror image too, so give one of the two. Without this call the solver estimates
+   * the second derivatives, and with empty arrays they are zero.
    */
   public ProblemShape withHessian(int[] rows, int[] columns) {
-    return new ProblemShape(contents.withHessian(rows, columns));
+    return new ProblemShape(contents.withHessian(rows, columns, /* estimated= */ 0));
   }
 
   /** The number of variables. */

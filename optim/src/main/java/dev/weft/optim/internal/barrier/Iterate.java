@@ -6,8 +6,10 @@ import dev.weft.F64Array;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.barrier.Box.Gaps;
 import dev.weft.optim.internal.kkt.KktMatrix;
+import dev.weft.optim.internal.kkt.QuasiNewton;
 import dev.weft.optim.internal.model.Nlp;
 import dev.weft.optim.internal.model.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /** The present point with its multipliers and derivatives. */
 @Unchecked
@@ -36,6 +38,12 @@ final class Iterate {
   /** Where the line search puts its trials. */
   Point trial;
 
+  /** Stands in for the second derivatives that the problem does not give. */
+  final @Nullable QuasiNewton estimate;
+
+  /** Whether a step has left the point of the derivatives, which is now the trial. */
+  private boolean hasMoved;
+
   Iterate(Nlp problem, Box box, InitialPoint start) {
     this.problem = problem;
     this.box = box;
@@ -50,6 +58,7 @@ final class Iterate {
     lagrangian = F64Array.zeros(device, size);
     point = new Point(problem, box);
     trial = new Point(problem, box);
+    estimate = problem.shape().estimated > 0 ? new QuasiNewton(device, size) : null;
     point.unknowns.copyFrom(start.unknowns);
     point.evaluate();
   }
@@ -70,16 +79,35 @@ final class Iterate {
   }
 
   void differentiate() {
+    if (estimate == null || !hasMoved) {
+      evaluateDerivatives();
+      return;
+    }
+    hasMoved = false;
+    int count = problem.shape().estimated;
+    try (F64Array s = F64Array.uninitialized(device, count);
+        F64Array y = F64Array.uninitialized(device, count)) {
+      // Both gradients of the Lagrangian are taken with the new multipliers.
+      device.forEach(count, i -> y.set(i, lagrangianSlope(i)));
+      evaluateDerivatives();
+      device.forEach(
+          count,
+          i -> {
+            s.set(i, point.unknowns.get(i) - trial.unknowns.get(i));
+            y.set(i, box.isFixed(i) ? 0 : lagrangian.get(i) - y.get(i));
+          });
+      estimate.update(s, y);
+    }
+  }
+
+  private void evaluateDerivatives() {
     problem.gradient(point.variables(), gradient.slice(0, n));
     matrix.evaluate(point.variables(), multipliers);
-    device.forEach(
-        size,
-        i ->
-            lagrangian.set(
-                i,
-                i < n
-                    ? gradient.get(i) + matrix.rowTimes(i, n, multipliers)
-                    : -multipliers.get(i - n)));
+    device.forEach(size, i -> lagrangian.set(i, lagrangianSlope(i)));
+  }
+
+  private double lagrangianSlope(int i) {
+    return i < n ? gradient.get(i) + matrix.rowTimes(i, n, multipliers) : -multipliers.get(i - n);
   }
 
   /** Takes the trial, which lies {@code length} along a step, and moves the multipliers with it. */
@@ -101,6 +129,7 @@ final class Iterate {
             multipliers.set(i - n, multipliers.get(i - n) + length * step.solution.get(i));
         });
     takeTrial();
+    hasMoved = true;
   }
 
   /** Takes a trial that no step led to, and starts the multipliers anew. */

@@ -1,7 +1,6 @@
 package dev.weft.optim.internal.barrier;
 
 import dev.weft.F64Array;
-import dev.weft.sparse.lu.LuStatus;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -97,7 +96,7 @@ final class LineSearch {
     for (int round = 0; round < MAX_CORRECTIONS; round++) {
       double before = at.trial.infeasibility;
       addTrialResiduals(reach);
-      if (system.solve(correction, correctedResiduals, mu) != LuStatus.SOLVED) return false;
+      if (!system.solve(correction, correctedResiduals, mu)) return false;
       reach = correction.primalLimit();
       trials++;
       at.trial.moveTo(at.point, reach, correction.unknowns);

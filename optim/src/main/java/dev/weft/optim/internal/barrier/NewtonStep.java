@@ -6,14 +6,11 @@ import dev.weft.Unchecked;
 import dev.weft.optim.internal.barrier.Box.Gaps;
 import dev.weft.optim.internal.model.Vectors;
 
-/** A direction from an iterate, with what the regularization and the line search ask about it. */
+/** A direction from an iterate, with what the line search asks about it. */
 @Unchecked
 final class NewtonStep {
   /** The least share of each gap that a step may use up. */
   private static final double MIN_FRACTION = 0.99;
-
-  /** The curvature that a step must have, for each unit of its squared relative length. */
-  private static final double MIN_CURVATURE = 1e-11;
 
   /** The changes of the variables, and then of the constraints' multipliers. */
   final F64Array solution;
@@ -29,26 +26,16 @@ final class NewtonStep {
    * @param primalUse the largest share of a gap that the full step uses up
    * @param dualUse the same for the bounds' multipliers
    * @param slope of the barrier problem's objective
-   * @param curvature of the regularized Lagrangian, less the least that is accepted
-   * @param gain what the new multipliers expect from removing the residuals
    * @param change the largest change of an unknown, relative to its size
    */
-  record Summary(
-      double primalUse,
-      double dualUse,
-      double slope,
-      double curvature,
-      double gain,
-      double change) {
-    static final Summary NONE = new Summary(0, 0, 0, 0, 0, 0);
+  record Summary(double primalUse, double dualUse, double slope, double change) {
+    static final Summary NONE = new Summary(0, 0, 0, 0);
 
     Summary combine(Summary other) {
       return new Summary(
           Math.max(primalUse, other.primalUse),
           Math.max(dualUse, other.dualUse),
           slope + other.slope,
-          curvature + other.curvature,
-          gain + other.gain,
           Math.max(change, other.change));
     }
   }
@@ -77,15 +64,8 @@ final class NewtonStep {
     return length * summary.change < 10 * Math.ulp(1.0);
   }
 
-  /** The test of Chiang and Zavala, which stands in for the inertia that LU does not give. */
-  boolean hasCurvature() {
-    return summary.curvature + Math.max(summary.gain, 0) >= 0;
-  }
-
-  void summarize(double mu, double regularization) {
+  void summarize(double mu) {
     fraction = Math.max(MIN_FRACTION, 1 - mu);
-    int n = at.n;
-    F64Array variables = unknowns.slice(0, n);
     summary =
         Vectors.reduce(
             at.device,
@@ -97,19 +77,12 @@ final class NewtonStep {
               Gaps gaps = at.gaps(i);
               double change = unknowns.get(i);
               double relative = Math.abs(change) / (1 + Math.abs(at.point.unknowns.get(i)));
-              double curved = (at.barrierCurvature(i) + regularization) * change;
-              if (i < n) curved += at.matrix.rowTimes((int) i, 0, variables);
               return new Summary(
                   Math.max(-change / gaps.below(), change / gaps.above()),
                   Math.max(
                       dualUse(at.lowerDuals.get(i), gaps.below(), change, mu),
                       dualUse(at.upperDuals.get(i), gaps.above(), -change, mu)),
                   (at.gradient.get(i) + mu * gaps.barrierSlope()) * change,
-                  curved * change - MIN_CURVATURE * relative * relative,
-                  i < n
-                      ? 0
-                      : -(at.multipliers.get(i - n) + solution.get(i))
-                          * at.point.residuals.get(i - n),
                   relative);
             });
   }

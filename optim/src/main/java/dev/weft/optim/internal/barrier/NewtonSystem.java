@@ -8,7 +8,6 @@ import dev.weft.optim.internal.kkt.KktMatrix;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
-import dev.weft.sparse.lu.LuResult;
 import dev.weft.sparse.lu.LuStatus;
 
 /**
@@ -25,9 +24,6 @@ final class NewtonSystem {
   private static final double MIN_PRIMAL = 1e-20;
   private static final double MAX_PRIMAL = 1e20;
 
-  /** A solve that misses its tolerance still gives a good step if it is this accurate. */
-  private static final double USABLE_ERROR = 1e-9;
-
   /** Larger estimates of the multipliers do more harm than good. */
   private static final double MAX_ESTIMATE = 1e3;
 
@@ -41,7 +37,16 @@ final class NewtonSystem {
   private final F64Array values;
   private final F64Array rightSide;
   private final KktFactors factors;
-  private double lastPrimal;
+  private double lastPrimal, extra, floor;
+  static final int DAMP = Integer.getInteger("damp", 1);
+
+  private double damping(int i) {
+    if (DAMP == 0) return 1;
+    if (DAMP == 2 && i >= at.n) return 0;
+    double x = Math.max(1, Math.abs(at.point.unknowns.get(i)));
+    return 1 / (x * x);
+  }
+
   private boolean rankDeficient;
 
   NewtonSystem(Iterate at, KktFactors factors) {
@@ -65,7 +70,7 @@ final class NewtonSystem {
                   : at.lowerDuals.get(i) - at.upperDuals.get(i) - at.gradient.get(i);
           rightSide.set(i, descent);
         });
-    if (factors.solve(rightSide, scratch.solution).status() != LuStatus.SOLVED) return;
+    if (!factors.solve(rightSide, scratch.solution)) return;
     F64Array estimate = scratch.solution.slice(n, at.size);
     try (F64Array largest = F64Array.zeros(at.device, 1)) {
       Reduce.all(Input.of(estimate).map(DType.F64, Math::abs), Monoid.max(DType.F64), largest);
@@ -79,25 +84,31 @@ final class NewtonSystem {
    * @param floor the least δw
    */
   LuStatus findStep(NewtonStep step, double mu, double floor) {
-    double extra = 0;
+    extra = 0;
+    this.floor = floor;
     while (extra <= MAX_PRIMAL) {
       primal = floor + extra;
       dual = rankDeficient ? 1e-8 * Math.pow(mu, 0.25) : 0;
       factor(false);
-      LuStatus status = solve(step, at.point.residuals, mu);
-      if (status == LuStatus.NOT_FINITE) return status;
-      if (status == LuStatus.SOLVED && step.hasCurvature() && hasRightParity()) {
+      int excess = factors.inertia().map(found -> found.negative() - (at.size - at.n)).orElse(-1);
+      if (Boolean.getBoolean("dbg"))
+        System.out.println(
+            "   dw " + primal + " dc " + dual + " excess " + excess + " " + factors.dbg());
+      if (excess == 0
+          && (at.estimate == null || at.estimate.prepare(factors))
+          && solve(step, at.point.residuals, mu)) {
         if (extra > 0) lastPrimal = extra;
-        return status;
+        return LuStatus.SOLVED;
       }
-      if (status != LuStatus.SOLVED && !rankDeficient && at.size > at.n) rankDeficient = true;
+      if (excess <= 0 && !factors.isFinite()) return LuStatus.NOT_FINITE;
+      if (excess <= 0 && !rankDeficient && at.size > at.n) rankDeficient = true;
       else extra = raise(extra);
     }
     return LuStatus.SINGULAR;
   }
 
-  /** Solves with the present factors, for a step that removes these residuals. */
-  LuStatus solve(NewtonStep step, F64Array residuals, double mu) {
+  /** Solves with the present factors, for a step that removes these residuals, if it can. */
+  boolean solve(NewtonStep step, F64Array residuals, double mu) {
     int n = at.n;
     at.device.forEach(
         at.size,
@@ -105,9 +116,8 @@ final class NewtonSystem {
           double descent = at.box.isFixed(i) ? 0 : descent(i, mu);
           rightSide.set(i, i < n ? descent : descent * inverseCurvature(i) - residuals.get(i - n));
         });
-    LuResult result = factors.solve(rightSide, step.solution);
-    boolean usable = result.status() == LuStatus.SOLVED || result.backwardError() <= USABLE_ERROR;
-    if (!usable) return result.status();
+    if (!factors.solve(rightSide, step.solution)) return false;
+    if (at.estimate != null) at.estimate.correct(step.solution);
     F64Array variables = step.solution.slice(0, n);
     at.device.forEach(
         at.size,
@@ -120,16 +130,8 @@ final class NewtonSystem {
             change = at.matrix.rowTimes(i, 0, variables) + residuals.get(i - n) - dual * change;
           step.unknowns.set(i, at.box.isFixed(i) ? 0 : change);
         });
-    step.summarize(mu, primal);
-    return LuStatus.SOLVED;
-  }
-
-  /**
-   * Near a minimum there is one negative eigenvalue for each constraint. The determinant's sign
-   * shows an odd number of others, which the step may never reveal on its way to a saddle point.
-   */
-  private boolean hasRightParity() {
-    return (factors.determinantSign() < 0) == ((at.size - at.n) % 2 == 1);
+    step.summarize(mu);
+    return true;
   }
 
   private double raise(double extra) {
@@ -144,12 +146,16 @@ final class NewtonSystem {
 
   /** One over the regularized curvature of a slack, or zero if it is fixed. */
   private double inverseCurvature(int i) {
-    return at.box.isFixed(i) ? 0 : 1 / Math.max(at.barrierCurvature(i) + primal, MIN_PRIMAL);
+    return at.box.isFixed(i)
+        ? 0
+        : 1 / Math.max(at.barrierCurvature(i) + floor * damping(i) + extra, MIN_PRIMAL);
   }
 
   /** For least squares, the identity takes the place of all second derivatives. */
   private void factor(boolean leastSquares) {
     KktMatrix matrix = at.matrix;
+    int estimated = leastSquares ? 0 : at.problem.shape().estimated;
+    double scale = at.estimate == null ? 0 : at.estimate.scale;
     int n = at.n;
     at.device.forEach(
         at.size,
@@ -161,14 +167,18 @@ final class NewtonSystem {
                     || (column < n && at.box.isFixed(column))
                     || (leastSquares && row < n && column < n);
             double value = dropped ? 0 : matrix.values.get(entry);
-            values.set(entry, column == row ? value + diagonal(row, leastSquares) : value);
+            if (column == row) value += diagonal(row, leastSquares) + (row < estimated ? scale : 0);
+            values.set(entry, value);
           }
         });
     factors.update(matrix.pattern, values);
   }
 
   private double diagonal(int i, boolean leastSquares) {
-    if (i < at.n) return leastSquares || at.box.isFixed(i) ? 1 : at.barrierCurvature(i) + primal;
+    if (i < at.n)
+      return leastSquares || at.box.isFixed(i)
+          ? 1
+          : at.barrierCurvature(i) + floor * damping(i) + extra;
     if (leastSquares) return at.box.isFixed(i) ? 0 : -1;
     return -inverseCurvature(i) - dual;
   }

@@ -37,7 +37,8 @@ public final class ElasticProblem implements Nlp {
                 Vectors.concat(own.jacobian.columns, added))
             .withHessian(
                 Vectors.concat(own.hessian.rows, added),
-                Vectors.concat(own.hessian.columns, added));
+                Vectors.concat(own.hessian.columns, added),
+                own.estimated);
   }
 
   @Override

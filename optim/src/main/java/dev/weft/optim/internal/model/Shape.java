@@ -12,6 +12,9 @@ public final class Shape {
   public final Coordinates jacobian;
   public final Coordinates hessian;
 
+  /** How many of the first variables have second derivatives that the solver must estimate. */
+  public final int estimated;
+
   /** A lower and an upper bound for each of some values, which are infinite where there is none. */
   public static final class Bounds {
     public final double[] lower;
@@ -70,12 +73,14 @@ public final class Shape {
       Bounds variables,
       Bounds constraints,
       Coordinates jacobian,
-      Coordinates hessian) {
+      Coordinates hessian,
+      int estimated) {
     this.start = start;
     this.variables = variables;
     this.constraints = constraints;
     this.jacobian = jacobian;
     this.hessian = hessian;
+    this.estimated = estimated;
   }
 
   public static Shape startingAt(double... start) {
@@ -89,30 +94,31 @@ public final class Shape {
             Vectors.filled(start.length, -NO_BOUND),
             Vectors.filled(start.length, NO_BOUND));
     Bounds none = new Bounds("constraint", new double[0], new double[0]);
-    return new Shape(start.clone(), free, none, Coordinates.NONE, Coordinates.NONE);
+    return new Shape(start.clone(), free, none, Coordinates.NONE, Coordinates.NONE, start.length);
   }
 
   public Shape withBounds(double[] lower, double[] upper) {
     checkLength("lower bounds", lower.length, variableCount());
-    return new Shape(start, new Bounds("variable", lower, upper), constraints, jacobian, hessian);
+    return new Shape(
+        start, new Bounds("variable", lower, upper), constraints, jacobian, hessian, estimated);
   }
 
   public Shape withConstraints(double[] lower, double[] upper) {
     Bounds range = new Bounds("constraint", lower, upper);
-    return new Shape(start, variables, range, jacobian, hessian)
+    return new Shape(start, variables, range, jacobian, hessian, estimated)
         .withJacobian(jacobian.rows, jacobian.columns);
   }
 
   public Shape withJacobian(int[] rows, int[] columns) {
     Coordinates places =
         new Coordinates("Jacobian", rows, columns, constraintCount(), variableCount());
-    return new Shape(start, variables, constraints, places, hessian);
+    return new Shape(start, variables, constraints, places, hessian, estimated);
   }
 
-  public Shape withHessian(int[] rows, int[] columns) {
+  public Shape withHessian(int[] rows, int[] columns, int estimated) {
     Coordinates places =
         new Coordinates("Hessian", rows, columns, variableCount(), variableCount());
-    return new Shape(start, variables, constraints, jacobian, places);
+    return new Shape(start, variables, constraints, jacobian, places, estimated);
   }
 
   public int variableCount() {
