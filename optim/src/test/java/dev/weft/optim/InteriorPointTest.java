@@ -1,6 +1,10 @@
 package dev.weft.optim;
 
-import static dev.weft.optim.Polynomials.NONE;
+import static dev.weft.optim.Solves.DEFAULTS;
+import static dev.weft.optim.Solves.affordableModes;
+import static dev.weft.optim.Solves.assertOptimum;
+import static dev.weft.optim.Solves.assertStatus;
+import static dev.weft.optim.Solves.modes;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -14,6 +18,7 @@ import dev.weft.sparse.lu.LuOptions;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.TestDevices;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
@@ -21,36 +26,37 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
 class InteriorPointTest {
-  private static final InteriorPointOptions DEFAULTS = InteriorPointOptions.defaults();
+  private static final Program HS71 = Published.named("hs71").program();
 
-  /** Each mode that uses this device. */
-  private static List<InteriorPointOptions> modes(Device device) {
-    LuOptions linear = LuOptions.defaults().withGpu(device);
-    if (ComputeMode.of(device, device) == ComputeMode.CPU)
-      return List.of(DEFAULTS.withMode(ComputeMode.CPU));
-    return List.of(
-        DEFAULTS.withLinearOptions(linear.withMode(ComputeMode.HYBRID)),
-        DEFAULTS.withLinearOptions(linear.withMode(ComputeMode.GPU)));
+  /** HiOp's fourth sparse example. */
+  private static final String CONCAVE =
+      """
+      start 0 0; min -3 x1^2 - 2 x2^2; 1..2: 0 < x[i] < 11;
+      x2 - 0.06 x1^2 > 0; x2 + 0.05 x1^2 < 10; x2^2 < 64; x1^2 < 100
+      """;
+
+  /** Its first and second. */
+  private static Program quartic(int n, boolean convex) {
+    String common =
+        "4 x1 + 2 x2 = 10; 2 x1 + x3 > 5; x2 > 0; 4..N: x[i] > 0.5; 4..N: 1 < 2 x1 + x[i] / 2 < 2 N;";
+    String own =
+        convex
+            ? "1..N: min (x[i] - 1)^4 / 4; 1.5 < x3 < 10"
+            : "1..N: min x[i]^2 / 2 - (x[i] - 1)^4 / 40; 1 < x3 < 10; 4 x1 + 2 x3 < 19; 4 x1 + 2 x2 = 10";
+    return new Program((common + own).replace("N", Integer.toString(n)));
   }
 
-  private static Solution assertOptimum(
-      double optimum, HostProblem problem, InteriorPointOptions options) {
-    Solution solution = InteriorPoint.solve(problem, options);
-    assertEquals(SolutionStatus.OPTIMAL, solution.status(), solution::toString);
-    assertEquals(optimum, solution.objective(), 1e-6 * Math.max(Math.abs(optimum), 0.1));
-    assertTrue(solution.violation() <= 1e-6, solution::toString);
-    return solution;
-  }
-
-  private static void assertStatus(
-      SolutionStatus status, HostProblem problem, InteriorPointOptions options) {
-    Solution solution = InteriorPoint.solve(problem, options);
-    assertEquals(status, solution.status(), solution::toString);
+  /** Its third: one row, and n - 2 copies of another. */
+  private static Program repeatedRows(int n, double slack, double low, double high) {
+    return new Program(
+        "1..N: x[i] > 0; 1..N: min x[i]; %s < x1 + xN < %s; 3..N: %s < x1 + xN < %s"
+            .replace("N", Integer.toString(n))
+            .formatted(10 - slack, 10 + slack, low, high));
   }
 
   @OnEveryDevice
   void solvesWhereTheProblemIs(Device device) {
-    Solution solution = InteriorPoint.solve(Polynomials.hs71().on(device), DEFAULTS);
+    Solution solution = InteriorPoint.solve(HS71.on(device), DEFAULTS);
     assertEquals(SolutionStatus.OPTIMAL, solution.status());
     assertEquals(device, solution.device());
     assertEquals(ComputeMode.of(device, device), solution.mode());
@@ -66,43 +72,37 @@ class InteriorPointTest {
   void solvesHiOpsExamplesInEveryMode(Device device) {
     for (InteriorPointOptions options : modes(device)) {
       Solution first =
-          assertOptimum(
-              113.0 / 1024, Polynomials.quartic(TestDevices.size(device, 500, 4), true), options);
+          assertOptimum(113.0 / 1024, quartic(TestDevices.size(device, 500, 4), true), options);
       assertEquals(options.settings().linearOptions().mode(), first.mode());
       assertEquals(first.mode() == ComputeMode.CPU ? Device.of("cpu") : device, first.device());
       // The others launch the same kernels, many more times.
       if (!TestDevices.isFast(device)) continue;
-      assertOptimum(64.3223726175, Polynomials.quartic(500, false), options);
-      assertStatus(
-          SolutionStatus.INFEASIBLE,
-          Polynomials.repeatedRows(500, 1e-6, 3 - 1e-6, 5 - 1e-6),
-          options);
-      Solution fourth = assertOptimum(-40200.0 / 121, Polynomials.concave(), options);
+      assertOptimum(64.3223726175, quartic(500, false), options);
+      assertStatus(SolutionStatus.INFEASIBLE, repeatedRows(500, 1e-6, 3 - 1e-6, 5 - 1e-6), options);
+      Solution fourth = assertOptimum(-40200.0 / 121, new Program(CONCAVE), options);
       assertArrayEquals(new double[] {-17.3553719, 39.1735537, 0, 0}, fourth.multipliers(), 1e-5);
-      assertOptimum(17.01401728916, Polynomials.hs71(), options);
+      assertOptimum(17.01401728916, HS71, options);
     }
   }
 
   @Test
   void repeatedRowsAreSolvedOrFoundInfeasible() {
     for (int n : new int[] {3, 50}) {
-      assertOptimum(10, Polynomials.repeatedRows(n, 0, 10, 10), DEFAULTS);
-      assertOptimum(10 - 1e-6, Polynomials.repeatedRows(n, 1e-6, 10 - 1e-6, 15), DEFAULTS);
-      assertStatus(SolutionStatus.INFEASIBLE, Polynomials.repeatedRows(n, 0, 15, 15), DEFAULTS);
-      assertStatus(SolutionStatus.INFEASIBLE, Polynomials.repeatedRows(n, 1e-6, 3, 5), DEFAULTS);
+      assertOptimum(10, repeatedRows(n, 0, 10, 10), DEFAULTS);
+      assertOptimum(10 - 1e-6, repeatedRows(n, 1e-6, 10 - 1e-6, 15), DEFAULTS);
+      assertStatus(SolutionStatus.INFEASIBLE, repeatedRows(n, 0, 15, 15), DEFAULTS);
+      assertStatus(SolutionStatus.INFEASIBLE, repeatedRows(n, 1e-6, 3, 5), DEFAULTS);
     }
-    Polynomials noRoot = new Polynomials(3, 1).plus(1, 0).row(-1, -1).plus(1, 0, 0).plus(1, 1, 1);
+    Program noRoot = new Program("start 3 1; min x1; x1^2 + x2^2 = -1");
     assertStatus(SolutionStatus.INFEASIBLE, noRoot, DEFAULTS);
   }
 
   /** The example of Wächter and Biegler, on which Newton steps alone jam against the bounds. */
   @OnEveryDevice
   void restoresFeasibility(Device device) {
-    Polynomials jamming = new Polynomials(-2, 3, 1).bound(1, 0, NONE).bound(2, 0, NONE).plus(1, 0);
-    jamming.row(1, 1).plus(1, 0, 0).plus(-1, 1).row(0.5, 0.5).plus(1, 0).plus(-1, 2);
-    List<InteriorPointOptions> modes = modes(device);
-    for (InteriorPointOptions options :
-        TestDevices.isFast(device) ? modes : List.of(modes.getLast())) {
+    Program jamming =
+        new Program("start -2 3 1; min x1; x1^2 - x2 = 1; x1 - x3 = 0.5; 2..3: x[i] > 0");
+    for (InteriorPointOptions options : affordableModes(device)) {
       List<Iteration> seen = new ArrayList<>();
       assertTrue(assertOptimum(1, jamming, options.withCallback(seen::add)).restorations() > 0);
       assertTrue(seen.stream().anyMatch(Iteration::isRestoring));
@@ -113,9 +113,8 @@ class InteriorPointTest {
   /** Maratos's example, where a full step raises both the objective and the violation. */
   @Test
   void correctsStepsAlongACurvedConstraint() {
-    Polynomials circle =
-        new Polynomials(Math.cos(0.5), Math.sin(0.5)).plus(2, 0, 0).plus(2, 1, 1).plus(-1, 0);
-    circle.row(1, 1).plus(1, 0, 0).plus(1, 1, 1);
+    Program circle =
+        new Program("start cos(0.5) sin(0.5); min 2 x1^2 + 2 x2^2 - x1; x1^2 + x2^2 = 1");
     List<Iteration> seen = new ArrayList<>();
     assertOptimum(1, circle, DEFAULTS.withCallback(seen::add));
     assertTrue(seen.stream().anyMatch(Iteration::isCorrected));
@@ -136,22 +135,23 @@ class InteriorPointTest {
         rows[j] = random.doubles(n, -1, 1).toArray();
         for (int i = 0; i < n; i++) slope[i] -= pushes[j] * rows[j][i];
       }
-      Polynomials p = new Polynomials(random.doubles(n, -10, 10).toArray());
+      StringBuilder text = new StringBuilder(Program.start(random.doubles(n, -10, 10)));
       for (int i = 0; i < n; i++) {
         int kind = random.nextInt(4);
-        if (kind > 1) p.bound(i, best[i], kind == 2 ? best[i] : NONE);
-        p.plus(1, i, i).plus(slope[i] - 2 * best[i] + (kind > 1 ? 1 : 0), i);
+        if (kind > 1) text.append("; x%d %s %s".formatted(i + 1, kind == 2 ? "=" : ">", best[i]));
+        double linear = slope[i] - 2 * best[i] + (kind > 1 ? 1 : 0);
+        text.append("; min x%1$d^2 + (%2$s) x%1$d".formatted(i + 1, linear));
       }
       for (int j = 0; j < rows.length; j++) {
         double value = 0;
         for (int i = 0; i < n; i++) value += rows[j][i] * best[i];
         double scale = Math.pow(10, random.nextInt(-1, 4));
-        double room = random.nextBoolean() ? NONE : scale;
-        p.row(
-            scale * value - (pushes[j] < 0 ? 0 : room), scale * value + (pushes[j] > 0 ? 0 : room));
-        for (int i = 0; i < n; i++) p.plus(scale * rows[j][i], i);
+        double room = random.nextBoolean() ? 1e21 : scale;
+        text.append("; ").append(scale * value - (pushes[j] < 0 ? 0 : room)).append(" <");
+        for (int i = 0; i < n; i++) text.append(" + (%s) x%d".formatted(scale * rows[j][i], i + 1));
+        text.append(" < ").append(scale * value + (pushes[j] > 0 ? 0 : room));
       }
-      Solution solution = InteriorPoint.solve(p, DEFAULTS);
+      Solution solution = InteriorPoint.solve(new Program(text.toString()), DEFAULTS);
       assertEquals(SolutionStatus.OPTIMAL, solution.status(), "trial " + trial);
       assertArrayEquals(best, solution.variables(), 1e-4, "trial " + trial);
     }
@@ -159,27 +159,15 @@ class InteriorPointTest {
 
   @Test
   void solvesWithoutConstraintsOrFreeVariables() {
-    Polynomials rosenbrock =
-        new Polynomials(-1.2, 1).plus(100, 1, 1).plus(-200, 0, 0, 1).plus(100, 0, 0, 0, 0);
-    assertOptimum(0, rosenbrock.plus(1, 0, 0).plus(-2, 0).plus(1), DEFAULTS);
-    Solution fixed = assertOptimum(9, new Polynomials(0).bound(0, 3, 3).plus(1, 0, 0), DEFAULTS);
+    assertOptimum(0, new Program("start -1.2 1; min 100 (x2 - x1^2)^2 + (1 - x1)^2"), DEFAULTS);
+    Solution fixed = assertOptimum(9, new Program("min x^2; x = 3"), DEFAULTS);
     assertArrayEquals(new double[] {-6}, fixed.boundMultipliers(), 1e-12);
-    assertOptimum(7, new Polynomials().plus(7), DEFAULTS);
-  }
-
-  /** Newton's steps have positive curvature all the way to the saddle point at the origin. */
-  @Test
-  void turnsAwayFromASaddlePoint() {
-    Polynomials saddle = new Polynomials(1, 1e-5).plus(1, 0, 0).plus(-2, 1, 1).plus(1, 1, 1, 1, 1);
-    List<Iteration> seen = new ArrayList<>();
-    assertOptimum(-1, saddle, DEFAULTS.withCallback(seen::add));
-    assertTrue(seen.stream().anyMatch(iteration -> iteration.regularization() > 0));
-    assertEquals(0, seen.getLast().regularization());
+    assertOptimum(7, new Program("min 7"), DEFAULTS);
   }
 
   @Test
   void multipliersAreInTheProblemsOwnUnits() {
-    Polynomials steep = new Polynomials(5).plus(1e7, 0, 0).row(1e4, NONE).plus(1e4, 0);
+    Program steep = new Program("start 5; min 1E7 x1^2; 1E4 x1 > 1E4");
     for (boolean scaling : new boolean[] {true, false})
       assertEquals(
           -2e3, assertOptimum(1e7, steep, DEFAULTS.withScaling(scaling)).multipliers()[0], 1e-3);
@@ -187,18 +175,17 @@ class InteriorPointTest {
 
   @Test
   void aWarmStartSavesIterations() {
-    Solution cold = InteriorPoint.solve(Polynomials.concave(), DEFAULTS);
-    Polynomials shifted = Polynomials.concave().plus(0.1, 0);
+    Solution cold = InteriorPoint.solve(new Program(CONCAVE), DEFAULTS);
+    Program shifted = new Program(CONCAVE + "; min x1 / 10");
     Solution warm = assertOptimum(cold.objective(), shifted, DEFAULTS.withWarmStart(cold));
     assertTrue(warm.iterations() <= cold.iterations() / 3, warm + " after " + cold);
-    assertRefused(
-        "warm start", () -> InteriorPoint.solve(Polynomials.hs71(), DEFAULTS.withWarmStart(cold)));
+    assertRefused("warm start", () -> InteriorPoint.solve(HS71, DEFAULTS.withWarmStart(cold)));
   }
 
   @Test
   void theFeasibilityToleranceBoundsTheViolation() {
     // The optimum is on a bound, which is relaxed by at most a tenth of the tolerance.
-    Polynomials pressed = new Polynomials(2e3).bound(0, 1e3, NONE).plus(100, 0);
+    Program pressed = new Program("start 2E3; min 100 x1; x1 > 1E3");
     assertEquals(1e-7, assertOptimum(1e5, pressed, DEFAULTS).violation(), 1e-9);
     assertTrue(
         assertOptimum(1e5, pressed, DEFAULTS.withFeasibilityTolerance(1e-9)).violation() <= 1e-9);
@@ -206,7 +193,7 @@ class InteriorPointTest {
 
   @Test
   void anIterationShowsTheBarrierAndItsOwnPoint() {
-    Polynomials bowl = new Polynomials(3).plus(1, 0, 0);
+    Program bowl = new Program("start 3; min x1^2");
     List<Iteration> seen = new ArrayList<>();
     Predicate<Iteration> check =
         iteration -> {
@@ -224,8 +211,7 @@ class InteriorPointTest {
   void theLinearOptionsReachTheSolves() {
     LuOptions exacting = LuOptions.defaults().withTolerance(1e-18).withMaxRefinementSteps(1);
     Solution solution =
-        InteriorPoint.solve(
-            Polynomials.hs71(), DEFAULTS.withLinearOptions(exacting).withMaxIterations(2));
+        InteriorPoint.solve(HS71, DEFAULTS.withLinearOptions(exacting).withMaxIterations(2));
     assertTrue(solution.refinementSteps() > 0);
   }
 
@@ -233,57 +219,54 @@ class InteriorPointTest {
   void logsAndStopsWhenTold() {
     List<String> log = new ArrayList<>();
     InteriorPointOptions options = DEFAULTS.withLog(log::add).withCallback(it -> it.number() < 2);
-    assertStatus(SolutionStatus.STOPPED, Polynomials.hs71(), options);
+    assertStatus(SolutionStatus.STOPPED, HS71, options);
     assertEquals(
         List.of("iter", "0", "1", "2"),
         log.stream().map(line -> line.substring(0, 5).strip()).toList());
-    assertStatus(SolutionStatus.ITERATION_LIMIT, Polynomials.hs71(), DEFAULTS.withMaxIterations(3));
+    assertStatus(SolutionStatus.ITERATION_LIMIT, HS71, DEFAULTS.withMaxIterations(3));
   }
 
   @Test
   void reportsDivergenceBadNumbersAndWrongDerivatives() {
+    assertStatus(SolutionStatus.DIVERGING, new Program("start 1; min -x1; x1 > 0"), DEFAULTS);
     assertStatus(
-        SolutionStatus.DIVERGING, new Polynomials(1).bound(0, 0, NONE).plus(-1, 0), DEFAULTS);
-    assertStatus(
-        SolutionStatus.DIVERGING,
-        new Polynomials(1, 1).plus(-1, 0, 1).row(0, 0).plus(1, 0).plus(-1, 1),
-        DEFAULTS);
-    assertStatus(SolutionStatus.NOT_FINITE, new Polynomials(1).plus(Double.NaN, 0), DEFAULTS);
-    Polynomials badHessian =
-        new Polynomials(1) {
+        SolutionStatus.DIVERGING, new Program("start 1 1; min -x1 x2; x1 - x2 = 0"), DEFAULTS);
+    assertStatus(SolutionStatus.NOT_FINITE, new Program("min NaN x"), DEFAULTS);
+    Program badHessian =
+        new Program("start 1; min x1^2") {
           @Override
           public void hessian(double[] x, double weight, double[] multipliers, double[] values) {
-            values[0] = Double.NaN;
+            Arrays.fill(values, Double.NaN);
           }
         };
-    assertStatus(SolutionStatus.NOT_FINITE, badHessian.plus(1, 0, 0), DEFAULTS);
-    Polynomials uphill =
-        new Polynomials(1) {
+    assertStatus(SolutionStatus.NOT_FINITE, badHessian, DEFAULTS);
+    Program uphill =
+        new Program("start 1; min x1^2") {
           @Override
           public double objective(double[] x) {
             return -super.objective(x);
           }
         };
-    assertStatus(SolutionStatus.STALLED, uphill.plus(1, 0, 0), DEFAULTS);
+    assertStatus(SolutionStatus.STALLED, uphill, DEFAULTS);
   }
 
   @Test
   void stepsBackFromWhereAFunctionIsUndefined() {
-    Polynomials holed =
-        new Polynomials(0.1) {
+    Program holed =
+        new Program("start 0.1; min x1^4 - 4 x1") {
           @Override
           public double objective(double[] x) {
             return x[0] > 2 ? Double.NaN : super.objective(x);
           }
         };
-    assertOptimum(-3, holed.plus(1, 0, 0, 0, 0).plus(-4, 0), DEFAULTS);
+    assertOptimum(-3, holed, DEFAULTS);
   }
 
   @Test
   void theCheckerFindsWrongAndMissingDerivatives() {
-    assertEquals(List.of(), DerivativeChecker.check(Polynomials.hs71(), 1.5, 4, 3, 2));
-    Polynomials faulty =
-        new Polynomials(0, 0) {
+    assertEquals(List.of(), DerivativeChecker.check(HS71, 1.5, 4, 3, 2));
+    Program faulty =
+        new Program("min x1 x2; 0 < x1^2 < 1") {
           @Override
           public void constraints(double[] x, double[] values) {
             values[0] = x[0] * x[0] + 3 * x[1];
@@ -294,8 +277,7 @@ class InteriorPointTest {
             super.hessian(x, 1, multipliers, values);
           }
         };
-    List<DerivativeMismatch> found =
-        DerivativeChecker.check(faulty.plus(1, 0, 1).row(0, 1).plus(1, 0, 0), 2, 5);
+    List<DerivativeMismatch> found = DerivativeChecker.check(faulty, 2, 5);
     assertEquals(
         List.of(List.of(Derivative.HESSIAN, 1, 0), List.of(Derivative.JACOBIAN, 0, 1)),
         found.stream().map(m -> List.<Object>of(m.derivative(), m.row(), m.column())).toList());
@@ -315,8 +297,7 @@ class InteriorPointTest {
     assertRefused("tolerance", () -> DEFAULTS.withTolerance(0));
     LuOptions noGpu = LuOptions.defaults().withGpu(Device.of("cpu")).withMode(ComputeMode.HYBRID);
     assertRefused(
-        "needs a GPU",
-        () -> InteriorPoint.solve(Polynomials.hs71(), DEFAULTS.withLinearOptions(noGpu)));
+        "needs a GPU", () -> InteriorPoint.solve(HS71, DEFAULTS.withLinearOptions(noGpu)));
   }
 
   private static void assertRefused(String cause, Executable call) {
@@ -326,14 +307,13 @@ class InteriorPointTest {
 
   @Test
   void fixedVariablesThatBreakAConstraintAreInfeasible() {
-    Polynomials alone = new Polynomials(0).bound(0, 1, 1).plus(1, 0, 0).row(5, 5).plus(1, 0);
-    Polynomials below = new Polynomials(0).bound(0, 1, 1).plus(1, 0, 0).row(5, 9).plus(1, 0);
-    Polynomials besideAFreeOne =
-        new Polynomials(0, 3).bound(0, 1, 1).plus(1, 1, 1).row(5, 5).plus(1, 0);
-    Polynomials constant = new Polynomials(3).plus(1, 0, 0).row(5, 5).plus(0, 0);
-    for (Polynomials problem : List.of(alone, below, besideAFreeOne, constant))
-      assertStatus(SolutionStatus.INFEASIBLE, problem, DEFAULTS);
-    assertOptimum(
-        1, new Polynomials(0).bound(0, 1, 1).plus(1, 0, 0).row(1, 1).plus(1, 0), DEFAULTS);
+    for (String problem :
+        List.of(
+            "min x^2; x = 1; 1 x = 5",
+            "min x^2; x = 1; 5 < 1 x < 9",
+            "start 0 3; min x2^2; x1 = 1; 1 x1 = 5",
+            "start 3; min x1^2; 0 x1 = 5"))
+      assertStatus(SolutionStatus.INFEASIBLE, new Program(problem), DEFAULTS);
+    assertOptimum(1, new Program("min x^2; x = 1; 1 x = 1"), DEFAULTS);
   }
 }

@@ -90,14 +90,9 @@ final class Ipopt {
                       shape.hessian.count(),
                       out -> problem.hessian(x, (Double) a[3], multipliers, out));
                 }));
-    call(
-        JAVA_BOOLEAN,
-        "AddIpoptIntOption",
-        handle,
-        arena.allocateFrom("print_level"),
-        Integer.getInteger("pl", 0));
+    call(JAVA_BOOLEAN, "AddIpoptIntOption", handle, arena.allocateFrom("print_level"), 0);
     set(handle, "sb", "yes");
-    if (Boolean.getBoolean("qn")) set(handle, "hessian_approximation", "limited-memory");
+    if (shape.estimated > 0) set(handle, "hessian_approximation", "limited-memory");
     call(
         JAVA_BOOLEAN,
         "SetIntermediateCallback",

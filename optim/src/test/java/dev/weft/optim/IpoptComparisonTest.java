@@ -1,50 +1,24 @@
 package dev.weft.optim;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
-import dev.weft.F64Array;
 import dev.weft.Scope;
-import dev.weft.optim.internal.model.Shape;
 import dev.weft.optim.opf.Cases;
 import dev.weft.optim.opf.OptimalPowerFlow;
 import dev.weft.optim.opf.PowerGrid;
-import dev.weft.testing.Tools;
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Gives the same model to Weft and to the libipopt.so that WEFT_IPOPT names, for the public cases.
- * Both must find the same optimum; the iterations and times are printed.
+ * Gives the same model to Weft and to the libipopt.so that WEFT_IPOPT names, for public problems.
+ * The iterations and times are printed.
  */
-@SuppressWarnings("restricted")
 class IpoptComparisonTest {
-  private final Arena arena = Arena.ofAuto();
-  private final SymbolLookup ipopt = load();
-  private int iterations;
-  private long evaluationNanos;
-
-  private static SymbolLookup load() {
-    String library = System.getenv().getOrDefault("WEFT_IPOPT", "");
-    Tools.assume(Files.isRegularFile(Path.of(library)), "The libipopt.so that WEFT_IPOPT names");
-    return SymbolLookup.libraryLookup(Path.of(library), Arena.global());
-  }
+  private final Ipopt ipopt = new Ipopt();
 
   @Test
   void bothFindTheSameOptimum() throws Throwable {
@@ -55,154 +29,44 @@ class IpoptComparisonTest {
         long start = System.nanoTime();
         Solution weft = InteriorPoint.solve(problem, InteriorPointOptions.defaults());
         long middle = System.nanoTime();
-        double objective = solve(problem);
+        double objective = ipopt.solve(problem);
+        assertEquals(0, ipopt.status);
         System.out.printf(
             Locale.ROOT,
             "%s: Weft %d iterations, %.2f s; Ipopt %d iterations, %.2f s and %.2f s in the model%n",
             file.getFileName(),
             weft.iterations(),
             (double) (middle - start) / 1e9,
-            iterations,
-            (double) (System.nanoTime() - middle - evaluationNanos) / 1e9,
-            (double) evaluationNanos / 1e9);
+            ipopt.iterations,
+            (double) (System.nanoTime() - middle - ipopt.evaluationNanos) / 1e9,
+            (double) ipopt.evaluationNanos / 1e9);
         assertEquals(objective, weft.objective(), 1e-6 * objective, file::toString);
       }
     }
   }
 
-  private double solve(DeviceProblem problem) throws Throwable {
-    Shape shape = problem.shape().contents;
-    F64Array x = F64Array.zeros(problem.device(), shape.variableCount());
-    F64Array multipliers = F64Array.zeros(problem.device(), shape.constraintCount());
-    evaluationNanos = 0;
-    Object handle =
-        call(
-            ADDRESS,
-            "CreateIpoptProblem",
-            shape.variableCount(),
-            doubles(shape.variables.lower),
-            doubles(shape.variables.upper),
-            shape.constraintCount(),
-            doubles(shape.constraints.lower),
-            doubles(shape.constraints.upper),
-            shape.jacobian.count(),
-            shape.hessian.count(),
-            0,
-            callback(
-                "ipbpp", a -> evaluate(x, a[1], a[3], 1, out -> out.set(0, problem.objective(x)))),
-            callback(
-                "ipbipp",
-                a ->
-                    evaluate(
-                        x, a[1], a[4], multipliers.length(), out -> problem.constraints(x, out))),
-            callback(
-                "ipbpp", a -> evaluate(x, a[1], a[3], x.length(), out -> problem.gradient(x, out))),
-            callback(
-                "ipbiipppp",
-                a -> {
-                  if (a[7].equals(MemorySegment.NULL)) describe(shape.jacobian, a[5], a[6]);
-                  else
-                    evaluate(
-                        x, a[1], a[7], shape.jacobian.count(), out -> problem.jacobian(x, out));
-                }),
-            callback(
-                "ipbdipbipppp",
-                a -> {
-                  if (a[10].equals(MemorySegment.NULL)) {
-                    describe(shape.hessian, a[8], a[9]);
-                    return;
-                  }
-                  multipliers.copyFrom(sized(a[5], multipliers.length() * Double.BYTES));
-                  evaluate(
-                      x,
-                      a[1],
-                      a[10],
-                      shape.hessian.count(),
-                      out -> problem.hessian(x, (Double) a[3], multipliers, out));
-                }));
-    call(JAVA_BOOLEAN, "AddIpoptIntOption", handle, arena.allocateFrom("print_level"), 0);
-    call(
-        JAVA_BOOLEAN,
-        "AddIpoptStrOption",
-        handle,
-        arena.allocateFrom("sb"),
-        arena.allocateFrom("yes"));
-    call(
-        JAVA_BOOLEAN,
-        "SetIntermediateCallback",
-        handle,
-        callback("iiddddddddip", a -> iterations = (Integer) a[1]));
-    MemorySegment objective = doubles(0);
-    MemorySegment none = MemorySegment.NULL;
-    assertEquals(
-        0,
-        call(
-            JAVA_INT,
-            "IpoptSolve",
-            handle,
-            doubles(shape.start),
-            none,
+  @Test
+  void weftSolvesThePublishedProblemsInAboutAsManyIterations() throws Throwable {
+    for (List<Published> set : List.of(Published.hockSchittkowski(), Published.control(1000))) {
+      int own = 0;
+      int theirs = 0;
+      for (Published published : set) {
+        Solution weft = published.assertSolved(published.program(), Solves.DEFAULTS);
+        double objective = ipopt.solve(published.program().on(Device.of("cpu")));
+        System.out.printf(
+            Locale.ROOT,
+            "%s: Weft %d iterations to %.8g; Ipopt %d to %.8g with status %d%n",
+            published.name(),
+            weft.iterations(),
+            weft.objective(),
+            ipopt.iterations,
             objective,
-            none,
-            none,
-            none,
-            none));
-    return objective.get(JAVA_DOUBLE, 0);
-  }
-
-  private void evaluate(
-      F64Array x, Object at, Object target, long length, Consumer<F64Array> function) {
-    long start = System.nanoTime();
-    x.copyFrom(sized(at, x.length() * Double.BYTES));
-    try (F64Array values = F64Array.uninitialized(x.device(), length)) {
-      function.accept(values);
-      values.copyInto(sized(target, length * Double.BYTES));
+            ipopt.status);
+        own += weft.iterations();
+        theirs += ipopt.iterations;
+      }
+      System.out.println("In all: Weft " + own + ", Ipopt " + theirs);
+      assertTrue(own <= 1.2 * theirs);
     }
-    evaluationNanos += System.nanoTime() - start;
-  }
-
-  private static void describe(Shape.Coordinates places, Object rows, Object columns) {
-    long bytes = (long) places.count() * Integer.BYTES;
-    sized(rows, bytes).copyFrom(MemorySegment.ofArray(places.rows));
-    sized(columns, bytes).copyFrom(MemorySegment.ofArray(places.columns));
-  }
-
-  private static MemorySegment sized(Object pointer, long bytes) {
-    return ((MemorySegment) pointer).reinterpret(bytes);
-  }
-
-  private MemorySegment doubles(double... values) {
-    return arena.allocateFrom(JAVA_DOUBLE, values);
-  }
-
-  private Object call(MemoryLayout result, String name, Object... arguments) throws Throwable {
-    MemoryLayout[] layouts =
-        Stream.of(arguments)
-            .map(a -> a instanceof Integer ? JAVA_INT : ADDRESS)
-            .toArray(MemoryLayout[]::new);
-    return Linker.nativeLinker()
-        .downcallHandle(ipopt.findOrThrow(name), FunctionDescriptor.of(result, layouts))
-        .invokeWithArguments(arguments);
-  }
-
-  /**
-   * A C function that gives true, with a letter for each int, double, bool and pointer it takes.
-   */
-  private MemorySegment callback(String letters, Consumer<Object[]> body)
-      throws ReflectiveOperationException {
-    MemoryLayout[] kinds = {JAVA_INT, JAVA_DOUBLE, JAVA_BOOLEAN, ADDRESS};
-    FunctionDescriptor descriptor =
-        FunctionDescriptor.of(
-            JAVA_BOOLEAN,
-            letters.chars().mapToObj(c -> kinds["idbp".indexOf(c)]).toArray(MemoryLayout[]::new));
-    var accept =
-        MethodHandles.lookup()
-            .findVirtual(Consumer.class, "accept", MethodType.methodType(void.class, Object.class))
-            .bindTo(body)
-            .asCollector(Object[].class, letters.length());
-    var succeeding =
-        MethodHandles.filterReturnValue(accept, MethodHandles.constant(boolean.class, true));
-    return Linker.nativeLinker()
-        .upcallStub(succeeding.asType(descriptor.toMethodType()), descriptor, Arena.global());
   }
 }

@@ -12,6 +12,8 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 
 /**
  * A nonlinear program, stated as it is printed. Semicolons separate these statements:
@@ -51,6 +53,10 @@ class Program implements HostProblem {
         for (int i = Integer.parseInt(range.group(1)); i <= Integer.parseInt(range.group(2)); i++)
           state(range.group(3).strip(), i);
     }
+  }
+
+  static String start(DoubleStream values) {
+    return values.mapToObj(Double::toString).collect(Collectors.joining(" ", "start ", ""));
   }
 
   Program withoutHessian() {

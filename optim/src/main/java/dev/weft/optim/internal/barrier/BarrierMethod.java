@@ -29,6 +29,9 @@ final class BarrierMethod {
   double mu;
   KktErrors errors = KktErrors.NONE;
 
+  /** The restorations since mu last fell. */
+  int restorations;
+
   private final NewtonSystem system;
   private final NewtonStep step;
 
@@ -79,11 +82,20 @@ final class BarrierMethod {
     }
   }
 
+  /**
+   * For an optimum. Regularized steps lead to a saddle point only from a start that has no part in
+   * its downward directions, as by symmetry.
+   */
+  boolean isAtSaddle() {
+    return at.estimate == null && (run.iterations == 0 || system.primal > 0) && system.curvesDown();
+  }
+
   /** Null if there is a next iterate. */
   private @Nullable SolutionStatus iterate() {
     if (!lowerBarrier()) return restoreOrGiveUp();
     // A restoration has no objective that would keep it near its start, so its steps are damped.
-    LuStatus status = system.findStep(step, mu, restoration == null ? 0 : Math.sqrt(mu));
+    double damping = restoration == null ? 0 : Math.min(mu, Math.sqrt(mu));
+    LuStatus status = system.findStep(step, mu, damping);
     if (status == LuStatus.NOT_FINITE) return SolutionStatus.NOT_FINITE;
     if (status == LuStatus.SOLVED && search.advance(step, mu)) {
       run.iterations++;
@@ -98,6 +110,11 @@ final class BarrierMethod {
    */
   private @Nullable SolutionStatus restoreOrGiveUp() {
     tinyStepsInARow = 0;
+    // A bad estimate of the Hessian may be all that is wrong.
+    if (at.estimate != null && at.estimate.forget()) {
+      search.forget();
+      return iterate();
+    }
     if (restoration != null
         || isWithin(ACCEPTABLE)
         || errors.primal() < run.settings.tolerance() / 100) return giveUp();
@@ -112,6 +129,7 @@ final class BarrierMethod {
       if (mu <= least) return tinyStepsInARow < 2;
       mu = Math.max(least, Math.min(0.2 * mu, Math.pow(mu, 1.5)));
       tinyStepsInARow = 0;
+      restorations = 0;
       search.forget();
     }
     return true;

@@ -8,8 +8,13 @@ import dev.weft.optim.internal.model.ScaledProblem;
 import dev.weft.optim.internal.model.Shape;
 import dev.weft.optim.internal.model.Vectors;
 import java.util.Arrays;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
-/** A whole solve: it scales the problem, chooses a start, iterates, and undoes the scaling. */
+/**
+ * A whole solve: it scales the problem, chooses a start, iterates, and undoes the scaling. From a
+ * saddle point it starts once more.
+ */
 public final class BarrierSolver {
   /** How far inside its bounds a start is put, as a share of their size. */
   private static final double COLD_PUSH = 1e-2;
@@ -24,12 +29,11 @@ public final class BarrierSolver {
     int n = shape.variableCount();
     Outcome earlier = settings.warmStart();
     if (earlier != null) earlier.checkFits(shape);
-    double push = earlier == null ? COLD_PUSH : WARM_PUSH;
     double[] ones = Vectors.filled(n, 1);
     double relaxation = settings.feasibilityTolerance() / 10;
     double[] x =
         new RelaxedBounds(shape.variables.lower, shape.variables.upper, ones, relaxation)
-            .pushInside(earlier == null ? shape.start : earlier.variables(), push);
+            .pushInside(earlier == null ? shape.start : earlier.variables(), push(earlier));
 
     try (var _ = Scope.open()) {
       ScaledProblem scaled = new ScaledProblem(problem, x, settings.scaling());
@@ -39,17 +43,51 @@ public final class BarrierSolver {
               Vectors.concat(shape.variables.upper, shape.constraints.upper),
               Vectors.concat(ones, scaled.rowScales),
               relaxation);
-      double[] unknowns = bounds.pushInside(Vectors.concat(x, constraints(scaled, x)), push);
-      double mu = settings.firstBarrier();
-      InitialPoint start =
-          earlier == null
-              ? InitialPoint.cold(unknowns, shape.constraintCount(), bounds)
-              : InitialPoint.warm(unknowns, earlier, scaled, bounds, mu);
-      Iterate at = new Iterate(scaled, Box.of(run.device, bounds.lower, bounds.upper), start);
-      BarrierMethod method = new BarrierMethod(run, scaled, at, mu, null);
-      if (earlier == null && at.point.isFinite()) method.estimateMultipliers();
-      return conclude(method.solve(), problem, method, bounds);
+      BarrierMethod method = begin(run, scaled, bounds, x, earlier);
+      SolutionStatus status = method.solve();
+      if (status != SolutionStatus.OPTIMAL
+          || run.iterations >= settings.maxIterations()
+          || !method.isAtSaddle()) return conclude(status, problem, method, bounds);
+
+      run.iterations++;
+      BarrierMethod second =
+          begin(run, scaled, bounds, bounds.pushInside(nudged(method.at.point), COLD_PUSH), null);
+      SolutionStatus secondStatus = second.solve();
+      return switch (secondStatus) {
+        case INFEASIBLE, NOT_FINITE, STALLED -> conclude(status, problem, method, bounds);
+        default -> conclude(secondStatus, problem, second, bounds);
+      };
     }
+  }
+
+  private static BarrierMethod begin(
+      SolveContext run,
+      ScaledProblem scaled,
+      RelaxedBounds bounds,
+      double[] x,
+      @Nullable Outcome earlier) {
+    double[] unknowns = bounds.pushInside(Vectors.concat(x, constraints(scaled, x)), push(earlier));
+    double mu = run.settings.firstBarrier();
+    InitialPoint start =
+        earlier == null
+            ? InitialPoint.cold(unknowns, unknowns.length - x.length, bounds)
+            : InitialPoint.warm(unknowns, earlier, scaled, bounds, mu);
+    Iterate at = new Iterate(scaled, Box.of(run.device, bounds.lower, bounds.upper), start);
+    BarrierMethod method = new BarrierMethod(run, scaled, at, mu, null);
+    if (earlier == null && at.point.isFinite()) method.estimateMultipliers();
+    return method;
+  }
+
+  private static double push(@Nullable Outcome earlier) {
+    return earlier == null ? COLD_PUSH : WARM_PUSH;
+  }
+
+  /** The variables, moved at random so that no symmetry is left. */
+  private static double[] nudged(Point point) {
+    Random random = new Random(1);
+    return Arrays.stream(point.variables().toArray())
+        .map(x -> x + random.nextDouble(-COLD_PUSH, COLD_PUSH) * Math.max(1, Math.abs(x)))
+        .toArray();
   }
 
   /** Goes back to the user's units, and measures the violation on the problem as it was given. */

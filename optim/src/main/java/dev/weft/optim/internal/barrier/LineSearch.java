@@ -18,6 +18,9 @@ final class LineSearch {
   private static final int MAX_CORRECTIONS = 4;
   private static final double CORRECTION_PROGRESS = 0.99;
 
+  /** No gain in feasibility is worth a merit that is this many times as large. */
+  private static final double MAX_RISE = 1e5;
+
   /** The filter is forgotten when it alone has cut this many steps in a row, at most this often. */
   private static final int PATIENCE = 5;
 
@@ -137,6 +140,8 @@ final class LineSearch {
 
   private boolean isAcceptable(boolean forMerit, double predicted, double mu) {
     if (at.trial.infeasibility > maxInfeasibility) return false;
+    double merit = at.point.merit(mu);
+    if (at.trial.merit(mu) - merit > MAX_RISE * Math.max(10, Math.abs(merit))) return false;
     boolean progress =
         (forMerit && at.point.infeasibility <= smallInfeasibility)
             ? meetsArmijo(predicted, mu)

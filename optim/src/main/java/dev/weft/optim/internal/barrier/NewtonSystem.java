@@ -27,8 +27,14 @@ final class NewtonSystem {
   /** Larger estimates of the multipliers do more harm than good. */
   private static final double MAX_ESTIMATE = 1e3;
 
+  /** After this many singular matrices in a row, δw = 0 is no longer tried. */
+  private static final int DEGENERATE = 3;
+
   /** δw. */
   double primal;
+
+  /** Is added to δw, for each unit of a step relative to its unknown. */
+  private double damping;
 
   /** δc. */
   private double dual;
@@ -37,16 +43,8 @@ final class NewtonSystem {
   private final F64Array values;
   private final F64Array rightSide;
   private final KktFactors factors;
-  private double lastPrimal, extra, floor;
-  static final int DAMP = Integer.getInteger("damp", 1);
-
-  private double damping(int i) {
-    if (DAMP == 0) return 1;
-    if (DAMP == 2 && i >= at.n) return 0;
-    double x = Math.max(1, Math.abs(at.point.unknowns.get(i)));
-    return 1 / (x * x);
-  }
-
+  private double lastPrimal;
+  private int singularInARow;
   private boolean rankDeficient;
 
   NewtonSystem(Iterate at, KktFactors factors) {
@@ -79,32 +77,37 @@ final class NewtonSystem {
   }
 
   /**
-   * Finds a step, with as much regularization as it takes to have curvature along it.
-   *
-   * @param floor the least δw
+   * Finds a step, with the inertia correction of Wächter and Biegler. It raises δw until there is
+   * just one negative eigenvalue for each constraint, as near a minimum. Too few of them mean
+   * dependent constraints, and δc then stays on, since a singular matrix costs fresh pivots.
    */
-  LuStatus findStep(NewtonStep step, double mu, double floor) {
-    extra = 0;
-    this.floor = floor;
-    while (extra <= MAX_PRIMAL) {
-      primal = floor + extra;
+  LuStatus findStep(NewtonStep step, double mu, double damping) {
+    this.damping = damping;
+    boolean singular = singularInARow >= DEGENERATE;
+    for (primal = singular ? raise(0) : 0; primal <= MAX_PRIMAL; ) {
       dual = rankDeficient ? 1e-8 * Math.pow(mu, 0.25) : 0;
-      factor(false);
-      int excess = factors.inertia().map(found -> found.negative() - (at.size - at.n)).orElse(-1);
-      if (Boolean.getBoolean("dbg"))
-        System.out.println(
-            "   dw " + primal + " dc " + dual + " excess " + excess + " " + factors.dbg());
+      int excess = factorAndCount();
       if (excess == 0
           && (at.estimate == null || at.estimate.prepare(factors))
           && solve(step, at.point.residuals, mu)) {
-        if (extra > 0) lastPrimal = extra;
+        if (primal > 0) lastPrimal = primal;
+        singularInARow = singular ? singularInARow + 1 : 0;
         return LuStatus.SOLVED;
       }
       if (excess <= 0 && !factors.isFinite()) return LuStatus.NOT_FINITE;
       if (excess <= 0 && !rankDeficient && at.size > at.n) rankDeficient = true;
-      else extra = raise(extra);
+      else {
+        singular |= excess <= 0 && primal == 0;
+        primal = raise(primal);
+      }
     }
     return LuStatus.SINGULAR;
+  }
+
+  /** Whether the Lagrangian clearly curves down along the constraints at the present point. */
+  boolean curvesDown() {
+    primal = FIRST_PRIMAL;
+    return factorAndCount() > 0;
   }
 
   /** Solves with the present factors, for a step that removes these residuals, if it can. */
@@ -134,9 +137,21 @@ final class NewtonSystem {
     return true;
   }
 
-  private double raise(double extra) {
-    if (extra == 0) return lastPrimal == 0 ? FIRST_PRIMAL : Math.max(MIN_PRIMAL, lastPrimal / 3);
-    return extra * (extra > 1e5 * lastPrimal ? 100 : 8);
+  /** The negative eigenvalues beyond the constraints' own, or -1 for a singular matrix. */
+  private int factorAndCount() {
+    factor(false);
+    return factors.inertia().map(found -> found.negative() - (at.size - at.n)).orElse(-1);
+  }
+
+  private double raise(double failed) {
+    if (failed == 0) return lastPrimal == 0 ? FIRST_PRIMAL : Math.max(MIN_PRIMAL, lastPrimal / 3);
+    return failed * (failed > 1e5 * lastPrimal ? 100 : 8);
+  }
+
+  /** What the barrier and the regularization add to an unknown's curvature. */
+  private double curvature(int i) {
+    double size = Math.max(1, Math.abs(at.point.unknowns.get(i)));
+    return at.barrierCurvature(i) + primal + damping / (size * size);
   }
 
   /** Minus the gradient of the barrier problem's Lagrangian. */
@@ -146,9 +161,7 @@ final class NewtonSystem {
 
   /** One over the regularized curvature of a slack, or zero if it is fixed. */
   private double inverseCurvature(int i) {
-    return at.box.isFixed(i)
-        ? 0
-        : 1 / Math.max(at.barrierCurvature(i) + floor * damping(i) + extra, MIN_PRIMAL);
+    return at.box.isFixed(i) ? 0 : 1 / Math.max(curvature(i), MIN_PRIMAL);
   }
 
   /** For least squares, the identity takes the place of all second derivatives. */
@@ -175,10 +188,7 @@ final class NewtonSystem {
   }
 
   private double diagonal(int i, boolean leastSquares) {
-    if (i < at.n)
-      return leastSquares || at.box.isFixed(i)
-          ? 1
-          : at.barrierCurvature(i) + floor * damping(i) + extra;
+    if (i < at.n) return leastSquares || at.box.isFixed(i) ? 1 : curvature(i);
     if (leastSquares) return at.box.isFixed(i) ? 0 : -1;
     return -inverseCurvature(i) - dual;
   }

@@ -16,13 +16,18 @@ final class Restoration {
   /** The share of the infeasibility that may be left. */
   private static final double PROGRESS = 0.9;
 
+  /** Each further restoration for one barrier problem aims at a smaller share, down to this. */
+  private static final double LEAST_GOAL = 1e-3;
+
   private final BarrierMethod outer;
   private final Iterate outerIterate;
   private final int rows;
-  private boolean done;
+  private final double goal;
+  private boolean acceptable;
 
   Restoration(BarrierMethod outer) {
     this.outer = outer;
+    goal = Math.max(LEAST_GOAL, Math.pow(PROGRESS, Math.pow(4, outer.restorations++)));
     outerIterate = outer.at;
     rows = outerIterate.size - outerIterate.n;
   }
@@ -49,7 +54,8 @@ final class Restoration {
     }
     boolean feasible = violation() <= outer.run.settings.feasibilityTolerance();
     if (outerIterate.trial.isFinite()) outerIterate.restart(outer.mu);
-    if (done) return null;
+    if (status == SolutionStatus.STOPPED || status == SolutionStatus.ITERATION_LIMIT) return status;
+    if (acceptable) return null;
     if (status != SolutionStatus.OPTIMAL && status != SolutionStatus.ACCEPTABLE) return status;
     if (!feasible) return SolutionStatus.INFEASIBLE;
     // Only the filter objects to this point.
@@ -64,10 +70,9 @@ final class Restoration {
     outerIterate.device.forEach(
         outerIterate.size, i -> to.set(i, from.get(i < outerIterate.n ? i : i + rows)));
     outerIterate.trial.evaluate();
-    done =
-        outerIterate.trial.infeasibility <= PROGRESS * outerIterate.point.infeasibility
-            && outer.search.filterAllowsTrial(outer.mu);
-    return done;
+    double share = outerIterate.trial.infeasibility / outerIterate.point.infeasibility;
+    acceptable = share <= PROGRESS && outer.search.filterAllowsTrial(outer.mu);
+    return acceptable && share <= goal;
   }
 
   Point candidate() {

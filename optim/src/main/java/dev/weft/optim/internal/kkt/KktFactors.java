@@ -51,17 +51,6 @@ public final class KktFactors {
     return counting(present().inertia());
   }
 
-  public String dbg() {
-    return "fresh "
-        + counted
-        + " "
-        + present().status()
-        + " nnz "
-        + present().factorEntries()
-        + " t "
-        + System.nanoTime() / 1000000 % 100000;
-  }
-
   public boolean isFinite() {
     return present().status() != LuStatus.NOT_FINITE;
   }

@@ -20,7 +20,7 @@ import java.util.Arrays;
  */
 @Unchecked
 public final class QuasiNewton {
-  private static final int PAIRS = Integer.getInteger("pairs", 6);
+  private static final int PAIRS = 6;
   private static final double MIN_SCALE = 1e-8;
   private static final double MAX_SCALE = 1e8;
 
@@ -71,27 +71,24 @@ public final class QuasiNewton {
             new Products(0, 0, 0),
             Products::plus,
             i -> new Products(s.get(i) * s.get(i), s.get(i) * y.get(i), y.get(i) * y.get(i)));
-    if (p.sy > MIN_COSINE * Math.sqrt(p.ss * p.yy)) {
+    double curvature = Math.clamp(Math.abs(p.sy) / p.ss, MIN_SCALE, MAX_SCALE);
+    if (p.sy > MIN_COSINE * Math.sqrt(p.ss * p.yy) && p.ss > 0) {
       add(s, y, Math.sqrt(p.ss));
-      scale =
-          Math.clamp(
-              Boolean.getBoolean("s2")
-                  ? p.yy / p.sy
-                  : Boolean.getBoolean("s4") ? Math.sqrt(p.yy / p.ss) : p.sy / p.ss,
-              MIN_SCALE,
-              MAX_SCALE);
+      scale = curvature;
       middle = middle(products(used(pairs), used(pairs)));
       skips = 0;
-    } else if (++skips >= MAX_SKIPS || added == 0) {
+    } else if (!Double.isNaN(curvature) && (++skips >= MAX_SKIPS || added == 0)) {
       added = 0;
-      // A linear program then goes on with its true Hessian.
-      scale =
-          p.yy == 0 && p.ss > 0
-              ? 0
-              : Boolean.getBoolean("neg") && p.ss > 0
-                  ? Math.clamp(Math.sqrt(p.yy / p.ss), MIN_SCALE, MAX_SCALE)
-                  : 1;
+      // A linear program goes on with its true Hessian.
+      scale = p.yy == 0 ? 0 : curvature;
     }
+  }
+
+  /** Drops the pairs. False if there were none. */
+  public boolean forget() {
+    boolean any = added > 0;
+    added = 0;
+    return any;
   }
 
   /** Takes in new factors of K. False if they are too inaccurate. */
