@@ -176,8 +176,12 @@ class InteriorPointTest {
   @Test
   void aWarmStartSavesIterations() {
     Solution cold = InteriorPoint.solve(new Program(CONCAVE), DEFAULTS);
-    Program shifted = new Program(CONCAVE + "; min x1 / 10");
-    Solution warm = assertOptimum(cold.objective(), shifted, DEFAULTS.withWarmStart(cold));
+    Program shifted = new Program(CONCAVE + "; min 0.1 x1");
+    Solution warm =
+        assertOptimum(
+            InteriorPoint.solve(shifted, DEFAULTS).objective(),
+            shifted,
+            DEFAULTS.withWarmStart(cold));
     assertTrue(warm.iterations() <= cold.iterations() / 3, warm + " after " + cold);
     assertRefused("warm start", () -> InteriorPoint.solve(HS71, DEFAULTS.withWarmStart(cold)));
   }

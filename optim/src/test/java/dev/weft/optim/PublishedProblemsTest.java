@@ -26,7 +26,7 @@ class PublishedProblemsTest {
 
   @Test
   void solvesControlProblems() {
-    assertAsQuickAsIpopt(9999, Published.control(400));
+    assertAsQuickAsIpopt(159, Published.control(400));
   }
 
   /** They have negative curvature, dependent rows and a degenerate optimum. */

@@ -45,7 +45,7 @@ public final class BarrierSolver {
               relaxation);
       BarrierMethod method = begin(run, scaled, bounds, x, earlier);
       SolutionStatus status = method.solve();
-      if (status != SolutionStatus.OPTIMAL
+      if ((status != SolutionStatus.OPTIMAL && status != SolutionStatus.ACCEPTABLE)
           || run.iterations >= settings.maxIterations()
           || !method.isAtSaddle()) return conclude(status, problem, method, bounds);
 

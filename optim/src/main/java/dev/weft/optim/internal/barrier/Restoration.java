@@ -53,7 +53,11 @@ final class Restoration {
       status = new BarrierMethod(outer.run, outer.original, inner, mu, this).solve();
     }
     boolean feasible = violation() <= outer.run.settings.feasibilityTolerance();
-    if (outerIterate.trial.isFinite()) outerIterate.restart(outer.mu);
+    if (outerIterate.trial.isFinite()) {
+      outerIterate.restart(outer.mu);
+      // With multipliers of zero, the next step would not see the constraints' curvature.
+      outer.estimateMultipliers();
+    }
     if (status == SolutionStatus.STOPPED || status == SolutionStatus.ITERATION_LIMIT) return status;
     if (acceptable) return null;
     if (status != SolutionStatus.OPTIMAL && status != SolutionStatus.ACCEPTABLE) return status;
