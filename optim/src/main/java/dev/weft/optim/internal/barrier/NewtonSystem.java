@@ -8,7 +8,6 @@ import dev.weft.optim.internal.kkt.KktMatrix;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
-import dev.weft.sparse.lu.LuResult;
 import dev.weft.sparse.lu.LuStatus;
 
 /**
@@ -25,14 +24,17 @@ final class NewtonSystem {
   private static final double MIN_PRIMAL = 1e-20;
   private static final double MAX_PRIMAL = 1e20;
 
-  /** A solve that misses its tolerance still gives a good step if it is this accurate. */
-  private static final double USABLE_ERROR = 1e-9;
-
   /** Larger estimates of the multipliers do more harm than good. */
   private static final double MAX_ESTIMATE = 1e3;
 
+  /** After this many singular matrices in a row, δw = 0 is no longer tried. */
+  private static final int DEGENERATE = 3;
+
   /** δw. */
   double primal;
+
+  /** Is added to δw, for each unit of a step relative to its unknown. */
+  private double damping;
 
   /** δc. */
   private double dual;
@@ -42,6 +44,7 @@ final class NewtonSystem {
   private final F64Array rightSide;
   private final KktFactors factors;
   private double lastPrimal;
+  private int singularInARow;
   private boolean rankDeficient;
 
   NewtonSystem(Iterate at, KktFactors factors) {
@@ -65,7 +68,7 @@ final class NewtonSystem {
                   : at.lowerDuals.get(i) - at.upperDuals.get(i) - at.gradient.get(i);
           rightSide.set(i, descent);
         });
-    if (factors.solve(rightSide, scratch.solution).status() != LuStatus.SOLVED) return;
+    if (!factors.solve(rightSide, scratch.solution)) return;
     F64Array estimate = scratch.solution.slice(n, at.size);
     try (F64Array largest = F64Array.zeros(at.device, 1)) {
       Reduce.all(Input.of(estimate).map(DType.F64, Math::abs), Monoid.max(DType.F64), largest);
@@ -74,30 +77,41 @@ final class NewtonSystem {
   }
 
   /**
-   * Finds a step, with as much regularization as it takes to have curvature along it.
-   *
-   * @param floor the least δw
+   * Finds a step, with the inertia correction of Wächter and Biegler. It raises δw until there is
+   * just one negative eigenvalue for each constraint, as near a minimum. Too few of them mean
+   * dependent constraints, and δc then stays on, since a singular matrix costs fresh pivots.
    */
-  LuStatus findStep(NewtonStep step, double mu, double floor) {
-    double extra = 0;
-    while (extra <= MAX_PRIMAL) {
-      primal = floor + extra;
+  LuStatus findStep(NewtonStep step, double mu, double damping) {
+    this.damping = damping;
+    boolean singular = singularInARow >= DEGENERATE;
+    for (primal = singular ? raise(0) : 0; primal <= MAX_PRIMAL; ) {
       dual = rankDeficient ? 1e-8 * Math.pow(mu, 0.25) : 0;
-      factor(false);
-      LuStatus status = solve(step, at.point.residuals, mu);
-      if (status == LuStatus.NOT_FINITE) return status;
-      if (status == LuStatus.SOLVED && step.hasCurvature() && hasRightParity()) {
-        if (extra > 0) lastPrimal = extra;
-        return status;
+      int excess = factorAndCount();
+      if (excess == 0
+          && (at.estimate == null || at.estimate.prepare(factors))
+          && solve(step, at.point.residuals, mu)) {
+        if (primal > 0) lastPrimal = primal;
+        singularInARow = singular ? singularInARow + 1 : 0;
+        return LuStatus.SOLVED;
       }
-      if (status != LuStatus.SOLVED && !rankDeficient && at.size > at.n) rankDeficient = true;
-      else extra = raise(extra);
+      if (excess <= 0 && !factors.isFinite()) return LuStatus.NOT_FINITE;
+      if (excess <= 0 && !rankDeficient && at.size > at.n) rankDeficient = true;
+      else {
+        singular |= excess <= 0 && primal == 0;
+        primal = raise(primal);
+      }
     }
     return LuStatus.SINGULAR;
   }
 
-  /** Solves with the present factors, for a step that removes these residuals. */
-  LuStatus solve(NewtonStep step, F64Array residuals, double mu) {
+  /** Whether the Lagrangian clearly curves down along the constraints at the present point. */
+  boolean curvesDown() {
+    primal = FIRST_PRIMAL;
+    return factorAndCount() > 0;
+  }
+
+  /** Solves with the present factors, for a step that removes these residuals, if it can. */
+  boolean solve(NewtonStep step, F64Array residuals, double mu) {
     int n = at.n;
     at.device.forEach(
         at.size,
@@ -105,9 +119,8 @@ final class NewtonSystem {
           double descent = at.box.isFixed(i) ? 0 : descent(i, mu);
           rightSide.set(i, i < n ? descent : descent * inverseCurvature(i) - residuals.get(i - n));
         });
-    LuResult result = factors.solve(rightSide, step.solution);
-    boolean usable = result.status() == LuStatus.SOLVED || result.backwardError() <= USABLE_ERROR;
-    if (!usable) return result.status();
+    if (!factors.solve(rightSide, step.solution)) return false;
+    if (at.estimate != null) at.estimate.correct(step.solution);
     F64Array variables = step.solution.slice(0, n);
     at.device.forEach(
         at.size,
@@ -120,21 +133,25 @@ final class NewtonSystem {
             change = at.matrix.rowTimes(i, 0, variables) + residuals.get(i - n) - dual * change;
           step.unknowns.set(i, at.box.isFixed(i) ? 0 : change);
         });
-    step.summarize(mu, primal);
-    return LuStatus.SOLVED;
+    step.summarize(mu);
+    return true;
   }
 
-  /**
-   * Near a minimum there is one negative eigenvalue for each constraint. The determinant's sign
-   * shows an odd number of others, which the step may never reveal on its way to a saddle point.
-   */
-  private boolean hasRightParity() {
-    return (factors.determinantSign() < 0) == ((at.size - at.n) % 2 == 1);
+  /** The negative eigenvalues beyond the constraints' own, or -1 for a singular matrix. */
+  private int factorAndCount() {
+    factor(false);
+    return factors.inertia().map(found -> found.negative() - (at.size - at.n)).orElse(-1);
   }
 
-  private double raise(double extra) {
-    if (extra == 0) return lastPrimal == 0 ? FIRST_PRIMAL : Math.max(MIN_PRIMAL, lastPrimal / 3);
-    return extra * (extra > 1e5 * lastPrimal ? 100 : 8);
+  private double raise(double failed) {
+    if (failed == 0) return lastPrimal == 0 ? FIRST_PRIMAL : Math.max(MIN_PRIMAL, lastPrimal / 3);
+    return failed * (failed > 1e5 * lastPrimal ? 100 : 8);
+  }
+
+  /** What the barrier and the regularization add to an unknown's curvature. */
+  private double curvature(int i) {
+    double size = Math.max(1, Math.abs(at.point.unknowns.get(i)));
+    return at.barrierCurvature(i) + primal + damping / (size * size);
   }
 
   /** Minus the gradient of the barrier problem's Lagrangian. */
@@ -144,12 +161,14 @@ final class NewtonSystem {
 
   /** One over the regularized curvature of a slack, or zero if it is fixed. */
   private double inverseCurvature(int i) {
-    return at.box.isFixed(i) ? 0 : 1 / Math.max(at.barrierCurvature(i) + primal, MIN_PRIMAL);
+    return at.box.isFixed(i) ? 0 : 1 / Math.max(curvature(i), MIN_PRIMAL);
   }
 
   /** For least squares, the identity takes the place of all second derivatives. */
   private void factor(boolean leastSquares) {
     KktMatrix matrix = at.matrix;
+    int estimated = leastSquares ? 0 : at.problem.shape().estimated;
+    double scale = at.estimate == null ? 0 : at.estimate.scale;
     int n = at.n;
     at.device.forEach(
         at.size,
@@ -161,14 +180,15 @@ final class NewtonSystem {
                     || (column < n && at.box.isFixed(column))
                     || (leastSquares && row < n && column < n);
             double value = dropped ? 0 : matrix.values.get(entry);
-            values.set(entry, column == row ? value + diagonal(row, leastSquares) : value);
+            if (column == row) value += diagonal(row, leastSquares) + (row < estimated ? scale : 0);
+            values.set(entry, value);
           }
         });
     factors.update(matrix.pattern, values);
   }
 
   private double diagonal(int i, boolean leastSquares) {
-    if (i < at.n) return leastSquares || at.box.isFixed(i) ? 1 : at.barrierCurvature(i) + primal;
+    if (i < at.n) return leastSquares || at.box.isFixed(i) ? 1 : curvature(i);
     if (leastSquares) return at.box.isFixed(i) ? 0 : -1;
     return -inverseCurvature(i) - dual;
   }
