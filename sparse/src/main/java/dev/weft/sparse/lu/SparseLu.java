@@ -28,7 +28,7 @@ public final class SparseLu<T> extends DirectSolver<T> {
    *     fresh pivots
    */
   public static <T> SparseLu<T> factor(CsrMatrix<T> matrix, LuOptions options) {
-    return new SparseLu<>(matrix, options, Supernodal.WHERE_DENSE);
+    return new SparseLu<>(matrix, options, Supernodal.WHERE_FASTER);
   }
 
   @Override

@@ -5,7 +5,6 @@ import static dev.weft.sparse.lu.Systems.assertSolves;
 import static dev.weft.sparse.lu.Systems.factor;
 import static dev.weft.sparse.lu.Systems.rightSides;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.DType;
@@ -16,6 +15,7 @@ import dev.weft.Scope;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.MatrixMarket;
+import dev.weft.sparse.internal.direct.lu.LuPivoting.Supernodal;
 import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.Tools;
 import java.io.IOException;
@@ -69,8 +69,9 @@ class PublicMatricesTest {
         if (a.rows() != a.columns()) continue;
         String name = file.getFileName().toString().replace(".mtx.gz", "");
         DType<?> type = a.isComplex() ? DType.COMPLEX128 : F64;
-        long entries = solve(device, type, a, name);
+        solve(device, type, a, name, Supernodal.WHERE_FASTER);
         if (!KLU_ENTRIES.containsKey(name)) continue;
+        long entries = solve(device, type, a, name, Supernodal.NEVER);
         assertTrue(entries <= KLU_ENTRIES.get(name), name + " has " + entries);
         compared++;
       }
@@ -78,9 +79,10 @@ class PublicMatricesTest {
     assertEquals(KLU_ENTRIES.size(), compared);
   }
 
-  private static <T> long solve(Device device, DType<T> type, HostMatrix a, String name) {
+  private static <T> long solve(
+      Device device, DType<T> type, HostMatrix a, String name, Supernodal way) {
     try (var _ = Scope.open()) {
-      SparseLu<T> lu = factor(device, type, a);
+      SparseLu<T> lu = new SparseLu<>(CsrMatrix.of(device, type, a), LuOptions.defaults(), way);
       assertEquals(
           SINGULAR.contains(name) ? LuStatus.SINGULAR : LuStatus.SOLVED, lu.status(), name);
       if (SINGULAR.contains(name)) return 0;
@@ -102,19 +104,27 @@ class PublicMatricesTest {
   @OnFastDevices
   void refactorsTheSmallKktSequence(Device device) throws IOException {
     Path folder = data("kkt").resolve("ACTIVSg200");
-    SparseLu<Double> lu =
-        factor(device, F64, MatrixMarket.read(folder.resolve("matrix_10.mtx.gz")));
-    assertTrue(lu.factorEntries() <= 68_257, "KLU's fewest");
+    HostMatrix first = MatrixMarket.read(folder.resolve("matrix_10.mtx.gz"));
     HostMatrix next = MatrixMarket.read(folder.resolve("matrix_11.mtx.gz"));
-    assertRefactors(lu, next, MatrixMarket.readVector(folder.resolve("rhs_11.mtx.gz")), 26.6017935);
+    double[] b = MatrixMarket.readVector(folder.resolve("rhs_11.mtx.gz"));
+    for (SparseLu<Double> lu : bothWays(device, first, 68_257))
+      assertRefactors(lu, next, b, 26.6017935);
   }
 
   @OnFastDevices
   void refactorsTheLargeKktSequence(Device device) throws IOException {
-    SparseLu<Double> lu = factor(device, F64, assemble("09"));
-    assertTrue(lu.factorEntries() <= 1_997_804, "KLU's fewest");
-    assertFalse(SupernodalLuTest.hasSupernodes(lu));
-    assertRefactors(lu, assemble("10"), largeRightSide(), 11132.3719);
+    for (SparseLu<Double> lu : bothWays(device, assemble("09"), 1_997_804))
+      assertRefactors(lu, assemble("10"), largeRightSide(), 11132.3719);
+  }
+
+  /** A grid's matrix by columns, and as it is by default, which on a GPU is with supernodes. */
+  private static List<SparseLu<Double>> bothWays(Device device, HostMatrix a, int fewestOfKlu) {
+    SparseLu<Double> byColumns =
+        new SparseLu<>(CsrMatrix.of(device, F64, a), LuOptions.defaults(), Supernodal.NEVER);
+    assertTrue(byColumns.factorEntries() <= fewestOfKlu);
+    SparseLu<Double> usual = factor(device, F64, a);
+    assertEquals(usual.mode() == ComputeMode.GPU, SupernodalLuTest.hasSupernodes(usual));
+    return List.of(byColumns, usual);
   }
 
   private static double[] largeRightSide() throws IOException {

@@ -68,6 +68,19 @@ class SparseCholeskyTest {
   }
 
   @OnEveryDevice
+  void solvesAMatrixWithDenseRows(Device device) {
+    int n = TestDevices.size(device, 50_000, 620);
+    Random random = new Random(5);
+    SymmetricSystems a = new SymmetricSystems(n);
+    for (int i = 0; i < n; i++) {
+      a.add(i, i, i < 3 ? n : 4, 0);
+      for (int j = 0; j < Math.min(i, 3); j++) a.add(i, j, random.nextDouble(-1, 1), 0);
+    }
+    HostMatrix matrix = a.build(false);
+    assertSolvesAtOnce(factor(device, F64, matrix), F64, matrix);
+  }
+
+  @OnEveryDevice
   void solvesRandomPatterns(Device device) {
     Random random = new Random(3);
     for (int trial = 0; trial < TestDevices.size(device, 60, 2); trial++) {

@@ -17,28 +17,45 @@ public final class FillReducingOrder {
   /** A chain of this many columns is no burden. */
   private static final int SHORT_CHAIN = 1000;
 
+  /** What a GPU could compute while it waits for one column of a chain. */
+  private static final double FLOPS_PER_LINK = 1e7;
+
   private FillReducingOrder() {}
 
   /**
-   * The vertex to eliminate at each step. A band or a path is dissected although that adds fill,
-   * since its columns could otherwise only be factored one by one. The arrays are only read.
+   * The vertex to eliminate at each step. The arrays are only read.
    *
    * @param starts where each vertex's neighbours start, followed by their number
    * @param neighbours each edge once from both of its ends, in any order, without the diagonal
    */
-  public static int[] of(int n, int[] starts, int[] neighbours) {
-    Graph graph = new Graph(starts, neighbours, HostIndices.filled(n, 1));
-    return choose(graph, /* avoidsChains= */ true, Score.SHARED_FILL);
+  public static int[] of(int n, int[] starts, int[] neighbours, Goal goal) {
+    return of(new Graph(starts, neighbours, HostIndices.filled(n, 1)), goal);
   }
 
-  /**
-   * The order with the least fill.
-   *
-   * @param thorough whether to try every score of minimum fill
-   */
-  static int[] sparsest(Graph graph, boolean thorough) {
-    Score[] scores = thorough ? Score.values() : new Score[] {Score.FILL};
-    return choose(graph, /* avoidsChains= */ false, scores);
+  static int[] of(Graph graph, Goal goal) {
+    return switch (goal) {
+      case LITTLE_FILL -> choose(graph, /* avoidsChains= */ false, Score.FILL);
+      case LEAST_FILL -> choose(graph, /* avoidsChains= */ false, Score.values());
+      case SHORT_CHAINS -> choose(graph, /* avoidsChains= */ true, Score.SHARED_FILL);
+      case SHORTEST_CHAINS ->
+          hasEvenDegrees(graph) ? quickest(graph) : of(graph, Goal.SHORT_CHAINS);
+    };
+  }
+
+  /** Dissection has the shorter chains, and is taken unless it may fill far more. */
+  private static int[] quickest(Graph graph) {
+    NestedDissection dissection = new NestedDissection(graph);
+    int[] dissected = dissection.order();
+    boolean large = graph.edges() > FEW_EDGES / 4;
+    if (large && isMeshWaist(graph, dissection.firstCut())) return dissected;
+    EliminationTree tree = new EliminationTree(graph, dissected);
+    if (large && tree.flops() <= 2 * cheapFlops(graph)) return dissected;
+    int[] greedy = minimumFill(graph, Score.SHARED_FILL).order();
+    return gpuFlops(tree) <= gpuFlops(new EliminationTree(graph, greedy)) ? dissected : greedy;
+  }
+
+  private static double gpuFlops(EliminationTree tree) {
+    return tree.flops() + FLOPS_PER_LINK * tree.height();
   }
 
   private static int[] choose(Graph graph, boolean avoidsChains, Score... scores) {

@@ -32,6 +32,8 @@ final class NestedDissection {
 
   private final Deque<Scratch> idle = new ConcurrentLinkedDeque<>(List.of(new Scratch()));
 
+  private int firstCut;
+
   NestedDissection(Graph graph) {
     twins = Contraction.ofTwins(graph);
     whole = twins == null ? graph : twins.graph;
@@ -69,6 +71,11 @@ final class NestedDissection {
     return twins == null ? order : twins.expanded(order);
   }
 
+  /** After {@link #order}, the weight of a separator of nearly the whole graph, or else 0. */
+  int firstCut() {
+    return firstCut;
+  }
+
   private void dissect(int first, int size) {
     Scratch scratch = Objects.requireNonNullElseGet(idle.poll(), Scratch::new);
     int[] bounds = size > leafSize ? split(first, size, scratch) : NO_PARTS;
@@ -97,6 +104,7 @@ final class NestedDissection {
     Separator separator =
         new Bisection(part, (long) first << 32 | size, scratch)
             .best(part, levels, size > whole.size / FIRST_PARTS);
+    if (size > whole.size * 0.9) firstCut = separator.weight();
     return separator.isBalanced() ? rearrange(first, levels, separator.sides, scratch) : NO_PARTS;
   }
 

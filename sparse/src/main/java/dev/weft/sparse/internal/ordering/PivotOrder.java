@@ -11,15 +11,6 @@ public final class PivotOrder {
   /** Two columns whose scaled diagonals are this large have no need of each other's rows. */
   private static final double LARGE = 0.05;
 
-  /** What the order is chosen for. */
-  public enum Goal {
-    LITTLE_FILL,
-    /** It tries more ways, which pays if the pivots are used many times. */
-    LEAST_FILL,
-    /** See {@link FillReducingOrder#of}. */
-    SHORT_CHAINS
-  }
-
   public final int[] columns;
   public final int[] rowOfColumn;
 
@@ -50,7 +41,7 @@ public final class PivotOrder {
   /** Moves the matched entries to the diagonal, and orders that pattern plus its transpose. */
   public static PivotOrder ofMatched(HostPattern pattern, int[] matched, Goal goal) {
     Graph graph = graph(pattern, HostIndices.inverse(matched));
-    int[] order = order(graph, goal);
+    int[] order = FillReducingOrder.of(graph, goal);
     return new PivotOrder(order, matched, new EliminationTree(graph, order), false);
   }
 
@@ -73,7 +64,7 @@ public final class PivotOrder {
       weights[nodes++] = partners[column] == column ? 1 : 2;
     }
     Graph graph = graph(pattern, nodeOf, nodeOf, Arrays.copyOf(weights, nodes));
-    int[] order = order(graph, goal);
+    int[] order = FillReducingOrder.of(graph, goal);
     int[] columns = new int[n];
     int step = 0;
     for (int node : order) {
@@ -116,12 +107,6 @@ public final class PivotOrder {
       }
     }
     return odd;
-  }
-
-  private static int[] order(Graph graph, Goal goal) {
-    if (goal == Goal.SHORT_CHAINS)
-      return FillReducingOrder.of(graph.size, graph.starts, graph.neighbours);
-    return FillReducingOrder.sparsest(graph, goal == Goal.LEAST_FILL);
   }
 
   /** A cycle of odd length leaves out the column with the largest diagonal. */

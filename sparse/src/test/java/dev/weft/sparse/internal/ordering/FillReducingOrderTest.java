@@ -91,8 +91,26 @@ class FillReducingOrderTest {
     for (int width : new int[] {1, 12}) {
       HostPattern band = Graphs.band(20_000, width);
       assertTrue(tree(band, order(band)).height() < 200 + 20 * width);
-      int[] sparsest = FillReducingOrder.sparsest(weighted(band, _ -> 1), false);
+      int[] sparsest = FillReducingOrder.of(weighted(band, _ -> 1), Goal.LITTLE_FILL);
       assertEquals(1, tree(band, sparsest).entries() / (band.rows() + band.entries() / 2.0), 0.01);
+    }
+  }
+
+  @Test
+  void aGpuGetsShortChainsForLittleMoreFill() {
+    for (HostPattern graph :
+        List.of(
+            Graphs.of(HostMatrix.poisson2d(40)),
+            Graphs.tetrahedra(2000, random),
+            Graphs.random(3000, 4000, random),
+            Graphs.random(2000, 10_000, random),
+            Graphs.band(0, 0),
+            forest(5000, _ -> 0))) {
+      EliminationTree usual = tree(graph, order(graph));
+      EliminationTree quick =
+          tree(graph, FillReducingOrder.of(weighted(graph, _ -> 1), Goal.SHORTEST_CHAINS));
+      assertTrue(quick.height() <= usual.height(), quick.height() + " after " + usual.height());
+      assertTrue(quick.entries() <= 1.25 * usual.entries(), quick.entries() + " entries");
     }
   }
 
@@ -141,7 +159,7 @@ class FillReducingOrderTest {
   }
 
   private static int[] order(HostPattern graph) {
-    return FillReducingOrder.of(graph.rows(), graph.starts, graph.indices);
+    return FillReducingOrder.of(graph.rows(), graph.starts, graph.indices, Goal.SHORT_CHAINS);
   }
 
   private static EliminationTree tree(HostPattern graph, int[] order) {

@@ -141,9 +141,11 @@ final class ImplicitLayer {
         .repair(y, true);
   }
 
-  /** For so many products of elements. */
+  /** For so many products of elements. With few channels, steps are too short for pieces. */
   private static ProductKernel tiles(Value input, long work) {
-    return Pieces.suit(input.device().capabilities(), input.type()) && work >= 0x1p29
+    return Pieces.suit(input.device().capabilities(), input.type())
+            && work >= 0x1p29
+            && input.extent(-1) >= 32
         ? ProductKernel.IN_PIECES
         : ProductKernel.TILED;
   }

@@ -2,10 +2,10 @@ package dev.weft.sparse.internal.direct.lu;
 
 import dev.weft.sparse.internal.direct.lu.Elimination.Outcome;
 import dev.weft.sparse.internal.ordering.BlockTriangularForm;
+import dev.weft.sparse.internal.ordering.Goal;
 import dev.weft.sparse.internal.ordering.Markowitz;
 import dev.weft.sparse.internal.ordering.Matching;
 import dev.weft.sparse.internal.ordering.PivotOrder;
-import dev.weft.sparse.internal.ordering.PivotOrder.Goal;
 import dev.weft.sparse.internal.ordering.Scaling;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
@@ -41,15 +41,12 @@ final class Analysis {
   /** The entries of {@link #matrix} that lie between blocks. */
   final int[] couplings;
 
-  /** Of the blocks on the diagonal. */
-  final PivotOrder order;
-
   private final int[] matched;
   private final boolean thorough;
   private final HostValues whole;
   private final HostPattern blocks;
   private final HostValues scaled;
-  private final double symmetry;
+  private @Nullable PivotOrder order;
 
   private Analysis(
       HostPattern.Derived matrix,
@@ -86,8 +83,6 @@ final class Analysis {
       blocks.starts[column + 1] = kept;
     }
     couplings = between.build().toArray();
-    symmetry = blocks.symmetry();
-    order = orderGraph(blocks, scaled, symmetry);
   }
 
   /**
@@ -106,15 +101,27 @@ final class Analysis {
     return matching == null ? null : new Analysis(matrix, byColumns, matching, single, thorough);
   }
 
+  /** Of the blocks on the diagonal. */
+  PivotOrder order() {
+    if (order == null) order = orderGraph(blocks, scaled, leastFill());
+    return order;
+  }
+
   /** An order that also suits the entries between the blocks. */
   PivotOrder orderWhole() {
-    return couplings.length == 0
-        ? order
-        : orderGraph(matrix.pattern, whole, matrix.pattern.symmetry());
+    return couplings.length == 0 ? order() : orderWhole(leastFill());
+  }
+
+  PivotOrder orderWhole(Goal goal) {
+    return orderGraph(matrix.pattern, whole, goal);
+  }
+
+  private Goal leastFill() {
+    return thorough ? Goal.LEAST_FILL : Goal.LITTLE_FILL;
   }
 
   /** Whether the host has room for the entries that the order expects. */
-  boolean mayFit() {
+  static boolean mayFit(PivotOrder order) {
     return order.expectedEntries <= limit();
   }
 
@@ -126,6 +133,8 @@ final class Analysis {
 
   private Elimination sparsest(double threshold) {
     long limit = limit();
+    double symmetry = blocks.symmetry();
+    PivotOrder order = order();
     // For a symmetric pattern the estimate is close, and no other order would halve it.
     if (symmetry == 1 && order.expectedEntries > 2.0 * limit) throw tooFull(limit);
     Elimination first = new Elimination(blocks, scaled, order, threshold, limit);
@@ -146,8 +155,8 @@ final class Analysis {
     return first;
   }
 
-  private PivotOrder orderGraph(HostPattern pattern, HostValues values, double mirrored) {
-    Goal goal = thorough ? Goal.LEAST_FILL : Goal.LITTLE_FILL;
+  private PivotOrder orderGraph(HostPattern pattern, HostValues values, Goal goal) {
+    double mirrored = pattern.symmetry();
     // Both ways order the same graph if the diagonal is matched.
     boolean movesRows = IntStream.range(0, matched.length).anyMatch(k -> matched[k] != k);
     List<PivotOrder> orders = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.weft.sparse.internal.direct.lu;
 
 import dev.weft.CounterRandom;
 import dev.weft.DType;
+import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Owner;
 import dev.weft.Scope;
@@ -15,21 +16,23 @@ import dev.weft.sparse.internal.direct.supernodal.Balance;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
 import dev.weft.sparse.internal.direct.supernodal.Supernodes;
 import dev.weft.sparse.internal.direct.supernodal.SymmetricOrder;
+import dev.weft.sparse.internal.ordering.Goal;
 import dev.weft.sparse.internal.ordering.PivotOrder;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
 import dev.weft.sparse.internal.vectors.Numbers;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses LU's pivots. Dense factors are tried as supernodes on the device, where rows are only
+ * Chooses LU's pivots. Where supernodes would be faster, the device tries them, and rows are only
  * exchanged within a panel. Otherwise, or if that fails, the host eliminates column by column.
  */
 public record LuPivoting(SystemPattern structure, DirectSettings settings, Supernodal supernodal)
     implements Pivoting {
   /** When supernodes are tried. Tests of small matrices ask for them always. */
   public enum Supernodal {
-    WHERE_DENSE,
+    WHERE_FASTER,
     ALWAYS,
     NEVER
   }
@@ -46,17 +49,20 @@ public record LuPivoting(SystemPattern structure, DirectSettings settings, Super
   /** How many times the matrix's entries its symmetric pattern may have. */
   private static final double MORE_ENTRIES = 1.5;
 
+  private static final int LEAST_ROWS = 1000;
+  private static final int LONGEST_ROW = 1000;
+  private static final double LEAST_SYMMETRY = 0.7;
+
   @Override
   public <T> @Nullable Chosen<T> choose(
       DeviceArray<T> values, HostValues onHost, boolean first, Owner owner) {
     Analysis analysis =
         Analysis.of(structure.columns, onHost, Numbers.isSingle(values.type()), first);
     if (analysis == null) return null;
-    double least = Math.max(LEAST_FLOPS, DENSE * analysis.order.expectedEntries);
-    boolean dense = supernodal == Supernodal.WHERE_DENSE && analysis.order.expectedFlops >= least;
-    if (dense || supernodal == Supernodal.ALWAYS) {
+    PivotOrder order = orderForSupernodes(analysis, owner.device());
+    if (order != null) {
       Owner attempt = owner.add(Owner.open(owner.device()));
-      Chosen<T> chosen = trySupernodes(analysis, values, attempt);
+      Chosen<T> chosen = trySupernodes(analysis, order, values, attempt);
       if (chosen != null) return chosen;
       owner.release(attempt);
     }
@@ -64,21 +70,47 @@ public record LuPivoting(SystemPattern structure, DirectSettings settings, Super
     return layout == null ? null : new Chosen<>(new LuPivots(layout, owner), null, null);
   }
 
-  private <T> @Nullable Chosen<T> trySupernodes(
-      Analysis analysis, DeviceArray<T> values, Owner owner) {
-    HostPattern matrix = structure.columns.pattern;
-    PivotOrder order = analysis.orderWhole();
-    HostPattern graph = order.symmetrized(matrix);
+  /** Null where they would not pay. */
+  private @Nullable PivotOrder orderForSupernodes(Analysis analysis, Device device) {
+    if (supernodal != Supernodal.WHERE_FASTER)
+      return supernodal == Supernodal.ALWAYS ? analysis.orderWhole() : null;
+    HostPattern matrix = structure.rows;
+    Goal goal = SupernodalPivots.goal(device);
+    PivotOrder order = null;
+    if (goal == Goal.SHORTEST_CHAINS && suitsGpu(matrix)) {
+      order = analysis.orderWhole(goal);
+      if (analysis.couplings.length == 0 || !isDense(order)) return order;
+    }
+    PivotOrder ofBlocks = analysis.order();
+    if (order == null && !isDense(ofBlocks)) return null;
+    if (order == null) order = analysis.orderWhole();
+    double entries =
+        (double) order.symmetrized(structure.columns.pattern).entries() + matrix.rows();
     boolean wasteful =
-        order.expectedFlops > MORE_FLOPS * analysis.order.expectedFlops
-            || (double) graph.entries() + graph.rows() > MORE_ENTRIES * matrix.entries();
-    if (wasteful && supernodal != Supernodal.ALWAYS) return null;
+        order.expectedFlops > MORE_FLOPS * ofBlocks.expectedFlops
+            || entries > MORE_ENTRIES * matrix.entries();
+    return wasteful ? null : order;
+  }
 
+  /** There even sparse supernodes are faster, as they shorten the chains of columns. */
+  private static boolean suitsGpu(HostPattern matrix) {
+    return matrix.rows() >= LEAST_ROWS
+        && IntStream.range(0, matrix.rows()).allMatch(row -> matrix.length(row) <= LONGEST_ROW)
+        && matrix.symmetry() >= LEAST_SYMMETRY;
+  }
+
+  private static boolean isDense(PivotOrder order) {
+    return order.expectedFlops >= Math.max(LEAST_FLOPS, DENSE * order.expectedEntries);
+  }
+
+  private <T> @Nullable Chosen<T> trySupernodes(
+      Analysis analysis, PivotOrder order, DeviceArray<T> values, Owner owner) {
+    HostPattern graph = order.symmetrized(structure.columns.pattern);
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(order.columns, order.paired()));
     Balance balance = new Balance(analysis.rowScales, analysis.columnScales, order.columnOfRow());
     var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), owner);
     DeviceArray<T> factors = pivots.factor(values, owner);
-    if (analysis.mayFit()) {
+    if (Analysis.mayFit(order) || Analysis.mayFit(analysis.order())) {
       if (factors == null || !isAccurate(pivots, values, factors, analysis.rowScales)) return null;
       return new Chosen<>(pivots, factors, new LuPivoting(structure, settings, Supernodal.NEVER));
     }

@@ -31,7 +31,7 @@ record Choice<T>(int places, T sine) {
     return Math.sqrt(1 - square(type, sine));
   }
 
-  private static <T> double square(DType<T> type, T value) {
+  static <T> double square(DType<T> type, T value) {
     double real = type.real(value);
     double imaginary = type.imaginary(value);
     return real * real + imaginary * imaginary;

@@ -18,12 +18,13 @@ import java.util.List;
  * of its borders then go through scratch memory, a part at a time.
  */
 final class Plan {
-  /** The kernels: {@link Panels}, the two of {@link Products}, and {@link Scatter}. */
+  /** The kernels: {@link Panels}, and the two each of {@link Products} and {@link Scatter}. */
   enum Kind {
     PANELS,
     INNER_PRODUCTS,
     BORDER_PRODUCTS,
-    SCATTER
+    SCATTER,
+    PARTS
   }
 
   /**
@@ -57,10 +58,14 @@ final class Plan {
 
   private static final int FEW_PRODUCTS = 16_384;
 
+  /** A team takes its uses one by one, so on a GPU a row with more is cut into parts. */
+  static final int MANY_USES = 128;
+
   final List<Launch> launches = new ArrayList<>();
   final Table panels = new Table();
   final Table tiles = new Table();
   final Table scatters = new Table();
+  final Table parts = new Table();
 
   /** Where each supernode's update starts in the sequence of all, or -1 if it is not stored. */
   final long[] updateStarts;
@@ -71,6 +76,7 @@ final class Plan {
   private final Supernodes shape;
   private final HostPattern borders;
   private final long room;
+  private final boolean cutsRows;
 
   /** For each pivot, the end of its uses so far, and of those that have been scattered. */
   private final int[] usesEnd;
@@ -85,7 +91,8 @@ final class Plan {
    * @param useStarts where the places of each pivot in all borders start, if listed by pivot
    * @param room the scratch memory to keep to, unless one row of tiles needs more
    */
-  Plan(Supernodes shape, HostPattern borders, int[] useStarts, long room) {
+  Plan(Supernodes shape, HostPattern borders, int[] useStarts, long room, boolean cutsRows) {
+    this.cutsRows = cutsRows;
     this.shape = shape;
     this.borders = borders;
     this.room = room;
@@ -174,16 +181,38 @@ final class Plan {
   }
 
   private void scatter() {
+    long end = stored - base;
     for (int k = 0; k < touchedCount; k++) {
       int pivot = touched[k];
-      scatters.add(pivot, usesDone[pivot], usesEnd[pivot]);
+      end += addScatter(pivot, end, room / 4 - (end - (stored - base)));
       usesDone[pivot] = usesEnd[pivot];
     }
     launch(Kind.BORDER_PRODUCTS, tiles);
     launch(Kind.SCATTER, scatters);
-    scratch = Math.max(scratch, stored - base);
+    launch(Kind.PARTS, parts);
+    scratch = Math.max(scratch, end);
     base = stored;
     touchedCount = 0;
+  }
+
+  /** Gives the scratch memory that its parts take, from {@code at} on. */
+  private long addScatter(int pivot, long at, long free) {
+    int from = usesDone[pivot];
+    long uses = usesEnd[pivot] - from;
+    int length = shape.length(shape.supernodeOf[pivot]);
+    int count =
+        (int) Math.min(Math.min(uses / 16, (long) (4 * Math.sqrt((double) uses))), free / length);
+    if (!cutsRows || uses <= MANY_USES || count < 2) {
+      scatters.add(pivot, from, usesEnd[pivot], -1);
+      return 0;
+    }
+    for (int k = 0; k < count; k++) {
+      int place = Math.toIntExact(at + (long) k * length);
+      scatters.add(
+          pivot, from + (int) (uses * k / count), from + (int) (uses * (k + 1) / count), place);
+    }
+    parts.add(pivot, Math.toIntExact(at), count);
+    return (long) count * length;
   }
 
   private boolean launch(Kind kind, Table table) {

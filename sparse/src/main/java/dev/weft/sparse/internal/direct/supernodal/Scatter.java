@@ -15,14 +15,20 @@ import dev.weft.sparse.internal.pattern.Limits;
  * its updates in a fixed order, so there are no atomics, and results repeat exactly. A use is a row
  * of an update: a pivot's place in a supernode's border.
  *
- * @param tasks a pivot, and a range of its uses
+ * @param tasks a pivot, a range of its uses, and -1 or the scratch memory for this part of its row
+ * @param parts a pivot, the scratch memory of its first part, and their number
  * @param uses a supernode, the place in its border, and where {@code places} has those from there
  *     on
  * @param places of a border's columns in the fronts that it updates
  */
 @Unchecked
 record Scatter(
-    Layout layout, I32Array tasks, I32Array uses, I32Array places, I64Array updateStarts) {
+    Layout layout,
+    I32Array tasks,
+    I32Array parts,
+    I32Array uses,
+    I32Array places,
+    I64Array updateStarts) {
   /**
    * @param useOf the number of each use, in the order of the borders
    */
@@ -49,6 +55,7 @@ record Scatter(
     return new Scatter(
         products.layout(),
         owner.upload(plan.scatters.toArray()),
+        owner.upload(plan.parts.toArray()),
         owner.upload(uses),
         owner.upload(places(shape, borders, uses, Limits.checkEntries(total))),
         products.updateStarts());
@@ -83,13 +90,60 @@ record Scatter(
         Team.WAVE,
         (team, task, system) -> {
           DeviceArray<T> own = factors.select(0, system);
-          DeviceArray<T> row = layout.row(own, tasks.get(3L * task));
-          int end = tasks.get(3L * task + 2);
-          for (int use = tasks.get(3L * task + 1); use < end; use++) {
-            subtract(team, use, row, factors, system, scratch.select(0, system), base);
-            team.barrier();
+          DeviceArray<T> updates = scratch.select(0, system);
+          int pivot = tasks.get(4L * task);
+          int part = tasks.get(4L * task + 3);
+          if (team.block() == null || part < 0) {
+            subtractAll(team, task, layout.row(own, pivot), factors, system, updates, base);
+            return;
+          }
+          DeviceArray<T> row = updates.slice(part, (long) part + length(own, pivot));
+          for (int j = team.rank(); j < row.length(); j += team.size())
+            row.store(j, row.type().zero());
+          team.barrier();
+          subtractAll(team, task, row, factors, system, updates, base);
+        });
+  }
+
+  <T> void addParts(Plan.Launch launch, DeviceArray<T> factors, DeviceArray<T> scratch) {
+    DType<T> type = factors.type();
+    Team.run(
+        factors.device(),
+        launch.from(),
+        launch.to(),
+        (int) factors.extent(0),
+        Team.WAVE,
+        (team, task, system) -> {
+          int pivot = parts.get(3L * task);
+          DeviceArray<T> row = layout.row(factors.select(0, system), pivot);
+          int length = length(factors.select(0, system), pivot);
+          for (int j = team.rank(); j < length; j += team.size()) {
+            int first = parts.get(3L * task + 1) + j;
+            int end = first + parts.get(3L * task + 2) * length;
+            T sum =
+                team.dot(type, first, end, length, _ -> type.one(), at -> scratch.load(system, at));
+            row.store(j, type.add(row.load(j), sum));
           }
         });
+  }
+
+  private int length(DeviceArray<?> factors, int pivot) {
+    return layout.front(factors, layout.supernodeOf().get(pivot)).length();
+  }
+
+  private <T> void subtractAll(
+      Team team,
+      int task,
+      DeviceArray<T> row,
+      DeviceArray<T> sides,
+      int side,
+      DeviceArray<T> updates,
+      long base) {
+    int end = tasks.get(4L * task + 2);
+    for (int use = tasks.get(4L * task + 1); use < end; use++) {
+      subtract(team, use, row, sides, side, updates, base);
+      team.barrier();
+    }
   }
 
   private <T> void subtract(

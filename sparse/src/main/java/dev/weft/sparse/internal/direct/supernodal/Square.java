@@ -8,6 +8,7 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.KernelMath;
 import dev.weft.Unchecked;
+import java.util.function.IntFunction;
 
 /**
  * A panel's block of the diagonal, which a team factors in its own memory. A definite one is taken
@@ -61,20 +62,26 @@ record Square<T>(
     }
     team.barrier();
     if (indefinite) eliminateChosen();
-    else for (int k = 0; k < size - 1; k++) eliminate(k, 0);
+    else for (int k = 0; k < size - 1; k++) eliminate(k, all() & -2 << k);
     for (int k = team.rank(); k < size; k += team.size()) {
-      double pivot = type.real(get(row(k), row(k)));
+      if (indefinite) chooseRotation(k);
+      double pivot = type.real(element(k, k));
       reciprocals.store(k, Math.copySign(KernelMath.rsqrt(Math.abs(pivot)), pivot));
-      if (indefinite) cosines.store(k, Choice.cosine(type, sines.load(k)));
     }
     team.barrier();
     for (int k = team.wave(); k < size; k += team.waves()) {
       double root = Math.abs(reciprocal(k));
-      for (int j = k + 1 + team.lane(); j < team.bound(size, PANEL); j = team.next(j))
-        factor.store(
-            k * STRIDE + j, j < size ? scale(type, get(row(k), row(j)), root) : type.zero());
+      for (int j = k + 1 + team.lane(); j < team.bound(size, PANEL); j = team.next(j)) {
+        boolean zero = j >= size || (indefinite && choice(k).mate() == row(j));
+        factor.store(k * STRIDE + j, zero ? type.zero() : scale(type, element(k, j), root));
+      }
     }
     team.barrier();
+  }
+
+  /** A bit for each row. */
+  int all() {
+    return -1 >>> -size;
   }
 
   T upper(int k, int j) {
@@ -96,82 +103,150 @@ record Square<T>(
 
   /** Pivot k's element of a column to the right of the square. */
   T transformed(int k, Front<T> front, int from, int column) {
-    T own = front.get(from + row(k), column);
-    if (!indefinite) return own;
-    T mate = front.get(from + choice(k).mate(), column);
-    return Choice.rotate(matrix.type(), cosines.load(k), sines.load(k), own, mate);
+    return indefinite
+        ? rotated(k, row -> front.get(from + row, column))
+        : front.get(from + k, column);
   }
 
   /** Each wave searches for itself, from the first row that is left to ever larger entries. */
   private void eliminateChosen() {
-    DType<T> type = matrix.type();
-    int done = 0;
-    int k = 0;
-    while (k < size) {
-      int first = Integer.numberOfTrailingZeros(~done);
-      int p = first;
-      int best = bestOfRow(p, done);
-      while (best % PANEL != p) {
-        int next = bestOfRow(best % PANEL, done);
-        if (next / PANEL <= best / PANEL) break;
-        p = best % PANEL;
+    for (int left = all(); left != 0; ) {
+      int p = Integer.numberOfTrailingZeros(left);
+      int searched = 1 << p;
+      int best = bestOfRow(p, left);
+      while (placeOf(best) != p) {
+        searched |= 1 << placeOf(best);
+        int next = bestOfRow(placeOf(best), left);
+        if ((next & -PANEL) <= (best & -PANEL)) break;
+        p = placeOf(best);
         best = next;
       }
-      int q = best % PANEL;
-      // Other waves may still be reading the rows that the search went through.
-      if (p == q && p != first) team.barrier();
-      T sine = p == q ? type.zero() : rotate(p, q);
-      for (int step = p == q ? 1 : 2; step > 0; step--) {
-        int own = step == 2 ? p : q;
-        if (team.rank() == 0) {
-          places.store(k, Choice.places(own, p + q - own));
-          sines.store(k, own == p ? sine : type.negate(type.conjugate(sine)));
-        }
-        done |= 1 << own;
-        eliminate(own, done);
-        k++;
+      int q = placeOf(best);
+      if (team.rank() == 0) {
+        int k = size - Integer.bitCount(left);
+        places.store(k, Choice.places(p, q));
+        if (p != q) places.store(k + 1, Choice.places(q, p));
       }
+      left &= ~(1 << p | 1 << q);
+      // Other waves may still be reading the rows that the search went through.
+      if ((searched & left) != 0) team.barrier();
+      if (p == q) eliminate(p, left);
+      else eliminatePair(Math.min(p, q), Math.max(p, q), left);
     }
   }
 
-  /** Subtracts a pivot's row from those that are not done. */
-  private void eliminate(int p, int done) {
+  private void eliminate(int p, int left) {
     DType<T> type = matrix.type();
     double reciprocal = -1 / type.real(get(p, p));
-    for (int j = (indefinite ? 0 : p + 1) + team.lane(); j < size; j = team.next(j)) {
-      if (indefinite && (done >> j & 1) != 0) continue;
+    update(
+        left,
+        left,
+        j -> {
+          T multiple = scale(type, get(p, j), reciprocal);
+          return (i, old) -> type.multiplyAdd(type.conjugate(get(p, i)), multiple, old);
+        });
+  }
+
+  /** With the inverse of their 2 x 2 block, which leaves the rotation until all are done. */
+  private void eliminatePair(int p, int q, int left) {
+    DType<T> type = matrix.type();
+    double first = type.real(get(p, p));
+    double second = type.real(get(q, q));
+    T corner = get(p, q);
+    double reciprocal = 1 / (Choice.square(type, corner) - first * second);
+    T across = scale(type, corner, -reciprocal);
+    update(
+        left,
+        left,
+        j -> {
+          T ofP = Choice.rotate(type, second * reciprocal, across, get(p, j), get(q, j));
+          T ofQ =
+              Choice.rotate(type, first * reciprocal, type.conjugate(across), get(q, j), get(p, j));
+          return (i, old) ->
+              type.multiplyAdd(
+                  type.conjugate(get(q, i)),
+                  ofQ,
+                  type.multiplyAdd(type.conjugate(get(p, i)), ofP, old));
+        });
+  }
+
+  /** The new value of a column's element. */
+  interface Change<T> {
+    T of(int row, T old);
+  }
+
+  /**
+   * Changes the elements in these rows and columns, which have a bit each, and ends with a barrier.
+   * A definite square has only those from its diagonal on.
+   */
+  void update(int rows, int columns, IntFunction<Change<T>> changeOf) {
+    for (int j = team.lane(); j < size; j = team.next(j)) {
+      if ((columns >> j & 1) == 0) continue;
       int column = j;
-      T multiple = scale(type, get(p, j), reciprocal);
-      for (int i = (indefinite ? 0 : p + 1) + team.wave(); i <= j; i += 4 * team.waves()) {
+      int own = indefinite ? rows : rows & -1 >>> ~j;
+      int end = Integer.SIZE - Integer.numberOfLeadingZeros(own);
+      Change<T> change = changeOf.apply(j);
+      // Four are loaded before any is stored.
+      for (int i = Integer.numberOfTrailingZeros(rows) + team.wave();
+          i < end;
+          i += 4 * team.waves()) {
         int first = i;
-        // A row that needs nothing reads the pivot's, which nobody writes.
-        Four<Integer> rows =
-            Four.of(k -> first + k * team.waves())
-                .map(row -> row > column || (indefinite && (done >> row & 1) != 0) ? p : row);
-        Four<T> values =
-            rows.map(row -> get(row, column))
-                .plus(type, multiple, rows.map(row -> type.conjugate(get(p, row))));
-        rows.forEach(
-            values,
-            (row, value) -> {
-              if (row == p) return;
-              set(row, column, value);
-              if (indefinite && row < column) set(column, row, type.conjugate(value));
+        int bits = own >>> i;
+        Four<Integer> offsets = Four.of(k -> k * team.waves());
+        offsets.forEach(
+            offsets.map(
+                k ->
+                    (bits >> k & 1) == 0
+                        ? matrix.type().zero()
+                        : change.of(first + k, get(first + k, column))),
+            (k, value) -> {
+              if ((bits >> k & 1) != 0) set(first + k, column, value);
             });
       }
     }
     team.barrier();
   }
 
+  /** The rotation that makes the entry between the two rows of a pair zero. */
+  private void chooseRotation(int k) {
+    DType<T> type = matrix.type();
+    Choice<T> place = new Choice<>(places.load(k), type.zero());
+    int p = Math.min(place.own(), place.mate());
+    int q = Math.max(place.own(), place.mate());
+    T sine = type.zero();
+    if (p != q) sine = Choice.sineFor(type, type.real(get(p, p)), type.real(get(q, q)), get(p, q));
+    sines.store(k, place.own() == p ? sine : type.negate(type.conjugate(sine)));
+    cosines.store(k, Choice.cosine(type, sine));
+  }
+
+  /** Of pivot k's row as it was at its turn, in the column of a pivot from k on. */
+  private T element(int k, int j) {
+    if (!indefinite) return get(k, j);
+    DType<T> type = matrix.type();
+    Choice<T> column = choice(j);
+    return Choice.rotate(
+        type,
+        cosines.load(j),
+        type.conjugate(column.sine()),
+        rotated(k, row -> get(row, column.own())),
+        rotated(k, row -> get(row, column.mate())));
+  }
+
+  private T rotated(int k, IntFunction<T> column) {
+    T own = column.apply(row(k));
+    T mate = column.apply(choice(k).mate());
+    return Choice.rotate(matrix.type(), cosines.load(k), sines.load(k), own, mate);
+  }
+
   /**
    * The entry of a row that is best for a pivot, with its size in the high bits and its column in
    * the low ones. NaN is the highest.
    */
-  private int bestOfRow(int i, int done) {
+  private int bestOfRow(int i, int left) {
     int best = 0;
     for (int j = team.lane(); j < size; j = team.next(j)) {
       double weight = magnitude(matrix.type(), get(i, j)) * (i == j ? 1 : ALPHA);
-      if ((done >> j & 1) == 0) best = Math.max(best, ranked(weight, j));
+      if ((left >> j & 1) != 0) best = Math.max(best, ranked(weight, j));
     }
     return team.waveMax(best);
   }
@@ -181,27 +256,8 @@ record Square<T>(
     return (high & -PANEL) | place;
   }
 
-  /** Makes the entry between two rows zero, and gives the first one's sine. */
-  private T rotate(int p, int q) {
-    DType<T> type = matrix.type();
-    T sine = Choice.sineFor(type, type.real(get(p, p)), type.real(get(q, q)), get(p, q));
-    double cosine = Choice.cosine(type, sine);
-    team.barrier();
-    rotateLines(p, q, STRIDE, cosine, type.conjugate(sine));
-    rotateLines(p * STRIDE, q * STRIDE, 1, cosine, sine);
-    return sine;
-  }
-
-  private void rotateLines(int first, int second, int step, double cosine, T sine) {
-    DType<T> type = matrix.type();
-    T other = type.negate(type.conjugate(sine));
-    for (int k = team.rank(); k < size; k += team.size()) {
-      T a = matrix.load(first + k * step);
-      T b = matrix.load(second + k * step);
-      matrix.store(first + k * step, Choice.rotate(type, cosine, sine, a, b));
-      matrix.store(second + k * step, Choice.rotate(type, cosine, other, b, a));
-    }
-    team.barrier();
+  static int placeOf(int ranked) {
+    return ranked & (PANEL - 1);
   }
 
   T get(int i, int j) {

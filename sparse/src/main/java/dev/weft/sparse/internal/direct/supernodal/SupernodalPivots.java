@@ -8,10 +8,14 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.MemoryStatistics;
 import dev.weft.Owner;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Reduce;
 import dev.weft.sparse.internal.direct.Pivots;
 import dev.weft.sparse.internal.direct.Refinement;
 import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.Transfers;
+import dev.weft.sparse.internal.ordering.Goal;
 import dev.weft.sparse.internal.ordering.PivotOrder;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
@@ -64,17 +68,17 @@ public final class SupernodalPivots implements Pivots {
     entries = sides * shape.entries() - (sides - 1L) * columns.length;
     long most = Team.cooperates(device) ? GPU_SCRATCH : CPU_SCRATCH;
     long room = Math.clamp(slots / sides / 8, LEAST_SCRATCH, most);
-    checkRoom(device, (slots + sides * room) * type.bytes());
+    checkRoom(device, (slots + sides * (room + room / 4)) * type.bytes());
 
     HostPattern borders = shape.borders(graph);
     HostPattern uses = HostPattern.grouping(borders.indices, columns.length);
     int[] useOf = HostIndices.inverse(uses.indices);
-    Plan plan = new Plan(shape, borders, uses.starts, room);
+    Plan plan = new Plan(shape, borders, uses.starts, room, Team.cooperates(device));
     scratch = plan.scratch;
     launches = plan.launches;
     levels =
         IntStream.range(0, shape.levels())
-            .mapToObj(k -> Sweeps.Level.of(shape, borders, k))
+            .mapToObj(k -> Sweeps.Level.of(shape, borders, uses.starts, k))
             .toList();
 
     layout = Layout.upload(shape, borders, balance != null, sides == 2, owner);
@@ -88,6 +92,11 @@ public final class SupernodalPivots implements Pivots {
       Arrays.fill(owners, borders.starts[s], borders.starts[s + 1], s);
     sweeps =
         new Sweeps(layout, owner.upload(uses.starts), owner.upload(useOf), owner.upload(owners));
+  }
+
+  /** What the order should aim at on a device. */
+  public static Goal goal(Device device) {
+    return Team.cooperates(device) ? Goal.SHORTEST_CHAINS : Goal.SHORT_CHAINS;
   }
 
   /** A pivot this small beside what it came from is rounding noise. */
@@ -144,6 +153,7 @@ public final class SupernodalPivots implements Pivots {
           case INNER_PRODUCTS -> products.run(launch, sides, null);
           case BORDER_PRODUCTS -> products.run(launch, sides, updates);
           case SCATTER -> scatter.run(launch, sides, updates);
+          case PARTS -> scatter.addParts(launch, sides, updates);
         }
       }
     }
@@ -189,14 +199,19 @@ public final class SupernodalPivots implements Pivots {
   }
 
   /** Of one system's factors. It waits for the device, as does the next. */
-  public int negativePivots(DeviceArray<?> factors) {
-    HostValues reciprocals = reciprocals(factors);
-    return (int) IntStream.range(0, columns.length).filter(k -> reciprocals.standIn(k) < 0).count();
+  public <T> int negativePivots(DeviceArray<T> factors) {
+    DeviceArray<T> reciprocals = layout.reciprocals(factors.select(0, 0));
+    try (I32Array count = I32Array.uninitialized(factors.device(), 1)) {
+      Input<Integer> negative =
+          Input.of(reciprocals).map(DType.I32, value -> reciprocals.type().real(value) < 0 ? 1 : 0);
+      Reduce.all(negative, Monoid.sum(DType.I32), count);
+      return count.get(0);
+    }
   }
 
   /** The matrix's column of the first bad pivot, or -1. */
   public int failedColumn(DeviceArray<?> factors) {
-    HostValues reciprocals = reciprocals(factors);
+    HostValues reciprocals = Transfers.download(layout.reciprocals(factors.select(0, 0)));
     return IntStream.range(0, columns.length)
         .filter(k -> Double.isNaN(reciprocals.magnitude(k)))
         .map(k -> columns[k])
@@ -207,9 +222,5 @@ public final class SupernodalPivots implements Pivots {
   /** What the matrix's columns are multiplied by, if it is not definite. */
   public F64Array scales() {
     return matrix.columns().scales();
-  }
-
-  private HostValues reciprocals(DeviceArray<?> factors) {
-    return Transfers.download(layout.reciprocals(factors.select(0, 0)));
   }
 }

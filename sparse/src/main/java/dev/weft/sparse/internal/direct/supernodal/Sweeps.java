@@ -28,10 +28,21 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
   /** The most entries of a small border. Fewer rows than a thread loads at once save no time. */
   private static final int SMALL_BORDER = 2048;
 
-  /** A level's ranges of supernodes, pivots and places in borders. */
+  /**
+   * A level's ranges of supernodes, pivots and places in borders.
+   *
+   * @param crowded whether a pivot has so many terms that a wave should add them
+   */
   record Level(
-      int from, int to, int firstPivot, int pivots, int firstPlace, int places, boolean small) {
-    static Level of(Supernodes shape, HostPattern borders, int level) {
+      int from,
+      int to,
+      int firstPivot,
+      int pivots,
+      int firstPlace,
+      int places,
+      boolean small,
+      boolean crowded) {
+    static Level of(Supernodes shape, HostPattern borders, int[] useStarts, int level) {
       int from = shape.levelStarts[level];
       int to = shape.levelStarts[level + 1];
       return new Level(
@@ -42,8 +53,9 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
           borders.starts[from],
           borders.starts[to] - borders.starts[from],
           IntStream.range(from, to)
-              .allMatch(
-                  s -> (long) Math.max(shape.width(s), 16) * shape.border(s) <= SMALL_BORDER));
+              .allMatch(s -> (long) Math.max(shape.width(s), 16) * shape.border(s) <= SMALL_BORDER),
+          IntStream.range(shape.firsts[from], shape.firsts[to])
+              .anyMatch(pivot -> useStarts[pivot + 1] - useStarts[pivot] > 4 * Plan.MANY_USES));
     }
   }
 
@@ -55,11 +67,12 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
   <T> void forward(Level level, DeviceArray<T> factors, DeviceArray<T> work) {
     Device device = work.device();
     boolean small = level.small;
+    boolean crowded = level.crowded;
     int first = level.firstPlace;
     forEachSupernode(
         level,
         work,
-        (team, s, k) -> forward(team, s, small, of(factors, k), vector(team, work, k)));
+        (team, s, k) -> forward(team, s, small, crowded, of(factors, k), vector(team, work, k)));
     if (small) return;
     int end = first + level.places;
     Team.run(
@@ -125,21 +138,26 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
   }
 
   private <T> void forward(
-      Team team, int s, boolean small, DeviceArray<T> factors, DeviceArray<T> x) {
+      Team team, int s, boolean small, boolean crowded, DeviceArray<T> factors, DeviceArray<T> x) {
     DType<T> type = x.type();
     Front<T> front = layout.front(factors, s);
     Triangle<T> triangle = Triangle.of(team, layout, factors, front, x);
-    for (int i = team.rank(); i < front.width(); i += team.size()) {
+    int run = crowded ? team.lanes() : 1;
+    int rank = team.rank() & (run - 1);
+    for (int i = crowded ? team.wave() : team.rank();
+        i < front.width();
+        i += crowded ? team.waves() : team.size()) {
       int pivot = front.first() + i;
       T terms =
           team.dot(
               type,
-              useStarts.get(pivot),
+              useStarts.get(pivot) + rank,
               useStarts.get(pivot + 1),
-              1,
+              run,
               _ -> type.one(),
               use -> x.load((long) layout.size() + use));
-      x.store(pivot, type.subtract(x.load(pivot), terms));
+      terms = team.sum(type, terms, run);
+      if (rank == 0) x.store(pivot, type.subtract(x.load(pivot), terms));
     }
     int last = layout.firstPanels().get(s + 1);
     for (int panel = layout.firstPanels().get(s); panel < last; panel++) {

@@ -41,51 +41,37 @@ record UnsymmetricSquare<T>(Square<T> square, DeviceArray<Integer> rows, DeviceA
       }
     }
     team.barrier();
-    for (int k = 0, done = 0; k < square.size(); k++) {
-      int p = bestOfColumn(k, done);
+    for (int k = 0, left = square.all(); k < square.size(); k++) {
+      int p = bestOfColumn(k, left);
       if (team.rank() == 0) rows.store(k, p);
-      done |= 1 << p;
-      eliminate(p, k, done);
+      left &= ~(1 << p);
+      eliminate(p, k, left);
     }
     leave(leavesLower);
   }
 
   /** The row that is left with the largest entry. Each wave searches for itself. */
-  private int bestOfColumn(int k, int done) {
+  private int bestOfColumn(int k, int left) {
     Team team = square.team();
     int best = 0;
     for (int i = team.lane(); i < square.size(); i = team.next(i)) {
       double size = Numbers.magnitude(phases.type(), square.get(i, k));
-      if ((done >> i & 1) == 0) best = Math.max(best, Square.ranked(size, i));
+      if ((left >> i & 1) != 0) best = Math.max(best, Square.ranked(size, i));
     }
-    return team.waveMax(best) % PANEL;
+    return Square.placeOf(team.waveMax(best));
   }
 
-  /** Subtracts row p from those that are not done, to the right of column k. */
-  private void eliminate(int p, int k, int done) {
+  /** Subtracts row p from those that are left, to the right of column k. */
+  private void eliminate(int p, int k, int left) {
     DType<T> type = phases.type();
-    Team team = square.team();
     T reciprocal = type.divide(type.fromDouble(-1), square.get(p, k));
-    for (int j = k + 1 + team.lane(); j < square.size(); j = team.next(j)) {
-      int column = j;
-      T multiple = type.multiply(square.get(p, j), reciprocal);
-      for (int i = team.wave(); i < square.size(); i += 4 * team.waves()) {
-        int first = i;
-        // A row that needs nothing reads the pivot's, which nobody writes.
-        Four<Integer> own =
-            Four.of(step -> first + step * team.waves())
-                .map(row -> row >= square.size() || (done >> row & 1) != 0 ? p : row);
-        Four<T> values =
-            own.map(row -> square.get(row, column))
-                .plus(type, multiple, own.map(row -> square.get(row, k)));
-        own.forEach(
-            values,
-            (row, value) -> {
-              if (row != p) square.set(row, column, value);
-            });
-      }
-    }
-    team.barrier();
+    square.update(
+        left,
+        -2 << k,
+        j -> {
+          T multiple = type.multiply(square.get(p, j), reciprocal);
+          return (i, old) -> type.multiplyAdd(multiple, square.get(i, k), old);
+        });
   }
 
   private void leave(boolean lower) {

@@ -19,7 +19,8 @@ public record CholeskyPivoting(SupernodalPivots fixed) implements Pivoting {
       SystemPattern structure, DeviceArray<?> values, Owner owner) {
     HostPattern graph = Symmetry.checkedGraph(structure, values);
     int n = graph.rows();
-    int[] columns = FillReducingOrder.of(n, graph.starts, graph.indices);
+    int[] columns =
+        FillReducingOrder.of(n, graph.starts, graph.indices, SupernodalPivots.goal(owner.device()));
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(columns, new boolean[n]));
     return new CholeskyPivoting(
         new SupernodalPivots(structure, graph, shape, null, values.type(), owner));

@@ -45,18 +45,17 @@ public final class InertiaCheck {
     int n = structure.rows.rows();
     CounterRandom random = CounterRandom.of(n);
     try (var _ = Scope.open()) {
-      DeviceArray<T> zeros = DeviceArray.zeros(device, type, 1, n);
-      DeviceArray<T> x = zeros.copy();
-      DeviceArray<T> correction = zeros.copy();
+      DeviceArray<T> x = DeviceArray.uninitialized(device, type, n);
+      DeviceArray<T> error = DeviceArray.uninitialized(device, type, 1, n);
       F64Array total = F64Array.uninitialized(device, 1);
       device.forEach(
           n, i -> x.store(i, type.fromDouble((2 * random.doubleAt(i) - 1) * scales.get(i))));
       Input<Double> squares =
           Input.of(DType.F64, n, i -> Math.pow(type.abs(x.load(i)) / scales.get(i), 2));
       for (double norm = Double.POSITIVE_INFINITY; norm > GOAL; ) {
-        structure.residuals(false).measure(values, zeros, x, correction);
-        substitution.run(factors, correction, correction);
-        device.forEach(n, i -> x.store(i, type.add(x.load(i), correction.load(i))));
+        structure.residuals(false).multiply(values.select(0, 0), x, error);
+        substitution.run(factors, error, error);
+        device.forEach(n, i -> x.store(i, type.subtract(x.load(i), error.load(i))));
         Reduce.all(squares, Monoid.sum(DType.F64), total);
         double before = norm;
         norm = Math.sqrt(total.get(0));

@@ -9,9 +9,9 @@ import dev.weft.sparse.internal.direct.supernodal.Balance;
 import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
 import dev.weft.sparse.internal.direct.supernodal.Supernodes;
 import dev.weft.sparse.internal.direct.supernodal.SymmetricOrder;
+import dev.weft.sparse.internal.ordering.Goal;
 import dev.weft.sparse.internal.ordering.Matching;
 import dev.weft.sparse.internal.ordering.PivotOrder;
-import dev.weft.sparse.internal.ordering.PivotOrder.Goal;
 import dev.weft.sparse.internal.ordering.Scaling;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
@@ -50,7 +50,8 @@ public record LdltPivoting(SystemPattern structure, HostPattern graph, double th
         scaled.setScaled(entry, onHost, entry, exponents[row] + exponents[rows.indices[entry]]);
     }
 
-    PivotOrder order = PivotOrder.ofPaired(rows, scaled, matching.rowOfColumn, Goal.SHORT_CHAINS);
+    Goal goal = SupernodalPivots.goal(owner.device());
+    PivotOrder order = PivotOrder.ofPaired(rows, scaled, matching.rowOfColumn, goal);
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(order.columns, order.paired()));
     Owner attempt = owner.add(Owner.open(owner.device()));
     var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), attempt);
