@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
   static final int TILE = 64;
 
+  private static final int DEPTH = 16;
   private static final int BAND = 8;
   private static final int HALF = TILE / 2;
 
@@ -113,13 +114,12 @@ record Products(Layout layout, I32Array tasks, I64Array updateStarts) {
   @FastMath
   private <T> void multiplyTile(KernelThread t, Task<T> task) {
     DType<T> type = task.factors.type();
-    int depth = type.isComplex() ? 16 : 32;
-    SharedTile<T> left = SharedTile.of(t, type, depth, TILE);
-    SharedTile<T> right = SharedTile.of(t, type, depth, TILE);
+    SharedTile<T> left = SharedTile.of(t, type, DEPTH, TILE);
+    SharedTile<T> right = SharedTile.of(t, type, DEPTH, TILE);
     RegisterTile<T> sums = RegisterTile.accumulator(t, type, TILE, TILE);
     sums.update((i, j, _) -> task.start(task.top + i, task.left + j));
     DeviceArray<T> rows = task.front.rows(task.from, task.to);
-    for (int k = task.from; k < task.to; k += depth) {
+    for (int k = task.from; k < task.to; k += DEPTH) {
       int first = k;
       left.load(task.twin.rows(task.from, task.to), k - task.from, task.top);
       right.load(rows, k - task.from, task.left);
