@@ -76,8 +76,6 @@ class QuasiNewtonTest {
   @Test
   void solvesHockAndSchittkowskisProblems() {
     for (Published published : Published.hockSchittkowski()) {
-      // Its start is on a plateau, where the gradient is already below the tolerance.
-      if (published.name().equals("hs25")) continue;
       published.assertSolved(published.program().withoutHessian(), DEFAULTS);
     }
   }

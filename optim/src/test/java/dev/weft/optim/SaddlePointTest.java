@@ -77,10 +77,10 @@ class SaddlePointTest {
   /** The violation has a saddle point at the origin, which must not count as infeasible. */
   @Test
   void aRestorationPassesOne() {
-    Program program =
-        new Program(
-            "start 1E-9 1E-9 1; min x1^2 + 2 x2^2; x1^2 + x2^2 - x3^2 = 1; 1..2: -2 < x[i] < 2");
-    assertOptimum(1, program, DEFAULTS);
+    for (String start : List.of("start 1E-9 1E-9 1", "start 0 0 1", "start 0 0 0")) {
+      String rest = "; min x1^2 + 2 x2^2; x1^2 + x2^2 - x3^2 = 1; 1..2: -2 < x[i] < 2";
+      assertOptimum(1, new Program(start + rest), DEFAULTS);
+    }
   }
 
   @Test

@@ -32,12 +32,16 @@ final class BarrierMethod {
   /** The restorations since mu last fell. */
   int restorations;
 
+  /** Whether the last restoration ended at a saddle point. */
+  boolean violationCurvesDown;
+
   private final NewtonSystem system;
   private final NewtonStep step;
 
   /** What it is solving for, if not for the user. */
   private final @Nullable Restoration restoration;
 
+  private boolean hasStepped;
   private int acceptableInARow;
   private int tinyStepsInARow;
 
@@ -83,11 +87,15 @@ final class BarrierMethod {
   }
 
   /**
-   * For an optimum. Regularized steps lead to a saddle point only from a start that has no part in
-   * its downward directions, as by symmetry.
+   * Whether a solve that ended so is at a saddle point, of the Lagrangian or of the violation. Only
+   * regularized steps lead to one, from a start with no part in its downward directions.
    */
-  boolean isAtSaddle() {
-    return at.estimate == null && (run.iterations == 0 || system.primal > 0) && system.curvesDown();
+  boolean isAtSaddle(SolutionStatus status) {
+    if (status == SolutionStatus.INFEASIBLE) return violationCurvesDown;
+    return (status == SolutionStatus.OPTIMAL || status == SolutionStatus.ACCEPTABLE)
+        && at.estimate == null
+        && (!hasStepped || system.primal > 0)
+        && system.curvesDown();
   }
 
   /** Null if there is a next iterate. */
@@ -99,6 +107,7 @@ final class BarrierMethod {
     if (status == LuStatus.NOT_FINITE) return SolutionStatus.NOT_FINITE;
     if (status == LuStatus.SOLVED && search.advance(step, mu)) {
       run.iterations++;
+      hasStepped = true;
       tinyStepsInARow = step.isLostInRounding(1) ? tinyStepsInARow + 1 : 0;
       return null;
     }

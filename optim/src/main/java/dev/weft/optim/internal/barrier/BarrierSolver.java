@@ -45,9 +45,8 @@ public final class BarrierSolver {
               relaxation);
       BarrierMethod method = begin(run, scaled, bounds, x, earlier);
       SolutionStatus status = method.solve();
-      if ((status != SolutionStatus.OPTIMAL && status != SolutionStatus.ACCEPTABLE)
-          || run.iterations >= settings.maxIterations()
-          || !method.isAtSaddle()) return conclude(status, problem, method, bounds);
+      if (run.iterations >= settings.maxIterations() || !method.isAtSaddle(status))
+        return conclude(status, problem, method, bounds);
 
       run.iterations++;
       BarrierMethod second =

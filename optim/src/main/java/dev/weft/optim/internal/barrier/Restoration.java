@@ -50,7 +50,9 @@ final class Restoration {
       Iterate inner =
           new Iterate(
               new ElasticProblem(outerIterate.problem, outer.errors.primal()), box, start());
-      status = new BarrierMethod(outer.run, outer.original, inner, mu, this).solve();
+      BarrierMethod method = new BarrierMethod(outer.run, outer.original, inner, mu, this);
+      status = method.solve();
+      outer.violationCurvesDown = !acceptable && method.isAtSaddle(status);
     }
     boolean feasible = violation() <= outer.run.settings.feasibilityTolerance();
     if (outerIterate.trial.isFinite()) {

@@ -3,7 +3,6 @@ package dev.weft.optim.internal.kkt;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.F64Array;
-import dev.weft.Scope;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.model.Vectors;
 import dev.weft.parallel.Input;
@@ -29,6 +28,9 @@ public final class QuasiNewton {
 
   /** The pairs are forgotten when this many steps in a row had no curvature. */
   private static final int MAX_SKIPS = 2;
+
+  /** The terms of a product that one thread sums. */
+  private static final int PART = 128;
 
   /** σ. */
   public double scale = 1;
@@ -153,16 +155,21 @@ public final class QuasiNewton {
     long size = a.extent(1);
     double[][] table = new double[(int) a.extent(0)][width];
     int count = table.length * width;
-    try (var _ = Scope.open()) {
-      F64Array sums = F64Array.uninitialized(device, count);
-      Reduce.segmented(
-          Input.of(
-              DType.F64,
-              count * size,
-              k -> a.get(k / size / width, k % size) * b.get(k / size % width, k % size)),
-          Input.of(DType.I64, count + 1L, k -> k * size),
-          Monoid.sum(DType.F64),
-          sums);
+    long parts = Math.ceilDiv(size, PART);
+    try (F64Array partial = F64Array.uninitialized(device, count * parts);
+        F64Array sums = F64Array.uninitialized(device, count)) {
+      device.forEach(
+          parts,
+          table.length,
+          width,
+          (part, row, column) -> {
+            double sum = 0;
+            long end = Math.min(size, (part + 1L) * PART);
+            for (long i = (long) part * PART; i < end; i++) sum += a.get(row, i) * b.get(column, i);
+            partial.set((row * width + column) * parts + part, sum);
+          });
+      Input<Long> offsets = Input.of(DType.I64, count + 1L, k -> k * parts);
+      Reduce.segmented(Input.of(partial), offsets, Monoid.sum(DType.F64), sums);
       double[] flat = sums.toArray();
       for (int k = 0; k < count; k++) table[k / width][k % width] = flat[k];
     }

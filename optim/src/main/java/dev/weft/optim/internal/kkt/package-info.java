@@ -1,4 +1,4 @@
-/** The sparse matrix of the optimality conditions, and its factors. */
+/** The sparse matrix of the optimality conditions, its factors, and estimates of its Hessian. */
 @NullMarked
 package dev.weft.optim.internal.kkt;
 
