@@ -110,6 +110,18 @@ class InteriorPointTest {
     }
   }
 
+  /** The same in other units, where the restoration must take steps of a million. */
+  @Test
+  void restoresFeasibilityAmongLargeVariables() {
+    Program jamming =
+        new Program(
+            """
+            start -2E6 3E6 1E6; min x1 / 1E6; 2..3: x[i] > 0;
+            (x1 / 1E6)^2 - x2 / 1E6 = 1; (x1 - x3) / 1E6 = 0.5
+            """);
+    assertTrue(assertOptimum(1, jamming, DEFAULTS.withMaxIterations(100)).restorations() > 0);
+  }
+
   /** Maratos's example, where a full step raises both the objective and the violation. */
   @Test
   void correctsStepsAlongACurvedConstraint() {

@@ -45,11 +45,4 @@ class PublishedProblemsTest {
             Published.named("hs13").program(), DEFAULTS.withFeasibilityTolerance(1e-14));
     assertEquals(1, solution.objective(), 1e-4, solution::toString);
   }
-
-  /** From here the iterates first run far away, where a restoration must take long steps. */
-  @Test
-  void restoresFeasibilityAmongLargeVariables() {
-    Program far = new Program("start 1E6 1E6; min -x1; x1^2 + x2^2 = -1");
-    assertTrue(Solves.assertStatus(SolutionStatus.INFEASIBLE, far, DEFAULTS).iterations() < 100);
-  }
 }

@@ -54,7 +54,8 @@ class SaddlePointTest {
   }
 
   /**
-   * Newton's steps have positive curvature all the way to the origin, and so has the determinant.
+   * Newton's steps have positive curvature all the way to the origin, and the determinant is
+   * positive.
    */
   @OnEveryDevice
   void turnsAwayFromOneWithTwoDownwardDirections(Device device) {
