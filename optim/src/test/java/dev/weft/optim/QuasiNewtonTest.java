@@ -11,11 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
 import dev.weft.F64Array;
-import dev.weft.optim.internal.kkt.KktFactors;
 import dev.weft.optim.internal.kkt.QuasiNewton;
-import dev.weft.sparse.internal.pattern.DevicePattern;
-import dev.weft.sparse.internal.pattern.HostPattern;
-import dev.weft.sparse.lu.LuOptions;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.TestDevices;
@@ -23,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -60,15 +57,15 @@ class QuasiNewtonTest {
     double scale =
         dot(pairs.getFirst()[0], pairs.getFirst()[1])
             / dot(pairs.getFirst()[0], pairs.getFirst()[0]);
-    KktFactors factors = new KktFactors(LuOptions.defaults(), new KktFactors.Counts());
-    F64Array diagonal = F64Array.zeros(device, n);
-    diagonal.fill(estimate.scale);
-    factors.update(
-        DevicePattern.upload(device, HostPattern.grouping(IntStream.range(0, n).toArray(), n)),
-        diagonal);
+    double diagonal = estimate.scale;
+    BiPredicate<F64Array, F64Array> solve =
+        (from, to) -> {
+          device.forEach(to.length(), i -> to.set(i, from.get(i) / diagonal));
+          return true;
+        };
     double[] b = random.doubles(n, -1, 1).toArray();
     F64Array x = F64Array.zeros(device, n);
-    assertTrue(estimate.prepare(factors) && factors.solve(F64Array.of(device, b), x));
+    assertTrue(estimate.prepare(solve) && solve.test(F64Array.of(device, b), x));
     estimate.correct(x);
     assertArrayEquals(inverseTimes(pairs.subList(0, 6), scale, b), x.toArray(), 1e-11);
   }

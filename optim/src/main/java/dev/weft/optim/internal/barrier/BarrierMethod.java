@@ -1,7 +1,6 @@
 package dev.weft.optim.internal.barrier;
 
 import dev.weft.optim.SolutionStatus;
-import dev.weft.optim.internal.kkt.KktFactors;
 import dev.weft.optim.internal.model.ScaledProblem;
 import dev.weft.sparse.lu.LuStatus;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +55,7 @@ final class BarrierMethod {
     this.at = at;
     this.mu = mu;
     this.restoration = restoration;
-    system = new NewtonSystem(at, new KktFactors(run.settings.linearOptions(), run.linearCounts));
+    system = new NewtonSystem(at, run);
     step = new NewtonStep(at);
     search = new LineSearch(at, system);
   }

@@ -4,6 +4,7 @@ import dev.weft.DType;
 import dev.weft.F64Array;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.kkt.KktFactors;
+import dev.weft.optim.internal.kkt.KktFactors.Curvature;
 import dev.weft.optim.internal.kkt.KktMatrix;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
@@ -47,18 +48,21 @@ final class NewtonSystem {
   private int singularInARow;
   private boolean rankDeficient;
 
-  NewtonSystem(Iterate at, KktFactors factors) {
+  NewtonSystem(Iterate at, SolveContext run) {
     this.at = at;
-    this.factors = factors;
     values = F64Array.zeros(at.device, at.matrix.values.length());
     rightSide = F64Array.zeros(at.device, at.size);
+    factors =
+        new KktFactors(
+            at.matrix, values, at.estimate != null, run.settings.linearOptions(), run.linearCounts);
   }
 
   /** Sets the multipliers that best balance the gradient, if there are such and they are modest. */
   void estimateMultipliers(NewtonStep scratch) {
     int n = at.n;
     if (at.size == n) return;
-    factor(true);
+    assemble(true);
+    if (factors.factor(false) != Curvature.UP) return;
     at.device.forEach(
         at.size,
         i -> {
@@ -86,18 +90,19 @@ final class NewtonSystem {
     boolean singular = singularInARow >= DEGENERATE;
     for (primal = singular ? raise(0) : 0; primal <= MAX_PRIMAL; ) {
       dual = rankDeficient ? 1e-8 * Math.pow(mu, 0.25) : 0;
-      int excess = factorAndCount();
-      if (excess == 0
-          && (at.estimate == null || at.estimate.prepare(factors))
+      assemble(false);
+      Curvature curvature = factors.factor(false);
+      if (curvature == Curvature.UP
+          && (at.estimate == null || at.estimate.prepare(factors::solve))
           && solve(step, at.point.residuals, mu)) {
         if (primal > 0) lastPrimal = primal;
         singularInARow = singular ? singularInARow + 1 : 0;
         return LuStatus.SOLVED;
       }
-      if (excess <= 0 && !factors.isFinite()) return LuStatus.NOT_FINITE;
-      if (excess <= 0 && !rankDeficient && at.size > at.n) rankDeficient = true;
+      if (curvature == Curvature.NOT_FINITE) return LuStatus.NOT_FINITE;
+      if (curvature != Curvature.DOWN && !rankDeficient && at.size > at.n) rankDeficient = true;
       else {
-        singular |= excess <= 0 && primal == 0;
+        singular |= curvature != Curvature.DOWN && primal == 0;
         primal = raise(primal);
       }
     }
@@ -107,7 +112,8 @@ final class NewtonSystem {
   /** Whether the Lagrangian clearly curves down along the constraints at the present point. */
   boolean curvesDown() {
     primal = FIRST_PRIMAL;
-    return factorAndCount() > 0;
+    assemble(false);
+    return factors.factor(true) == Curvature.DOWN;
   }
 
   /** Solves with the present factors, for a step that removes these residuals, if it can. */
@@ -137,12 +143,6 @@ final class NewtonSystem {
     return true;
   }
 
-  /** The negative eigenvalues beyond the constraints' own, or -1 for a singular matrix. */
-  private int factorAndCount() {
-    factor(false);
-    return factors.inertia().map(found -> found.negative() - (at.size - at.n)).orElse(-1);
-  }
-
   private double raise(double failed) {
     if (failed == 0) return lastPrimal == 0 ? FIRST_PRIMAL : Math.max(MIN_PRIMAL, lastPrimal / 3);
     return failed * (failed > 1e5 * lastPrimal ? 100 : 8);
@@ -165,7 +165,7 @@ final class NewtonSystem {
   }
 
   /** For least squares, the identity takes the place of all second derivatives. */
-  private void factor(boolean leastSquares) {
+  private void assemble(boolean leastSquares) {
     KktMatrix matrix = at.matrix;
     int estimated = leastSquares ? 0 : at.problem.shape().estimated;
     double scale = at.estimate == null ? 0 : at.estimate.scale;
@@ -184,7 +184,6 @@ final class NewtonSystem {
             values.set(entry, value);
           }
         });
-    factors.update(matrix.pattern, values);
   }
 
   private double diagonal(int i, boolean leastSquares) {

@@ -1,18 +1,15 @@
 package dev.weft.optim.internal.kkt;
 
 import dev.weft.F64Array;
-import dev.weft.sparse.CsrMatrix;
-import dev.weft.sparse.internal.pattern.DevicePattern;
-import dev.weft.sparse.lu.Inertia;
 import dev.weft.sparse.lu.LuOptions;
-import dev.weft.sparse.lu.LuResult;
 import dev.weft.sparse.lu.LuStatus;
-import dev.weft.sparse.lu.SparseLdlt;
-import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The LDLᵀ of one sequence of systems, made with the first of them and freed by its scope. */
+/**
+ * The factors of one sequence of KKT systems, freed by their scope. A large system is condensed,
+ * which is several times faster. LDLᵀ takes the others, and all from the first that the condensed
+ * form fails on.
+ */
 public final class KktFactors {
   /** The work of all the sequences of one solve. */
   public static final class Counts {
@@ -21,54 +18,73 @@ public final class KktFactors {
     public int refinementSteps;
   }
 
-  /** A solve that misses its tolerance still gives a good step if it is this accurate. */
-  private static final double USABLE_ERROR = 1e-9;
+  /** What a system's eigenvalues say of the point. */
+  public enum Curvature {
+    /** Just one negative eigenvalue for each constraint, as near a minimum. */
+    UP,
+    DOWN,
+    /** Too few negative ones, or some too near to zero to count. */
+    SINGULAR,
+    NOT_FINITE
+  }
 
-  private final LuOptions options;
+  private static final int LEAST_CONDENSED_ROWS = 2000;
+
+  /** Nearly dependent constraints can make it look indefinite, so LDLᵀ checks one in so many. */
+  private static final int CHECKED_EVERY = 25;
+
   private final Counts counts;
-  private @Nullable SparseLdlt<Double> ldlt;
-  private int counted;
+  private final IndefiniteFactors indefinite;
+  private @Nullable CondensedFactors condensed;
+  private boolean isCondensed;
+  private int refusals;
 
-  public KktFactors(LuOptions options, Counts counts) {
-    this.options = options;
+  /**
+   * @param values of the matrix's pattern, which it reads at each {@link #factor}
+   * @param manySides whether solves have several right-hand sides, which LDLᵀ takes together
+   */
+  public KktFactors(
+      KktMatrix matrix, F64Array values, boolean manySides, LuOptions options, Counts counts) {
     this.counts = counts;
+    int n = matrix.variableCount();
+    indefinite = new IndefiniteFactors(matrix.pattern, values, n, options, counts);
+    if (!manySides
+        && n > 0
+        && matrix.host.rows() >= LEAST_CONDENSED_ROWS
+        && CondensedMatrix.isSparse(matrix.host, n)) {
+      CondensedMatrix smaller = new CondensedMatrix(matrix.host, matrix.pattern, values, n);
+      condensed = new CondensedFactors(smaller, n, options, counts);
+    }
   }
 
-  public void update(DevicePattern pattern, F64Array values) {
+  /**
+   * Factors the present values, and waits.
+   *
+   * @param certain whether the answer matters more than the time
+   */
+  public Curvature factor(boolean certain) {
     counts.factorizations++;
-    if (ldlt != null) {
-      ldlt.refactor(values);
-      return;
+    isCondensed = false;
+    if (condensed == null) return indefinite.factor();
+    LuStatus status = condensed.factor();
+    if (status == LuStatus.SOLVED && !(certain && condensed.isShifted())) {
+      isCondensed = true;
+      return Curvature.UP;
     }
-    int size = pattern.rows();
-    try (var matrix = CsrMatrix.of(size, size, pattern.starts(), pattern.indices(), values)) {
-      ldlt = SparseLdlt.factor(matrix, options);
-    }
+    if (status == LuStatus.NOT_DEFINITE && !certain && ++refusals % CHECKED_EVERY != 0)
+      return Curvature.DOWN;
+    Curvature found = indefinite.factor();
+    if (found == Curvature.UP) condensed = null;
+    return found;
   }
 
-  /** Empty if the matrix is singular, nearly so, or not finite. */
-  public Optional<Inertia> inertia() {
-    return counting(present().inertia());
-  }
-
-  public boolean isFinite() {
-    return present().status() != LuStatus.NOT_FINITE;
-  }
-
-  /** False if the solution is of no use. */
+  /** After a factorization that gave {@code UP}. False if the solution is of no use. */
   public boolean solve(F64Array b, F64Array x) {
-    LuResult result = counting(present().solve(b, x));
-    counts.refinementSteps += result.refinementSteps();
-    return result.status() == LuStatus.SOLVED || result.backwardError() <= USABLE_ERROR;
-  }
-
-  private <T> T counting(T result) {
-    counts.freshFactorizations += present().freshFactorizations() - counted;
-    counted = present().freshFactorizations();
-    return result;
-  }
-
-  private SparseLdlt<Double> present() {
-    return Objects.requireNonNull(ldlt);
+    if (isCondensed && condensed != null) {
+      if (condensed.solve(b, x)) return true;
+      condensed = null;
+      if (indefinite.factor() != Curvature.UP) return false;
+    }
+    return indefinite.solve(b, x);
   }
 }

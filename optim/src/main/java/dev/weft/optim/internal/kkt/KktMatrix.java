@@ -21,6 +21,7 @@ public final class KktMatrix {
   public final DevicePattern pattern;
   public final F64Array values;
 
+  final HostPattern host;
   private final Nlp problem;
 
   /** The Hessian's triplets, then the Jacobian's, and then a zero for the diagonal's places. */
@@ -54,13 +55,18 @@ public final class KktMatrix {
             Vectors.concat(columns, HostIndices.pick(rows, mirrored), diagonal),
             sources.length);
     HostPattern groups = sorted.tripletsOfEntries();
-    pattern = DevicePattern.upload(device, sorted.pattern());
+    host = sorted.pattern();
+    pattern = DevicePattern.upload(device, host);
     terms =
         DevicePattern.upload(
             device,
             new HostPattern(count + 1, groups.starts, HostIndices.pick(sources, groups.indices)));
     values = F64Array.zeros(device, pattern.capacity());
     triplets = F64Array.zeros(device, count + 1L);
+  }
+
+  int variableCount() {
+    return problem.shape().variableCount();
   }
 
   public void evaluate(F64Array x, F64Array multipliers) {

@@ -9,6 +9,7 @@ import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
 import java.util.Arrays;
+import java.util.function.BiPredicate;
 
 /**
  * A Hessian that limited-memory BFGS estimates, in the compact form σ I - W M⁻¹ Wᵀ of Byrd, Nocedal
@@ -93,10 +94,10 @@ public final class QuasiNewton {
     return any;
   }
 
-  /** Takes in new factors of K. False if they are too inaccurate. */
-  public boolean prepare(KktFactors factors) {
+  /** Takes in new factors of K, through their solve. False if that is too inaccurate. */
+  public boolean prepare(BiPredicate<F64Array, F64Array> solve) {
     if (added == 0) return true;
-    if (!factors.solve(used(pairs), used(solved))) return false;
+    if (!solve.test(used(pairs), used(solved))) return false;
     capacitance = products(used(pairs), used(solved));
     for (int a = 0; a < middle.length; a++) {
       for (int b = 0; b < middle.length; b++) capacitance[a][b] = middle[a][b] - capacitance[a][b];

@@ -9,6 +9,8 @@ import dev.weft.Unchecked;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
+import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
@@ -23,11 +25,15 @@ public final class Vectors {
   }
 
   public static double[] concat(double[]... parts) {
-    return Stream.of(parts).flatMapToDouble(Arrays::stream).toArray();
+    DoubleBuffer all = DoubleBuffer.allocate(Stream.of(parts).mapToInt(part -> part.length).sum());
+    for (double[] part : parts) all.put(part);
+    return all.array();
   }
 
   public static int[] concat(int[]... parts) {
-    return Stream.of(parts).flatMapToInt(Arrays::stream).toArray();
+    IntBuffer all = IntBuffer.allocate(Stream.of(parts).mapToInt(part -> part.length).sum());
+    for (int[] part : parts) all.put(part);
+    return all.array();
   }
 
   /**
