@@ -9,6 +9,7 @@ import dev.weft.optim.internal.kkt.KktMatrix;
 import dev.weft.optim.internal.kkt.QuasiNewton;
 import dev.weft.optim.internal.model.Nlp;
 import dev.weft.optim.internal.model.Vectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The present point with its multipliers and derivatives. */
@@ -22,6 +23,7 @@ final class Iterate {
   final Box box;
   final int n;
   final int size;
+  final boolean hasBarrier;
   final KktMatrix matrix;
   final F64Array multipliers;
   final F64Array lowerDuals;
@@ -50,6 +52,8 @@ final class Iterate {
     device = problem.device();
     n = problem.shape().variableCount();
     size = start.unknowns.length;
+    hasBarrier =
+        IntStream.range(0, size).anyMatch(i -> start.lowerDuals[i] + start.upperDuals[i] > 0);
     matrix = new KktMatrix(problem);
     multipliers = F64Array.of(device, start.multipliers);
     lowerDuals = F64Array.of(device, start.lowerDuals);

@@ -72,7 +72,7 @@ final class NewtonSystem {
                   : at.lowerDuals.get(i) - at.upperDuals.get(i) - at.gradient.get(i);
           rightSide.set(i, descent);
         });
-    if (!factors.solve(rightSide, scratch.solution)) return;
+    if (!solve(rightSide, scratch.solution)) return;
     F64Array estimate = scratch.solution.slice(n, at.size);
     try (F64Array largest = F64Array.zeros(at.device, 1)) {
       Reduce.all(Input.of(estimate).map(DType.F64, Math::abs), Monoid.max(DType.F64), largest);
@@ -93,7 +93,7 @@ final class NewtonSystem {
       assemble(false);
       Curvature curvature = factors.factor(false);
       if (curvature == Curvature.UP
-          && (at.estimate == null || at.estimate.prepare(factors::solve))
+          && (at.estimate == null || at.estimate.prepare(this::solve))
           && solve(step, at.point.residuals, mu)) {
         if (primal > 0) lastPrimal = primal;
         singularInARow = singular ? singularInARow + 1 : 0;
@@ -125,7 +125,7 @@ final class NewtonSystem {
           double descent = at.box.isFixed(i) ? 0 : descent(i, mu);
           rightSide.set(i, i < n ? descent : descent * inverseCurvature(i) - residuals.get(i - n));
         });
-    if (!factors.solve(rightSide, step.solution)) return false;
+    if (!solve(rightSide, step.solution)) return false;
     if (at.estimate != null) at.estimate.correct(step.solution);
     F64Array variables = step.solution.slice(0, n);
     at.device.forEach(
@@ -141,6 +141,11 @@ final class NewtonSystem {
         });
     step.summarize(mu);
     return true;
+  }
+
+  /** With a barrier, more steps always follow a large one, and mend its error. */
+  private boolean solve(F64Array b, F64Array x) {
+    return factors.solve(b, x, at.hasBarrier ? 1e-6 : 1e-9);
   }
 
   private double raise(double failed) {

@@ -30,11 +30,10 @@ final class CondensedFactors {
 
   private static final double SHIFT = 3e-14;
 
-  /** The backward error to reach, and the errors beside the variables alone. */
+  /** The backward error to reach, and the constraints' beside the variables alone. */
   private static final double TOLERANCE = 1e-10;
 
   private static final double PRIMAL_TOLERANCE = 1e-8;
-  private static final double FORWARD_TOLERANCE = 1e-6;
   private static final double ROUNDING = 1e-16;
 
   private static final int MAX_STEPS = 20;
@@ -85,11 +84,11 @@ final class CondensedFactors {
      * not excuse the constraints. And where those are nearly dependent, small residuals hide large
      * errors, which show in the next change that the last step's gain predicts.
      */
-    boolean areAccurate(Sizes before) {
+    boolean areAccurate(Sizes before, double accuracy) {
       double gain = primal == 0 ? 0 : Math.min(1, primal / before.primal);
       return Math.max(dual, primal) <= TOLERANCE * Math.max(variable, multiplier)
           && primal <= PRIMAL_TOLERANCE * variable + ROUNDING * multiplier
-          && gain * change <= FORWARD_TOLERANCE * variable + ROUNDING * multiplier;
+          && gain * change <= accuracy * variable + ROUNDING * multiplier;
     }
   }
 
@@ -131,7 +130,7 @@ final class CondensedFactors {
    * Orthomin: each step minimizes the residual along a new direction and the last one. It waits
    * once a step, and gives false if they do not reach the tolerance.
    */
-  boolean solve(F64Array b, F64Array x) {
+  boolean solve(F64Array b, F64Array x, double accuracy) {
     Device device = b.device();
     long size = b.length();
     try (var _ = Scope.open()) {
@@ -177,7 +176,7 @@ final class CondensedFactors {
             largest);
         Sizes sizes = largest.get(0);
         if (!sizes.areFinite()) return false;
-        if (sizes.areAccurate(before)) return true;
+        if (sizes.areAccurate(before, accuracy)) return true;
         before = sizes;
         counts.refinementSteps++;
       }

@@ -78,10 +78,14 @@ public final class KktFactors {
     return found;
   }
 
-  /** After a factorization that gave {@code UP}. False if the solution is of no use. */
-  public boolean solve(F64Array b, F64Array x) {
+  /**
+   * After a factorization that gave {@code UP}. False if the solution is of no use.
+   *
+   * @param accuracy the relative error of the variables at which an iterative solve may stop
+   */
+  public boolean solve(F64Array b, F64Array x, double accuracy) {
     if (isCondensed && condensed != null) {
-      if (condensed.solve(b, x)) return true;
+      if (condensed.solve(b, x, accuracy)) return true;
       condensed = null;
       if (indefinite.factor() != Curvature.UP) return false;
     }
