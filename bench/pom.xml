@@ -51,6 +51,11 @@
       <artifactId>weft-fem</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weft</groupId>
+      <artifactId>weft-optim</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <!-- Compiles the kernels that the tests launch for every GPU. -->
     <dependency>
       <groupId>dev.weft</groupId>

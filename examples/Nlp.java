@@ -1,5 +1,6 @@
 import dev.weft.*;
 import dev.weft.optim.*;
+import dev.weft.optim.modeling.*;
 import dev.weft.parallel.*;
 import dev.weft.sparse.*;
 import dev.weft.sparse.lu.*;
@@ -137,52 +138,14 @@ static final class Concave implements HostProblem {
   }
 }
 
-static final class Hs71 implements HostProblem {
-  @Override
-  public ProblemShape shape() {
-    return ProblemShape.startingAt(1, 5, 5, 1)
-        .withBounds(filled(4, 1), filled(4, 5))
-        .withConstraints(new double[] {25, 40}, new double[] {NONE, 40})
-        .withJacobian(new int[] {0, 0, 0, 0, 1, 1, 1, 1}, new int[] {0, 1, 2, 3, 0, 1, 2, 3})
-        .withHessian(
-            new int[] {0, 1, 2, 3, 0, 0, 0, 1, 1, 2}, new int[] {0, 1, 2, 3, 1, 2, 3, 2, 3, 3});
-  }
-
-  @Override
-  public double objective(double[] x) {
-    return x[0] * x[3] * (x[0] + x[1] + x[2]) + x[2];
-  }
-
-  @Override
-  public void gradient(double[] x, double[] gradient) {
-    double sum = x[0] + x[1] + x[2];
-    set(gradient, x[3] * (x[0] + sum), x[0] * x[3], x[0] * x[3] + 1, x[0] * sum);
-  }
-
-  @Override
-  public void constraints(double[] x, double[] values) {
-    set(values, x[0] * x[1] * x[2] * x[3], DoubleStream.of(x).map(v -> v * v).sum());
-  }
-
-  @Override
-  public void jacobian(double[] x, double[] values) {
-    for (int i = 0; i < 4; i++) {
-      values[i] = x[(i + 1) % 4] * x[(i + 2) % 4] * x[(i + 3) % 4];
-      values[4 + i] = 2 * x[i];
-    }
-  }
-
-  @Override
-  public void hessian(double[] x, double weight, double[] m, double[] values) {
-    Arrays.fill(values, 0, 4, 2 * m[1]);
-    values[0] += 2 * weight * x[3];
-    values[4] = weight * x[3] + m[0] * x[2] * x[3];
-    values[5] = weight * x[3] + m[0] * x[1] * x[3];
-    values[6] = weight * (2 * x[0] + x[1] + x[2]) + m[0] * x[1] * x[2];
-    values[7] = m[0] * x[0] * x[3];
-    values[8] = weight * x[0] + m[0] * x[0] * x[2];
-    values[9] = weight * x[0] + m[0] * x[0] * x[1];
-  }
+// A model needs no derivatives.
+static Model hs71() {
+  Model model = new Model();
+  Variables x = model.variables(4).between(1, 5).startingAt(1, 5, 5, 1);
+  model.minimize(() -> x.get(0) * x.get(3) * (x.get(0) + x.get(1) + x.get(2)) + x.get(2));
+  model.constraint(() -> x.get(0) * x.get(1) * x.get(2) * x.get(3)).atLeast(25);
+  model.constraints(1).plus(4, _ -> 0, i -> x.get(i) * x.get(i)).equalTo(40);
+  return model;
 }
 
 static double[] filled(int n, double value) {
@@ -200,7 +163,7 @@ static Solution solve(String name, int n, Device device, InteriorPointOptions op
     case "ex2" -> InteriorPoint.solve(quartic(device, n, false), options);
     case "ex3" -> InteriorPoint.solve(infeasible(device, n), options);
     case "ex4" -> InteriorPoint.solve(new Concave(), options);
-    default -> InteriorPoint.solve(new Hs71(), options);
+    default -> InteriorPoint.solve(hs71().on(device), options);
   };
 }
 

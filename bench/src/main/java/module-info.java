@@ -10,6 +10,7 @@ open module dev.weft.bench {
   requires dev.weft.geometry;
   requires dev.weft.gnn;
   requires dev.weft.image;
+  requires dev.weft.optim;
   requires dev.weft.sparse;
   requires dev.weft.tensor;
 

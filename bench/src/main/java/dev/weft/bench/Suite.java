@@ -35,6 +35,7 @@ import dev.weft.bench.sparse.Factor;
 import dev.weft.bench.sparse.GraphProduct;
 import dev.weft.bench.sparse.MultigridSolve;
 import dev.weft.bench.sparse.PoissonCholesky;
+import dev.weft.bench.sparse.PowerFlow;
 import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.RefactorBatch;
 import dev.weft.bench.sparse.SparseSquare;
@@ -70,6 +71,9 @@ public final class Suite {
           new RefactorBatch(),
           PoissonCholesky.REFACTOR,
           PoissonCholesky.ANALYSIS,
+          PowerFlow.GOC,
+          PowerFlow.PEGASE,
+          PowerFlow.JOINED,
           Factorizations.SOLVE,
           Factorizations.CHOLESKY,
           Factorizations.SVD,
