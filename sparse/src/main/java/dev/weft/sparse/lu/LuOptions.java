@@ -3,6 +3,7 @@ package dev.weft.sparse.lu;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.sparse.internal.direct.DirectSettings;
+import dev.weft.sparse.internal.direct.supernodal.SupernodalPivots;
 import dev.weft.sparse.internal.vectors.Numbers;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,15 @@ import org.jspecify.annotations.Nullable;
  * and throws {@link IllegalArgumentException} for a value out of range.
  */
 public final class LuOptions {
-  private static final LuOptions DEFAULTS = new LuOptions(ComputeMode.AUTO, null, 0.01, 0, 20);
+  private static final LuOptions DEFAULTS = new LuOptions(ComputeMode.AUTO, null, 0.01, -1, 0, 20);
 
   private final ComputeMode mode;
   private final @Nullable Device gpu;
   private final double pivotThreshold;
+
+  /** Negative for the default, which depends on the type. */
+  private final double smallestPivot;
+
   private final double tolerance;
   private final int maxRefinementSteps;
 
@@ -24,11 +29,13 @@ public final class LuOptions {
       ComputeMode mode,
       @Nullable Device gpu,
       double pivotThreshold,
+      double smallestPivot,
       double tolerance,
       int maxRefinementSteps) {
     this.mode = mode;
     this.gpu = gpu;
     this.pivotThreshold = pivotThreshold;
+    this.smallestPivot = smallestPivot;
     this.tolerance = tolerance;
     this.maxRefinementSteps = maxRefinementSteps;
   }
@@ -41,13 +48,23 @@ public final class LuOptions {
   /** Where the work is done; by default where the data is. */
   public LuOptions withMode(ComputeMode mode) {
     return new LuOptions(
-        Objects.requireNonNull(mode, "mode"), gpu, pivotThreshold, tolerance, maxRefinementSteps);
+        Objects.requireNonNull(mode, "mode"),
+        gpu,
+        pivotThreshold,
+        smallestPivot,
+        tolerance,
+        maxRefinementSteps);
   }
 
   /** The GPU that a mode asks for; by default {@link Device#best}. */
   public LuOptions withGpu(Device gpu) {
     return new LuOptions(
-        mode, Objects.requireNonNull(gpu, "gpu"), pivotThreshold, tolerance, maxRefinementSteps);
+        mode,
+        Objects.requireNonNull(gpu, "gpu"),
+        pivotThreshold,
+        smallestPivot,
+        tolerance,
+        maxRefinementSteps);
   }
 
   /**
@@ -59,7 +76,19 @@ public final class LuOptions {
     if (!(threshold > 0 && threshold <= 1))
       throw new IllegalArgumentException(
           "The pivot threshold must be above 0 and at most 1, not " + threshold);
-    return new LuOptions(mode, gpu, threshold, tolerance, maxRefinementSteps);
+    return new LuOptions(mode, gpu, threshold, smallestPivot, tolerance, maxRefinementSteps);
+  }
+
+  /**
+   * For Cholesky, the share of its entry on the diagonal up to which a pivot counts as zero, from 0
+   * and below 1; by default 2^-46, and 2^-21 in single precision. With 0, any positive pivot is
+   * taken, which suits a factor that only serves as a preconditioner.
+   */
+  public LuOptions withSmallestPivot(double share) {
+    if (!(share >= 0 && share < 1))
+      throw new IllegalArgumentException(
+          "The smallest pivot must be at least 0 and below 1, not " + share);
+    return new LuOptions(mode, gpu, pivotThreshold, share, tolerance, maxRefinementSteps);
   }
 
   /**
@@ -70,7 +99,7 @@ public final class LuOptions {
     if (!(tolerance > 0 && tolerance < 1))
       throw new IllegalArgumentException(
           "The tolerance must be above 0 and below 1, not " + tolerance);
-    return new LuOptions(mode, gpu, pivotThreshold, tolerance, maxRefinementSteps);
+    return new LuOptions(mode, gpu, pivotThreshold, smallestPivot, tolerance, maxRefinementSteps);
   }
 
   /** The most steps of refinement before the pivots count as bad; by default 20. */
@@ -78,7 +107,7 @@ public final class LuOptions {
     if (steps < 0)
       throw new IllegalArgumentException(
           "The limit on refinement steps must be at least 0, not " + steps);
-    return new LuOptions(mode, gpu, pivotThreshold, tolerance, steps);
+    return new LuOptions(mode, gpu, pivotThreshold, smallestPivot, tolerance, steps);
   }
 
   /**
@@ -105,6 +134,10 @@ public final class LuOptions {
    */
   public Device computeDevice(Device data) {
     return mode.computeDevice(data, gpu);
+  }
+
+  double smallestPivot(DType<?> type) {
+    return smallestPivot >= 0 ? smallestPivot : SupernodalPivots.noise(type);
   }
 
   DirectSettings settings(DType<?> type) {

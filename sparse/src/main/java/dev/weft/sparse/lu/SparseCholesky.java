@@ -19,7 +19,9 @@ public final class SparseCholesky<T> extends DirectSolver<T> {
         "Cholesky",
         matrix,
         options,
-        (pattern, _, owner) -> CholeskyPivoting.analyse(pattern, matrix.values(), owner));
+        (pattern, _, owner) ->
+            CholeskyPivoting.analyse(
+                pattern, matrix.values(), options.smallestPivot(matrix.type()), owner));
   }
 
   /**

@@ -81,6 +81,20 @@ class SparseCholeskyTest {
   }
 
   @OnEveryDevice
+  void theSmallestPivotCanBeChosen(Device device) {
+    SymmetricSystems a = new SymmetricSystems(2);
+    a.add(0, 0, 1, 0);
+    a.add(1, 0, 1, 0);
+    a.add(1, 1, 1 + 0x1p-48, 0);
+    CsrMatrix<Double> matrix = CsrMatrix.of(device, F64, a.build(false));
+    LuOptions usual = LuOptions.defaults();
+    assertEquals(LuStatus.NOT_DEFINITE, SparseCholesky.factor(matrix, usual).status());
+    assertEquals(
+        LuStatus.SOLVED, SparseCholesky.factor(matrix, usual.withSmallestPivot(0)).status());
+    assertThrows(IllegalArgumentException.class, () -> usual.withSmallestPivot(-1));
+  }
+
+  @OnEveryDevice
   void solvesRandomPatterns(Device device) {
     Random random = new Random(3);
     for (int trial = 0; trial < TestDevices.size(device, 60, 2); trial++) {

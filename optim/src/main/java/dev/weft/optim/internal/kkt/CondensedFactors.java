@@ -23,12 +23,10 @@ import org.jspecify.annotations.Nullable;
 @Unchecked
 final class CondensedFactors {
   /** With less, rounding in C would swamp W. With more, the solves take more steps. */
-  private static final double DELTA = 5e-9;
+  private static final double DELTA = 3e-9;
 
-  /** For when rounding swamps W all the same, as it does near an optimum that is very flat. */
-  private static final double WIDE_DELTA = 1e-7;
-
-  private static final double SHIFT = 3e-14;
+  /** Raises the diagonal where rounding swamps W all the same, as near a very flat optimum. */
+  private static final double SHIFT = 4e-15;
 
   /** The backward error to reach, and the constraints' beside the variables alone. */
   private static final double TOLERANCE = 1e-10;
@@ -36,7 +34,7 @@ final class CondensedFactors {
   private static final double PRIMAL_TOLERANCE = 1e-8;
   private static final double ROUNDING = 1e-16;
 
-  private static final int MAX_STEPS = 20;
+  private static final int MAX_STEPS = 30;
 
   private final CondensedMatrix matrix;
   private final int n;
@@ -44,13 +42,6 @@ final class CondensedFactors {
   private final KktFactors.Counts counts;
   private @Nullable SparseCholesky<Double> cholesky;
   private boolean shifted;
-
-  /** Of a direction's image q, with the residual r and with the last image p. */
-  record Products(double qq, double qr, double qp, double pp) {
-    Products plus(Products other) {
-      return new Products(qq + other.qq, qr + other.qr, qp + other.qp, pp + other.pp);
-    }
-  }
 
   /**
    * The largest residuals and unknowns, in the rows of the variables and of the multipliers.
@@ -95,7 +86,7 @@ final class CondensedFactors {
   CondensedFactors(CondensedMatrix matrix, int n, LuOptions options, KktFactors.Counts counts) {
     this.matrix = matrix;
     this.n = n;
-    this.options = options;
+    this.options = options.withSmallestPivot(0);
     this.counts = counts;
   }
 
@@ -114,7 +105,7 @@ final class CondensedFactors {
   }
 
   private LuStatus factor(boolean shift) {
-    matrix.update(shift ? WIDE_DELTA : DELTA, shift ? SHIFT : 0);
+    matrix.update(DELTA, shift ? SHIFT : 0);
     if (cholesky != null) {
       cholesky.refactor(matrix.values);
     } else {
@@ -127,19 +118,21 @@ final class CondensedFactors {
   }
 
   /**
-   * Orthomin: each step minimizes the residual along a new direction and the last one. It waits
-   * once a step, and gives false if they do not reach the tolerance.
+   * The generalized conjugate residual method: each step minimizes the residual along all
+   * directions so far. It waits once a step, and gives false if they do not reach the tolerance.
    */
   boolean solve(F64Array b, F64Array x, double accuracy) {
     Device device = b.device();
     long size = b.length();
     try (var _ = Scope.open()) {
-      F64Array r = F64Array.uninitialized(device, size);
+      F64Array directions = F64Array.uninitialized(device, MAX_STEPS, size);
+      // The directions' products with K, which are made orthonormal.
+      F64Array images = F64Array.uninitialized(device, MAX_STEPS, size);
+      F64Array both = F64Array.uninitialized(device, 2, size);
+      F64Array r = both.select(0, 0);
+      F64Array q = both.select(0, 1);
       F64Array z = F64Array.uninitialized(device, size);
-      F64Array q = F64Array.uninitialized(device, size);
-      F64Array lastZ = F64Array.zeros(device, size);
-      F64Array p = F64Array.zeros(device, size);
-      RecordArray<Products> products = RecordArray.zeros(device, Products.class, 1);
+      F64Array sums = F64Array.uninitialized(device, 2);
       RecordArray<Sizes> largest = RecordArray.zeros(device, Sizes.class, 1);
       device.forEach(
           size,
@@ -149,26 +142,24 @@ final class CondensedFactors {
           });
       Sizes before = Sizes.NONE;
       for (int step = 0; step < MAX_STEPS; step++) {
+        int latest = step;
         F64Array variables = z.slice(0, n);
         matrix.condense(r, variables);
         Objects.requireNonNull(cholesky).substitute(variables, variables);
         matrix.expand(r, z);
         device.forEach(size, i -> q.set(i, matrix.scaledRowTimes(i, z)));
-        Reduce.all(
-            Input.of(products.type(), size, i -> productsOf(q.get(i), r.get(i), p.get(i))),
-            Monoid.of(products.type(), new Products(0, 0, 0, 0), Products::plus),
-            products);
+        if (step > 0) orthogonalize(images.slice(0, step), directions, q, z);
+        Gram.of(q.reshape(1, size), both, sums);
         device.forEach(
             size,
             i -> {
-              Products sums = products.get(0);
-              double beta = sums.pp == 0 ? 0 : sums.qp / sums.pp;
-              double alpha = sums.qr == 0 ? 0 : sums.qr / (sums.qq - beta * sums.qp);
-              p.set(i, q.get(i) - beta * p.get(i));
-              lastZ.set(i, z.get(i) - beta * lastZ.get(i));
-              z.set(i, alpha * lastZ.get(i));
+              double scale = sums.get(1) == 0 ? 0 : 1 / Math.sqrt(sums.get(1));
+              double length = sums.get(0) * scale;
+              images.set(latest, i, q.get(i) * scale);
+              directions.set(latest, i, z.get(i) * scale);
+              z.set(i, length * scale * z.get(i));
               x.set(i, x.get(i) + z.get(i));
-              r.set(i, r.get(i) - alpha * p.get(i));
+              r.set(i, r.get(i) - length * scale * q.get(i));
             });
         Reduce.all(
             Input.of(largest.type(), size, i -> Sizes.of(i < n, r.get(i), x.get(i), z.get(i))),
@@ -184,7 +175,22 @@ final class CondensedFactors {
     }
   }
 
-  private static Products productsOf(double q, double r, double p) {
-    return new Products(q * q, q * r, q * p, p * p);
+  /** Takes the earlier images out of q, and their directions out of z. */
+  private static void orthogonalize(F64Array images, F64Array directions, F64Array q, F64Array z) {
+    F64Array shares = F64Array.uninitialized(q.device(), images.extent(0));
+    Gram.of(q.reshape(1, q.length()), images, shares);
+    q.device()
+        .forEach(
+            q.length(),
+            i -> {
+              double image = q.get(i);
+              double direction = z.get(i);
+              for (int k = 0; k < shares.length(); k++) {
+                image -= shares.get(k) * images.get(k, i);
+                direction -= shares.get(k) * directions.get(k, i);
+              }
+              q.set(i, image);
+              z.set(i, direction);
+            });
   }
 }

@@ -5,9 +5,6 @@ import dev.weft.Device;
 import dev.weft.F64Array;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.model.Vectors;
-import dev.weft.parallel.Input;
-import dev.weft.parallel.Monoid;
-import dev.weft.parallel.Reduce;
 import java.util.Arrays;
 import java.util.function.BiPredicate;
 
@@ -29,9 +26,6 @@ public final class QuasiNewton {
 
   /** The pairs are forgotten when this many steps in a row had no curvature. */
   private static final int MAX_SKIPS = 2;
-
-  /** The terms of a product that one thread sums. */
-  private static final int PART = 128;
 
   /** σ. */
   public double scale = 1;
@@ -153,24 +147,10 @@ public final class QuasiNewton {
   /** Each row of a times each row of b. It waits. */
   private double[][] products(F64Array a, F64Array b) {
     int width = (int) b.extent(0);
-    long size = a.extent(1);
     double[][] table = new double[(int) a.extent(0)][width];
     int count = table.length * width;
-    long parts = Math.ceilDiv(size, PART);
-    try (F64Array partial = F64Array.uninitialized(device, count * parts);
-        F64Array sums = F64Array.uninitialized(device, count)) {
-      device.forEach(
-          parts,
-          table.length,
-          width,
-          (part, row, column) -> {
-            double sum = 0;
-            long end = Math.min(size, (part + 1L) * PART);
-            for (long i = (long) part * PART; i < end; i++) sum += a.get(row, i) * b.get(column, i);
-            partial.set((row * width + column) * parts + part, sum);
-          });
-      Input<Long> offsets = Input.of(DType.I64, count + 1L, k -> k * parts);
-      Reduce.segmented(Input.of(partial), offsets, Monoid.sum(DType.F64), sums);
+    try (F64Array sums = F64Array.uninitialized(device, count)) {
+      Gram.of(a, b, sums);
       double[] flat = sums.toArray();
       for (int k = 0; k < count; k++) table[k / width][k % width] = flat[k];
     }

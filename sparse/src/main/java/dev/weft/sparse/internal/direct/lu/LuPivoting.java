@@ -108,7 +108,9 @@ public record LuPivoting(SystemPattern structure, DirectSettings settings, Super
     HostPattern graph = order.symmetrized(structure.columns.pattern);
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(order.columns, order.paired()));
     Balance balance = new Balance(analysis.rowScales, analysis.columnScales, order.columnOfRow());
-    var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), owner);
+    double noise = SupernodalPivots.noise(values.type());
+    var pivots =
+        new SupernodalPivots(structure, graph, shape, balance, values.type(), noise, owner);
     DeviceArray<T> factors = pivots.factor(values, owner);
     if (Analysis.mayFit(order) || Analysis.mayFit(analysis.order())) {
       if (factors == null || !isAccurate(pivots, values, factors, analysis.rowScales)) return null;

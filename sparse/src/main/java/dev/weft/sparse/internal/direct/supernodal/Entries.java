@@ -94,9 +94,13 @@ record Entries(Layout layout, DevicePattern pattern, Lines rows, Lines columns, 
    * Also finds the floors of {@link Panels}. A definite matrix's pivot is measured against its
    * diagonal entry, and an indefinite one's against its row.
    */
-  <T> void load(DeviceArray<T> values, DeviceArray<T> factors, F64Array floors, I32Array flags) {
+  <T> void load(
+      DeviceArray<T> values,
+      DeviceArray<T> factors,
+      double noise,
+      F64Array floors,
+      I32Array flags) {
     DType<T> type = values.type();
-    double noise = SupernodalPivots.noise(type);
     factors.fill(type.zero());
     DeviceArray<T> upper = layout.side(factors, false);
     DeviceArray<T> lower = layout.side(factors, true);

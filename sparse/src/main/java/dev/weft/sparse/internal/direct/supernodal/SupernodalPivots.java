@@ -37,6 +37,7 @@ public final class SupernodalPivots implements Pivots {
   private static final long LEAST_SCRATCH = 1 << 16;
 
   private final int[] columns;
+  private final double noise;
   private final long slots;
   private final long entries;
   private final long scratch;
@@ -52,6 +53,7 @@ public final class SupernodalPivots implements Pivots {
   /**
    * @param graph the symmetric pattern without its diagonal
    * @param balance null for a definite matrix
+   * @param noise the share of what it came from, up to which a pivot is bad
    * @throws IllegalArgumentException if the factor does not fit the device
    */
   public SupernodalPivots(
@@ -60,8 +62,10 @@ public final class SupernodalPivots implements Pivots {
       Supernodes shape,
       @Nullable Balance balance,
       DType<?> type,
+      double noise,
       Owner owner) {
     Device device = owner.device();
+    this.noise = noise;
     columns = shape.columns;
     int sides = balance != null && balance.columnOfRow != null ? 2 : 1;
     slots = sides * Layout.slots(shape, balance != null);
@@ -146,7 +150,7 @@ public final class SupernodalPivots implements Pivots {
     flags.fill(stamp);
     try (F64Array floors = F64Array.uninitialized(device, systems, columns.length);
         var updates = DeviceArray.uninitialized(device, values.type(), sides.extent(0), scratch)) {
-      matrix.load(values, factors, floors, flags);
+      matrix.load(values, factors, noise, floors, flags);
       for (Plan.Launch launch : launches) {
         switch (launch.kind()) {
           case PANELS -> panels.run(launch, sides, floors, flags);

@@ -16,14 +16,14 @@ import dev.weft.sparse.internal.vectors.HostValues;
 public record CholeskyPivoting(SupernodalPivots fixed) implements Pivoting {
   /** Refuses a matrix that is not Hermitian, and a factor that does not fit. */
   public static CholeskyPivoting analyse(
-      SystemPattern structure, DeviceArray<?> values, Owner owner) {
+      SystemPattern structure, DeviceArray<?> values, double noise, Owner owner) {
     HostPattern graph = Symmetry.checkedGraph(structure, values);
     int n = graph.rows();
     int[] columns =
         FillReducingOrder.of(n, graph.starts, graph.indices, SupernodalPivots.goal(owner.device()));
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(columns, new boolean[n]));
     return new CholeskyPivoting(
-        new SupernodalPivots(structure, graph, shape, null, values.type(), owner));
+        new SupernodalPivots(structure, graph, shape, null, values.type(), noise, owner));
   }
 
   @Override

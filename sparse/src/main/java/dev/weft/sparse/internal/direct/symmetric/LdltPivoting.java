@@ -53,8 +53,10 @@ public record LdltPivoting(SystemPattern structure, HostPattern graph, double th
     Goal goal = SupernodalPivots.goal(owner.device());
     PivotOrder order = PivotOrder.ofPaired(rows, scaled, matching.rowOfColumn, goal);
     Supernodes shape = new Supernodes(graph, new SymmetricOrder(order.columns, order.paired()));
+    double noise = SupernodalPivots.noise(values.type());
     Owner attempt = owner.add(Owner.open(owner.device()));
-    var pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), attempt);
+    var pivots =
+        new SupernodalPivots(structure, graph, shape, balance, values.type(), noise, attempt);
     DeviceArray<T> factors = pivots.factor(values, attempt);
     if (factors != null
         && InertiaCheck.holds(
@@ -62,11 +64,10 @@ public record LdltPivoting(SystemPattern structure, HostPattern graph, double th
       return new Chosen<>(pivots, factors, null);
     owner.release(attempt);
 
-    double noise = SupernodalPivots.noise(values.type());
     SymmetricOrder stable = DelayedPivots.order(rows, scaled, graph, shape, threshold, noise);
     if (stable == null) return null;
     shape = new Supernodes(graph, stable);
-    pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), owner);
+    pivots = new SupernodalPivots(structure, graph, shape, balance, values.type(), noise, owner);
     factors = pivots.factor(values, owner);
     return factors == null ? null : new Chosen<>(pivots, factors, null);
   }

@@ -31,7 +31,8 @@ class SupernodalPivotsTest {
         String message =
             assertThrows(
                     IllegalArgumentException.class,
-                    () -> new SupernodalPivots(structure, star, shape, balance, DType.F64, owner))
+                    () ->
+                        new SupernodalPivots(structure, star, shape, balance, DType.F64, 0, owner))
                 .getMessage();
         String terabytes = balance == null ? "4" : "8";
         assertTrue(

@@ -1,0 +1,39 @@
+package dev.weft.optim.internal.kkt;
+
+import dev.weft.DType;
+import dev.weft.Device;
+import dev.weft.F64Array;
+import dev.weft.Unchecked;
+import dev.weft.parallel.Input;
+import dev.weft.parallel.Monoid;
+import dev.weft.parallel.Reduce;
+
+/** The inner products of a few long vectors. */
+@Unchecked
+final class Gram {
+  /** The terms of a product that one thread sums. */
+  private static final int PART = 16;
+
+  private Gram() {}
+
+  /** Sets a vector to each row of a times each row of b. */
+  static void of(F64Array a, F64Array b, F64Array sums) {
+    Device device = a.device();
+    long width = b.extent(0);
+    long size = a.extent(1);
+    long parts = Math.ceilDiv(size, PART);
+    try (F64Array partial = F64Array.uninitialized(device, sums.length() * parts)) {
+      device.forEach(
+          a.extent(0),
+          width,
+          parts,
+          (row, column, part) -> {
+            double sum = 0;
+            for (long i = part; i < size; i += parts) sum += a.get(row, i) * b.get(column, i);
+            partial.set((row * width + column) * parts + part, sum);
+          });
+      Input<Long> offsets = Input.of(DType.I64, sums.length() + 1, k -> k * parts);
+      Reduce.segmented(Input.of(partial), offsets, Monoid.sum(DType.F64), sums);
+    }
+  }
+}
