@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>weft-tensor</artifactId>
-  <description>Lazy fused tensors, dense linear algebra, FFT and NumPy files</description>
+  <description>Lazy fused tensors, dense linear algebra, FFT, and NumPy and safetensors files</description>
 
   <properties>
     <javacpp.version>1.5.13</javacpp.version>
@@ -41,6 +41,11 @@
       <version>${javacpp.version}</version>
       <classifier>${javacpp.platform}</classifier>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
     </dependency>
     <dependency>
       <groupId>com.github.wendykierp</groupId>

@@ -1,10 +1,11 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Lazy fused tensors, dense linear algebra, FFT and NumPy files. */
+/** Lazy fused tensors, dense linear algebra, FFT, and NumPy and safetensors files. */
 @NullMarked
 module dev.weft.tensor {
   requires static org.jspecify;
   requires transitive dev.weft;
+  requires com.google.gson;
   requires org.bytedeco.javacpp;
   requires org.bytedeco.openblas;
   requires JTransforms;

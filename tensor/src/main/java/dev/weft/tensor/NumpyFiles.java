@@ -68,7 +68,7 @@ public final class NumpyFiles {
     NpyFiles.writeArchive(file, values(tensors), Deflater.DEFAULT_COMPRESSION);
   }
 
-  private static Map<String, Value> values(Map<String, Tensor> tensors) {
+  static Map<String, Value> values(Map<String, Tensor> tensors) {
     Map<String, Value> values = new LinkedHashMap<>();
     tensors.forEach((name, x) -> values.put(name, x.value));
     return values;

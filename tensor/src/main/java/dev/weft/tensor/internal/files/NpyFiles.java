@@ -1,19 +1,20 @@
 package dev.weft.tensor.internal.files;
 
+import static dev.weft.tensor.internal.files.TensorFiles.named;
+import static dev.weft.tensor.internal.files.TensorFiles.printable;
+import static dev.weft.tensor.internal.files.TensorFiles.replace;
+
 import dev.weft.Device;
 import dev.weft.Scope;
-import dev.weft.internal.io.AtomicFiles;
 import dev.weft.internal.io.InputFiles;
 import dev.weft.tensor.internal.ops.Value;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.GZIPInputStream;
@@ -96,10 +97,6 @@ public final class NpyFiles {
     }
   }
 
-  private static String printable(String name) {
-    return "%.80s".formatted(name).replaceAll("\\p{C}", "?");
-  }
-
   public static void writeArchive(Path file, Map<String, Value> tensors, int level)
       throws IOException {
     replace(
@@ -113,22 +110,5 @@ public final class NpyFiles {
             }
           }
         });
-  }
-
-  private static void replace(Path file, AtomicFiles.Contents contents) throws IOException {
-    try {
-      AtomicFiles.write(file, contents);
-    } catch (IOException e) {
-      throw named(file.toString(), e);
-    }
-  }
-
-  /**
-   * The file system's own exceptions have the name already, and callers tell them by their class.
-   */
-  private static IOException named(String name, IOException e) {
-    if (e instanceof FileSystemException) return e;
-    return new IOException(
-        name + ": " + Objects.requireNonNullElse(e.getMessage(), "it ends early"), e);
   }
 }

@@ -1,12 +1,13 @@
 package dev.weft.tensor.internal.files;
 
-import dev.weft.DType;
+import static dev.weft.tensor.internal.files.TensorFiles.PIECE_BYTES;
+import static dev.weft.tensor.internal.files.TensorFiles.bytesOf;
+
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Scope;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.layout.Extents;
-import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
 import java.io.EOFException;
@@ -18,8 +19,6 @@ import java.nio.ByteOrder;
 
 /** One array of NumPy's format, moved between a stream and a device in pieces. */
 final class NpyStreams {
-  private static final int PIECE_BYTES = 16 << 20;
-
   private NpyStreams() {}
 
   /**
@@ -64,21 +63,7 @@ final class NpyStreams {
 
   static void write(Value x, OutputStream out) throws IOException {
     out.write(NpyHeader.of(x));
-    try (var _ = Scope.open();
-        DeviceArray<Object> memory = x.borrow()) {
-      DeviceArray<Byte> source =
-          bytesOf(memory.isContiguous() ? memory : Autograd.ignoring(x.device(), memory::copy));
-      byte[] piece = new byte[(int) Math.min(source.length(), PIECE_BYTES)];
-      for (long done = 0; done < source.length(); done += piece.length) {
-        int length = (int) Math.min(piece.length, source.length() - done);
-        source.slice(done, done + length).copyInto(MemorySegment.ofArray(piece).asSlice(0, length));
-        out.write(piece, 0, length);
-      }
-    }
-  }
-
-  private static DeviceArray<Byte> bytesOf(DeviceArray<?> contiguous) {
-    return contiguous.reshape(contiguous.length()).reinterpret(DType.I8);
+    TensorFiles.writeElements(x, out);
   }
 
   private static void reverseWords(byte[] bytes, int length, int wordBytes) {
