@@ -5,6 +5,7 @@ import dev.weft.Fn;
 import dev.weft.Fn2;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.UnaryOp;
+import dev.weft.tensor.internal.nn.Activations;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.UserFunctions;
 
@@ -116,6 +117,21 @@ public final class Elementwise {
   /** {@code 1 / (1 + exp(-x))}. */
   public static Tensor sigmoid(Tensor x) {
     return x.apply(UnaryOp.SIGMOID);
+  }
+
+  /** {@code x * sigmoid(x)} of a real number. Floats of 16 bits are computed in f32. */
+  public static Tensor silu(Tensor x) {
+    return new Tensor(Activations.silu(x.value));
+  }
+
+  /** {@code x * (1 + erf(x / sqrt(2))) / 2}. Floats of 16 bits are computed in f32. */
+  public static Tensor gelu(Tensor x) {
+    return new Tensor(Activations.gelu(x.value));
+  }
+
+  /** Like {@link #gelu}, with {@code tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))} for the erf. */
+  public static Tensor geluTanh(Tensor x) {
+    return new Tensor(Activations.geluTanh(x.value));
   }
 
   /** The sine. */

@@ -15,6 +15,15 @@ public final class Losses {
    * @return a tensor without axes, in the type of the logits
    */
   public static Tensor crossEntropy(Tensor logits, Tensor labels) {
-    return new Tensor(LossOps.crossEntropy(logits.value, labels.value));
+    return new Tensor(LossOps.crossEntropy(logits.value, labels.value, null));
+  }
+
+  /**
+   * Like {@link #crossEntropy(Tensor, Tensor)}, over the rows whose label is not {@code ignored},
+   * such as -100 for padding. The others get a gradient of zero, whatever their logits. If all rows
+   * are ignored, the loss is NaN.
+   */
+  public static Tensor crossEntropy(Tensor logits, Tensor labels, long ignored) {
+    return new Tensor(LossOps.crossEntropy(logits.value, labels.value, ignored));
   }
 }

@@ -53,6 +53,20 @@ public final class RandomTensors {
   }
 
   /**
+   * One i64 class for each row of logits, drawn with the probabilities {@code softmax(logits)}. To
+   * draw several, broadcast the logits along a new first axis.
+   *
+   * @param logits floats with the classes along the last axis. Minus infinity is never drawn. A row
+   *     whose greatest is not finite gives {@link ArithmeticException} at the first wait after use
+   * @return a tensor in the shape of the other axes
+   * @throws IllegalArgumentException without a class, or if the logits are not real floats on this
+   *     source's device
+   */
+  public Tensor categorical(Tensor logits) {
+    return new Tensor(source.categorical(logits.value));
+  }
+
+  /**
    * Floats with each element zero at this rate, and the others divided by {@code 1 - rate}. The
    * mask is never stored. Each call has a new one, and so has each replay of a recorded call.
    *

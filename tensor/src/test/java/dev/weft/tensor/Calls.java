@@ -34,6 +34,7 @@ final class Calls {
           "Sorting argSort lowerBound upperBound",
           "Indexing nonZero",
           "Sets isIn",
+          "RandomTensors categorical",
           "LinearAlgebra rank",
           "Lu permutation keep",
           "Indexed values indices",
@@ -70,6 +71,7 @@ final class Calls {
         Elementwise::exp2,
         Elementwise::expm1,
         Elementwise::sigmoid);
+    each("silu gelu geluTanh", Elementwise::silu, Elementwise::gelu, Elementwise::geluTanh);
     each(
         "log2 log10 log1p erf erfc",
         Elementwise::log2,
@@ -236,6 +238,13 @@ final class Calls {
                 Reductions.logSumExp(a, 1)));
     add("Attention of", (a, b) -> Attention.of(a, b, a.multiply(b)));
     add("Losses crossEntropy", (a, _) -> Losses.crossEntropy(a, places(a)));
+    add("Losses crossEntropy", (a, _) -> Losses.crossEntropy(a, places(a).minimum(9), 9));
+    add(
+        "Normalization layerNorm rmsNorm",
+        (a, b) ->
+            mixed(
+                Normalization.layerNorm(a, b.get(0), b.get(1), 1e-5),
+                Normalization.rmsNorm(a, b.get(2), 1e-5)));
     add(
         "Scans cumulativeSum inclusive exclusive",
         (a, b) ->
@@ -305,6 +314,12 @@ final class Calls {
                 corner(b, 6, 18).reshape(6, 2, 3, 3),
                 PatchOptions.defaults().withPadding(1).withStride(2)));
     Patches patches = Patches.of(Host.shape(3, 2), PatchOptions.defaults().withDilation(2));
+    PatchOptions overlapping = PatchOptions.defaults().withStride(2, 1).withPadding(1);
+    add(
+        "Pooling max average",
+        (a, b) ->
+            Pooling.max(a, Host.shape(3, 2), overlapping)
+                .add(Pooling.average(b, Host.shape(3, 2), overlapping)));
     add("Patches unwrap wrap", (a, _) -> patches.wrap(patches.unwrap(a), a.shape()));
   }
 

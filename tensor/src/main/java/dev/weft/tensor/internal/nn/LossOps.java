@@ -1,5 +1,7 @@
 package dev.weft.tensor.internal.nn;
 
+import static dev.weft.tensor.internal.ops.ElementwiseOps.orZero;
+
 import dev.weft.DType;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.ops.Autograd;
@@ -13,12 +15,14 @@ import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.reductions.Means;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Loss functions, each with a gradient rule of its own. */
 public final class LossOps {
   private LossOps() {}
 
-  public static Value crossEntropy(Value logits, Value labels) {
+  public static Value crossEntropy(Value logits, Value labels, @Nullable Long ignored) {
     Checks.requireSameDevice(logits, labels);
     Checks.requireIntegers("labels", labels);
     if (!logits.type().isFloatingPoint() || logits.rank() == 0 || logits.extent(-1) == 0)
@@ -30,32 +34,51 @@ public final class LossOps {
     return Results.scoped(
         () -> {
           Value wide = logits.as(logits.type().widened());
-          Value label = checked(labels, classes).expandDims(-1);
+          Value label = checked(labels, classes, ignored).expandDims(-1);
           Value logs = Autograd.ignoring(wide.device(), () -> Softmax.of(wide, -1, true));
-          Value loss = IndexOps.gather(logs, IndexOps.inLines(logs, logs.rank() - 1, label));
-          Value mean = Means.mean(loss).negate();
-          Autograd.addRule(mean, rule -> define(rule, wide, logs, label, rows));
+          Value place = ignored == null ? label : label.maximum(0);
+          Value loss = IndexOps.gather(logs, IndexOps.inLines(logs, logs.rank() - 1, place));
+          if (ignored == null) {
+            Value mean = Means.mean(loss).negate();
+            Autograd.addRule(mean, rule -> define(rule, wide, logs, label, g -> g.divide(rows)));
+            return mean.as(logits.type());
+          }
+          Value counts = label.greaterOrEqual(0);
+          Value count = counts.sum().cast(wide.type());
+          Value mean = Means.mean(orZero(counts, loss)).divide(count.divide(-rows));
+          Autograd.addRule(
+              mean,
+              rule -> {
+                Value divisor = rule.save(count);
+                Value counted = rule.save(counts);
+                define(rule, wide, logs, label, g -> orZero(counted, g.divide(divisor)));
+              });
           return mean.as(logits.type());
         });
   }
 
-  private static void define(Rule rule, Value logits, Value logSoftmax, Value labels, double rows) {
+  private static void define(
+      Rule rule, Value logits, Value logSoftmax, Value labels, UnaryOperator<Value> ofRows) {
     Value logs = rule.save(logSoftmax);
     Value label = rule.save(labels);
     rule.propagate(
         logits,
         g -> {
           Value wanted = CreationOps.range(g.device(), logs.extent(-1)).equalTo(label);
-          return ElementwiseOps.chain(g.divide(rows), logs.exp().subtract(wanted.cast(g.type())));
+          return ElementwiseOps.chain(ofRows.apply(g), logs.exp().subtract(wanted.cast(g.type())));
         });
   }
 
-  private static Value checked(Value labels, long classes) {
+  /** An ignored label becomes -1. */
+  private static Value checked(Value labels, long classes, @Nullable Long ignored) {
+    boolean ignores = ignored != null;
+    long skipped = ignored == null ? 0 : ignored;
     return UserFunctions.map(
         labels.as(ElementType.I64),
         DType.I64,
         DType.I64,
         label -> {
+          if (ignores && label == skipped) return -1L;
           if (label < 0 || label >= classes)
             throw new IndexOutOfBoundsException(
                 "The label " + label + " is not one of " + classes + " classes");

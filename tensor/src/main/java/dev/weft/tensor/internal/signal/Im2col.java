@@ -91,12 +91,12 @@ public final class Im2col {
     return x;
   }
 
-  private long elements() {
+  long elements() {
     return Arrays.stream(steps).mapToLong(Step::window).reduce(1, (a, b) -> a * b);
   }
 
   /** Three axes, of which the first may be of one element. */
-  private Axis[] axes(long[] shape) {
+  Axis[] axes(long[] shape) {
     Axis[] axes = new Axis[Windows.MAX_AXES];
     Arrays.fill(axes, new Axis(new Step(1, 1, 1, 0), 1, 1));
     for (int back = 1; back <= steps.length; back++) {

@@ -7,6 +7,7 @@ import static dev.weft.tensor.internal.elements.ElementType.F64;
 import static dev.weft.tensor.internal.elements.ElementType.I64;
 
 import dev.weft.CounterRandom;
+import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.Fn2;
 import dev.weft.I64Array;
@@ -15,11 +16,14 @@ import dev.weft.Kernels;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.layout.Extents;
+import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Results;
+import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
+import dev.weft.tensor.internal.reductions.ReductionOps;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.sorting.SortOps;
 import java.io.Serializable;
@@ -79,10 +83,7 @@ public final class RandomSource {
   public Value dropout(Value x, double rate) {
     if (!(rate >= 0 && rate <= 1))
       throw new IllegalArgumentException("The rate " + rate + " is not from 0 to 1");
-    if (!x.type().isFloatingPoint()) throw Checks.mismatch("dropout takes real floats", x);
-    if (!x.device().equals(device))
-      throw new IllegalArgumentException(
-          x.signature() + " is on " + x.device() + ", but the random numbers are on " + device);
+    requireFloatsHere("dropout", x);
     if (rate == 0) return x.copy();
     long threshold = Math.round(rate * (1 << Short.SIZE));
     // Four neighbours, which a thread computes together, share one round of the generator.
@@ -96,6 +97,40 @@ public final class RandomSource {
           Value kept = drawOnDevice(BOOL, x.shape(), keeps);
           return ElementwiseOps.orZero(kept, x.multiply(rate == 1 ? 0 : 1 / (1 - rate)));
         });
+  }
+
+  /** The class that is greatest once Gumbel's noise is added. */
+  public Value categorical(Value logits) {
+    requireFloatsHere("categorical", logits);
+    if (logits.rank() == 0 || logits.extent(-1) == 0)
+      throw Checks.mismatch("The logits must be for at least one class", logits);
+    return Results.scoped(
+        () -> Autograd.ignoring(device, () -> noisyMaximum(Autograd.detach(logits))));
+  }
+
+  private Value noisyMaximum(Value logits) {
+    // Large logits would round the noise away.
+    Value peak = UserFunctions.map(logits.max(-1), DType.F64, DType.F64, RandomSource::finite);
+    Value noise = draw(F64, logits.shape(), RandomSource::gumbel);
+    return ReductionOps.argMax(logits.subtract(peak.expandDims(-1)).add(noise), -1);
+  }
+
+  private static double finite(double peak) {
+    if (!Double.isFinite(peak))
+      throw new ArithmeticException("No class can be drawn from logits whose greatest is " + peak);
+    return peak;
+  }
+
+  private static double gumbel(CounterRandom random, long index) {
+    double inside = ((double) (random.longAt(index) >>> 12) + 0.5) * 0x1p-52;
+    return -StrictMath.log(-StrictMath.log(inside));
+  }
+
+  private void requireFloatsHere(String function, Value x) {
+    if (!x.type().isFloatingPoint()) throw Checks.mismatch(function + " takes real floats", x);
+    if (!x.device().equals(device))
+      throw new IllegalArgumentException(
+          x.signature() + " is on " + x.device() + ", but the random numbers are on " + device);
   }
 
   /** Counts down from -1, so as not to meet the streams that the host counts. */

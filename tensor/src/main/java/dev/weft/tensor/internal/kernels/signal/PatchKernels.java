@@ -61,7 +61,7 @@ public final class PatchKernels {
             });
   }
 
-  private static boolean contains(Axis axis, int position) {
+  static boolean contains(Axis axis, int position) {
     return position >= 0 && position < axis.extent;
   }
 
