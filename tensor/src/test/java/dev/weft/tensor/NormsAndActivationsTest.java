@@ -31,10 +31,10 @@ class NormsAndActivationsTest {
   @OnEveryDevice
   void normsMatchTheirFormulas(Device device) {
     int half = TestDevices.size(device, 2049, 35);
-    Host weight = Host.signed(2, 2 * half);
+    Host weight = Host.signed(2, 2L * half);
     for (ScalarType type : FLOATS) {
       // The squares, and their sums, are far beyond the range of f16, or of f32.
-      Host x = Host.signed(1, 3, 2 * half).map(v -> (v + 1) * (type == F32 ? 0x1p100 : 1024));
+      Host x = Host.signed(1, 3, 2L * half).map(v -> (v + 1) * (type == F32 ? 0x1p100 : 1024));
       Tensor input = x.strided(device, type);
       Tensor w = weight.on(device, F32);
       Tensor layer = Normalization.layerNorm(input, w, weight.map(_ -> 3).on(device, type), 0.25);

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -35,7 +36,7 @@ public final class SafetensorsReader implements AutoCloseable {
   public SafetensorsReader(Path given) throws IOException {
     path = Files.isDirectory(given) ? inFolder(given) : given;
     try {
-      if (path.toString().endsWith(".json")) addShards();
+      if (path.toString().toLowerCase(Locale.ROOT).endsWith(".json")) addShards();
       else add(path, _ -> true);
     } catch (IOException | RuntimeException e) {
       arena.close();
