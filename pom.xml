@@ -32,6 +32,7 @@
   </modules>
 
   <properties>
+    <gson.version>2.13.2</gson.version>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <junit.version>6.1.3</junit.version>

@@ -45,7 +45,7 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
+      <version>${gson.version}</version>
     </dependency>
     <dependency>
       <groupId>com.github.wendykierp</groupId>

@@ -8,7 +8,9 @@ import dev.weft.optim.modeling.Model;
 import dev.weft.optim.modeling.Variables;
 import dev.weft.sparse.lu.ComputeMode;
 import dev.weft.testing.OnFastDevices;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** Problems that are large enough for the condensed form. LDLᵀ would be one more analysis. */
 class CondensedTest {
@@ -56,16 +58,33 @@ class CondensedTest {
     assertEquals(1, solution.freshFactorizations());
   }
 
-  /** Second differences have singular values down to 1e-6, which δ hides. */
+  /** Second differences have small singular values. With each chain's own length, δ hides many. */
   @OnFastDevices
   void nearlyDependentConstraintsAreLeftToLdlt(Device device) {
+    int chains = 100;
+    int longest = 1500;
     Model model = new Model();
-    Variables x = model.variables(N + 1).fix(0, 0).fix(N, 0);
-    model.minimize(N + 1, i -> x.get(i) * x.get(i));
-    model.constraints(N - 1, i -> x.get(i) - 2 * x.get(i + 1) + x.get(i + 2)).equalTo(-2.0 / N / N);
+    Variables x = model.variables(chains, longest + 1);
+    IntUnaryOperator length = chain -> longest - 10 * chain;
+    for (int c = 0; c < chains; c++)
+      x.fix(c * (longest + 1), 0).fix(c * (longest + 1) + length.applyAsInt(c), 0);
+    model.minimize(x.count(), i -> x.get(i) * x.get(i));
+    int[] middles =
+        IntStream.range(0, x.count())
+            .filter(k -> k % (longest + 1) > 0)
+            .filter(k -> k % (longest + 1) < length.applyAsInt(k / (longest + 1)))
+            .toArray();
+    model
+        .constraints(
+            middles.length,
+            k -> x.get(middles[k] - 1) - 2 * x.get(middles[k]) + x.get(middles[k] + 1))
+        .equalTo(-2e-6);
     Solution solution = solve(model, device, InteriorPointOptions.defaults());
     double[] found = x.valuesIn(solution);
-    for (int i = 0; i <= N; i++) assertEquals((double) i * (N - i) / N / N, found[i], 1e-6);
+    for (int k : middles) {
+      int i = k % (longest + 1);
+      assertEquals(1e-6 * i * (length.applyAsInt(k / (longest + 1)) - i), found[k], 1e-7);
+    }
     assertTrue(solution.freshFactorizations() > 1 && solution.iterations() < 4);
   }
 

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The norms of a transformer, with PyTorch's meanings. They work along the last axes of {@code x},
  * as many as the weight has. The result has the shape and type of {@code x}. Floats of 16 bits are
- * computed and summed in f32, and f32 is summed in f64.
+ * computed in f32. No square overflows.
  *
  * <p>They throw {@link IllegalArgumentException} unless all operands are real floats on one device,
  * the weight and bias have the shape of those axes, and epsilon is finite and not negative.

@@ -46,6 +46,19 @@ class NormsAndActivationsTest {
   }
 
   @OnEveryDevice
+  void normsAreRightWhereTheSquaresLeaveTheRange(Device device) {
+    for (ScalarType type : List.of(BF16, F32, F64)) {
+      for (int sign : new int[] {1, -1}) {
+        double scale = Math.scalb(1.0, sign * (type == F64 ? 900 : 100));
+        Tensor x = Host.vector(-scale, 7 * scale).on(device, type);
+        Tensor ones = Host.vector(1, 1).on(device, type);
+        Host.vector(-1, 1).assertNear(Normalization.layerNorm(x, ones, null, 0), "layer");
+        Host.vector(-0.2, 1.4).assertNear(Normalization.rmsNorm(x, ones, 0), "rms");
+      }
+    }
+  }
+
+  @OnEveryDevice
   void normsOfEqualElementsAndOfNone(Device device) {
     Tensor ones = Host.vector(1, 1, 1).on(device, F32);
     Host.vector(0, 0, 0).assertIs(Normalization.layerNorm(ones.multiply(1000.1), ones, null, 1e-5));

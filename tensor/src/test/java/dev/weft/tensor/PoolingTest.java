@@ -29,6 +29,13 @@ class PoolingTest {
     }
   }
 
+  @OnEveryDevice
+  void windowsLieSideBySideByDefault(Device device) {
+    Tensor x = Host.vector(1, 4, 2, 3, 9).on(device, F32);
+    Host.vector(4, 3).assertIs(Pooling.max(x, 2));
+    Host.vector(2.5, 2.5).assertIs(Pooling.average(x, 2));
+  }
+
   /** The elements have many ties. */
   private static void check(
       Device device,

@@ -1,20 +1,18 @@
 package dev.weft.tensor.internal.nn;
 
-import static dev.weft.tensor.internal.elements.ElementType.F32;
-import static dev.weft.tensor.internal.elements.ElementType.F64;
-
+import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
 import dev.weft.tensor.internal.reductions.Means;
+import dev.weft.tensor.internal.reductions.Norms;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Layer and RMS norms, in plain operations that a scheduler can fuse. */
+/** Layer and RMS norms. */
 public final class NormalizationOps {
   private NormalizationOps() {}
 
@@ -34,19 +32,15 @@ public final class NormalizationOps {
       throw new IllegalArgumentException("Epsilon must be finite and not negative, not " + epsilon);
     int[] axes = IntStream.range(first, x.rank()).toArray();
     ElementType working = x.type().widened();
-    ElementType sums = working == x.type() ? F64 : F32;
     return Results.scoped(
         () -> {
           Value y = x.as(working);
-          if (centred) y = y.subtract(mean(y.as(sums), axes).as(working));
-          Value wide = y.as(sums);
-          Value scale = mean(wide.multiply(wide), axes).add(epsilon).apply(UnaryOp.RSQRT);
-          y = y.multiply(scale.as(working)).multiply(weight.as(working));
+          if (centred) y = y.subtract(Views.restored(Means.mean(y, axes).eval(), x, axes));
+          // The root of the mean square fits the type, where the squares may not.
+          Value root = Norms.euclidean(y, axes, Means.count(x, axes));
+          Value size = root.apply(BinaryOp.HYPOT, root.scalar(Math.sqrt(epsilon))).eval();
+          y = y.divide(Views.restored(size, x, axes)).multiply(weight.as(working));
           return (bias == null ? y : y.add(bias.as(working))).as(x.type());
         });
-  }
-
-  private static Value mean(Value x, int[] axes) {
-    return Views.restored(x.sum(axes).divide(Means.count(x, axes)), x, axes);
   }
 }
