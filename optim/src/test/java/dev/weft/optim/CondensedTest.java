@@ -81,9 +81,11 @@ class CondensedTest {
         .equalTo(-2e-6);
     Solution solution = solve(model, device, InteriorPointOptions.defaults());
     double[] found = x.valuesIn(solution);
+    // A violation moves a chain's middle by length² / 8 times itself. The options allow 1e-8.
+    double error = 1e-11 * longest * longest / 8;
     for (int k : middles) {
       int i = k % (longest + 1);
-      assertEquals(1e-6 * i * (length.applyAsInt(k / (longest + 1)) - i), found[k], 1e-7);
+      assertEquals(1e-6 * i * (length.applyAsInt(k / (longest + 1)) - i), found[k], error);
     }
     assertTrue(solution.freshFactorizations() > 1 && solution.iterations() < 4);
   }

@@ -198,7 +198,7 @@ final class Plan {
   /** Gives the scratch memory that its parts take, from {@code at} on. */
   private long addScatter(int pivot, long at, long free) {
     int from = usesDone[pivot];
-    long uses = usesEnd[pivot] - from;
+    long uses = (long) usesEnd[pivot] - from;
     int length = shape.length(shape.supernodeOf[pivot]);
     int count =
         (int) Math.min(Math.min(uses / 16, (long) (4 * Math.sqrt((double) uses))), free / length);
