@@ -38,7 +38,9 @@ public final class FillReducingOrder {
       case LEAST_FILL -> choose(graph, /* avoidsChains= */ false, Score.values());
       case SHORT_CHAINS -> choose(graph, /* avoidsChains= */ true, Score.SHARED_FILL);
       case SHORTEST_CHAINS ->
-          graph.edges() <= FEW_EDGES / 4 || hasEvenDegrees(graph) ? quickest(graph) : of(graph, Goal.SHORT_CHAINS);
+          graph.edges() <= FEW_EDGES / 4 || hasEvenDegrees(graph)
+              ? quickest(graph)
+              : of(graph, Goal.SHORT_CHAINS);
     };
   }
 
