@@ -145,7 +145,7 @@ final class NewtonSystem {
 
   /** With a barrier, more steps always follow a large one, and mend its error. */
   private boolean solve(F64Array b, F64Array x) {
-    return factors.solve(b, x, at.hasBarrier ? 1e-5 : 1e-9);
+    return factors.solve(b, x, /* isPassing= */ at.hasBarrier);
   }
 
   private double raise(double failed) {

@@ -34,7 +34,18 @@ final class CondensedFactors {
   private static final double PRIMAL_TOLERANCE = 1e-8;
   private static final double ROUNDING = 1e-16;
 
+  /** The relative error of the variables at which a solve stops, and one that others follow. */
+  private static final double ACCURACY = 1e-9;
+
+  private static final double PASSING_ACCURACY = 1e-5;
+
   private static final int MAX_STEPS = 30;
+
+  /**
+   * Near a degenerate optimum the residuals become small, but the multipliers never settle. So many
+   * such solves are taken as they are, which costs less than the analysis for LDLᵀ.
+   */
+  private static final int MAX_UNSETTLED = 30;
 
   private final CondensedMatrix matrix;
   private final int n;
@@ -42,6 +53,7 @@ final class CondensedFactors {
   private final KktFactors.Counts counts;
   private @Nullable SparseCholesky<Double> cholesky;
   private boolean shifted;
+  private int unsettled;
 
   /**
    * The largest residuals and unknowns, in the rows of the variables and of the multipliers.
@@ -70,16 +82,19 @@ final class CondensedFactors {
       return Double.isFinite(dual + primal + variable + multiplier);
     }
 
-    /**
-     * A small backward error is not enough. δ errs by its product with the multipliers, which must
-     * not excuse the constraints. And where those are nearly dependent, small residuals hide large
-     * errors, which show in the next change that the last step's gain predicts.
-     */
-    boolean areAccurate(Sizes before, double accuracy) {
-      double gain = primal == 0 ? 0 : Math.min(1, primal / before.primal);
+    /** δ errs by its product with the multipliers, which must not excuse the constraints. */
+    boolean haveSmallResiduals() {
       return Math.max(dual, primal) <= TOLERANCE * Math.max(variable, multiplier)
-          && primal <= PRIMAL_TOLERANCE * variable + ROUNDING * multiplier
-          && gain * change <= accuracy * variable + ROUNDING * multiplier;
+          && primal <= PRIMAL_TOLERANCE * variable + ROUNDING * multiplier;
+    }
+
+    /**
+     * Where constraints are nearly dependent, small residuals hide large errors. They show in the
+     * next change that the last step's gain predicts.
+     */
+    boolean haveSettled(Sizes before, double accuracy) {
+      double gain = primal == 0 ? 0 : Math.min(1, primal / before.primal);
+      return gain * change <= accuracy * variable + ROUNDING * multiplier;
     }
   }
 
@@ -121,9 +136,10 @@ final class CondensedFactors {
    * The generalized conjugate residual method: each step minimizes the residual along all
    * directions so far. It waits once a step, and gives false if they do not reach the tolerance.
    */
-  boolean solve(F64Array b, F64Array x, double accuracy) {
+  boolean solve(F64Array b, F64Array x, boolean isPassing) {
     Device device = b.device();
     long size = b.length();
+    double accuracy = isPassing ? PASSING_ACCURACY : ACCURACY;
     try (var _ = Scope.open()) {
       F64Array directions = F64Array.uninitialized(device, MAX_STEPS, size);
       // The directions' products with K, which are made orthonormal.
@@ -167,11 +183,11 @@ final class CondensedFactors {
             largest);
         Sizes sizes = largest.get(0);
         if (!sizes.areFinite()) return false;
-        if (sizes.areAccurate(before, accuracy)) return true;
+        if (sizes.haveSmallResiduals() && sizes.haveSettled(before, accuracy)) return true;
         before = sizes;
         counts.refinementSteps++;
       }
-      return false;
+      return isPassing && before.haveSmallResiduals() && unsettled++ < MAX_UNSETTLED;
     }
   }
 

@@ -81,11 +81,11 @@ public final class KktFactors {
   /**
    * After a factorization that gave {@code UP}. False if the solution is of no use.
    *
-   * @param accuracy the relative error of the variables at which an iterative solve may stop
+   * @param isPassing whether more steps follow, which mend this one's error
    */
-  public boolean solve(F64Array b, F64Array x, double accuracy) {
+  public boolean solve(F64Array b, F64Array x, boolean isPassing) {
     if (isCondensed && condensed != null) {
-      if (condensed.solve(b, x, accuracy)) return true;
+      if (condensed.solve(b, x, isPassing)) return true;
       condensed = null;
       if (indefinite.factor() != Curvature.UP) return false;
     }
