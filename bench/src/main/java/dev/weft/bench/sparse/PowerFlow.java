@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Optimal power flow to the default tolerance, from a grid that has been read: the model, the
@@ -84,7 +85,8 @@ public record PowerFlow(String name, String grid, double cost, int copies, doubl
   }
 
   /** Like grids have nothing to trade, so each costs what it would alone. */
-  private void check(Solution solution) {
+  private void check(@Nullable Solution solution) {
+    if (solution == null) throw new WrongResultException("nothing was solved");
     if (solution.status() != SolutionStatus.OPTIMAL
         || !(Math.abs(solution.objective() / copies / cost - 1) < 1e-4))
       throw new WrongResultException(solution.status() + " at a cost of " + solution.objective());
