@@ -42,8 +42,8 @@ final class CondensedFactors {
   private static final int MAX_STEPS = 30;
 
   /**
-   * Near a degenerate optimum the residuals become small, but the multipliers never settle. So many
-   * such solves are taken as they are, which costs less than the analysis for LDLᵀ.
+   * Near a degenerate optimum the residuals become small, but the multipliers never settle. A GPU
+   * takes so many such solves as they are, which costs it less than the host's analysis for LDLᵀ.
    */
   private static final int MAX_UNSETTLED = 30;
 
@@ -187,7 +187,10 @@ final class CondensedFactors {
         before = sizes;
         counts.refinementSteps++;
       }
-      return isPassing && before.haveSmallResiduals() && unsettled++ < MAX_UNSETTLED;
+      return isPassing
+          && device.capabilities().hardwareLanes()
+          && before.haveSmallResiduals()
+          && unsettled++ < MAX_UNSETTLED;
     }
   }
 
