@@ -9,6 +9,7 @@ import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
 import dev.weft.sparse.CsrMatrix;
+import dev.weft.sparse.lu.ComputeMode;
 import dev.weft.sparse.lu.LuOptions;
 import dev.weft.sparse.lu.LuStatus;
 import dev.weft.sparse.lu.SparseCholesky;
@@ -188,7 +189,7 @@ final class CondensedFactors {
         counts.refinementSteps++;
       }
       return isPassing
-          && device.capabilities().hardwareLanes()
+          && ComputeMode.of(device, device) == ComputeMode.GPU
           && before.haveSmallResiduals()
           && unsettled++ < MAX_UNSETTLED;
     }
