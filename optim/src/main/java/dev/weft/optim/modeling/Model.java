@@ -49,7 +49,7 @@ public final class Model {
   }
 
   /** Adds a term to the objective. */
-  public void minimize(Expression term) {
+  public void minimize(Formula term) {
     minimize(1, _ -> term.value());
   }
 
@@ -59,7 +59,7 @@ public final class Model {
   }
 
   /** Adds one constraint. */
-  public Constraints constraint(Expression term) {
+  public Constraints constraint(Formula term) {
     return constraints(1, _ -> term.value());
   }
 

@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /** A single term, under the rules of {@link Term}. */
 @FunctionalInterface
-public interface Expression extends Serializable {
+public interface Formula extends Serializable {
   /** The term's value. */
   double value();
 }
