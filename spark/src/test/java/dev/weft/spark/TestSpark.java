@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -60,12 +61,17 @@ final class TestSpark {
   /** A value from each executor, by its process id. */
   static <T> Map<Long, T> onEachExecutor(Function0<T> probe) {
     awaitExecutors();
-    // Spark deals tasks out in turn.
-    Map<Long, T> found =
-        cluster()
-            .parallelize(Collections.nCopies(SLOTS, 0), SLOTS)
-            .mapToPair(_ -> new Tuple2<>(ProcessHandle.current().pid(), probe.call()))
-            .collectAsMap();
+    // Spark deals tasks out in turn, but a failed job's tasks may still fill an executor.
+    Map<Long, T> found = new HashMap<>();
+    await(
+        () -> {
+          found.putAll(
+              cluster()
+                  .parallelize(Collections.nCopies(SLOTS, 0), SLOTS)
+                  .mapToPair(_ -> new Tuple2<>(ProcessHandle.current().pid(), probe.call()))
+                  .collectAsMap());
+          return found.size() >= EXECUTORS;
+        });
     assertEquals(EXECUTORS, found.size());
     return found;
   }
