@@ -43,7 +43,8 @@ module dev.weft {
       dev.weft.sparse;
   exports dev.weft.internal.lang to
       dev.weft.geometry,
-      dev.weft.optim;
+      dev.weft.optim,
+      dev.weft.tensor;
   exports dev.weft.internal.runtime to
       dev.weft.cli;
   exports dev.weft.internal.process to

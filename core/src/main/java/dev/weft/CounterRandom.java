@@ -31,6 +31,11 @@ public final class CounterRandom {
 
   /** 64 uniform bits. */
   public long longAt(long index) {
+    return bitsAt(index, false);
+  }
+
+  /** One half of the generator's 128 bits. */
+  private long bitsAt(long index, boolean latter) {
     int a = (int) index;
     int b = (int) (index >>> 32);
     int c = (int) stream;
@@ -44,7 +49,7 @@ public final class CounterRandom {
       c = (int) (first >>> 32) ^ d ^ ((int) (seed >>> 32) + round * 0xBB67AE85);
       d = (int) first;
     }
-    return (long) a << 32 | Integer.toUnsignedLong(b);
+    return (long) (latter ? c : a) << 32 | Integer.toUnsignedLong(latter ? d : b);
   }
 
   /** 32 uniform bits. */
@@ -60,5 +65,55 @@ public final class CounterRandom {
   /** Uniform in [0, 1). */
   public double doubleAt(long index) {
     return (double) (longAt(index) >>> 11) * 0x1p-53;
+  }
+
+  /**
+   * Normal, with mean 0 and variance 1, and within 6.8 of zero. Four neighbours draw on the bits of
+   * {@code index / 4}, so a thread that computes them together runs the generator once.
+   */
+  public float normalAt(long index) {
+    // Box and Muller's transform, from operations that every device rounds alike.
+    long bits = bitsAt(index >>> 2, (index & 2) != 0);
+    float uniform = Math.fma((float) (int) (bits >>> 33), 0x1p-31f, 0x1p-33f);
+    float radius = (float) Math.sqrt(-2 * log(uniform));
+    float angle = (float) (int) bits * (float) (Math.PI * 0x1p-32);
+    if ((index & 1) != 0) return radius * sin(angle);
+    return ((bits & (1L << 32)) == 0 ? radius : -radius) * cos(angle);
+  }
+
+  // Taylor's series, up to a right angle.
+
+  private static float sin(float angle) {
+    float square = angle * angle;
+    float sum = Math.fma(-1f / 39_916_800, square, 1f / 362_880);
+    sum = Math.fma(sum, square, -1f / 5040);
+    sum = Math.fma(sum, square, 1f / 120);
+    sum = Math.fma(sum, square, -1f / 6);
+    return Math.fma(sum * square, angle, angle);
+  }
+
+  private static float cos(float angle) {
+    float square = angle * angle;
+    float sum = Math.fma(1f / 479_001_600, square, -1f / 3_628_800);
+    sum = Math.fma(sum, square, 1f / 40_320);
+    sum = Math.fma(sum, square, -1f / 720);
+    sum = Math.fma(sum, square, 1f / 24);
+    sum = Math.fma(sum, square, -1f / 2);
+    return Math.fma(sum, square, 1);
+  }
+
+  /** Of a normal positive number, by a least-squares fit between the roots of a half and of two. */
+  private static float log(float x) {
+    int bits = Float.floatToRawIntBits(x);
+    int exponent = (bits - 0x3F3504F3) >> 23;
+    float f = Float.intBitsToFloat(bits - (exponent << 23)) - 1;
+    float sum = Math.fma(0.090042025f, f, -0.14257795f);
+    sum = Math.fma(sum, f, 0.1480646f);
+    sum = Math.fma(sum, f, -0.16575047f);
+    sum = Math.fma(sum, f, 0.19973105f);
+    sum = Math.fma(sum, f, -0.2500161f);
+    sum = Math.fma(sum, f, 0.3333366f);
+    sum = Math.fma(sum, f, -0.49999994f);
+    return Math.fma((float) exponent, 0.6931472f, Math.fma(sum * f, f, f));
   }
 }

@@ -12,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -81,6 +82,33 @@ public final class Tape implements AutoCloseable {
    */
   public <A extends DeviceArray<?>> A gradient(A array) {
     return over(array, mode.adjoint(array.handle().identity(), array.memory.offset()));
+  }
+
+  /**
+   * For a rule: offers the first share of a gradient in memory of its own, which saves zeroing the
+   * gradient and adding to it. The tape takes that memory if nothing has reached the gradient yet,
+   * and the array is all of its own memory.
+   *
+   * @param share is called only then. It gives a new contiguous array of the same type and length,
+   *     which the tape may write
+   * @return false if the rule must add its share to the {@linkplain #gradient gradient} instead
+   */
+  public <T> boolean offerGradient(DeviceArray<T> array, Supplier<DeviceArray<T>> share) {
+    if (!array.isContiguous()) return false;
+    Use start = new Use(array.handle().identity(), array.memory.offset(), false);
+    return mode.offerAdjoint(
+        new Step.Span(start, array.length() * array.type.bytes()),
+        () -> {
+          DeviceArray<T> first = share.get();
+          Use place = runtime.use(first.memory, true, "The tape");
+          if (!first.isContiguous()
+              || first.length() != array.length()
+              || !first.type.equals(array.type)
+              || place.offset() != 0
+              || tracks(first))
+            throw new IllegalArgumentException(first + " cannot be the gradient of " + array);
+          return first.memory;
+        });
   }
 
   /**

@@ -303,12 +303,12 @@ public final class Elementwise {
    *     does not hold is a kernel's fault
    */
   public static <A, R> Tensor map(Tensor x, DType<A> argument, DType<R> result, Fn<A, R> function) {
-    return new Tensor(UserFunctions.map(x.value, argument, result, function));
+    return Tensor.calling(UserFunctions.map(x.value, argument, result, function));
   }
 
   /** Like {@link #map}, for pairs of elements. */
   public static <A, R> Tensor combine(
       Tensor a, Tensor b, DType<A> argument, DType<R> result, Fn2<A, A, R> function) {
-    return new Tensor(UserFunctions.combine(a.value, b.value, argument, result, function));
+    return Tensor.calling(UserFunctions.combine(a.value, b.value, argument, result, function));
   }
 }

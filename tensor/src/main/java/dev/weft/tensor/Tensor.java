@@ -44,13 +44,20 @@ import java.util.stream.Stream;
  * numbers have no order.
  *
  * <p>A reduction such as {@link #sum} removes the axes that it combines. It computes a lazy operand
- * as it reads it.
+ * as it reads it, and can share a kernel with what uses its result.
  */
 public final class Tensor implements Scoped {
   final Value value;
 
   Tensor(Value value) {
     this.value = value;
+    value.handOver();
+  }
+
+  /** The result of a user's function. */
+  static Tensor calling(Value value) {
+    value.identity().markCallsUser();
+    return new Tensor(value);
   }
 
   /**

@@ -66,6 +66,6 @@ public final class Tensors {
    */
   public static <T> Tensor generate(
       Device device, DType<T> type, IndexFn<T> element, long... shape) {
-    return new Tensor(UserFunctions.generate(device, type, element, shape));
+    return Tensor.calling(UserFunctions.generate(device, type, element, shape));
   }
 }

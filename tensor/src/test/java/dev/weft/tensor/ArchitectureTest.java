@@ -17,8 +17,9 @@ class ArchitectureTest {
         kernels.batched: elements layout
         kernels.signal: options elements kernels
         kernels.products: elements layout kernels
+        kernels.reductions: kernels
         vendor: elements layout kernels
-        schedule: elements layout kernels kernels.products
+        schedule: elements layout kernels kernels.products kernels.reductions
         graph: elements layout kernels kernels.products schedule
         ops: options elements layout kernels schedule graph
         reductions: options elements layout kernels graph ops

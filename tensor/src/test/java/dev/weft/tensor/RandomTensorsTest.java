@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +27,7 @@ class RandomTensorsTest {
     for (ScalarType type : List.of(BOOL, U8, BF16, F32, COMPLEX128))
       drawn.add(random.uniform(type, count));
     drawn.addAll(List.of(random.normal(F64, count), random.integers(-3, 4, count)));
+    drawn.add(random.normal(F32, count));
     Tensor.evalAll(drawn.toArray(Tensor[]::new));
     return drawn;
   }
@@ -38,12 +40,36 @@ class RandomTensorsTest {
       assertArrayEquals(expected.get(i).toComplexArray(), found.get(i).toComplexArray());
   }
 
+  @OnFastDevices
+  void normalFloatsFollowTheirDistributionAndNotEachOther(Device device) {
+    int count = 1 << 20;
+    double[] x = RandomTensors.of(device, 3).normal(F32, count).toDoubleArray();
+    double allowed = 4.5 / Math.sqrt(count);
+    for (int lag = 1; lag <= 4; lag++) {
+      double products = 0;
+      double squares = 0;
+      for (int i = lag; i < count; i++) {
+        products += x[i] * x[i - lag];
+        squares += (x[i] * x[i] - 1) * (x[i - lag] * x[i - lag] - 1) / 2;
+      }
+      assertEquals(0, products / count, allowed);
+      assertEquals(0, squares / count, allowed);
+    }
+    double[] tails = {0.5, 0.158655254, 0.022750132, 0.001349898, 3.1671e-5};
+    for (int k = 0; k < tails.length; k++) {
+      int bound = k;
+      double spread = allowed * Math.sqrt(tails[k]);
+      assertEquals(tails[k], DoubleStream.of(x).filter(v -> v > bound).count() / 0x1p20, spread);
+      assertEquals(tails[k], DoubleStream.of(x).filter(v -> v < -bound).count() / 0x1p20, spread);
+    }
+  }
+
   @OnEveryDevice
   void theDistributionsHaveTheirMomentsAndBounds(Device device) {
     int count = 40_000;
     List<Tensor> drawn = draw(device, count);
-    double[] means = {0.5, 127.5, 0.498, 0.5, 0.5, 0, 0};
-    double[] deviations = {0.5, 73.9, 0.2887, 0.2887, 0.2887, 1, 2};
+    double[] means = {0.5, 127.5, 0.498, 0.5, 0.5, 0, 0, 0};
+    double[] deviations = {0.5, 73.9, 0.2887, 0.2887, 0.2887, 1, 2, 1};
     for (int i = 0; i < means.length; i++) {
       double mean = means[i];
       double[] values = drawn.get(i).toDoubleArray();

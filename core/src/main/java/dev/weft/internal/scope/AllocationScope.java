@@ -1,7 +1,5 @@
 package dev.weft.internal.scope;
 
-import java.util.LinkedHashSet;
-import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /** The arrays and graphs that one thread made since a point. */
@@ -9,12 +7,14 @@ public final class AllocationScope {
   private static final ThreadLocal<@Nullable AllocationScope> CURRENT = new ThreadLocal<>();
 
   private final @Nullable AllocationScope parent = current();
-  private final SequencedSet<ScopeMember> members = new LinkedHashSet<>();
   private final Thread owner = Thread.currentThread();
   private final AllocationScope outermost = parent == null ? this : parent.outermost;
   private volatile boolean closed;
 
   private @Nullable Throwable frames;
+
+  /** The members are linked to each other. */
+  private @Nullable ScopeMember last;
 
   private AllocationScope() {}
 
@@ -55,15 +55,28 @@ public final class AllocationScope {
   }
 
   synchronized void add(ScopeMember member) {
-    members.add(member);
+    member.earlier = last;
+    member.later = null;
+    if (last != null) last.later = member;
+    last = member;
+    member.scope = this;
   }
 
-  synchronized void remove(ScopeMember member) {
-    members.remove(member);
+  /** Gives whether it was a member, which another thread may have changed. */
+  synchronized boolean remove(ScopeMember member) {
+    if (member.scope != this) return false;
+    if (member.earlier != null) member.earlier.later = member.later;
+    if (member.later != null) member.later.earlier = member.earlier;
+    else last = member.earlier;
+    member.earlier = null;
+    member.later = null;
+    member.scope = null;
+    return true;
   }
 
   private synchronized @Nullable ScopeMember takeLast() {
-    return members.isEmpty() ? null : members.removeLast();
+    ScopeMember member = last;
+    return member != null && remove(member) ? member : null;
   }
 
   public void close() {
@@ -76,7 +89,7 @@ public final class AllocationScope {
             : new IllegalStateException(
                 "A scope inside this one was left open, and has been closed with it");
     // A forgotten scope would otherwise hold all that the thread allocates from now on.
-    for (AllocationScope last; !closed && (last = current()) != null; ) first = last.end(first);
+    for (AllocationScope inner; !closed && (inner = current()) != null; ) first = inner.end(first);
     if (first != null) throw first;
   }
 

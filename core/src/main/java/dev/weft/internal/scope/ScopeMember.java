@@ -5,7 +5,11 @@ import org.jspecify.annotations.Nullable;
 /** Something that a scope closes when it ends. */
 public class ScopeMember {
   private final Runnable close;
-  private volatile @Nullable AllocationScope scope;
+
+  // These change under the lock of the scope that it joins or leaves.
+  volatile @Nullable AllocationScope scope;
+  @Nullable ScopeMember earlier;
+  @Nullable ScopeMember later;
 
   /** It is in no scope yet. */
   public ScopeMember(Runnable close) {
@@ -13,13 +17,16 @@ public class ScopeMember {
   }
 
   public final void joinCurrentScope() {
-    moveTo(AllocationScope.current());
+    leaveScope();
+    AllocationScope current = AllocationScope.current();
+    if (current != null) current.add(this);
   }
 
   /** Hands it to the scope around its own. */
   public final void keep() {
     AllocationScope owner = scope;
-    if (owner != null) moveTo(owner.parent());
+    AllocationScope parent = owner != null && owner.remove(this) ? owner.parent() : null;
+    if (parent != null) parent.add(this);
   }
 
   public final boolean sharesScopeWith(ScopeMember other) {
@@ -27,18 +34,12 @@ public class ScopeMember {
   }
 
   public final void leaveScope() {
-    moveTo(null);
+    AllocationScope owner = scope;
+    if (owner != null) owner.remove(this);
   }
 
   public void close() {
     leaveScope();
     close.run();
-  }
-
-  private void moveTo(@Nullable AllocationScope next) {
-    AllocationScope previous = scope;
-    scope = next;
-    if (previous != null) previous.remove(this);
-    if (next != null) next.add(this);
   }
 }

@@ -75,6 +75,11 @@ public abstract class Mode implements Differentiation {
     return all.computeIfAbsent(direction, _ -> zeroed(allocation)).shift(offset);
   }
 
+  /** Makes other memory the first shadow of an allocation that has none. */
+  final void adoptShadow(Allocation allocation, Memory memory) {
+    shadows.put(allocation, new HashMap<>(Map.of(0, Handle.share(memory))));
+  }
+
   final Use shadow(Use use, int direction) {
     return device.use(shadow(use.allocation(), use.offset(), direction), true, "A derivative");
   }

@@ -1,6 +1,7 @@
 package dev.weft.internal.tape;
 
 import dev.weft.internal.compiler.autodiff.Activity;
+import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.SourceLine;
 import dev.weft.internal.graph.Step;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** The tape: notes the work that touches tracked memory, and reverses it. */
 public final class ReverseMode extends Mode {
@@ -86,6 +88,19 @@ public final class ReverseMode extends Mode {
           "The gradient of an array that is not watched is gone after backward");
     if (!reversing) kept.add(allocation);
     return shadow(allocation, offset, 0);
+  }
+
+  /** Takes new memory as the adjoint of a span, if that is a whole allocation without one. */
+  public boolean offerAdjoint(Step.Span span, Supplier<Memory> first) {
+    checkOpen();
+    Allocation allocation = span.start().allocation();
+    if (!reversing
+        || !tracks(allocation)
+        || hasShadow(allocation)
+        || span.bytes() != allocation.bytes()
+        || allocation.address() % Buffer.ALIGNMENT != 0) return false;
+    adoptShadow(allocation, first.get());
+    return true;
   }
 
   @Override

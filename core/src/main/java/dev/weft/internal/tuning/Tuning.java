@@ -25,9 +25,8 @@ public enum Tuning {
 
   /** Lazy tensor expressions. */
   FUSION,
-  /** Reductions and scans along the rows of a tensor. */
+  /** Reductions and scans along an axis of a tensor. */
   ROW_REDUCTION(256),
-  SOFTMAX(256),
   TRANSPOSE(256),
   /** Dense products, and convolutional layers as such. */
   PRODUCT,

@@ -7,6 +7,7 @@ import dev.weft.tensor.internal.kernels.products.Factor;
 import dev.weft.tensor.internal.kernels.products.Output;
 import dev.weft.tensor.internal.kernels.products.Output.Epilogue;
 import dev.weft.tensor.internal.schedule.Fusion;
+import dev.weft.tensor.internal.schedule.LinePlan;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.schedule.Scheduler;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** Gives lazy nodes memory, and has the scheduler fill it. */
 final class Evaluator {
@@ -45,7 +47,9 @@ final class Evaluator {
         var _ = Scope.open()) {
       Runnable work;
       synchronized (wanted.getFirst().lock) {
-        work = plan(lease, wanted.stream().filter(Node::isLazy).toList());
+        List<Node> lazy = new ArrayList<>(wanted);
+        lazy.removeIf(node -> !node.isLazy());
+        work = plan(lease, lazy);
       }
       work.run();
     }
@@ -54,16 +58,15 @@ final class Evaluator {
   /** Reads the graph under its lock, and gives what to do without it. */
   private static Runnable plan(Lease lease, List<Node> nodes) {
     if (nodes.isEmpty()) return () -> {};
-    Fusion<Node> fusion = lease.fuseUpToProducts(nodes);
-    if (fusion.products().isEmpty()) return () -> store(nodes, fusion);
+    Fusion<Node> fusion = new Fusion<>(nodes);
+    if (!fusion.unfusedReductions().isEmpty()) return planLines(lease, nodes, fusion);
+    lease.pin(fusion);
+    if (fusion.isComplete()) return () -> store(nodes, outputs -> Scheduler.store(fusion, outputs));
     Node product = fusion.products().getFirst();
     Node last = nodes.getFirst();
     boolean alone = nodes.equals(List.of(product));
     if (!alone && !Scheduler.isEpilogue(fusion, last)) {
-      return () -> {
-        product.evaluate();
-        launch(nodes);
-      };
+      return after(product::evaluate, nodes);
     }
     Operation.Product operation = (Operation.Product) Objects.requireNonNull(product.operation());
     Factor left = lease.factor(product.operand(0));
@@ -80,10 +83,41 @@ final class Evaluator {
     };
   }
 
-  private static void store(List<Node> nodes, Fusion<Node> fusion) {
+  private static Runnable planLines(Lease lease, List<Node> nodes, Fusion<Node> plain) {
+    LinePlan<Node> plan = LinePlan.of(nodes.getFirst().device, nodes, plain.unfusedReductions());
+    if (plan == null) return after(() -> evaluateInputs(plain), nodes);
+    Fusion<Node> fusion = plan.fusion();
+    if (!fusion.isComplete()) return after(() -> evaluateInputs(fusion), nodes);
+    List<Node> reductions = fusion.fusedReductions();
+    if (plan.isTooHeavy() && !(nodes.size() == 1 && nodes.equals(reductions)))
+      return after(reductions.getFirst()::evaluate, nodes);
+    lease.pin(fusion);
+    List<Node> stored = new ArrayList<>(nodes);
+    for (Node reduction : reductions) {
+      if (!reduction.isWorthStoring(nodes)) continue;
+      fusion.alsoStore(reduction);
+      stored.add(reduction);
+    }
+    return () -> store(stored, plan::store);
+  }
+
+  /** Evaluates some of what a program reads and cannot compute. */
+  static void evaluateInputs(Fusion<Node> fusion) {
+    if (fusion.unfusedReductions().isEmpty()) fusion.products().forEach(Node::evaluate);
+    else evaluateAll(fusion.wantedFirst());
+  }
+
+  private static Runnable after(Runnable first, List<Node> nodes) {
+    return () -> {
+      first.run();
+      launch(nodes);
+    };
+  }
+
+  private static void store(List<Node> nodes, Consumer<DeviceArray<?>[]> launch) {
     DeviceArray<?>[] outputs = new DeviceArray<?>[nodes.size()];
     Arrays.setAll(outputs, i -> memoryFor(nodes.get(i)));
-    Scheduler.store(fusion, outputs);
+    launch.accept(outputs);
     for (int i = 0; i < outputs.length; i++) nodes.get(i).store(outputs[i]);
   }
 

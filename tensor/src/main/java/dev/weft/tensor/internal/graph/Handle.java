@@ -95,6 +95,11 @@ public abstract class Handle implements Scoped {
     return node;
   }
 
+  /** See {@link Node#handOver}. */
+  public void handOver() {
+    node.handOver();
+  }
+
   /** For keeping notes about the value, without reading it. */
   public Node identity() {
     requireOpen();
@@ -112,14 +117,12 @@ public abstract class Handle implements Scoped {
   /** Like {@link #fuseInto}, for one kernel that reads several values at indices of their own. */
   public static void fuseEach(Consumer<Program[]> launch, Handle... values) {
     for (Handle x : values) {
-      if (Node.fuse(List.of(x.node())).weight() * values.length > Fusion.MAX_WEIGHT)
-        x.node().evaluate();
+      if (x.node().outweighs(Fusion.MAX_WEIGHT / values.length)) x.node().evaluate();
     }
     try (Lease lease = Lease.open(values[0].device())) {
-      launch.accept(
-          Stream.of(values)
-              .map(x -> lease.fuse(List.of(x.node())).program())
-              .toArray(Program[]::new));
+      Program[] programs = new Program[values.length];
+      Arrays.setAll(programs, i -> lease.fuse(List.of(values[i].node())).program());
+      launch.accept(programs);
     }
   }
 
@@ -128,9 +131,15 @@ public abstract class Handle implements Scoped {
       DeviceArray<?> output, Handle first, Handle second, Consumer<Program> launch) {
     List<Node> nodes = List.of(first.node(), second.node());
     for (Node node : nodes.reversed()) {
-      Fusion<Node> both = Node.fuse(nodes);
-      // Another tensor over the same memory has readers of its own.
-      if (both.weight() > Fusion.MAX_WEIGHT || both.reads(output)) node.evaluate();
+      try (Lease lease = Lease.open(output.device())) {
+        Fusion<Node> both = lease.fuse(nodes);
+        // Another tensor over the same memory has readers of its own.
+        if (both.weight() <= Fusion.MAX_WEIGHT && !both.reads(output)) {
+          launch.accept(both.program());
+          return;
+        }
+      }
+      node.evaluate();
     }
     try (Lease lease = Lease.open(output.device())) {
       launch.accept(lease.fuse(nodes).program());
@@ -212,7 +221,8 @@ public abstract class Handle implements Scoped {
       if (closed) return;
       closed = true;
       if (lent != null) lent.close();
-      node.disown();
+      if (!node.disown()) return;
     }
+    node.evaluateSummaries();
   }
 }

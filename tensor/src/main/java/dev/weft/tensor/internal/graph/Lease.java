@@ -65,28 +65,31 @@ public final class Lease implements AutoCloseable {
 
   /** One program for the nodes, whose loads stay valid until this closes. It can launch. */
   Fusion<Node> fuse(List<Node> nodes) {
-    Fusion<Node> fusion = fuseUpToProducts(nodes);
-    if (fusion.products().isEmpty()) return fusion;
-    fusion.products().forEach(Node::evaluate);
+    Fusion<Node> fusion = fuseAsItIs(nodes);
+    if (fusion.isComplete()) return fusion;
+    Evaluator.evaluateInputs(fusion);
     return fuse(nodes);
   }
 
-  /** Likewise, but products stay lazy and nothing is launched. */
-  Fusion<Node> fuseUpToProducts(List<Node> nodes) {
+  /** Likewise, but products and reductions stay lazy and nothing is launched. */
+  Fusion<Node> fuseAsItIs(List<Node> nodes) {
     synchronized (lock) {
       Fusion<Node> fusion = new Fusion<>(nodes);
-      fusion.loaded().forEach(this::pin);
+      pin(fusion);
       return fusion;
     }
+  }
+
+  /** The caller has held the lock since the fusion was made. */
+  void pin(Fusion<Node> fusion) {
+    for (Node node : fusion.loaded()) pin(node);
   }
 
   /** An operand of a product, as a layout of what it is a view of. */
   Factor factor(Node node) {
     synchronized (lock) {
       return new Factor(
-          node.type,
-          fuseUpToProducts(List.of(node.viewed())).program(),
-          Factor.Axes.of(node.layout()));
+          node.type, fuseAsItIs(List.of(node.viewed())).program(), Factor.Axes.of(node.layout()));
     }
   }
 
@@ -102,7 +105,7 @@ public final class Lease implements AutoCloseable {
         }
       }
     }
-    (node.viewed().isProduct() ? node.viewed() : node).evaluate();
+    (node.viewed().isKernel() ? node.viewed() : node).evaluate();
     return place(node, suits);
   }
 

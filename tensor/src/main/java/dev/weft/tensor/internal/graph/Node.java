@@ -13,15 +13,16 @@ import dev.weft.tensor.internal.schedule.Fusion;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.schedule.ProductUses;
 import dev.weft.tensor.internal.schedule.Scheduler;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -36,7 +37,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Node implements Expression<Node> {
   private static final Map<Device, Object> LOCKS = new ConcurrentHashMap<>();
+  private static final int LEAST_LINE_TO_STORE = 32;
   private static final Node[] NONE = {};
+  private static final Readers.Link[] NO_LINKS = {};
 
   final Device device;
   final ElementType type;
@@ -61,11 +64,23 @@ public final class Node implements Expression<Node> {
   /** Whether it stayed lazy in a recording, so that no replay leaves its value anywhere. */
   private volatile boolean expired;
 
-  /** Weak, so that a dropped expression does not outlive its inputs. */
-  private final Set<Node> readers = Collections.newSetFromMap(new WeakHashMap<>(2));
+  /** Whether it is lazy, and calls a function that may read what the user changes later. */
+  private boolean callsUser;
+
+  /** Whether it is lazy, and so is a reduction in it that does so. */
+  private boolean reducesUser;
+
+  /** Whether it is lazy, and a reduction in it may be. */
+  private boolean reduces;
+
+  private final Readers readers = new Readers();
 
   private volatile @Nullable Operation operation;
   private Node[] operands = NONE;
+
+  /** Its place among the readers of each operand. */
+  private Readers.Link[] links = NO_LINKS;
+
   private volatile @Nullable DeviceArray<Object> array;
 
   /** At least the {@link Fusion#weight} of this node alone. */
@@ -154,10 +169,18 @@ public final class Node implements Expression<Node> {
       node.operation = operation;
       node.operands = operands;
       node.weight = Fusion.weightOf(operation);
-      for (Node operand : operands) {
-        if (!node.isProduct()) node.weight += operand.weight;
-        operand.addReader(node);
+      node.links = new Readers.Link[operands.length];
+      node.callsUser = operation instanceof Operation.Apply;
+      for (int i = 0; i < operands.length; i++) {
+        Node operand = operands[i];
+        if (!node.isKernel()) node.weight += operand.weight;
+        node.callsUser |= operand.callsUser;
+        node.reducesUser |= operand.reducesUser;
+        node.reduces |= operand.reduces;
+        node.links[i] = operand.addReader(node);
       }
+      node.reduces |= node.isReduction();
+      node.reducesUser |= node.isReduction() && node.callsUser;
     }
     return node;
   }
@@ -167,7 +190,21 @@ public final class Node implements Expression<Node> {
     // Evaluated after forward mode has ended, it would silently have no tangent.
     if (Derivatives.inForwardMode(device)) evaluate();
     else limitWeight();
+    if (operation instanceof Operation.Reduce reduce)
+      DeferredReductions.add(this, reduce.lines().size());
     if (place != null && isLazy()) device.atEndOfRecording(this::leaveRecording);
+  }
+
+  /** Says that its function is a user's, which reads its captures when it is evaluated. */
+  public void markCallsUser() {
+    synchronized (lock) {
+      callsUser = isLazy();
+    }
+  }
+
+  /** Before a user gets it: a reduction reads what a function captures at the call. */
+  public void handOver() {
+    if (reducesUser) evaluate();
   }
 
   /** Evaluates the heaviest operands until the expression fits one kernel. */
@@ -175,12 +212,19 @@ public final class Node implements Expression<Node> {
     for (Node heavy = excess(); heavy != null; heavy = excess()) heavy.evaluate();
   }
 
-  private @Nullable Node excess() {
+  /** Whether it is lazy, and its program is heavier than this. */
+  boolean outweighs(int limit) {
     synchronized (lock) {
-      if (!isLazy() || weight <= Fusion.MAX_WEIGHT) return null;
+      if (!isLazy() || weight <= limit) return false;
       // The sum over operands counts a shared node more than once.
       weight = fuse(List.of(this)).weight();
-      if (weight <= Fusion.MAX_WEIGHT) return null;
+      return weight > limit;
+    }
+  }
+
+  private @Nullable Node excess() {
+    synchronized (lock) {
+      if (!outweighs(Fusion.MAX_WEIGHT)) return null;
       return Stream.of(operands)
           .filter(Node::isLazy)
           .max(Comparator.comparingInt(operand -> operand.weight))
@@ -197,12 +241,12 @@ public final class Node implements Expression<Node> {
     synchronized (lock) {
       if (!isLazy() || owners == 0) return;
       result = !used && !(operation instanceof Operation.Constant);
-      if (!result && isProduct()) {
+      if (!result && isKernel()) {
         // It is stored in any case, but a later result may yet do that in its own kernel.
         device.atEndOfRecording(this::evaluate);
       } else if (!result) {
         Fusion<Node> fusion = fuse(List.of(this));
-        expired = !fusion.loaded().isEmpty() || !fusion.products().isEmpty();
+        expired = !fusion.loaded().isEmpty() || !fusion.isComplete();
         if (!expired) place = null;
         freeIfUnused();
       }
@@ -230,6 +274,63 @@ public final class Node implements Expression<Node> {
 
   public boolean isProduct() {
     return operation instanceof Operation.Product;
+  }
+
+  boolean isReduction() {
+    return operation instanceof Operation.Reduce;
+  }
+
+  /** Whether it is lazy, and needs a kernel of its own kind. */
+  boolean isKernel() {
+    return isProduct() || isReduction();
+  }
+
+  /** Whether this thread can give its work to the place where it belongs. */
+  boolean canEvaluateHere() {
+    return place == null || device.isRecording();
+  }
+
+  /**
+   * Whether a reduction that is computed on the way to these nodes is stored too. The totals of
+   * short lines would add much to what the kernel writes. The caller holds the lock.
+   */
+  boolean isWorthStoring(List<Node> results) {
+    return (callsUser || place != null || operands[0].size / size >= LEAST_LINE_TO_STORE)
+        && !openDependents(results).isEmpty();
+  }
+
+  /** The lazy nodes with an owner that are this one or read it, but not through the others. */
+  private List<Node> openDependents(List<Node> others) {
+    Set<Node> seen = new HashSet<>(others);
+    List<Node> open = new ArrayList<>();
+    Deque<Node> next = new ArrayDeque<>(List.of(this));
+    while (!next.isEmpty()) {
+      Node node = next.remove();
+      if (!seen.add(node)) continue;
+      if (node.owners > 0 && node.isLazy() && !node.expired) open.add(node);
+      next.addAll(node.readers.all());
+    }
+    return open;
+  }
+
+  /**
+   * Evaluates the open tensors that read its array, if they are small results of reductions. They
+   * then need neither the array nor a copy of it.
+   */
+  void evaluateSummaries() {
+    List<Node> open;
+    synchronized (lock) {
+      if (array == null || readers.isEmpty()) return;
+      open = openDependents(List.of());
+      double elements = 0;
+      boolean summaries = false;
+      for (Node node : open) {
+        elements += (double) node.size;
+        summaries |= node.reduces;
+      }
+      if (!summaries || elements > size / 2.0) return;
+    }
+    for (Node node : open.reversed()) if (node.canEvaluateHere()) node.evaluate();
   }
 
   /**
@@ -337,6 +438,9 @@ public final class Node implements Expression<Node> {
   private void hold(DeviceArray<?> value) {
     array = (DeviceArray<Object>) (value.isContiguous() ? value.reshape(size) : value).share();
     weight = Fusion.weightOf(array);
+    callsUser = false;
+    reducesUser = false;
+    reduces = false;
     dropOperands();
     // Each replay writes it again.
     if (device.isRecording()) expose();
@@ -361,9 +465,11 @@ public final class Node implements Expression<Node> {
     owners++;
   }
 
-  void disown() {
+  /** Gives whether only lazy nodes now keep its array alive. */
+  boolean disown() {
     owners--;
     freeIfUnused();
+    return owners == 0 && array != null;
   }
 
   void pin() {
@@ -381,9 +487,10 @@ public final class Node implements Expression<Node> {
    * large ones get one copy between them.
    */
   public void releaseReaders() {
+    evaluateSummaries();
     Map<@Nullable RecordingPlace, List<Node>> groups = new LinkedHashMap<>();
     synchronized (lock) {
-      for (Node reader : readers)
+      for (Node reader : new LinkedHashSet<>(readers.all()))
         groups.computeIfAbsent(reader.place, _ -> new ArrayList<>()).add(reader);
     }
     groups.forEach(
@@ -410,9 +517,12 @@ public final class Node implements Expression<Node> {
   private void redirect(List<Node> group, Node copy) {
     synchronized (lock) {
       for (Node reader : group) {
-        if (!readers.remove(reader)) continue;
-        Arrays.asList(reader.operands).replaceAll(operand -> operand.equals(this) ? copy : operand);
-        copy.addReader(reader);
+        for (int i = 0; i < reader.operands.length; i++) {
+          if (!reader.operands[i].equals(this)) continue;
+          readers.remove(reader.links[i]);
+          reader.operands[i] = copy;
+          reader.links[i] = copy.addReader(reader);
+        }
       }
       copy.disown();
       freeIfUnused();
@@ -427,9 +537,10 @@ public final class Node implements Expression<Node> {
     }
   }
 
-  private void addReader(Node reader) {
-    readers.add(reader);
+  private Readers.Link addReader(Node reader) {
+    Readers.Link link = readers.add(reader);
     watch();
+    return link;
   }
 
   private void watch() {
@@ -468,8 +579,8 @@ public final class Node implements Expression<Node> {
     operation = null;
     place = null;
     operands = NONE;
-    for (Node operand : dropped) {
-      if (operand.readers.remove(this)) operand.freeIfUnused();
-    }
+    for (int i = 0; i < dropped.length; i++) dropped[i].readers.remove(links[i]);
+    links = NO_LINKS;
+    for (Node operand : dropped) operand.freeIfUnused();
   }
 }

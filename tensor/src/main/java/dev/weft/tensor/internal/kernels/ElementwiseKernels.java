@@ -17,10 +17,13 @@ public final class ElementwiseKernels {
   public static void store(Program program, DeviceArray<?>[] outputs, boolean inFours) {
     Device device = outputs[0].device();
     long size = outputs[0].length();
-    if (inFours)
-      device.forEachLong(
-          Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(program, outputs, i, size));
-    else device.forEachLong(size, i -> store(program, outputs, i, 1));
+    if (!inFours) {
+      device.forEachLong(size, i -> store(program, outputs, i, 1));
+      return;
+    }
+    Program inRuns = size % NEIGHBOURS == 0 ? program.inRuns(NEIGHBOURS) : program;
+    device.forEachLong(
+        Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(inRuns, outputs, i, size));
   }
 
   private static void storeNeighbours(

@@ -9,9 +9,14 @@ import dev.weft.parallel.Monoid;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The arithmetic of each {@link Reduction}. */
 public final class Folds {
+  private static final Map<Reduction, Map<ElementType, Accumulator<Object>>> ACCUMULATORS =
+      new ConcurrentHashMap<>();
+
   private Folds() {}
 
   public static Fold<Object> of(Reduction reduction, ElementType type) {
@@ -21,6 +26,22 @@ public final class Folds {
     Fold<Object> plain =
         Fold.of(working.boxes(), identity(reduction, working), (a, b) -> op.apply(working, a, b));
     return widens(reduction, type) ? plain.with(Monoid.sum(type.boxes())) : plain;
+  }
+
+  /** For elements of the type that they are combined in. */
+  public static Accumulator<Object> accumulator(Reduction reduction, ElementType type) {
+    return ACCUMULATORS
+        .computeIfAbsent(reduction, _ -> new ConcurrentHashMap<>())
+        .computeIfAbsent(
+            type,
+            _ ->
+                isScaled(reduction, type)
+                    ? new Accumulator<>(
+                        (element, _) -> ScaledProduct.factor(type, element),
+                        of(reduction, type),
+                        total -> ScaledProduct.value(type, total))
+                    : new Accumulator<>(
+                        (element, _) -> element, of(reduction, type), total -> total));
   }
 
   public static ElementType resultType(Reduction reduction, ElementType input) {

@@ -13,13 +13,13 @@ import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 
 /**
- * A GPU's schedule for {@link Lines} whose elements are adjacent: a group of lanes takes a row, or
- * a run of it. A row is counted in bundles of neighbours, each of which a lane loads at once.
+ * A GPU's scan of {@link Lines} whose elements are adjacent: a group of lanes takes a row. A row is
+ * counted in bundles of neighbours, each of which a lane loads at once.
  */
 @Unchecked
 public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
   private static final int LANES = 32;
-  static final int RUN = LANES * Lines.RUN;
+  private static final int MAX_LENGTH = LANES * Lines.RUN;
 
   private static final int BLOCK_SIZE = Tuning.ROW_REDUCTION.blockSize();
   private static final int BUNDLES_AT_ONCE = 4;
@@ -32,52 +32,16 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
     return new LaneRows(lines.outer(), lines.length() / neighbours, Const.of(neighbours));
   }
 
-  static boolean suitReduction(Lines lines, Device device) {
+  /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
+  public static boolean suitScan(Lines lines, Device device) {
     return Tuning.ROW_REDUCTION.cooperates(device)
         && !Derivatives.inForwardMode(device)
         && lines.inner() == 1
         && lines.length() >= LANES
-        && lines.outer() * Math.ceilDiv(lines.length(), RUN) * LANES <= Lines.MAX_THREADS;
-  }
-
-  /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
-  public static boolean suitScan(Lines lines, Device device) {
-    return suitReduction(lines, device)
-        && lines.length() <= RUN
+        && lines.length() <= MAX_LENGTH
+        && lines.outer() * LANES <= Lines.MAX_THREADS
         && lines.outer()
             >= (long) ROWS_PER_MULTIPROCESSOR * device.capabilities().multiprocessors();
-  }
-
-  /** Hands on the total of each run of each row. */
-  <A> void reduceRuns(
-      Device device, long runs, Lines.Source<A> source, Fold<A> fold, Lines.Sink<A> sink) {
-    Grid grid = Grid.covering(rows * runs * LANES, BLOCK_SIZE);
-    device.launch(grid, t -> reduceRun(t, source, fold, runs, sink));
-  }
-
-  private <A> void reduceRun(
-      KernelThread t, Lines.Source<A> source, Fold<A> fold, long runs, Lines.Sink<A> sink) {
-    Lanes lanes = t.lanes(LANES);
-    int size = neighbours.get();
-    long run = t.longIndex() / LANES;
-    long row = Long.divideUnsigned(run, runs);
-    long first = (run - row * runs) * (RUN / size);
-    int count = row < rows ? (int) Math.min(RUN / size, bundles - first) : 0;
-    A total = fold.identity();
-    for (int at = lanes.rank(); at < count; at += LANES) {
-      Kernels.unroll(2 * BUNDLES_AT_ONCE);
-      DeviceArray<A> held = Kernels.uninitializedLocal(fold.type(), size);
-      for (int k = 0; k < size; k++) {
-        Kernels.unroll();
-        held.store(k, source.at(index(row, first + at, k), (first + at) * size + k));
-      }
-      for (int k = 0; k < size; k++) {
-        Kernels.unroll();
-        total = fold.operator().apply(total, held.load(k));
-      }
-    }
-    total = lanes.reduce(fold.type(), total, fold.operator());
-    if (lanes.rank() == 0 && row < rows) sink.accept(run, total);
   }
 
   public <A> void scan(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {

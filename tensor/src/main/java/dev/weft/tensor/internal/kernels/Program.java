@@ -1,11 +1,12 @@
 package dev.weft.tensor.internal.kernels;
 
-import dev.weft.Const;
+import static dev.weft.tensor.internal.kernels.Step.NONE;
+
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import dev.weft.tensor.internal.kernels.Step.Kind;
+import dev.weft.tensor.internal.layout.IndexMap;
+import dev.weft.tensor.internal.layout.Strided;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,25 +22,50 @@ public final class Program {
   public static final int PRODUCT = 1;
 
   /** The first of the neighbouring indices that are computed together, or else a {@link Cell}. */
-  static final int PLACE = 2;
+  public static final int PLACE = 2;
+
+  /** In a program along {@link Lines}, the number of the element's line. */
+  public static final int LINE = 3;
+
+  /** Likewise, its position in that line. */
+  public static final int POSITION = 4;
 
   /** The registers that no step assigns. */
-  public static final int INPUTS = 3;
-
-  public record Assignment(Const<Integer> register, Step step) {}
-
-  /** Holds a constant, since Java has no arrays of a generic type. */
-  public record Result(Const<Integer> register) {}
+  public static final int INPUTS = 5;
 
   /** Where an element lies in a batch of matrices. */
   public record Cell(int matrix, int row, int column) {}
 
-  private final Assignment[] assignments;
-  private final Result[] results;
+  private final Structure structure;
 
-  public Program(List<Assignment> assignments, List<Result> results) {
-    this.assignments = assignments.toArray(Assignment[]::new);
-    this.results = results.toArray(Result[]::new);
+  /** One for each register after the inputs, or null where its step takes none. */
+  private final Object[] arguments;
+
+  /** Takes over the arrays. */
+  public Program(Step[] steps, Object[] arguments, Integer[] results) {
+    structure = Structure.of(steps, results);
+    this.arguments = arguments;
+  }
+
+  public Structure structure() {
+    return structure;
+  }
+
+  public Object argument(Step step) {
+    return arguments[step.register() - INPUTS];
+  }
+
+  /** Registers for one element, with nothing in them. */
+  public Object[] registers() {
+    return new Object[INPUTS + structure.steps.length];
+  }
+
+  /** Runs some steps for several elements. They go in step, so that their loads can overlap. */
+  public void run(Step[] steps, Object[]... elements) {
+    for (Step step : steps) {
+      for (Object[] registers : elements)
+        registers[step.register()] = step.run(registers, arguments);
+    }
   }
 
   /** One element of the first expression. */
@@ -49,7 +75,7 @@ public final class Program {
 
   /**
    * Each expression's values at a constant number of neighbouring indices, by index and then by
-   * expression. They are computed in step, so that neighbouring loads can merge.
+   * expression.
    */
   public Object[][] at(long first, int count) {
     return after(first, new Object[count]);
@@ -57,49 +83,44 @@ public final class Program {
 
   /** Likewise for an epilogue, with the product's elements at those indices. */
   public Object[][] after(long first, Object[] products) {
-    return run(first, first, products);
+    return results(first, first, products);
   }
 
   /** Likewise for one element, of a program {@link #inCells}. */
   public Object after(Cell cell, Object product) {
-    return run(0, cell, new Object[] {product})[0][0];
+    return results(0, cell, new Object[] {product})[0][0];
   }
 
-  private Object[][] run(long first, Object place, Object[] products) {
+  private Object[][] results(long first, Object place, Object[] products) {
     int count = products.length;
-    Object[][] registers = new Object[count][INPUTS + assignments.length];
+    Object[][] registers = new Object[count][];
     for (int k = 0; k < count; k++) {
+      registers[k] = registers();
       registers[k][INDEX] = first + k;
       registers[k][PLACE] = place;
       registers[k][PRODUCT] = products[k];
     }
-    for (Assignment assignment : assignments) {
-      for (Object[] own : registers) own[assignment.register.get()] = assignment.step.run(own);
-    }
-    Object[][] values = new Object[count][results.length];
+    run(structure.steps, registers);
+    Object[][] values = new Object[count][structure.results.length];
     for (int k = 0; k < count; k++) {
-      for (int r = 0; r < results.length; r++)
-        values[k][r] = registers[k][results[r].register.get()];
+      for (int r = 0; r < structure.results.length; r++)
+        values[k][r] = registers[k][structure.results[r]];
     }
     return values;
   }
 
   /** The array, if all that it does is to load that at its index. */
+  @SuppressWarnings("unchecked") // As in ElementType.
   public @Nullable DeviceArray<Object> memory() {
-    return assignments.length == 1
-            && assignments[0].step instanceof Step.Load load
-            && load.at().get() == INDEX
-        ? load.array()
+    Step[] steps = structure.steps;
+    return steps.length == 1 && isOfIndex(steps[0], Kind.LOAD)
+        ? (DeviceArray<Object>) arguments[0]
         : null;
   }
 
   /** Whether a kernel can hold dozens of copies of it. Such a program cannot fault. */
   public boolean isShort() {
-    return cost() <= 160;
-  }
-
-  private int cost() {
-    return Stream.of(assignments).mapToInt(each -> each.step.cost()).sum();
+    return structure.cost() <= 160;
   }
 
   /**
@@ -108,31 +129,46 @@ public final class Program {
    * bias, which stay in the cache.
    */
   public @Nullable Program inCells(long... shape) {
-    if (cost() > 32) return null;
-    List<Assignment> all = new ArrayList<>();
-    for (Assignment each : assignments) {
-      Step step = each.step;
-      if (step instanceof Step.Locate locate && locate.at().get() == INDEX)
-        step = Step.LocateInVector.of(locate.map().layout().reshape(shape));
-      if (step == null || (step instanceof Step.Load load && load.at().get() == INDEX)) return null;
-      all.add(new Assignment(each.register, step));
+    if (structure.cost() > 32) return null;
+    Step[] steps = structure.steps.clone();
+    Object[] changed = arguments.clone();
+    for (int i = 0; i < steps.length; i++) {
+      Step step = steps[i];
+      if (isOfIndex(step, Kind.LOAD)) return null;
+      if (!isOfIndex(step, Kind.LOCATE)) continue;
+      Strided matrices = ((IndexMap) argument(step)).layout().reshape(shape);
+      Step.Vector vector = matrices == null ? null : Step.Vector.of(matrices);
+      if (matrices == null || vector == null) return null;
+      boolean byRow = matrices.strides()[2] == 0;
+      steps[i] = new Step(step.register(), Kind.LOCATE_CELL, step.type(), byRow, PLACE, NONE, NONE);
+      changed[step.register() - INPUTS] = vector;
     }
-    return new Program(all, List.of(results));
+    return new Program(steps, changed, structure.results);
   }
 
   /**
    * The same program for a kernel that takes aligned runs of indices, of a power of two. A view
-   * such as a broadcast bias then needs one position and one load for a run.
+   * such as a slice or a broadcast bias then needs one position and one load for a run.
    */
   public Program inRuns(int length) {
-    List<Assignment> all = new ArrayList<>();
-    for (Assignment each : assignments) {
-      Step step =
-          each.step instanceof Step.Locate locate && locate.at().get() == INDEX
-              ? Step.LocateInRun.of(locate.map(), length)
-              : null;
-      all.add(step == null ? each : new Assignment(each.register, step));
+    Step[] steps = null;
+    for (int i = 0; length > 1 && i < structure.steps.length; i++) {
+      Step step = structure.steps[i];
+      if (!isOfIndex(step, Kind.LOCATE)) continue;
+      Strided runs = ((IndexMap) argument(step)).layout().merged();
+      int last = runs.rank() - 1;
+      boolean repeats = runs.strides()[last] == 0;
+      if ((repeats ? runs.shape()[last] : runs.alignedRun()) % length != 0) continue;
+      if (steps == null) steps = structure.steps.clone();
+      steps[i] =
+          repeats
+              ? new Step(step.register(), Kind.LOCATE, step.type(), null, PLACE, NONE, NONE)
+              : new Step(step.register(), Kind.LOCATE_RUN, step.type(), length, INDEX, PLACE, NONE);
     }
-    return new Program(all, List.of(results));
+    return steps == null ? this : new Program(steps, arguments, structure.results);
+  }
+
+  private static boolean isOfIndex(Step step, Kind kind) {
+    return step.kind() == kind && step.a() == INDEX;
   }
 }

@@ -3,7 +3,6 @@ package dev.weft.tensor.internal.kernels;
 import static dev.weft.tensor.internal.elements.ElementType.BF16;
 import static dev.weft.tensor.internal.elements.ElementType.F16;
 
-import dev.weft.Const;
 import dev.weft.DeviceArray;
 import dev.weft.Fn;
 import dev.weft.Fn2;
@@ -14,166 +13,147 @@ import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One value of a {@link Program}, computed from earlier ones in its registers. */
+/**
+ * Assigns one register of a {@link Program}, from up to three earlier ones. Whatever can differ
+ * between two calls of the same kernel, such as an array, is not here but in the step's argument.
+ *
+ * @param op what its kind needs to know besides
+ * @param a like {@code b} and {@code c}, a register or {@link #NONE}
+ */
 @Unchecked
-public sealed interface Step {
-  Object run(Object[] registers);
+public record Step(
+    int register, Kind kind, ElementType type, @Nullable Object op, int a, int b, int c) {
+  public static final int NONE = -1;
 
-  /** Roughly its instructions on a GPU. Long ones, and users' functions, count as a thousand. */
-  default int cost() {
-    return switch (this) {
-      case Constant _, Load _, LocateInRun _, LocateInVector _, Cast _, Where _ -> 2;
-      case Locate _ -> 6;
-      case Unary(UnaryOp op, ElementType type, _) ->
-          switch (op) {
-            case NEGATE, ABS, SIGN, ROUND, FLOOR, CEIL, NOT, IS_NAN, IS_FINITE -> 2;
-            case SQRT, RSQRT, EXP, LOG, LOG1P, SIGMOID, TANH, ERF -> type.bytes() > 4 ? 1000 : 25;
-            default -> 1000;
-          };
-      case Binary(BinaryOp op, ElementType type, _, _) -> cost(op, type);
-      case WithScalar(BinaryOp op, ElementType type, _, _) -> cost(op, type);
-      case Generate _, Apply _, Combine _ -> 1000;
-    };
+  private static final int LONG = 1000;
+
+  /** What a step does with its argument. */
+  public enum Kind {
+    CONSTANT,
+    /** Takes an {@link IndexMap}. */
+    LOCATE,
+    /** Likewise, where each aligned run of {@code op} indices lies side by side. */
+    LOCATE_RUN,
+    /** Takes a {@link Vector}, which follows the row of a cell if {@code op} is true. */
+    LOCATE_CELL,
+    LOAD,
+    GENERATE,
+    UNARY,
+    BINARY,
+    WITH_SCALAR,
+    /** From the type {@code op}. */
+    CAST,
+    WHERE,
+    APPLY,
+    COMBINE,
+    /** Takes an {@link Accumulator}. The kernel runs it, as it needs a whole line. */
+    REDUCE
   }
 
-  private static int cost(BinaryOp op, ElementType type) {
-    return switch (op) {
-      case DIVIDE, CHAIN_OVER -> 15;
-      case POW -> type.widened() == ElementType.F32 ? 80 : 1000;
-      case FLOOR_DIVIDE, MOD, REMAINDER, ATAN2, HYPOT -> 1000;
-      default -> 2;
-    };
-  }
-
-  private static long index(Object[] registers, Const<Integer> register) {
-    return (Long) registers[register.get()];
-  }
-
-  record Constant(Object value) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return value;
-    }
-  }
-
-  record Locate(IndexMap map, Const<Integer> at) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return map.position(index(registers, at));
-    }
-  }
-
-  /** A {@link Locate} of the index, where each run lies at one position or side by side. */
-  record LocateInRun(IndexMap map, Const<Integer> length, Const<Boolean> repeats) implements Step {
-    static @Nullable LocateInRun of(IndexMap map, int length) {
-      Strided runs = map.layout().merged();
-      int last = runs.rank() - 1;
-      boolean repeats = runs.strides()[last] == 0;
-      return (repeats ? runs.shape()[last] : runs.alignedRun()) % length == 0
-          ? new LocateInRun(map, Const.of(length), Const.of(repeats))
-          : null;
-    }
-
-    @Override
-    public Object run(Object[] registers) {
-      long start = (Long) registers[Program.PLACE];
-      long first = map.position(start);
-      long offset = (Long) registers[Program.INDEX] - start;
-      return repeats.get() ? first : (first & -length.get()) + offset;
-    }
-  }
-
-  /** A {@link Locate} of a cell, in a layout that repeats along the rows or along the columns. */
-  record LocateInVector(long offset, long perMatrix, int stride, Const<Boolean> byRow)
-      implements Step {
-    static @Nullable LocateInVector of(@Nullable Strided matrices) {
-      if (matrices == null) return null;
+  /** The layout of matrices that repeat along their rows or along their columns. */
+  record Vector(long offset, long perMatrix, int stride) {
+    static @Nullable Vector of(Strided matrices) {
       long[] strides = matrices.strides();
-      boolean byRow = strides[2] == 0;
-      long stride = strides[byRow ? 1 : 2];
-      return (byRow || strides[1] == 0) && stride == (int) stride
-          ? new LocateInVector(matrices.offset(), strides[0], (int) stride, Const.of(byRow))
+      long stride = strides[strides[2] == 0 ? 1 : 2];
+      return (strides[2] == 0 || strides[1] == 0) && stride == (int) stride
+          ? new Vector(matrices.offset(), strides[0], (int) stride)
           : null;
     }
 
-    @Override
-    public Object run(Object[] registers) {
-      Program.Cell cell = (Program.Cell) registers[Program.PLACE];
-      int along = byRow.get() ? cell.row() : cell.column();
+    long position(Program.Cell cell, boolean byRow) {
+      int along = byRow ? cell.row() : cell.column();
       return offset + cell.matrix() * perMatrix + (long) along * stride;
     }
   }
 
-  record Load(ElementType type, DeviceArray<Object> array, Const<Integer> at) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return type.fromMemory(array.withKnownAlignment().load(index(registers, at)));
-    }
+  public int[] operands() {
+    return a == NONE
+        ? new int[0]
+        : b == NONE ? new int[] {a} : c == NONE ? new int[] {a, b} : new int[] {a, b, c};
   }
 
-  record Generate(IndexFn<?> element, ElementType type, Const<Integer> at) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return rounded(type, element.apply(index(registers, at)));
-    }
+  /** Roughly its instructions on a GPU. Long ones, and users' functions, count as a thousand. */
+  public int cost() {
+    return switch (kind) {
+      case CONSTANT, LOAD, LOCATE_RUN, LOCATE_CELL, CAST, WHERE, REDUCE -> 2;
+      case LOCATE -> 6;
+      case UNARY ->
+          switch ((UnaryOp) operator()) {
+            case NEGATE, ABS, SIGN, ROUND, FLOOR, CEIL, NOT, IS_NAN, IS_FINITE -> 2;
+            case SQRT, RSQRT, EXP, LOG, LOG1P, SIGMOID, TANH, ERF -> type.bytes() > 4 ? LONG : 25;
+            default -> LONG;
+          };
+      case BINARY, WITH_SCALAR ->
+          switch ((BinaryOp) operator()) {
+            case DIVIDE, CHAIN_OVER -> 15;
+            case POW -> type.widened() == ElementType.F32 ? 80 : LONG;
+            case FLOOR_DIVIDE, MOD, REMAINDER, ATAN2, HYPOT -> LONG;
+            default -> 2;
+          };
+      case GENERATE, APPLY, COMBINE -> LONG;
+    };
   }
 
-  record Unary(UnaryOp op, ElementType type, Const<Integer> x) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return op.apply(type, registers[x.get()]);
-    }
+  @SuppressWarnings("unchecked") // As in ElementType.
+  Object run(Object[] registers, Object[] arguments) {
+    int own = register - Program.INPUTS;
+    return switch (kind) {
+      case CONSTANT -> arguments[own];
+      case LOCATE -> ((IndexMap) arguments[own]).position((Long) registers[a]);
+      case LOCATE_RUN -> {
+        long start = (Long) registers[b];
+        long first = ((IndexMap) arguments[own]).position(start);
+        yield (first & -(Integer) operator()) + ((Long) registers[a] - start);
+      }
+      case LOCATE_CELL ->
+          ((Vector) arguments[own]).position((Program.Cell) registers[a], (Boolean) operator());
+      case LOAD ->
+          type.fromMemory(
+              ((DeviceArray<?>) arguments[own]).withKnownAlignment().load((Long) registers[a]));
+      case GENERATE -> rounded(((IndexFn<?>) arguments[own]).apply((Long) registers[a]));
+      case UNARY -> ((UnaryOp) operator()).apply(type, registers[a]);
+      case BINARY -> ((BinaryOp) operator()).apply(type, registers[a], registers[b]);
+      case WITH_SCALAR -> ((BinaryOp) operator()).apply(type, registers[a], arguments[own]);
+      case CAST -> type.convert((ElementType) operator(), registers[a]);
+      case WHERE -> (Byte) registers[a] != 0 ? registers[b] : registers[c];
+      case APPLY -> rounded(((Fn<Object, ?>) arguments[own]).apply(registers[a]));
+      case COMBINE ->
+          rounded(((Fn2<Object, Object, ?>) arguments[own]).apply(registers[a], registers[b]));
+      case REDUCE -> throw new IllegalStateException("A reduction needs a whole line");
+    };
   }
 
-  record Binary(BinaryOp op, ElementType type, Const<Integer> a, Const<Integer> b) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return op.apply(type, registers[a.get()], registers[b.get()]);
-    }
-  }
-
-  record WithScalar(BinaryOp op, ElementType type, Const<Integer> x, Object scalar)
-      implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return op.apply(type, registers[x.get()], scalar);
-    }
-  }
-
-  record Cast(ElementType from, ElementType to, Const<Integer> x) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return to.convert(from, registers[x.get()]);
-    }
-  }
-
-  record Where(Const<Integer> condition, Const<Integer> a, Const<Integer> b) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return (Byte) registers[condition.get()] != 0 ? registers[a.get()] : registers[b.get()];
-    }
-  }
-
-  record Apply(Fn<Object, ?> function, ElementType type, Const<Integer> x) implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return rounded(type, function.apply(registers[x.get()]));
-    }
-  }
-
-  record Combine(
-      Fn2<Object, Object, ?> function, ElementType type, Const<Integer> a, Const<Integer> b)
-      implements Step {
-    @Override
-    public Object run(Object[] registers) {
-      return rounded(type, function.apply(registers[a.get()], registers[b.get()]));
-    }
+  private Object operator() {
+    return Objects.requireNonNull(op);
   }
 
   /** A function can give any float, of which a store would keep only 16 bits. */
-  private static Object rounded(ElementType type, Object value) {
+  private Object rounded(Object value) {
     return type == F16 || type == BF16 ? type.fromDouble((Float) value) : value;
+  }
+
+  // Every call compares its steps, and a record's own methods are slow until HotSpot compiles them.
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Step that
+        && register == that.register
+        && kind == that.kind
+        && type == that.type
+        && Objects.equals(op, that.op)
+        && a == that.a
+        && b == that.b
+        && c == that.c;
+  }
+
+  @Override
+  public int hashCode() {
+    return (kind.hashCode() + type.hashCode() + Objects.hashCode(op)) * 31
+        + (a << 16)
+        + (b << 8)
+        + c;
   }
 }

@@ -13,8 +13,6 @@ import dev.weft.tensor.internal.layout.Strided;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +26,16 @@ public record Transposition(int rows, int columns) {
   private static final int CPU_TILE = 32;
 
   /** The tiling for an expression in which most loads are transposed alike, or null. */
-  public static @Nullable Transposition suiting(List<Optional<Strided>> accesses, long size) {
+  public static @Nullable Transposition suiting(List<@Nullable Strided> accesses, long size) {
+    if (size < MIN_EXTENT * MIN_EXTENT) return null;
     Map<Transposition, Integer> votes = new LinkedHashMap<>();
     int against = 0;
-    for (Optional<Strided> access : accesses) {
-      Transposition wanted = access.map(Transposition::suiting).orElse(null);
+    for (Strided access : accesses) {
+      Transposition wanted = access == null ? null : suiting(access);
       // The first part of a transposed expression has its layout, but may end inside a matrix.
       if (wanted != null && size % ((long) wanted.rows * wanted.columns) == 0)
         votes.merge(wanted, 1, Integer::sum);
-      else if (access.map(layout -> !repeats(layout)).orElse(true)) against++;
+      else if (access == null || !repeats(access)) against++;
     }
     for (Map.Entry<Transposition, Integer> vote : votes.entrySet()) {
       if (vote.getValue() > against) return vote.getKey();
@@ -59,7 +58,7 @@ public record Transposition(int rows, int columns) {
 
   /** A broadcast comes from the cache in either order. */
   private static boolean repeats(Strided layout) {
-    return layout.rank() == 0 || LongStream.of(layout.strides()).anyMatch(stride -> stride == 0);
+    return layout.rank() == 0 || layout.isBroadcast();
   }
 
   @SuppressWarnings("unchecked") // As in ElementType.

@@ -1,7 +1,6 @@
 package dev.weft.tensor.internal.layout;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Arithmetic and checks on shapes and axes. */
@@ -41,13 +40,19 @@ public final class Extents {
 
   /** The axes that are not among these, in order. */
   public static int[] others(int rank, int[] axes) {
-    return IntStream.range(0, rank)
-        .filter(axis -> IntStream.of(axes).noneMatch(taken -> taken == axis))
-        .toArray();
+    int taken = 0;
+    for (int axis : axes) taken |= 1 << axis;
+    int[] others = new int[rank - Integer.bitCount(taken)];
+    for (int axis = 0, next = 0; axis < rank; axis++) {
+      if ((taken & (1 << axis)) == 0) others[next++] = axis;
+    }
+    return others;
   }
 
   public static long[] pick(long[] values, int[] axes) {
-    return IntStream.of(axes).mapToLong(axis -> values[axis]).toArray();
+    long[] picked = new long[axes.length];
+    for (int i = 0; i < axes.length; i++) picked[i] = values[axes[i]];
+    return picked;
   }
 
   public static long[] with(long[] values, int axis, long value) {

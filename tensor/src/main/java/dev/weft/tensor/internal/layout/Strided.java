@@ -1,7 +1,9 @@
 package dev.weft.tensor.internal.layout;
 
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the elements of a view lie in its source, counted in row-major order. */
@@ -103,10 +105,47 @@ public record Strided(long[] shape, long[] strides, long offset) {
     return new Strided(Arrays.copyOf(extents, count), Arrays.copyOf(steps, count), offset);
   }
 
+  /** Whether all places along an axis are the same one. */
+  public boolean repeats(int axis) {
+    return shape[axis] == 1 || strides[axis] == 0;
+  }
+
+  /** Whether it has some element more than once, by a stride of zero. */
+  public boolean isBroadcast() {
+    for (int axis = 0; axis < rank(); axis++) {
+      if (shape[axis] > 1 && strides[axis] == 0) return true;
+    }
+    return false;
+  }
+
+  /** The axis whose neighbours lie nearest to each other, or the last if it is a broadcast. */
+  public int fastestAxis() {
+    int fastest = rank() - 1;
+    for (int axis = rank() - 2; axis >= 0 && !isBroadcast(); axis--) {
+      if (shape[axis] > 1
+          && (shape[fastest] == 1 || Math.abs(strides[axis]) < Math.abs(strides[fastest])))
+        fastest = axis;
+    }
+    return fastest;
+  }
+
+  /** These axes, from the one whose neighbours lie farthest apart to the nearest. */
+  public int[] bySpacing(int[] axes) {
+    return IntStream.of(axes)
+        .boxed()
+        .sorted(Comparator.comparingLong(axis -> -Math.abs(strides[axis])))
+        .mapToInt(axis -> axis)
+        .toArray();
+  }
+
   /** Whether each element lies at its own index. */
   public boolean isIdentity() {
-    Strided runs = merged();
-    return offset == 0 && (runs.rank() == 0 || (runs.rank() == 1 && runs.strides[0] == 1));
+    long dense = 1;
+    for (int axis = rank() - 1; axis >= 0; axis--) {
+      if (shape[axis] != 1 && strides[axis] != dense) return false;
+      dense *= shape[axis];
+    }
+    return offset == 0;
   }
 
   /** The greatest power of two such that runs of as many elements lie side by side, and aligned. */

@@ -22,7 +22,6 @@ import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.vendor.Gemm;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
 
 /** Matrix products: which kind is a reduction, and how the others become lazy nodes. */
 public final class ProductOps {
@@ -105,7 +104,7 @@ public final class ProductOps {
     long rows = a.extent(-2);
     long depth = a.extent(-1);
     long columns = b.extent(-1);
-    if (LongStream.of(count, rows, depth, columns).anyMatch(extent -> extent > Integer.MAX_VALUE))
+    if (Math.max(Math.max(count, rows), Math.max(depth, columns)) > Integer.MAX_VALUE)
       throw Checks.mismatch("A product takes extents and batches below 2^31", a, b);
     if (count > 1 && b.size() == depth * columns && count * rows <= Integer.MAX_VALUE) {
       // One matrix under a batch makes a single product, with fuller tiles.

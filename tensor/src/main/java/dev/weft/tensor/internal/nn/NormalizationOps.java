@@ -35,10 +35,10 @@ public final class NormalizationOps {
     return Results.scoped(
         () -> {
           Value y = x.as(working);
-          if (centred) y = y.subtract(Views.restored(Means.mean(y, axes).eval(), x, axes));
+          if (centred) y = y.subtract(Views.restored(Means.mean(y, axes), x, axes));
           // The root of the mean square fits the type, where the squares may not.
           Value root = Norms.euclidean(y, axes, (double) Means.count(x, axes));
-          Value size = root.apply(BinaryOp.HYPOT, root.scalar(Math.sqrt(epsilon))).eval();
+          Value size = root.apply(BinaryOp.HYPOT, root.scalar(Math.sqrt(epsilon)));
           y = y.divide(Views.restored(size, x, axes)).multiply(weight.as(working));
           return (bias == null ? y : y.add(bias.as(working))).as(x.type());
         });

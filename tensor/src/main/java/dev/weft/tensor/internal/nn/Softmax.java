@@ -4,8 +4,6 @@ import static dev.weft.tensor.internal.ops.ElementwiseOps.chain;
 
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.kernels.Lines;
-import dev.weft.tensor.internal.kernels.SoftmaxKernel;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.Results;
@@ -25,28 +23,18 @@ public final class Softmax {
   private static Value compute(Value x, int axis, boolean logarithm) {
     ElementType type = Checks.operandType(Domain.FLOATS, "softmax", x.type().fractional(), x);
     int along = Checks.axis(x, axis);
-    Lines lines = Lines.of(x.shape(), along, along + 1);
     if (x.size() == 0) return x.cast(type);
-    return Results.scoped(
-        () -> {
-          Value wide = x.as(type.widened());
-          if (!SoftmaxKernel.suits(lines, x.device()))
-            return inPasses(wide, along, logarithm).as(type);
-          return Results.computed(
-              x.device(),
-              type,
-              x.shape(),
-              output ->
-                  wide.fuseInto(
-                      program ->
-                          new SoftmaxKernel(program, type, output, logarithm).launch(lines)));
-        });
+    // Evaluated once the steps on the way are closed, so that their totals are not stored.
+    return Results.scoped(() -> lazy(x.as(type.widened()), along, logarithm).as(type)).eval();
   }
 
-  private static Value inPasses(Value x, int axis, boolean logarithm) {
+  private static Value lazy(Value x, int axis, boolean logarithm) {
     Value shifted = x.subtract(x.max(axis).expandDims(axis));
-    Value total = shifted.exp().sum(axis).expandDims(axis);
-    return logarithm ? shifted.subtract(total.log().eval()) : shifted.exp().divide(total);
+    Value powers = shifted.exp();
+    Value total = powers.sum(axis).expandDims(axis);
+    return logarithm
+        ? shifted.subtract(total.log())
+        : powers.multiply(total.scalar(1).divide(total));
   }
 
   private static void defineRule(Rule rule, Value x, int axis, boolean logarithm, Value result) {

@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Checks of arguments. Each failure names the types and shapes that were given. */
@@ -28,10 +27,14 @@ public final class Checks {
 
   /** Distinct axes in the order given, or all of them if none is given. */
   public static int[] axes(Value x, int[] axes) {
-    if (axes.length == 0) return IntStream.range(0, x.rank()).toArray();
-    if (axes.length == 1) return new int[] {axis(x, axes[0])};
-    int[] distinct = IntStream.of(axes).map(axis -> axis(x, axis)).distinct().toArray();
-    if (distinct.length != axes.length)
+    if (axes.length == 0) return Extents.others(x.rank(), axes);
+    int[] distinct = new int[axes.length];
+    int taken = 0;
+    for (int i = 0; i < axes.length; i++) {
+      distinct[i] = axis(x, axes[i]);
+      taken |= 1 << distinct[i];
+    }
+    if (Integer.bitCount(taken) != axes.length)
       throw new IllegalArgumentException(
           "The axes " + Arrays.toString(axes) + " name one axis of " + x.signature() + " twice");
     return distinct;

@@ -58,6 +58,7 @@ final class ElementwiseRules {
           Operation.Generate _,
           Operation.Apply _,
           Operation.Combine _,
+          Operation.Reduce _,
           Operation.Product _ -> {
         for (Value operand : operands) rule.refuse("a lazy function", operand);
       }

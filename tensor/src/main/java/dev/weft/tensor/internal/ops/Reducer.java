@@ -4,25 +4,24 @@ import static dev.weft.tensor.internal.elements.ElementType.BOOL;
 import static dev.weft.tensor.internal.elements.ElementType.COMPLEX128;
 import static dev.weft.tensor.internal.elements.ElementType.COMPLEX64;
 
-import dev.weft.Fn;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.kernels.Fold;
+import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.Folds;
 import dev.weft.tensor.internal.kernels.Lines;
-import dev.weft.tensor.internal.kernels.Program;
-import dev.weft.tensor.internal.kernels.ScaledProduct;
 import dev.weft.tensor.internal.layout.Extents;
-import java.util.function.BiConsumer;
+import dev.weft.tensor.internal.layout.Strided;
+import dev.weft.tensor.internal.schedule.Operation;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Reductions along axes, which compute a lazy input as they read it. */
+/** Reductions along axes, which are lazy. */
 public final class Reducer {
   private Reducer() {}
 
   static Value reduce(Value x, Reduction reduction, int... axes) {
-    int[] reduced = IntStream.of(Checks.axes(x, axes)).sorted().toArray();
+    int[] reduced = sorted(x, axes);
     if (reduction == Reduction.MIN || reduction == Reduction.MAX)
       Checks.requireElements(x, reduced);
     return Results.scoped(
@@ -31,64 +30,56 @@ public final class Reducer {
                 .as(Folds.resultType(reduction, x.type())));
   }
 
-  /** Every {@link Reduction} along axes, in the type of the operands. */
+  /** Every {@link Reduction} along axes, in the type of the operands. The caller has a scope. */
   public static Value along(Value x, Reduction reduction, int[] axes) {
-    ElementType type = x.type();
-    Fold<Object> fold = Folds.of(reduction, type);
-    Value result =
-        Results.computed(
-            x.device(),
-            type,
-            shapeWithout(x, axes),
-            results -> {
-              if (Folds.isScaled(reduction, type))
-                fold(
-                    x,
-                    axes,
-                    element -> ScaledProduct.factor(type, element),
-                    fold,
-                    (line, total) -> results.store(line, ScaledProduct.value(type, total)));
-              else
-                inLines(
-                    x,
-                    axes,
-                    (lines, program) -> lines.reduce((i, _) -> program.at(i), fold, results));
-            });
+    Value result = fold(x, axes, x.type(), Folds.accumulator(reduction, x.type()));
     Autograd.addRule(result, rule -> ReductionRules.reduction(rule, x, reduction, axes, result));
     return result;
   }
 
-  /** Combines a function of the elements along axes. No tape may see it. */
-  public static <A> void fold(
-      Value x, int[] axes, Fn<Object, A> operand, Fold<A> fold, Lines.Sink<A> sink) {
-    inLines(
-        x,
-        axes,
-        (lines, program) ->
-            lines.reduce(x.device(), (i, _) -> operand.apply(program.at(i)), fold, sink));
+  /** Any reduction along axes, which no tape sees. The caller has a scope. */
+  public static Value fold(Value x, int[] axes, ElementType type, Accumulator<?> accumulator) {
+    int[] reduced = sorted(x, axes);
+    long[] shape = Extents.pick(x.sharedShape(), Extents.others(x.rank(), reduced));
+    if (x.size() == 0) {
+      Object ofNone = accumulator.ofNone();
+      return CreationOps.constant(x.device(), type, ofNone, shape);
+    }
+    return Autograd.ignoring(x.device(), () -> inLines(x, reduced, type, shape, accumulator));
+  }
+
+  private static int[] sorted(Value x, int[] axes) {
+    int[] sorted = Checks.axes(x, axes);
+    Arrays.sort(sorted);
+    return sorted;
+  }
+
+  /** Brings the axes side by side, so that the one along which memory runs is among the last. */
+  private static Value inLines(
+      Value x, int[] axes, ElementType type, long[] shape, Accumulator<?> accumulator) {
+    int first = axes.length == 0 ? 0 : axes[0];
+    Value operand = x;
+    Strided layout = x.node().layout();
+    int fastest = layout.fastestAxis();
+    if (axes.length > 0
+        && (axes[axes.length - 1] - first >= axes.length
+            || Extents.size(x.sharedShape(), fastest + 1, x.rank()) > 1)) {
+      int[] kept = Extents.others(x.rank(), axes);
+      boolean last = Arrays.binarySearch(axes, fastest) >= 0;
+      int[] inMemory = layout.isBroadcast() ? axes : layout.bySpacing(axes);
+      operand =
+          x.transpose(
+              IntStream.concat(
+                      IntStream.of(last ? kept : inMemory), IntStream.of(last ? inMemory : kept))
+                  .toArray());
+      first = last ? kept.length : 0;
+    }
+    Lines lines = Lines.of(operand.sharedShape(), first, first + axes.length);
+    return Results.lazy(new Operation.Reduce(lines, accumulator), type, shape, operand);
   }
 
   public static long[] shapeWithout(Value x, int[] axes) {
-    return Extents.pick(x.shape(), Extents.others(x.rank(), Checks.axes(x, axes)));
-  }
-
-  /** Launches work on the elements, with the axes side by side. The caller has a scope. */
-  private static void inLines(Value x, int[] given, BiConsumer<Lines, Program> launch) {
-    int[] axes = IntStream.of(Checks.axes(x, given)).sorted().toArray();
-    int first = axes.length == 0 ? 0 : axes[0];
-    if (axes.length == 0 || axes[axes.length - 1] - first < axes.length) {
-      x.fuseInto(
-          program -> launch.accept(Lines.of(x.shape(), first, first + axes.length), program));
-      return;
-    }
-    // The fastest axis stays last.
-    int[] kept = Extents.others(x.rank(), axes);
-    boolean last = axes[axes.length - 1] == x.rank() - 1;
-    int[] order =
-        IntStream.concat(IntStream.of(last ? kept : axes), IntStream.of(last ? axes : kept))
-            .toArray();
-    int start = last ? kept.length : 0;
-    inLines(x.transpose(order), IntStream.range(start, start + axes.length).toArray(), launch);
+    return Extents.pick(x.sharedShape(), Extents.others(x.rank(), Checks.axes(x, axes)));
   }
 
   /** The elements in the type that they are combined in. The caller has a scope. */

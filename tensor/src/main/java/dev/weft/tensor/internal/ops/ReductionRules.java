@@ -8,6 +8,7 @@ import dev.weft.Fn2;
 import dev.weft.Unchecked;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.ScaledProduct;
 import dev.weft.tensor.internal.schedule.Operation;
 import java.util.function.Function;
@@ -49,17 +50,14 @@ public final class ReductionRules {
   private static Value productsOfOthers(Value x, int[] axes) {
     ElementType type = x.type();
     Value totals =
-        Results.computed(
-            x.device(),
+        Reducer.fold(
+            x,
+            axes,
             COMPLEX128,
-            Reducer.shapeWithout(x, axes),
-            results ->
-                Reducer.fold(
-                    x,
-                    axes,
-                    element -> ScaledProduct.factor(type, element),
-                    ScaledProduct.fold(type),
-                    (line, total) -> results.store(line, ScaledProduct.packed(total))));
+            new Accumulator<>(
+                (element, _) -> ScaledProduct.factor(type, element),
+                ScaledProduct.fold(type),
+                ScaledProduct::packed));
     Fn2<Object, Object, Double> quotient =
         (total, element) -> ScaledProduct.without(type, total, element);
     Value each = Views.restored(totals, x, axes).broadcastTo(x.shape());

@@ -3,7 +3,9 @@ package dev.weft.tensor.internal.ops;
 import dev.weft.DeviceArray;
 import dev.weft.tensor.internal.graph.Node;
 import dev.weft.tensor.internal.kernels.Derivatives;
+import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.kernels.ScatterKernels;
+import java.util.function.Consumer;
 
 /** Writes and sums at computed positions, which every write to an existing tensor is. */
 public final class Scatter {
@@ -24,16 +26,8 @@ public final class Scatter {
     if (positions.size() == 0) return;
     node.expose();
     node.releaseReaders();
-    Derivatives.untaped(target.device(), () -> launch(memory, positions, values));
-  }
-
-  /** Writes to memory that no tensor has yet, or whose readers have been released. */
-  static void launch(DeviceArray<Object> memory, Value positions, Value values) {
-    Value.fusePair(
-        memory,
-        positions,
-        values,
-        program -> ScatterKernels.store(program, memory, positions.size()));
+    Consumer<Program> launch = program -> ScatterKernels.store(program, memory, positions.size());
+    Derivatives.untaped(target.device(), () -> Value.fusePair(memory, positions, values, launch));
   }
 
   /** The sum of the values for each row-major position. The caller has a scope. */

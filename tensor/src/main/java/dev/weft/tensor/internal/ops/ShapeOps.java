@@ -5,13 +5,16 @@ import static dev.weft.tensor.internal.ops.ElementwiseOps.orZero;
 
 import dev.weft.DType;
 import dev.weft.Device;
+import dev.weft.DeviceArray;
 import dev.weft.IndexFn;
 import dev.weft.Scope;
 import dev.weft.tensor.Padding;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Borders;
+import dev.weft.tensor.internal.kernels.Concatenation;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.Strided;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -28,36 +31,52 @@ public final class ShapeOps {
     Value first = parts[0];
     int along = Checks.axis(first, axis);
     long[] shape = Extents.with(first.shape(), along, 0);
+    ElementType common = BOOL;
     for (Value part : parts) {
+      common = common.promote(part.type());
       Checks.requireSameDevice(first, part);
       if (part.rank() != first.rank()
           || !Arrays.equals(Extents.with(part.shape(), along, shape[along]), shape))
         throw Checks.mismatch("The tensors must agree off axis " + axis, first, part);
       shape[along] += part.extent(along);
     }
-    ElementType type = Stream.of(parts).map(Value::type).reduce(BOOL, ElementType::promote);
-    Value joined = joined(parts, along, type, shape);
-    Autograd.addRule(joined, rule -> ShapeRules.concatenation(rule, along, parts, type));
+    Value joined = joined(parts, along, common, shape);
+    Autograd.addRule(joined, rule -> ShapeRules.concatenation(rule, along, parts, joined.type()));
     return joined;
   }
 
   private static Value joined(Value[] parts, int along, ElementType type, long[] shape) {
-    Value first = parts[0];
+    long rows = Extents.size(shape, 0, along);
+    List<Value> filled = new ArrayList<>(List.of(parts));
+    filled.removeIf(part -> part.size() == 0);
     return Results.computed(
-        first.device(),
+        parts[0].device(),
         type,
         shape,
         result -> {
-          long start = 0;
-          for (Value part : parts) {
-            try (var _ = Scope.open()) {
-              Strided place = Strided.dense(shape).slice(along, start, part.extent(along), 1);
-              if (part.size() > 0)
-                Scatter.launch(result, IndexOps.positions(first.device(), place), part.as(type));
-            }
-            start += part.extent(along);
+          long column = 0;
+          for (int from = 0; from < filled.size(); from += Concatenation.MAX_PARTS) {
+            int to = Math.min(filled.size(), from + Concatenation.MAX_PARTS);
+            column = store(filled.subList(from, to), type, rows, column, result);
           }
         });
+  }
+
+  /** Stores some parts from a column on, and gives the column after them. */
+  private static long store(
+      List<Value> parts, ElementType type, long rows, long first, DeviceArray<Object> result) {
+    try (var _ = Scope.open()) {
+      Value[] cast = new Value[parts.size()];
+      long[] widths = new long[cast.length];
+      long end = first;
+      for (int p = 0; p < cast.length; p++) {
+        cast[p] = parts.get(p).as(type);
+        widths[p] = cast[p].size() / rows;
+        end += widths[p];
+      }
+      Value.fuseEach(programs -> Concatenation.store(programs, widths, rows, first, result), cast);
+      return end;
+    }
   }
 
   public static Value stack(int axis, Value... parts) {
@@ -82,7 +101,7 @@ public final class ShapeOps {
   }
 
   public static Value swapAxes(Value x, int first, int second) {
-    int[] order = IntStream.range(0, x.rank()).toArray();
+    int[] order = Checks.axes(x, new int[0]);
     order[Checks.axis(x, first)] = Checks.axis(x, second);
     order[Checks.axis(x, second)] = Checks.axis(x, first);
     return x.transpose(order);

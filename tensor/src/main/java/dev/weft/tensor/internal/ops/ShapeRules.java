@@ -5,7 +5,6 @@ import dev.weft.tensor.internal.graph.Node;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.schedule.Operation;
-import java.util.Comparator;
 import java.util.stream.IntStream;
 
 /** The gradient rules of operations that only move elements. */
@@ -35,12 +34,7 @@ public final class ShapeRules {
     // Each element was read once, so a view puts it back.
     long[] strides = places.strides();
     int[] reversed = IntStream.range(0, strides.length).filter(i -> strides[i] < 0).toArray();
-    int[] order =
-        IntStream.range(0, strides.length)
-            .boxed()
-            .sorted(Comparator.comparingLong(axis -> -Math.abs(strides[axis])))
-            .mapToInt(axis -> axis)
-            .toArray();
+    int[] order = places.bySpacing(IntStream.range(0, strides.length).toArray());
     return (reversed.length == 0 ? once : ShapeOps.flip(once, reversed))
         .transpose(order)
         .reshape(shape);

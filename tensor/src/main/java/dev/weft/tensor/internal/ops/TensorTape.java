@@ -110,13 +110,15 @@ final class TensorTape {
   private Source fromMemory(Adjoint adjoint, DeviceArray<Object> memory) {
     Source source = new Source(adjoint);
     memory.beforeNextWrite(source);
-    tape.addRule(
-        () ->
-            adjoint.drain(
-                sum ->
-                    sum.fuseInto(
-                        program -> ElementwiseKernels.accumulate(program, tape.gradient(memory)))));
+    tape.addRule(() -> adjoint.drain(sum -> addToGradient(memory, sum)));
     return source;
+  }
+
+  private void addToGradient(DeviceArray<Object> memory, Value sum) {
+    Node node = sum.node();
+    boolean isNew = node.isLazy() && !node.isShared();
+    if (!tape.offerGradient(memory, () -> (isNew ? sum : sum.copy()).array(memory.type())))
+      sum.fuseInto(program -> ElementwiseKernels.accumulate(program, tape.gradient(memory)));
   }
 
   /** Has the tape track the memory of an evaluated tensor, which stands for it from now on. */

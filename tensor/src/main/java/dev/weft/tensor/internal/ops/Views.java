@@ -14,11 +14,15 @@ public final class Views {
 
   static Value reshape(Value x, long[] wanted) {
     long[] shape = wanted.clone();
-    int open = IntStream.range(0, shape.length).filter(i -> shape[i] == -1).findFirst().orElse(-1);
-    if (open >= 0) shape[open] = 1;
-    if (LongStream.of(shape).anyMatch(extent -> extent < 0))
-      throw new IllegalArgumentException(
-          "The shape " + Arrays.toString(wanted) + " has a negative extent other than one -1");
+    int open = -1;
+    for (int axis = 0; axis < shape.length; axis++) {
+      if (shape[axis] >= 0) continue;
+      if (shape[axis] != -1 || open >= 0)
+        throw new IllegalArgumentException(
+            "The shape " + Arrays.toString(wanted) + " has a negative extent other than one -1");
+      open = axis;
+      shape[axis] = 1;
+    }
     long known = Extents.size(Extents.checked(shape));
     if (open >= 0 && known > 0) shape[open] = x.size() / known;
     if (Extents.size(shape) != x.size() || (open >= 0 && known == 0))

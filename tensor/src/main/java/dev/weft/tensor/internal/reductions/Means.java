@@ -8,6 +8,7 @@ import dev.weft.DType;
 import dev.weft.KernelMath;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.Fold;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
@@ -58,7 +59,6 @@ public final class Means {
     Value mean = of(half, axes);
     Value high = mean.cast(F32);
     Value low = Autograd.ignoring(x.device(), () -> mean.subtract(high).cast(F32));
-    Value.evalAll(high, low);
     return half.subtract(Views.restored(high, x, axes)).subtract(Views.restored(low, x, axes));
   }
 
@@ -91,20 +91,17 @@ public final class Means {
   private static Value exactIfEqual(Value x, int[] axes) {
     double count = (double) count(x, axes);
     Summary none = new Summary(0, 0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY);
-    return Results.computed(
-        x.device(),
+    return Reducer.fold(
+        x,
+        axes,
         F64,
-        Reducer.shapeWithout(x, axes),
-        means ->
-            Reducer.fold(
-                x,
-                axes,
-                element -> {
-                  double value = (Double) element;
-                  return new Summary(value, value * (1 / HEADROOM), value, value);
-                },
-                Fold.of(DType.of(Summary.class), none, Summary::plus),
-                (line, all) -> means.store(line, all.mean(count))));
+        new Accumulator<>(
+            (element, _) -> {
+              double value = (Double) element;
+              return new Summary(value, value * (1 / HEADROOM), value, value);
+            },
+            Fold.of(DType.of(Summary.class), none, Summary::plus),
+            all -> all.mean(count)));
   }
 
   private static Value withRule(Value x, int[] axes, Supplier<Value> work) {

@@ -3,18 +3,18 @@ package dev.weft.tensor.internal.reductions;
 import static dev.weft.tensor.internal.elements.ElementType.F64;
 import static dev.weft.tensor.internal.ops.ElementwiseOps.chainOver;
 
+import dev.weft.Complex128;
 import dev.weft.Const;
 import dev.weft.DType;
-import dev.weft.DeviceArray;
+import dev.weft.Fn;
 import dev.weft.Unchecked;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.Fold;
-import dev.weft.tensor.internal.kernels.Lines;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Reducer;
 import dev.weft.tensor.internal.ops.ReductionRules;
-import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
 
@@ -91,8 +91,7 @@ public final class Norms {
             ? sizes.scalar(1)
             : Autograd.ignoring(sizes.device(), () -> dominant(sizes, p, axes));
     Value root =
-        Autograd.ignoring(
-            sizes.device(), () -> sizes.divide(scale).pow(p).sum(axes).pow(1 / p).eval());
+        Autograd.ignoring(sizes.device(), () -> sizes.divide(scale).pow(p).sum(axes).pow(1 / p));
     Value kept = Autograd.ignoring(sizes.device(), () -> Views.restored(root, sizes, axes));
     Value result =
         Autograd.ignoring(sizes.device(), () -> kept.multiply(scale).reshape(root.shape()));
@@ -116,53 +115,39 @@ public final class Norms {
 
   private record Scaled(Value value, Value scale) {}
 
+  /** One reduction gives both, as the parts of a complex number. */
   private static Scaled squares(Value x, int[] axes, double divisor, boolean root) {
-    ElementType real = x.type().real();
-    long[] shape = Reducer.shapeWithout(x, axes);
-    Value scale = Results.computed(x.device(), real, shape, _ -> {});
-    try (DeviceArray<Object> scales = scale.borrow()) {
-      Const<Boolean> rooted = Const.of(root);
-      Value value =
-          Results.computed(
-              x.device(),
-              real,
-              shape,
-              values ->
-                  addSquares(
-                      x,
-                      axes,
-                      (line, sum) -> {
-                        double mean = sum.value / divisor;
-                        values.store(line, real.fromDouble(rooted.get() ? Math.sqrt(mean) : mean));
-                        scales.store(line, real.fromDouble(sum.scale));
-                      }));
-      return new Scaled(value, scale);
-    }
+    ElementType type = x.type();
+    ElementType pair = type.complex();
+    Const<Boolean> rooted = Const.of(root);
+    Fn<Square, Object> result =
+        sum -> {
+          double mean = sum.value / divisor;
+          return pair.fromComplex(new Complex128(rooted.get() ? Math.sqrt(mean) : mean, sum.scale));
+        };
+    Value both =
+        Reducer.fold(x, axes, pair, type.real() == F64 ? wide(type, result) : narrow(type, result));
+    return new Scaled(both.real(), both.imaginary());
   }
 
-  private static void addSquares(Value x, int[] axes, Lines.Sink<Square> sink) {
-    ElementType type = x.type();
-    if (type.real() == F64) {
-      Reducer.fold(
-          x,
-          axes,
-          element -> {
-            Sums real = Sums.of(type.toComplex(element).re());
-            return type.isComplex() ? real.plus(Sums.of(type.toComplex(element).im())) : real;
-          },
-          Fold.of(DType.of(Sums.class), new Sums(0, 0, 0), Sums::plus),
-          (line, sums) -> sink.accept(line, sums.total()));
-      return;
-    }
-    Reducer.fold(
-        x,
-        axes,
-        element -> {
+  private static Accumulator<Sums> wide(ElementType type, Fn<Square, Object> result) {
+    return new Accumulator<>(
+        (element, _) -> {
+          Sums real = Sums.of(type.toComplex(element).re());
+          return type.isComplex() ? real.plus(Sums.of(type.toComplex(element).im())) : real;
+        },
+        Fold.of(DType.of(Sums.class), new Sums(0, 0, 0), Sums::plus),
+        sums -> result.apply(sums.total()));
+  }
+
+  private static Accumulator<Double> narrow(ElementType type, Fn<Square, Object> result) {
+    return new Accumulator<>(
+        (element, _) -> {
           double re = type.toComplex(element).re();
           double im = type.toComplex(element).im();
           return type.isComplex() ? re * re + im * im : re * re;
         },
         Fold.of(DType.F64, 0.0, (a, b) -> a + b),
-        (line, sum) -> sink.accept(line, Square.ofNarrow(sum)));
+        sum -> result.apply(Square.ofNarrow(sum)));
   }
 }

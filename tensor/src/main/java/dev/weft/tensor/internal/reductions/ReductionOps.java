@@ -9,9 +9,9 @@ import dev.weft.Scope;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.Fold;
 import dev.weft.tensor.internal.kernels.Folds;
-import dev.weft.tensor.internal.kernels.Lines;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
@@ -32,6 +32,12 @@ import java.util.stream.IntStream;
 public final class ReductionOps {
   /** An element as a number of which the least wins, and its position. */
   record Candidate(long rank, long position) {
+    static final Fold<Candidate> BEST =
+        Fold.of(
+            DType.of(Candidate.class),
+            new Candidate(Long.MAX_VALUE, Long.MAX_VALUE),
+            Candidate::better);
+
     static Candidate better(Candidate a, Candidate b) {
       return a.rank < b.rank || (a.rank == b.rank && a.position < b.position) ? a : b;
     }
@@ -139,22 +145,12 @@ public final class ReductionOps {
     Checks.requireElements(x, new int[] {axis});
     ElementType type = x.type();
     long flip = greatest ? -1 : 0;
-    Lines lines = Lines.of(x.shape(), axis, axis + 1);
-    DType<Candidate> candidates = DType.of(Candidate.class);
-    Fold<Candidate> fold =
-        Fold.of(candidates, new Candidate(Long.MAX_VALUE, Long.MAX_VALUE), Candidate::better);
-    return Results.computed(
-        x.device(),
-        I64,
-        Extents.splice(x.shape(), axis, axis + 1),
-        results ->
-            x.fuseInto(
-                program ->
-                    lines.reduce(
-                        x.device(),
-                        (i, position) -> new Candidate(rank(type, program.at(i), flip), position),
-                        fold,
-                        (line, best) -> results.store(line, best.position))));
+    Accumulator<Candidate> best =
+        new Accumulator<>(
+            (element, position) -> new Candidate(rank(type, element, flip), position),
+            Candidate.BEST,
+            Candidate::position);
+    return Results.scoped(() -> Reducer.fold(x, new int[] {axis}, I64, best));
   }
 
   private static long rank(ElementType type, Object element, long flip) {

@@ -1,27 +1,31 @@
 package dev.weft.tensor.internal.schedule;
 
-import dev.weft.Const;
+import static dev.weft.tensor.internal.kernels.Program.INDEX;
+import static dev.weft.tensor.internal.kernels.Program.INPUTS;
+import static dev.weft.tensor.internal.kernels.Program.LINE;
+import static dev.weft.tensor.internal.kernels.Program.POSITION;
+import static dev.weft.tensor.internal.kernels.Step.NONE;
+
 import dev.weft.DeviceArray;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
+import dev.weft.tensor.internal.kernels.Lines;
 import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.kernels.Step;
+import dev.weft.tensor.internal.kernels.Step.Kind;
 import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.IntFunction;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Lays lazy nodes out as one {@link Program}, in which a shared node is computed once. */
+/**
+ * Lays lazy nodes out as one {@link Program}, in which a shared node is computed once. The caller
+ * keeps the nodes from changing meanwhile.
+ */
 public final class Fusion<N extends Expression<N>> {
   /**
    * The greatest weight of a kernel. A step weighs at least 1, and a third of the launch arguments
@@ -32,33 +36,55 @@ public final class Fusion<N extends Expression<N>> {
   private static final int ARRAY_WEIGHT = 2;
   private static final int FUNCTION_WEIGHT = 3;
 
-  /** Loads whose place depends on no value come first, so that they are in flight together. */
-  private final List<Program.Assignment> early = new ArrayList<>();
+  /** Stands for the register of whatever needs a reduction that this program cannot run. */
+  private static final int WAITING = -2;
 
-  private final List<Program.Assignment> late = new ArrayList<>();
-  private final Set<Integer> earlyRegisters = new HashSet<>(Set.of(Program.INDEX));
-  private final Map<Use, Integer> registers = HashMap.newHashMap(MAX_WEIGHT / 2);
-  private final Map<Integer, Strided> layoutsOfIndex = new HashMap<>();
-  private final List<Program.Result> results = new ArrayList<>();
-  private final List<Optional<Strided>> accesses = new ArrayList<>();
+  private final @Nullable Lines lines;
+  private final boolean revisits;
+
+  private final List<Step> steps = new ArrayList<>();
+  private final List<@Nullable Object> arguments = new ArrayList<>();
+  private final List<Integer> results = new ArrayList<>(2);
+  private final List<Use> uses = new ArrayList<>();
+
+  /** Loads whose place depends on no value come first, so that they are in flight together. */
+  private final BitSet early = new BitSet();
+
+  private final List<@Nullable Strided> accesses = new ArrayList<>();
   private final List<N> loaded = new ArrayList<>();
   private final List<N> products = new ArrayList<>();
+  private final List<N> fused = new ArrayList<>();
+  private final List<N> unfused = new ArrayList<>();
+  private final List<N> repeated = new ArrayList<>();
   private boolean rearrangesProducts;
   private int weight;
 
   /** A node or a layout, at the index that a register holds. */
-  private record Use(Object subject, int at) {}
+  private record Use(Object subject, int at, int register) {}
 
-  /** The caller keeps the nodes from changing during this call. */
+  /** A program for any kernel, which runs no reduction. */
   public Fusion(List<N> nodes) {
-    for (N node : nodes) results.add(new Program.Result(Const.of(valueOf(node, Program.INDEX))));
+    this(nodes, INDEX, null, false);
+  }
+
+  /**
+   * A program that runs the reductions along these lines.
+   *
+   * @param at {@code INDEX} if the nodes have a value for each element, and otherwise {@code LINE}
+   * @param revisits whether an element may need the total of its line
+   */
+  Fusion(List<N> nodes, int at, @Nullable Lines lines, boolean revisits) {
+    this.lines = lines;
+    this.revisits = revisits;
+    for (N node : nodes) results.add(valueOf(node, at));
   }
 
   public static int weightOf(Operation operation) {
     return switch (operation) {
       case Operation.View(Strided layout) ->
           layout.isIdentity() ? 0 : 1 + 3 * layout.merged().rank() / 2;
-      case Operation.Generate _, Operation.Apply _, Operation.Combine _ -> FUNCTION_WEIGHT;
+      case Operation.Generate _, Operation.Apply _, Operation.Combine _, Operation.Reduce _ ->
+          FUNCTION_WEIGHT;
       case Operation.Product _ -> ARRAY_WEIGHT;
       default -> 1;
     };
@@ -77,7 +103,7 @@ public final class Fusion<N extends Expression<N>> {
   }
 
   /** For each load, its layout if that is one, and not the identity, of the result's index. */
-  List<Optional<Strided>> accesses() {
+  List<@Nullable Strided> accesses() {
     return accesses;
   }
 
@@ -91,102 +117,205 @@ public final class Fusion<N extends Expression<N>> {
     return products;
   }
 
+  /** The reductions that it runs, each after those that it needs. */
+  public List<N> fusedReductions() {
+    return fused;
+  }
+
+  /** The lazy reductions that it reads and cannot run. While there are any, it has no program. */
+  public List<N> unfusedReductions() {
+    return unfused;
+  }
+
+  /**
+   * What to evaluate for those. Where a function of a total is repeated along its line, that is the
+   * function, so that it is not computed for each element.
+   */
+  public List<N> wantedFirst() {
+    List<N> functions = new ArrayList<>(repeated);
+    functions.removeIf(node -> unfused.stream().noneMatch(total -> total.size() == node.size()));
+    return functions.isEmpty() ? unfused : functions;
+  }
+
+  /** Whether it reads nothing that is lazy and has no place in a program. */
+  public boolean isComplete() {
+    return products.isEmpty() && unfused.isEmpty();
+  }
+
   /** Whether it reads one product, and only at the index of its result. */
   boolean isEpilogue() {
-    return products.size() == 1 && results.size() == 1 && !rearrangesProducts;
+    return products.size() == 1 && results.size() == 1 && !rearrangesProducts && unfused.isEmpty();
+  }
+
+  /** Makes one of its reductions a further result. */
+  public void alsoStore(N reduction) {
+    results.add(valueOf(reduction, LINE));
   }
 
   public boolean reads(DeviceArray<?> array) {
-    return Stream.concat(early.stream(), late.stream())
-        .anyMatch(each -> each.step() instanceof Step.Load load && load.array().overlaps(array));
+    return arguments.stream().anyMatch(a -> a instanceof DeviceArray<?> in && in.overlaps(array));
   }
 
   public Program program() {
-    List<Program.Assignment> all = new ArrayList<>(early);
-    all.addAll(late);
-    return new Program(all, results);
+    Step[] ordered = new Step[steps.size()];
+    int next = 0;
+    for (Step step : steps) if (early.get(step.register())) ordered[next++] = step;
+    for (Step step : steps) if (!early.get(step.register())) ordered[next++] = step;
+    return new Program(ordered, arguments.toArray(), results.toArray(new Integer[0]));
   }
 
-  private int valueOf(N node, int at) {
-    Use use = new Use(node, node.operation() instanceof Operation.Constant ? Program.INDEX : at);
-    Integer register = registers.get(use);
-    if (register == null) {
-      register = node.operation() != null ? compute(node, at) : load(node, at);
-      registers.put(use, register);
-    }
+  private int valueOf(N node, int index) {
+    int at = node.operation() instanceof Operation.Constant ? INDEX : index;
+    int register = find(node, at);
+    if (register != NONE) return register;
+    register = node.operation() != null ? compute(node, at) : load(node, at);
+    uses.add(new Use(node, at, register));
     return register;
   }
 
+  private int find(Object subject, int at) {
+    for (int i = uses.size() - 1; i >= 0; i--) {
+      Use use = uses.get(i);
+      if (use.at == at && use.subject.equals(subject)) return use.register;
+    }
+    return NONE;
+  }
+
   private int load(N node, int at) {
+    DeviceArray<?> array = node.array();
     loaded.add(node);
-    weight += weightOf(node.array());
-    accesses.add(Optional.ofNullable(layoutsOfIndex.get(at)));
-    return add(new Step.Load(node.type(), node.array(), Const.of(at)), earlyRegisters.contains(at));
+    weight += weightOf(array);
+    accesses.add(layoutOf(at));
+    return early(at, add(Kind.LOAD, node.type(), null, array, at));
+  }
+
+  private @Nullable Strided layoutOf(int register) {
+    for (Use use : uses) {
+      if (use.register == register && use.subject instanceof Strided layout)
+        return use.at == INDEX || steps.get(register - INPUTS).kind() == Kind.CONSTANT
+            ? layout
+            : null;
+    }
+    return null;
   }
 
   private int compute(N node, int at) {
     Operation operation = Objects.requireNonNull(node.operation());
     weight += weightOf(operation);
-    IntFunction<Const<Integer>> operand = i -> Const.of(valueOf(node.operand(i), at));
+    ElementType type = node.type();
     return switch (operation) {
-      case Operation.View(Strided layout) -> valueOf(node.operand(0), locate(layout, at));
+      case Operation.View(Strided layout) -> view(node, locate(layout, at));
       case Operation.Gather _ ->
-          valueOf(node.operand(0), inRange(operand.apply(1), node.operand(0).size()));
-      case Operation.Constant(Object value) -> add(new Step.Constant(value));
-      case Operation.Generate(var element) ->
-          add(new Step.Generate(element, node.type(), Const.of(at)));
+          valueOf(node.operand(0), inRange(operand(node, 1, at), node.operand(0).size()));
+      case Operation.Constant(Object value) -> add(Kind.CONSTANT, type, null, value, NONE);
+      case Operation.Generate(var element) -> add(Kind.GENERATE, type, null, element, at);
       case Operation.Unary(UnaryOp op) ->
-          add(new Step.Unary(op, node.operand(0).type(), operand.apply(0)));
+          add(Kind.UNARY, node.operand(0).type(), op, null, operand(node, 0, at));
       case Operation.Binary(BinaryOp op) ->
-          add(new Step.Binary(op, node.operand(0).type(), operand.apply(0), operand.apply(1)));
+          add(
+              Kind.BINARY,
+              node.operand(0).type(),
+              op,
+              null,
+              operand(node, 0, at),
+              operand(node, 1, at),
+              NONE);
       case Operation.WithScalar(BinaryOp op, Object scalar) ->
-          add(new Step.WithScalar(op, node.operand(0).type(), operand.apply(0), scalar));
+          add(Kind.WITH_SCALAR, node.operand(0).type(), op, scalar, operand(node, 0, at));
       case Operation.Cast _ ->
-          add(new Step.Cast(node.operand(0).type(), node.type(), operand.apply(0)));
+          add(Kind.CAST, type, node.operand(0).type(), null, operand(node, 0, at));
       case Operation.Where _ ->
-          add(new Step.Where(operand.apply(0), operand.apply(1), operand.apply(2)));
+          add(
+              Kind.WHERE,
+              type,
+              null,
+              null,
+              operand(node, 0, at),
+              operand(node, 1, at),
+              operand(node, 2, at));
       case Operation.Apply(var function) ->
-          add(new Step.Apply(function, node.type(), operand.apply(0)));
+          add(Kind.APPLY, type, null, function, operand(node, 0, at));
       case Operation.Combine(var function) ->
-          add(new Step.Combine(function, node.type(), operand.apply(0), operand.apply(1)));
+          add(Kind.COMBINE, type, null, function, operand(node, 0, at), operand(node, 1, at), NONE);
+      case Operation.Reduce(Lines along, var accumulator) -> {
+        if (at != LINE || !along.equals(lines)) {
+          if (!unfused.contains(node)) unfused.add(node);
+          yield WAITING;
+        }
+        int register = add(Kind.REDUCE, type, null, accumulator, operand(node, 0, INDEX));
+        fused.add(node);
+        yield register;
+      }
       case Operation.Product _ -> {
         products.add(node);
-        rearrangesProducts |= at != Program.INDEX;
+        rearrangesProducts |= at != INDEX;
         yield Program.PRODUCT;
       }
     };
   }
 
-  private int inRange(Const<Integer> position, long size) {
-    return add(new Step.WithScalar(BinaryOp.MINIMUM, ElementType.U64, position, size - 1));
+  private int operand(N node, int position, int at) {
+    return valueOf(node.operand(position), at);
+  }
+
+  private int view(N node, int at) {
+    N source = node.operand(0);
+    int register = valueOf(source, at);
+    if (register == WAITING && source.size() < node.size() && !repeated.contains(source))
+      repeated.add(source);
+    return register;
+  }
+
+  private int inRange(int position, long size) {
+    return add(Kind.WITH_SCALAR, ElementType.U64, BinaryOp.MINIMUM, size - 1, position);
   }
 
   private int locate(Strided layout, int at) {
-    if (layout.isIdentity()) return at;
+    if (layout.isIdentity() || at == WAITING) return at;
+    Strided cube =
+        lines != null && at == INDEX && layout.size() == lines.size()
+            ? layout.reshape(lines.shape())
+            : null;
+    if (cube != null && cube.repeats(1) && revisits) return locate(cube.remove(1), LINE);
+    if (cube != null && cube.repeats(0) && cube.repeats(2) && !cube.repeats(1))
+      return locate(cube.remove(2).remove(0), POSITION);
     Strided runs = layout.merged();
-    return registers.computeIfAbsent(
-        new Use(runs, at),
-        _ -> {
-          if (LongStream.of(runs.strides()).allMatch(stride -> stride == 0)) {
-            int fixed = add(new Step.Constant(runs.offset()), true);
-            layoutsOfIndex.put(fixed, runs);
-            return fixed;
-          }
-          int register =
-              add(new Step.Locate(new IndexMap(runs), Const.of(at)), earlyRegisters.contains(at));
-          if (at == Program.INDEX) layoutsOfIndex.put(register, runs);
-          return register;
-        });
+    int register = find(runs, at);
+    if (register != NONE) return register;
+    register =
+        runs.rank() == 0 || (runs.rank() == 1 && runs.repeats(0))
+            ? early(INDEX, add(Kind.CONSTANT, ElementType.I64, null, runs.offset(), NONE))
+            : early(at, add(Kind.LOCATE, ElementType.I64, null, new IndexMap(runs), at));
+    uses.add(new Use(runs, at, register));
+    return register;
   }
 
-  private int add(Step step) {
-    return add(step, false);
+  /** Moves a step to the front, unless the index that it takes depends on a value. */
+  private int early(int at, int register) {
+    if (register == WAITING) return register;
+    if (at < INPUTS
+        ? at != Program.PRODUCT
+        : early.get(at) && steps.get(at - INPUTS).kind() != Kind.LOAD) early.set(register);
+    return register;
   }
 
-  private int add(Step step, boolean isEarly) {
-    int register = Program.INPUTS + early.size() + late.size();
-    (isEarly ? early : late).add(new Program.Assignment(Const.of(register), step));
-    if (isEarly && !(step instanceof Step.Load)) earlyRegisters.add(register);
+  private int add(
+      Kind kind, ElementType type, @Nullable Object op, @Nullable Object argument, int a) {
+    return add(kind, type, op, argument, a, NONE, NONE);
+  }
+
+  private int add(
+      Kind kind,
+      ElementType type,
+      @Nullable Object op,
+      @Nullable Object argument,
+      int a,
+      int b,
+      int c) {
+    if (a == WAITING || b == WAITING || c == WAITING) return WAITING;
+    int register = INPUTS + steps.size();
+    steps.add(new Step(register, kind, type, op, a, b, c));
+    arguments.add(argument);
     return register;
   }
 }

@@ -5,6 +5,8 @@ import dev.weft.Fn2;
 import dev.weft.IndexFn;
 import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.UnaryOp;
+import dev.weft.tensor.internal.kernels.Accumulator;
+import dev.weft.tensor.internal.kernels.Lines;
 import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.layout.Strided;
 
@@ -41,6 +43,9 @@ public sealed interface Operation {
    * as a kernel that stored them left anything where the check failed.
    */
   record Gather() implements Operation {}
+
+  /** Of an operand whose elements are those of the lines. It has one element for each line. */
+  record Reduce(Lines lines, Accumulator<?> accumulator) implements Operation {}
 
   /**
    * Of two operands with shapes of their own. It is never a step of a program, but its kernel can

@@ -28,7 +28,7 @@ public final class Scheduler {
 
   /** Whether a product's kernel can compute a factor as it reads it. */
   public static boolean isPrologue(Fusion<?> fusion) {
-    return fusion.products().isEmpty()
+    return fusion.isComplete()
         && fusion.weight() <= MAX_WEIGHT_IN_PRODUCT
         && fusion.program().isShort();
   }

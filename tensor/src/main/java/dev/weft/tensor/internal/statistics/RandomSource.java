@@ -65,7 +65,10 @@ public final class RandomSource {
 
   public Value normal(ElementType type, long... shape) {
     if (type.isExact()) throw new IllegalArgumentException("Normal numbers cannot be " + type);
-    Element element = (random, i) -> type.real().fromDouble(gaussian(random, i));
+    Element element =
+        type.real() == F64
+            ? RandomSource::gaussian
+            : (random, i) -> type.real().fromDouble(random.normalAt(i));
     return type.isComplex() ? inPairs(type, shape, element) : draw(type, shape, element);
   }
 

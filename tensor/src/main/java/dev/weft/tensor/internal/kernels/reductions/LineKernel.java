@@ -1,0 +1,328 @@
+package dev.weft.tensor.internal.kernels.reductions;
+
+import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Grid;
+import dev.weft.I32Array;
+import dev.weft.KernelThread;
+import dev.weft.Kernels;
+import dev.weft.Unchecked;
+import dev.weft.tensor.internal.kernels.Accumulator;
+import dev.weft.tensor.internal.kernels.Fold;
+import dev.weft.tensor.internal.kernels.Lines;
+import dev.weft.tensor.internal.kernels.Program;
+import dev.weft.tensor.internal.kernels.Step;
+import dev.weft.tensor.internal.kernels.reductions.Stages.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a program whose reductions all go along the same lines. On a GPU the elements stay in
+ * registers from one stage to the next, so a norm or a softmax reads its input once.
+ */
+@Unchecked
+@SuppressWarnings("unchecked") // As in ElementType.
+public final class LineKernel {
+  private static final int LOADS_IN_FLIGHT = 8;
+
+  /** What a launch does about the parts of a line. */
+  private enum Mode {
+    /** There is only one. */
+    WHOLE,
+    /** Their blocks exchange their totals, and go on. */
+    TEAM,
+    /** It only stores their totals. */
+    PARTS,
+    /** It starts from those. */
+    TOTALS
+  }
+
+  private final Program program;
+  private final Stages stages;
+  private final Lines lines;
+  private final Spread spread;
+  private final Spread ofParts;
+  private final DeviceArray<?>[] outputs;
+
+  /** For each reduction the totals of the parts, which lie as their lines do. */
+  private final DeviceArray<?>[] partials;
+
+  /** For each band and stage, the blocks of its team that have stored their totals. */
+  private final @Nullable I32Array arrivals;
+
+  private LineKernel(
+      Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
+    this.program =
+        program.inRuns(lines.length() % spread.neighbours() == 0 ? spread.neighbours() : 1);
+    stages = Stages.of(this.program.structure(), elementResults, spread.held() > 0);
+    this.lines = lines;
+    this.spread = spread;
+    ofParts = spread.ofParts();
+    this.outputs = outputs;
+    Device device = outputs[0].device();
+    List<DeviceArray<?>> totals = new ArrayList<>();
+    for (int s = 0; spread.parts() > 1 && s < stages.all.length; s++) {
+      for (Step step : stages.all[s].reductions())
+        totals.add(
+            DeviceArray.uninitialized(device, fold(step).type(), lines.count() * spread.parts()));
+    }
+    partials = totals.toArray(new DeviceArray<?>[0]);
+    arrivals =
+        spread.parts() > 1 && stages.revisit()
+            ? I32Array.zeros(device, spread.bands(lines) * stages.all.length)
+            : null;
+  }
+
+  /**
+   * Fills a vector for each result: first those for each element, and then those for each line. The
+   * caller has a scope.
+   */
+  public static void store(
+      Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
+    LineKernel kernel = new LineKernel(program, lines, spread, elementResults, outputs);
+    if (spread.parts() == 1) kernel.launch(Mode.WHOLE, spread);
+    else if (kernel.arrivals != null) kernel.launchTeams();
+    else {
+      kernel.launch(Mode.PARTS, spread);
+      kernel.launch(Mode.TOTALS, kernel.ofParts);
+    }
+  }
+
+  private void launch(Mode mode, Spread over) {
+    Device device = outputs[0].device();
+    long count = over.side() == 0 ? lines.count() : over.bands(lines);
+    if (over.side() == 0)
+      device.forEachLong(count * over.parts(), i -> compute(null, mode, over, count, i));
+    else
+      device.launch(
+          Grid.of(count * over.parts(), over.blockSize()),
+          t -> compute(t, mode, over, count, Integer.toUnsignedLong(t.block())));
+  }
+
+  /** Neighbouring numbers take neighbouring memory. */
+  private void compute(@Nullable KernelThread t, Mode mode, Spread over, long bands, long number) {
+    if (mode != Mode.PARTS) {
+      compute(t, mode, over, number, 0);
+      return;
+    }
+    long fast = over.rows() ? over.parts() : bands;
+    long slow = Long.divideUnsigned(number, fast);
+    long rest = number - slow * fast;
+    compute(t, mode, over, over.rows() ? slow : rest, (int) (over.rows() ? rest : slow));
+  }
+
+  private void launchTeams() {
+    long bands = spread.bands(lines);
+    outputs[0]
+        .device()
+        .launch(
+            Grid.resident(spread.blockSize()).withMaxBlocks(bands * spread.parts()),
+            t -> {
+              int teams = Integer.divideUnsigned(t.blockCount(), spread.parts());
+              int team = Integer.divideUnsigned(t.block(), spread.parts());
+              for (long band = team < teams ? team : bands; band < bands; band += teams)
+                compute(t, Mode.TEAM, spread, band, t.block() - team * spread.parts());
+            });
+  }
+
+  private void compute(@Nullable KernelThread t, Mode mode, Spread over, long band, int part) {
+    long line = t == null ? band : band * over.side() + over.lineOf(t.indexInBlock());
+    Share share =
+        Share.of(lines, spread, line, part, t == null ? 0 : over.layerOf(t.indexInBlock()));
+    Object[] ofLine = program.registers();
+    ofLine[Program.LINE] = share.line();
+    Object[][][] held = new Object[stages.hold && mode != Mode.TOTALS ? spread.held() : 0][][];
+    // Places past the end repeat the last piece, so that no branch keeps the loads apart.
+    for (int p = 0; p < held.length; p++)
+      held[p] = piece(share, Math.min(share.layer() + p * spread.deep(), share.pieces() - 1));
+
+    int reduced = 0;
+    for (int s = 0; s < stages.all.length - 1; s++) {
+      Stage stage = stages.all[s];
+      Step[] reductions = stage.reductions();
+      program.run(stage.ofLine(), ofLine);
+      Object[] totals = identities(reductions);
+      if (mode != Mode.TOTALS) {
+        if (stages.hold) addHeld(share, stage, ofLine, held, totals);
+        else addInRuns(share, stage, ofLine, totals);
+        exchange(t, spread, reductions, totals);
+      }
+      for (int r = 0; (mode == Mode.PARTS || mode == Mode.TEAM) && r < totals.length; r++) {
+        Object total = totals[r];
+        if (share.leads())
+          ((DeviceArray<Object>) partials[reduced + r]).store(placeOfPart(share, part), total);
+      }
+      if (mode == Mode.PARTS) return;
+      if (t != null && arrivals != null)
+        Exchange.meet(t, arrivals, band * stages.all.length + s, spread.parts());
+      if (mode != Mode.WHOLE) {
+        totals = totalsOfParts(share, reductions, reduced);
+        exchange(t, ofParts, reductions, totals);
+      }
+      for (int r = 0; r < totals.length; r++)
+        ofLine[reductions[r].register()] = accumulator(reductions[r]).result().apply(totals[r]);
+      reduced += totals.length;
+    }
+    storeResults(share, ofLine, held);
+  }
+
+  private void addHeld(
+      Share share, Stage stage, Object[] ofLine, Object[][][] held, Object[] totals) {
+    run(stage, ofLine, held);
+    for (int p = 0; p < held.length; p++)
+      add(stage, held[p], share.layer() + p * spread.deep() < share.pieces(), totals);
+  }
+
+  private void addInRuns(Share share, Stage stage, Object[] ofLine, Object[] totals) {
+    inRuns(
+        share.layer(),
+        share.pieces(),
+        spread.deep(),
+        stage.reductions(),
+        totals,
+        (piece, run) -> add(stage, run(stage, ofLine, piece(share, piece))[0], true, run));
+    forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
+  }
+
+  private Object[] totalsOfParts(Share share, Step[] reductions, int first) {
+    Object[] totals = identities(reductions);
+    inRuns(
+        share.layer() & (ofParts.deep() - 1),
+        spread.parts(),
+        ofParts.deep(),
+        reductions,
+        totals,
+        (part, run) -> {
+          for (int r = 0; r < run.length; r++)
+            run[r] =
+                combine(reductions[r], run[r], partials[first + r].load(placeOfPart(share, part)));
+        });
+    return totals;
+  }
+
+  private long placeOfPart(Share share, int part) {
+    return spread.rows()
+        ? share.line() * spread.parts() + part
+        : part * lines.count() + share.line();
+  }
+
+  private interface Term {
+    void addTo(int number, Object[] totals);
+  }
+
+  private void inRuns(int first, int end, int step, Step[] reductions, Object[] totals, Term term) {
+    for (int start = first; start < end; start += Spread.RUN * step) {
+      Object[] run = identities(reductions);
+      int stop = Math.min(end, start + Spread.RUN * step);
+      for (int number = start; number < stop; number += step) {
+        Kernels.unroll(stages.isShort && spread.side() > 0 ? LOADS_IN_FLIGHT : 1);
+        term.addTo(number, run);
+      }
+      for (int r = 0; r < totals.length; r++) totals[r] = combine(reductions[r], totals[r], run[r]);
+    }
+  }
+
+  /** Adds the total of one piece. */
+  private void add(Stage stage, Object[][] piece, boolean counts, Object[] totals) {
+    for (int r = 0; r < totals.length; r++) {
+      Step step = stage.reductions()[r];
+      Object sum = operand(step, piece[0]);
+      for (int k = 1; k < piece.length; k++) sum = combine(step, sum, operand(step, piece[k]));
+      sum = combine(step, totals[r], sum);
+      totals[r] = counts ? sum : totals[r];
+    }
+  }
+
+  private void exchange(@Nullable KernelThread t, Spread over, Step[] reductions, Object[] totals) {
+    for (int r = 0; t != null && r < totals.length; r++)
+      totals[r] = Exchange.inBlock(t, over, fold(reductions[r]), totals[r]);
+  }
+
+  private void storeResults(Share share, Object[] ofLine, Object[][][] held) {
+    Stage last = stages.all[stages.all.length - 1];
+    program.run(last.ofLine(), ofLine);
+    for (int r = stages.elementResults; r < outputs.length; r++) {
+      DeviceArray<Object> output = (DeviceArray<Object>) outputs[r];
+      Object value = ofLine[stages.structure.result(r)];
+      if (share.leads() && share.part() == 0) output.store(share.line(), value);
+    }
+    if (stages.elementResults == 0) return;
+    int end = share.present() ? share.pieces() : 0;
+    if (stages.hold) {
+      run(last, ofLine, held);
+      for (int p = 0; p < held.length; p++) {
+        Object[][] piece = held[p];
+        if (share.layer() + p * spread.deep() < end) store(piece);
+      }
+      return;
+    }
+    for (int piece = share.layer(); piece < end; piece += spread.deep())
+      store(run(last, ofLine, piece(share, piece))[0]);
+    forRest(share, last, ofLine, this::store);
+  }
+
+  private void store(Object[][] piece) {
+    for (int r = 0; r < stages.elementResults; r++) {
+      DeviceArray<Object> output = ((DeviceArray<Object>) outputs[r]).withKnownAlignment();
+      for (Object[] element : piece)
+        output.store((Long) element[Program.INDEX], element[stages.structure.result(r)]);
+    }
+  }
+
+  /** Computes the elements after the last whole piece, each as a piece of its own. */
+  private void forRest(Share share, Stage stage, Object[] ofLine, Consumer<Object[][]> user) {
+    for (int k = 0; spread.side() == 0 && spread.neighbours() > 1 && k < share.rest(); k++) {
+      Object[][] element = {program.registers()};
+      share.locate(element[0], share.pieces(), k);
+      user.accept(run(stage, ofLine, element)[0]);
+    }
+  }
+
+  /** The registers of a piece's elements. */
+  private Object[][] piece(Share share, int number) {
+    Object[][] piece = new Object[spread.neighbours()][];
+    for (int k = 0; k < piece.length; k++) {
+      piece[k] = program.registers();
+      share.locate(piece[k], number, k);
+    }
+    return piece;
+  }
+
+  /** Runs a stage for all elements of some pieces, which it returns. */
+  private Object[][][] run(Stage stage, Object[] ofLine, Object[][]... pieces) {
+    int neighbours = pieces[0].length;
+    Object[][] elements = new Object[pieces.length * neighbours][];
+    for (int e = 0; e < elements.length; e++) {
+      elements[e] = pieces[e / neighbours][e % neighbours];
+      for (Integer register : stage.fromLine()) elements[e][register] = ofLine[register];
+    }
+    program.run(stage.ofElements(), elements);
+    return pieces;
+  }
+
+  private Object[] identities(Step[] reductions) {
+    Object[] totals = new Object[reductions.length];
+    for (int r = 0; r < totals.length; r++) totals[r] = fold(reductions[r]).identity();
+    return totals;
+  }
+
+  private Object operand(Step reduction, Object[] element) {
+    return accumulator(reduction)
+        .operand()
+        .of(element[reduction.a()], (Long) element[Program.POSITION]);
+  }
+
+  private Object combine(Step reduction, Object a, Object b) {
+    return fold(reduction).operator().apply(a, b);
+  }
+
+  private Fold<Object> fold(Step reduction) {
+    return accumulator(reduction).fold();
+  }
+
+  private Accumulator<Object> accumulator(Step reduction) {
+    return (Accumulator<Object>) program.argument(reduction);
+  }
+}

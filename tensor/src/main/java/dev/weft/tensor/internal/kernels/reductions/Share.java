@@ -1,0 +1,61 @@
+package dev.weft.tensor.internal.kernels.reductions;
+
+import dev.weft.Unchecked;
+import dev.weft.tensor.internal.kernels.Lines;
+import dev.weft.tensor.internal.kernels.Program;
+
+/**
+ * The part of a line that a thread works on.
+ *
+ * @param present whether the line exists. If not, the thread repeats the last and stores nothing
+ * @param layer the thread's first piece
+ * @param pieces the whole pieces of the part
+ * @param rest the elements after those, which only a {@code forEach} can have
+ */
+@Unchecked
+record Share(
+    Lines lines,
+    Spread spread,
+    long line,
+    boolean present,
+    int part,
+    int layer,
+    int pieces,
+    int rest) {
+  static Share of(Lines lines, Spread spread, long line, int part, int layer) {
+    long whole = (long) spread.share() * spread.neighbours();
+    int length = (int) Math.min(whole, lines.length() - part * whole);
+    return new Share(
+        lines,
+        spread,
+        Math.min(line, lines.count() - 1),
+        line < lines.count(),
+        part,
+        layer,
+        Integer.divideUnsigned(length, spread.neighbours()),
+        length & (spread.neighbours() - 1));
+  }
+
+  /** Whether it stores what belongs to the whole part. */
+  boolean leads() {
+    return present && layer == 0;
+  }
+
+  /** Fills in the inputs of a program, for one element of a piece. */
+  void locate(Object[] registers, int piece, int neighbour) {
+    int neighbours = spread.neighbours();
+    long position = ((long) part * spread.share() + piece) * neighbours;
+    long first;
+    if (spread.rows()) {
+      long start = line * lines.length();
+      // The mask changes nothing, but shows the compiler that loads and stores can merge.
+      first = (spread.side() > 0 ? start & -neighbours : start) + position;
+    } else {
+      long outer = Long.divideUnsigned(line, lines.inner());
+      first = (outer * (lines.length() - 1) + position) * lines.inner() + line;
+    }
+    registers[Program.PLACE] = first;
+    registers[Program.INDEX] = first + neighbour;
+    registers[Program.POSITION] = position + neighbour;
+  }
+}

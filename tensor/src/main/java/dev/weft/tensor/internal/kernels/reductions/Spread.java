@@ -1,0 +1,126 @@
+package dev.weft.tensor.internal.kernels.reductions;
+
+import dev.weft.Device;
+import dev.weft.Unchecked;
+import dev.weft.internal.lang.Specialized;
+import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.internal.kernels.Derivatives;
+import dev.weft.tensor.internal.kernels.Lines;
+
+/**
+ * How lines are laid over threads. A line is cut into parts, and a part into pieces of neighbouring
+ * elements, which its threads take in turns. This fixes the order of a sum, so it must not depend
+ * on what is fused with that.
+ *
+ * @param rows whether the elements of a line lie side by side
+ * @param side the lines of a block, or 0 if each index of a {@code forEach} takes a part alone
+ * @param deep the threads of a part
+ * @param held the pieces of a thread, or 0 if they are too many for its registers
+ * @param share the pieces of a part
+ */
+@Unchecked
+public record Spread(
+    @Specialized boolean rows,
+    @Specialized int side,
+    @Specialized int deep,
+    @Specialized int neighbours,
+    @Specialized int held,
+    int share,
+    int parts) {
+  static final int LANES = 32;
+
+  /** The most values that a thread combines in a row, which bounds a sum's rounding error. */
+  static final int RUN = 128;
+
+  private static final int MIN_BLOCK_SIZE = Tuning.ROW_REDUCTION.blockSize();
+  private static final int MAX_BLOCK_SIZE = 2 * MIN_BLOCK_SIZE;
+  private static final int MAX_HELD = 16;
+  private static final int MAX_TEAM = 128;
+  private static final int NEIGHBOURS = 4;
+
+  /** Enough to fill a device several times. Beyond it, longer parts leave fewer totals. */
+  private static final int BLOCKS = 4096;
+
+  /** A core's part of a row, which stays in its cache. */
+  private static final int CACHED = 1 << 14;
+
+  public static Spread of(Lines lines, Device device) {
+    if (!Tuning.ROW_REDUCTION.cooperates(device))
+      return alone(lines, lines.inner() == 1 ? CACHED : RUN);
+    if (Derivatives.inForwardMode(device)) return alone(lines, RUN);
+    Spread spread = inBlocks(lines);
+    return spread.bands(lines) * spread.parts <= Lines.MAX_THREADS / MAX_BLOCK_SIZE
+        ? spread
+        : alone(lines, RUN);
+  }
+
+  private static Spread alone(Lines lines, int least) {
+    long length = lines.length();
+    int neighbours = lines.inner() == 1 ? NEIGHBOURS : 1;
+    long part = Math.max(least, Long.highestOneBit((long) Math.sqrt((double) length)));
+    int parts = (int) Math.ceilDiv(length, part);
+    return new Spread(lines.inner() == 1, 0, 1, neighbours, 0, (int) part / neighbours, parts);
+  }
+
+  private static Spread inBlocks(Lines lines) {
+    long length = lines.length();
+    boolean rows = lines.inner() == 1;
+    int neighbours = rows && length % NEIGHBOURS == 0 ? NEIGHBOURS : 1;
+    int leastSide = ceilingPower(lines.inner(), LANES);
+    int deep = ceilingPower(Math.ceilDiv(length, MAX_HELD), MAX_BLOCK_SIZE / leastSide);
+    // Threads that had a row each would use only part of what they load.
+    if (rows && length > 8) deep = Math.max(deep, 4);
+    int side = Math.max(leastSide, MIN_BLOCK_SIZE / deep);
+    long parts = Math.ceilDiv(length, (long) deep * MAX_HELD);
+    if (parts > MAX_TEAM) {
+      long wanted = Math.ceilDiv(BLOCKS, Math.ceilDiv(lines.count(), side));
+      parts = Math.min(Math.ceilDiv(parts, 2), Math.max(wanted, Math.ceilDiv(length, 1 << 30)));
+    }
+    long pieces = length / neighbours;
+    long each = Math.ceilDiv(pieces, parts * deep);
+    // Few sizes, so that few lengths need a kernel of their own.
+    long items = Math.ceilDiv(each * neighbours, NEIGHBOURS) * NEIGHBOURS;
+    int share = (int) (items / neighbours * deep);
+    int held = items <= MAX_HELD ? (int) items / neighbours : 0;
+    return new Spread(rows, side, deep, neighbours, held, share, (int) Math.ceilDiv(pieces, share));
+  }
+
+  private static int ceilingPower(long n, int limit) {
+    return Integer.highestOneBit(2 * (int) Math.min(n, limit) - 1);
+  }
+
+  /**
+   * Whether one kernel can go on with the elements once it has their totals. If a line has several
+   * parts, their blocks must run at the same time. A graph may be saved, and run where they cannot.
+   */
+  public boolean canRevisit(Device device) {
+    return parts == 1
+        || (held > 0 && parts <= device.capabilities().multiprocessors() && !device.isRecording());
+  }
+
+  /** The spread of the totals of the parts. */
+  Spread ofParts() {
+    int threads = rows && parts <= MAX_TEAM ? Math.min(deep, LANES) : deep;
+    int lines = side == 0 ? 0 : Math.max(side, MIN_BLOCK_SIZE / threads);
+    return new Spread(rows, lines, threads, 1, 0, parts, 1);
+  }
+
+  /** The groups of lines that a block takes together. */
+  long bands(Lines lines) {
+    return Math.ceilDiv(lines.count(), side);
+  }
+
+  int blockSize() {
+    return side * deep;
+  }
+
+  /** Which of its block's lines a thread works on. */
+  int lineOf(int thread) {
+    return rows ? Integer.divideUnsigned(thread, deep) : thread & (side - 1);
+  }
+
+  /** Its number among the threads of that line. */
+  int layerOf(int thread) {
+    return rows ? thread & (deep - 1) : Integer.divideUnsigned(thread, side);
+  }
+}

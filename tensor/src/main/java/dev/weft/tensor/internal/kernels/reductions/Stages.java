@@ -1,0 +1,97 @@
+package dev.weft.tensor.internal.kernels.reductions;
+
+import dev.weft.internal.lang.Specialized;
+import dev.weft.tensor.internal.kernels.Program;
+import dev.weft.tensor.internal.kernels.Step;
+import dev.weft.tensor.internal.kernels.Structure;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A program cut at its reductions. Each stage needs the totals of those before it. */
+@Specialized
+final class Stages {
+  /** A thread holds up to 16 copies of the steps, which must still compile quickly. */
+  private static final int MAX_COST_TO_HOLD = 1500;
+
+  /**
+   * @param ofLine the steps that are the same for all elements of a line
+   * @param fromLine the registers of the line that its elements read
+   * @param reductions none in the last stage, which gives the results
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
+  record Stage(Step[] ofLine, Integer[] fromLine, Step[] ofElements, Step[] reductions) {}
+
+  final Structure structure;
+
+  /** So many of the first results have a value for each element, and the others for each line. */
+  final int elementResults;
+
+  /** Whether elements stay in registers between stages. If not, each stage computes them again. */
+  final boolean hold;
+
+  final boolean isShort;
+  final Stage[] all;
+
+  private Stages(Structure structure, int elementResults, boolean mayHold) {
+    this.structure = structure;
+    this.elementResults = elementResults;
+    List<Step> steps = structure.steps().toList();
+    int[] level = new int[Program.INPUTS + steps.size()];
+    BitSet varies = new BitSet();
+    IntStream.of(Program.INDEX, Program.PLACE, Program.POSITION).forEach(varies::set);
+    for (Step step : steps) {
+      int own = step.register();
+      level[own] = IntStream.of(step.operands()).map(r -> level[r]).max().orElse(0);
+      if (reduces(step)) level[own]++;
+      else varies.set(own, IntStream.of(step.operands()).anyMatch(varies::get));
+    }
+    int cost = steps.stream().filter(s -> varies.get(s.register())).mapToInt(Step::cost).sum();
+    isShort = cost <= MAX_COST_TO_HOLD;
+    hold = mayHold && isShort;
+    all = new Stage[IntStream.of(level).max().orElseThrow() + 1];
+    BitSet done = new BitSet();
+    for (int i = 0; i < all.length; i++) {
+      int stage = i;
+      List<Step> reductions =
+          steps.stream().filter(s -> reduces(s) && level[s.register()] == stage + 1).toList();
+      BitSet needed = new BitSet();
+      reductions.forEach(step -> needed.set(step.a()));
+      if (reductions.isEmpty())
+        IntStream.range(0, elementResults).map(structure::result).forEach(needed::set);
+      for (Step step : steps.reversed()) {
+        if (needed.get(step.register()) && varies.get(step.register()))
+          IntStream.of(step.operands()).forEach(needed::set);
+      }
+      Integer[] fromLine =
+          needed.stream().filter(r -> !varies.get(r)).boxed().toArray(Integer[]::new);
+      needed.and(varies);
+      needed.andNot(done);
+      if (hold) done.or(needed);
+      all[i] =
+          new Stage(
+              steps.stream()
+                  .filter(s -> !reduces(s) && !varies.get(s.register()))
+                  .filter(s -> level[s.register()] == stage)
+                  .toArray(Step[]::new),
+              fromLine,
+              steps.stream().filter(s -> needed.get(s.register())).toArray(Step[]::new),
+              reductions.toArray(Step[]::new));
+    }
+  }
+
+  static Stages of(Structure structure, int elementResults, boolean mayHold) {
+    return structure.plan(
+        2 * elementResults + (mayHold ? 1 : 0),
+        _ -> new Stages(structure, elementResults, mayHold));
+  }
+
+  /** Whether something needs the elements again once a total is known. */
+  boolean revisit() {
+    return elementResults > 0 || all.length > 2;
+  }
+
+  private static boolean reduces(Step step) {
+    return step.kind() == Step.Kind.REDUCE;
+  }
+}
