@@ -1,5 +1,6 @@
 """How the peers are timed, and the rows that `./weft bench` reads: workload, peer, microseconds and a note."""
 
+import math
 import statistics
 import sys
 import time
@@ -21,6 +22,25 @@ def measure(workload, peer, make, calls=10, note="", per=1, wait=lambda result: 
         print(f"{workload}\t{peer}\t{statistics.median(batches):.2f}\t{note}", flush=True)
     except Exception as error:
         print(f"{workload}\t{peer}\tfailed\t{error!r:.200}", flush=True)
+
+
+def quickly(run, wait, warm_up):
+    """Microseconds a call, as the median of up to 5 batches of 4 ms. None starts after 100 ms."""
+
+    def seconds(calls):
+        start = time.perf_counter()
+        for _ in range(calls):
+            result = run()
+        wait(result)
+        return time.perf_counter() - start
+
+    spent = 0
+    while spent < warm_up:
+        spent += (each := seconds(1))
+    calls, batches = math.ceil(0.004 / each), []
+    while len(batches) < 5 and sum(batches) < 0.1:
+        batches.append(seconds(calls))
+    return statistics.median_high(batches) / calls * 1e6
 
 
 def attempt(name, workload):

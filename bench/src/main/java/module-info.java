@@ -16,6 +16,8 @@ open module dev.weft.bench {
 
   exports dev.weft.bench to
       dev.weft.cli;
+  exports dev.weft.bench.breadth to
+      dev.weft.cli;
   exports dev.weft.bench.peers to
       dev.weft.cli;
   exports dev.weft.bench.timing to

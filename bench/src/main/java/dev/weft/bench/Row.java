@@ -3,7 +3,6 @@ package dev.weft.bench;
 import dev.weft.bench.peers.Peer;
 import dev.weft.bench.timing.Measurement;
 import dev.weft.bench.timing.Target;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,7 +19,7 @@ public record Row(
     Optional<Double> limitMicros) {
   /** The peer that the target refers to, if any ran. */
   public Optional<Peer> fastestPeer() {
-    return peers.stream().min(Comparator.comparingDouble(Peer::micros));
+    return Peer.fastest(peers);
   }
 
   /** Weft's time divided by the fastest peer's. */

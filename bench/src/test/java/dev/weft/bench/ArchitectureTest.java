@@ -15,6 +15,7 @@ class ArchitectureTest {
         geometry: timing
         kernels: timing
         peers: timing
+        breadth: timing peers
         sparse: timing dense
         cpu: timing dense kernels sparse
         api: timing dense batched geometry kernels peers sparse cpu

@@ -4,6 +4,8 @@ import dev.weft.Device;
 import dev.weft.bench.Report;
 import dev.weft.bench.Row;
 import dev.weft.bench.Suite;
+import dev.weft.bench.breadth.Breadth;
+import dev.weft.bench.breadth.Outcome;
 import dev.weft.cli.console.BadInputException;
 import dev.weft.cli.console.Environment;
 import dev.weft.cli.console.Exit;
@@ -12,6 +14,8 @@ import dev.weft.cli.console.Output;
 import dev.weft.cli.console.OutputFile;
 import dev.weft.cli.console.Progress;
 import dev.weft.cli.console.Subcommand;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -39,6 +43,23 @@ public final class BenchCommand implements Subcommand {
   @Option(names = "--plot", paramLabel = "FILE.png", description = "Draw the ratios as bars.")
   @Nullable Path plot;
 
+  @Option(
+      names = "--breadth",
+      description = "Time the table of ordinary calls. Each WORKLOAD is then a part of a name.")
+  boolean breadth;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Draws the shapes of --breadth. Default: 1.")
+  @Nullable Long seed;
+
+  @Option(
+      names = "--peers",
+      paramLabel = "FILE",
+      description = "Keeps the peers' times of --breadth, and gives those that it already has.")
+  @Nullable Path peers;
+
   @Mixin final JsonOption json = new JsonOption();
 
   static final class Names implements Iterable<String> {
@@ -50,6 +71,9 @@ public final class BenchCommand implements Subcommand {
 
   @Override
   public int execute(Output output) {
+    if (breadth) return breadth(output);
+    if (seed != null || peers != null)
+      throw new BadInputException("--seed and --peers need --breadth");
     Suite suite = BadInputException.ifRefused("", () -> Suite.of(workloads));
     OutputFile picture = plot == null ? null : OutputFile.picture("--plot", plot, List.of());
     Device device = Environment.bestDevice();
@@ -71,5 +95,32 @@ public final class BenchCommand implements Subcommand {
     else report.notes().forEach(tsv ? output::warn : output.out()::println);
     report.failures().forEach(output::warn);
     return report.failures().isEmpty() ? Exit.DONE : Exit.FAILED;
+  }
+
+  private int breadth(Output output) {
+    if (plot != null) throw new BadInputException("--plot does not go with --breadth");
+    if (peers != null && !Files.isDirectory(peers.toAbsolutePath().resolveSibling(".")))
+      throw new BadInputException("--peers: there is no folder for " + peers);
+    Device device = Environment.bestDevice();
+    long drawn = seed == null ? 1 : seed;
+    Breadth table = BadInputException.ifRefused("", () -> Breadth.of(device, drawn, workloads));
+    Breadth.Result result;
+    try (Progress progress = output.progress()) {
+      result = table.run(Environment.inCheckout("bench/peers"), peers, progress::show);
+    } catch (IOException e) {
+      throw new BadInputException("--peers: cannot use " + peers + ": " + e);
+    }
+    if (output.json()) {
+      output.out().println(BreadthFormats.json(device, drawn, result));
+    } else {
+      if (!tsv) output.out().println(device.name() + ": " + device.model() + ", seed " + drawn);
+      BreadthFormats.lines(result.outcomes(), tsv).forEach(output.out()::println);
+      Consumer<String> note = tsv ? output::warn : output.out()::println;
+      note.accept(BreadthFormats.summary(result.outcomes()));
+      result.notes().forEach(note);
+    }
+    result.failures().forEach(output::warn);
+    boolean right = result.outcomes().stream().noneMatch(Outcome::differs);
+    return right && result.failures().isEmpty() ? Exit.DONE : Exit.FAILED;
   }
 }

@@ -81,21 +81,23 @@ final class BenchFormats {
           case Target.Rivals _ -> Json.object();
           case Target.Time(double micros) -> Json.object("us", micros);
         };
-    List<JsonObject> peers =
-        row.peers().stream().map(p -> Json.object("name", p.name(), "us", p.micros())).toList();
     return Json.object(
         "workload", row.workload(),
         "size", row.weft().size(),
         "setup_ms", row.weft().setupMillis(),
         "weft_us", row.weft().micros(),
-        "peers", peers,
+        "peers", objects(row.peers()),
         "limit_us", row.limitMicros(),
         "ratio", row.ratio(),
         "target", target,
         "met", row.met());
   }
 
-  private static String decimal(double value) {
+  static List<JsonObject> objects(List<Peer> peers) {
+    return peers.stream().map(p -> Json.object("name", p.name(), "us", p.micros())).toList();
+  }
+
+  static String decimal(double value) {
     return String.format(Locale.ROOT, "%.2f", value);
   }
 }
