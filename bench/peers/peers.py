@@ -18,6 +18,7 @@ import attention_peers
 import batched_peers
 import cudss_peers
 import cupy as cp
+import decode_peers
 import fem_peers
 import graph_peers
 import lu_peers
@@ -191,8 +192,32 @@ def fused():
     measure("fused", "jax.jit", with_jax)
 
 
-def softmax():
-    on_all("softmax", floats(16384, 4096), lambda x: x.softmax(1), None, lambda jax, x: jax.nn.softmax(x, 1))
+def softmax(workload="softmax", shape=(16384, 4096)):
+    on_all(workload, floats(*shape), lambda x: x.softmax(1), None, lambda jax, x: jax.nn.softmax(x, 1))
+
+
+def layer_norm():
+    def composed(x, gain, bias):
+        centred = x - x.mean(1, keepdim=True)
+        return centred * torch.rsqrt((centred * centred).mean(1, keepdim=True) + 1e-5) * gain + bias
+
+    def built_in(x, gain, bias):
+        return torch.nn.functional.layer_norm(x, gain.shape, gain, bias)
+
+    def with_torch(function):
+        return functools.partial(function, rand(32768, 1024), rand(1024), rand(1024))
+
+    measure("layer-norm", "torch", lambda: with_torch(built_in), 20)
+    measure("layer-norm", "torch.compile", lambda: with_torch(torch.compile(composed)), 20)
+
+
+def normal():
+    measure("normal", "torch", lambda: lambda: torch.randn(1 << 26, device=f"cuda:{GPU}"))
+    measure("normal", "cupy", lambda: lambda: cp.random.standard_normal(1 << 26, cp.float32))
+
+
+def small_matmul():
+    on_all("small-matmul", floats(64, 64), lambda x: x @ x, lambda x: x @ x, lambda jax, x: x @ x, 1000)
 
 
 def transpose():
@@ -304,11 +329,14 @@ WORKLOADS |= product_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= multigrid_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= graph_peers.workloads(measure, f"cuda:{GPU}")
 WORKLOADS |= attention_peers.workloads(measure, f"cuda:{GPU}")
+WORKLOADS |= decode_peers.workloads(measure, f"cuda:{GPU}")
 if wp:
     import mesh_peers
 
     WORKLOADS |= mesh_peers.workloads(measure)
-WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul, convolve, median)}
+WORKLOADS |= {f.__name__: f for f in (fused, softmax, transpose, matmul, convolve, median, normal)}
+WORKLOADS |= {"layer-norm": layer_norm, "small-matmul": small_matmul}
+WORKLOADS["softmax-vocabulary"] = lambda: softmax("softmax-vocabulary", (512, 128256))
 WORKLOADS["tile-gemm"] = lambda: matmul("tile-gemm", 4096, 10)
 WORKLOADS["tile-gemm-f64"] = matmul_f64
 

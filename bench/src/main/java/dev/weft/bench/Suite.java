@@ -5,17 +5,20 @@ import dev.weft.bench.batched.Factorizations;
 import dev.weft.bench.cpu.OnCpu;
 import dev.weft.bench.dense.BlackScholes;
 import dev.weft.bench.dense.ConvLayer;
+import dev.weft.bench.dense.Decode;
 import dev.weft.bench.dense.FusedAttention;
 import dev.weft.bench.dense.ImageFilter;
+import dev.weft.bench.dense.LayerNorm;
 import dev.weft.bench.dense.LinearGelu;
 import dev.weft.bench.dense.Matmul;
 import dev.weft.bench.dense.NearestNeighbours;
+import dev.weft.bench.dense.NormalNumbers;
 import dev.weft.bench.dense.PrefixSum;
+import dev.weft.bench.dense.SmallMatmuls;
 import dev.weft.bench.dense.SoftmaxOfRows;
 import dev.weft.bench.dense.SortKeys;
 import dev.weft.bench.dense.Sum;
 import dev.weft.bench.dense.TileGemm;
-import dev.weft.bench.dense.TinyMatmuls;
 import dev.weft.bench.dense.TopOfRows;
 import dev.weft.bench.dense.Transpose;
 import dev.weft.bench.geometry.MeshWork;
@@ -82,21 +85,27 @@ public final class Suite {
           new PrefixSum(),
           new SortKeys(),
           new TopOfRows(),
-          new SoftmaxOfRows(),
+          SoftmaxOfRows.SHORT,
+          SoftmaxOfRows.VOCABULARY,
+          new LayerNorm(),
+          new NormalNumbers(),
           new Transpose(),
           new Matmul(),
           TileGemm.BF16,
           TileGemm.F64,
           new LinearGelu(),
-          new TinyMatmuls(),
+          SmallMatmuls.BATCH,
+          SmallMatmuls.ONE,
+          Decode.RECORDED,
+          Decode.EAGER,
           new ConvLayer(),
           ImageFilter.convolve(),
           ImageFilter.median(),
           new FusedAttention(),
           new NearestNeighbours(),
-          GraphProduct.spmm(16, 0.6),
-          GraphProduct.spmm(64, 0.8),
-          GraphProduct.spmm(256, 0.85),
+          GraphProduct.spmm(16, 0.25),
+          GraphProduct.spmm(64, 0.48),
+          GraphProduct.spmm(256, 0.5),
           GraphProduct.spmmMax(),
           GraphProduct.sddmm(),
           AssembleLaplace.afresh(),

@@ -30,7 +30,9 @@ class SuiteTest {
     return Stream.concat(Suite.FOR_GPUS.stream(), Stream.of(new Mandelbrot()))
         .filter(
             each ->
-                !each.name().matches("cg-large|multigrid-3d|spmm-(64|256)|checks-nbody|.*-bunny"));
+                !each.name()
+                    .matches(
+                        "softmax-vocabulary|cg-large|multigrid-3d|spmm-(64|256)|checks-nbody|.*-bunny"));
   }
 
   @ParameterizedTest

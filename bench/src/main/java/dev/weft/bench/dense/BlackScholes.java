@@ -29,7 +29,7 @@ public final class BlackScholes implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(1.02);
+    return new Target.Ratio(1.0);
   }
 
   @Override

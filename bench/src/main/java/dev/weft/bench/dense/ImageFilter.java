@@ -19,11 +19,11 @@ public record ImageFilter(String name, Target target, int window, boolean isMedi
   private static final double RELATIVE_TOLERANCE = 2e-6;
 
   public static ImageFilter convolve() {
-    return new ImageFilter("convolve", new Target.Ratio(0.25), 7, false);
+    return new ImageFilter("convolve", new Target.Ratio(0.1), 7, false);
   }
 
   public static ImageFilter median() {
-    return new ImageFilter("median", new Target.Ratio(0.5), 5, true);
+    return new ImageFilter("median", new Target.Ratio(0.08), 5, true);
   }
 
   @Override

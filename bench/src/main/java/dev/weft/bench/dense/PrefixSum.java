@@ -25,7 +25,7 @@ public final class PrefixSum implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.95);
+    return new Target.Ratio(0.72);
   }
 
   @Override

@@ -13,43 +13,38 @@ import dev.weft.tensor.Tensor;
 import java.util.stream.IntStream;
 
 /** The softmax of each row of a matrix, which is bound by memory. */
-public final class SoftmaxOfRows implements Workload {
-  private static final int COLUMNS = 4096;
+public record SoftmaxOfRows(String name, Target target, int gpuRows, int columns)
+    implements Workload {
+  public static final SoftmaxOfRows SHORT =
+      new SoftmaxOfRows("softmax", new Target.Ratio(0.87), 16_384, 4096);
+  public static final SoftmaxOfRows VOCABULARY =
+      new SoftmaxOfRows("softmax-vocabulary", new Target.Ratio(0.6), 512, 128_256);
+
   private static final double RELATIVE_TOLERANCE = 2e-6;
 
   @Override
-  public String name() {
-    return "softmax";
-  }
-
-  @Override
-  public Target target() {
-    return new Target.Ratio(0.95);
-  }
-
-  @Override
   public Trial prepare(Device device) {
-    int rows = Workload.isGpu(device) ? 16_384 : 256;
+    int rows = Workload.isGpu(device) ? gpuRows : gpuRows / 64;
     CounterRandom random = Inputs.fresh();
-    Tensor x = TensorTrials.matrix(device, random, rows, COLUMNS);
+    Tensor x = TensorTrials.matrix(device, random, rows, columns);
     return TensorTrials.of(
-        rows + " x " + COLUMNS + " f32",
+        rows + " x " + columns + " f32",
         10,
         () -> Reductions.softmax(x, 1),
         result ->
             IntStream.range(0, rows)
                 .parallel()
-                .forEach(row -> check(result, random, row * COLUMNS)));
+                .forEach(row -> check(result, random, row * columns)));
   }
 
-  private static void check(float[] result, CounterRandom random, int start) {
-    double[] powers = new double[COLUMNS];
+  private void check(float[] result, CounterRandom random, int start) {
+    double[] powers = new double[columns];
     double total = 0;
-    for (int k = 0; k < COLUMNS; k++) {
+    for (int k = 0; k < columns; k++) {
       powers[k] = Math.exp(random.floatAt(start + k));
       total += powers[k];
     }
-    for (int k = 0; k < COLUMNS; k++)
+    for (int k = 0; k < columns; k++)
       requireClose(
           start + k, result[start + k], powers[k] / total, RELATIVE_TOLERANCE * powers[k] / total);
   }

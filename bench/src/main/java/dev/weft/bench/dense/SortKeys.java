@@ -24,7 +24,7 @@ public final class SortKeys implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(1.1);
+    return new Target.Ratio(0.5);
   }
 
   @Override

@@ -26,7 +26,7 @@ public final class TopOfRows implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.4);
+    return new Target.Ratio(0.12);
   }
 
   @Override

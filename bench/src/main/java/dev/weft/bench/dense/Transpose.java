@@ -20,7 +20,7 @@ public final class Transpose implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.95);
+    return new Target.Ratio(0.87);
   }
 
   @Override

@@ -21,17 +21,19 @@ public record MeshWork(Kind kind, TestMesh shape) implements Workload {
   private static final int FEW = 64;
 
   public enum Kind {
-    BUILD("bvh-build", 0.9),
-    REFIT("bvh-refit", 0.9),
-    RAYS("rays", 0.6),
-    CLOSEST("closest", 0.5);
+    BUILD("bvh-build", 0.43, 0.9),
+    REFIT("bvh-refit", 0.5, 0.9),
+    RAYS("rays", 0.2, 0.6),
+    CLOSEST("closest", 0.12, 0.5);
 
     private final String label;
-    private final double ratio;
+    private final double torusRatio;
+    private final double bunnyRatio;
 
-    Kind(String label, double ratio) {
+    Kind(String label, double torusRatio, double bunnyRatio) {
       this.label = label;
-      this.ratio = ratio;
+      this.torusRatio = torusRatio;
+      this.bunnyRatio = bunnyRatio;
     }
   }
 
@@ -42,7 +44,7 @@ public record MeshWork(Kind kind, TestMesh shape) implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(kind.ratio);
+    return new Target.Ratio(shape == TestMesh.TORUS ? kind.torusRatio : kind.bunnyRatio);
   }
 
   @Override

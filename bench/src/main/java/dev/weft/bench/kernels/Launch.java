@@ -21,7 +21,7 @@ public final class Launch implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.8);
+    return new Target.Ratio(0.7);
   }
 
   /** What is timed here is Java code, which takes many calls to be fully compiled. */

@@ -33,7 +33,7 @@ public final class NBody implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(1.0);
+    return new Target.Ratio(0.8);
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class Saxpy implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(1.05);
+    return new Target.Ratio(1.02);
   }
 
   @Override

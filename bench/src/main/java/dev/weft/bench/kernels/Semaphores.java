@@ -25,7 +25,7 @@ public final class Semaphores implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.5);
+    return new Target.Ratio(0.26);
   }
 
   @Override

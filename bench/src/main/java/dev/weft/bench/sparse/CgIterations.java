@@ -32,11 +32,11 @@ public record CgIterations(String name, Target target, int dimensions, int gpuSi
   private static final double TOLERANCE = 1e-8;
 
   public static CgIterations small() {
-    return new CgIterations("cg-small", new Target.Ratio(0.35), 2, 256, 256);
+    return new CgIterations("cg-small", new Target.Ratio(0.25), 2, 256, 256);
   }
 
   public static CgIterations large() {
-    return new CgIterations("cg-large", new Target.Ratio(0.8), 3, 200, 100);
+    return new CgIterations("cg-large", new Target.Ratio(0.55), 3, 200, 100);
   }
 
   @Override

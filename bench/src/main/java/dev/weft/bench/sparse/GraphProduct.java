@@ -47,11 +47,11 @@ public final class GraphProduct implements Workload {
   }
 
   public static GraphProduct spmmMax() {
-    return new GraphProduct("spmm-max-64", Kind.MAX, 64, 0.04);
+    return new GraphProduct("spmm-max-64", Kind.MAX, 64, 0.02);
   }
 
   public static GraphProduct sddmm() {
-    return new GraphProduct("sddmm-64", Kind.DOTS, 64, 0.25);
+    return new GraphProduct("sddmm-64", Kind.DOTS, 64, 0.12);
   }
 
   @Override

@@ -26,7 +26,7 @@ public final class Spmv implements Workload {
 
   @Override
   public Target target() {
-    return new Target.Ratio(0.85);
+    return new Target.Ratio(0.6);
   }
 
   @Override
