@@ -7,6 +7,7 @@ A row has the request, the peer, and either microseconds and a sample of the res
 WEFT_PEERS          the peers and their numbers of workers, such as "torch:1,jax:4"
 WEFT_PEER_SECONDS   after this long, no further case is compiled
 """
+import contextlib
 import importlib.metadata
 import importlib.util
 import json
@@ -23,7 +24,7 @@ import timing
 KIND, _, NUMBER = os.environ.get("WEFT_DEVICE", "cpu").partition(":")
 ON_GPU = KIND == "cuda"
 DEVICE = f"cuda:{NUMBER or 0}" if ON_GPU else "cpu"
-PEERS = os.environ.get("WEFT_PEERS", "torch:1,cupy:4,jax:4,torch.compile:6" if ON_GPU else "torch:1,numpy:1")
+PEERS = os.environ.get("WEFT_PEERS", "torch:2,cupy:4,jax:4,torch.compile:6" if ON_GPU else "torch:1,numpy:1")
 SECONDS = float(os.environ.get("WEFT_PEER_SECONDS", 70 if ON_GPU else 600))
 GRACE = 20  # For the case that is being compiled when the time is up.
 LETTERS = {"torch": "t", "torch.compile": "c", "cupy": "n", "numpy": "n", "jax": "j"}
@@ -139,7 +140,8 @@ def sample(result):
     if type(result).__module__.startswith("numpy"):
         result = torch.tensor(sys.modules["numpy"].array(result, order="C"))
     elif not isinstance(result, torch.Tensor):
-        result = torch.from_dlpack(result.reshape(-1).copy())
+        wait(copy := result.reshape(-1).copy())
+        result = torch.from_dlpack(copy)
     flat = result.detach().reshape(-1)
     taken = flat[(unit(256 if len(flat) else 0, 0) * len(flat)).long()]
     taken = taken.real + taken.imag if taken.is_complex() else taken
@@ -161,23 +163,25 @@ def load(peer):
         return dict(xp=torch, F=torch.nn.functional, special=torch.special, device=DEVICE, __name__=__name__)
     if peer == "jax":
         import jax
-        import jax.scipy.signal
+        import jax.scipy.ndimage
 
         jax.config.update("jax_enable_x64", True)
         jax.config.update("jax_default_matmul_precision", "highest")
-        return dict(xp=jax.numpy, jax=jax, F=jax.nn, special=jax.scipy.special, signal=jax.scipy.signal, key=jax.random.key(0))
+        return dict(xp=jax.numpy, jax=jax, F=jax.nn, special=jax.scipy.special)
     xp, scipy = importlib.import_module(peer), "cupyx.scipy" if peer == "cupy" else "scipy"
     if ON_GPU:
         xp.cuda.Device(int(NUMBER or 0)).use()
-    modules = dict(special="special", ndimage="ndimage", signal="signal", sparse="sparse", solvers="sparse.linalg", fft="fft")
-    return dict(xp=xp, rng=xp.random.default_rng()) | {n: importlib.import_module(f"{scipy}.{m}") for n, m in modules.items()}
+    names = dict(xp=xp, rng=xp.random.default_rng())
+    for module in "special", "ndimage", "signal", "fft", "sparse", "sparse.linalg":
+        with contextlib.suppress(ImportError):  # The cases that need it then fail.
+            names[module.replace(".", "_")] = importlib.import_module(f"{scipy}.{module}")
+    return names
 
 
 def free_memory():
     if ON_GPU:
         torch.cuda.empty_cache()
     if "cupy" in sys.modules:
-        sys.modules["cupy"].fft.config.get_plan_cache().clear()
         sys.modules["cupy"].get_default_memory_pool().free_all_blocks()
 
 
@@ -196,7 +200,8 @@ def work(peer, requests, deadline, parent):
         if time.time() > deadline:
             raise TimeoutError("WEFT_PEER_SECONDS had passed")
         entry = Entry(peer, library, request)
-        wait(result := entry.call()())
+        run = entry.call()  # It holds the inputs until the work is done.
+        wait(result := run())
         ready[request] = entry, sample(result)
 
     def measure(request):
@@ -211,6 +216,7 @@ def work(peer, requests, deadline, parent):
     for request in ready:
         attempt(request, measure)
     parent.send(None)
+    parent.recv()  # Ending now would disturb the next worker's times.
 
 
 class Worker:
@@ -234,6 +240,7 @@ class Worker:
         except (EOFError, OSError):
             why = "its worker crashed"
         self.process.kill()
+        self.process.join()
         for request in self.open:
             print(request, self.peer, "failed", why, sep="\t", flush=True)
         return False
@@ -255,6 +262,8 @@ def main():
         worker.finish_stage(time.time() + SECONDS)
     for worker in workers:
         worker.process.kill()  # Its libraries take seconds to shut down.
+    for worker in workers:
+        worker.process.join()
     print(f"# on {os.environ.get('WEFT_MODEL', DEVICE)}, compiling took {warm - start:.0f} s and timing {time.time() - warm:.0f} s")
 
 

@@ -135,7 +135,7 @@ case("uniform", t="xp.rand(x.shape, **like(x))")
 case("integers", t="xp.randint(1000, x.shape, device=device)", n="rng.integers(0, 1000, x.shape)")
 case("permutation", t="xp.randperm(len(x), device=device)", n="xp.random.permutation(len(x))")
 case("dropout", tc="F.dropout(x, 0.25)")
-case("categorical", t="xp.multinomial(x.softmax(1), 1)", j="jax.random.categorical(key, x)")
+case("categorical", t="xp.multinomial(x.softmax(1), 1)")
 
 # AlgebraCases
 case("matmul", tn="x @ y")
@@ -160,7 +160,7 @@ case("batch-solve", tn="xp.linalg.solve(x, y)")
 case("fft", t="getattr(xp.fft, f)(x, None, axis)", n="getattr(fft, f)(x, None, axis)")
 case("fft-round-trip", t="xp.fft.irfft2(xp.fft.rfft2(x), x.shape)", n="fft.irfft2(fft.rfft2(x), x.shape)")
 case("convolve", t="F.conv2d(x[None], y.flip(0, 1)[None, None], padding='same')", n="ndimage.convolve(x, y, mode='constant')")
-case("convolve-long", n="signal.fftconvolve(x, y, 'same')", t="F.conv1d(x[None], y.flip(0)[None, None], padding='same')")
+case("convolve-long", n="signal.fftconvolve(x, y, 'same')")
 case("fir", t="F.conv1d(F.pad(x, (k - 1, 0))[:, None], y.flip(0)[None, None])", n="ndimage.convolve1d(x, y, mode='constant', origin=-(k // 2))")
 case("iir", n="signal.lfilter(y, z, x)")
 case("median-filter", n="ndimage.median_filter(x, k)")
@@ -207,8 +207,8 @@ case("to-sparse", t="x.float().to_sparse_csr().values()", n="sparse.csr_matrix(x
 case("to-dense", t="a.to_dense()", n="a.toarray()")
 case("csr-vector", tn="a @ x")
 case("block-transpose", t="a.to_sparse_csc().values()", n="a.tocsc().data")
-case("cg", n="solvers.cg(a, x, rtol=1e-8)[0]")
-case("sparse-lu", n="solvers.splu(a.tocsc()).solve(x)")
+case("cg", n="sparse_linalg.cg(a, x, rtol=1e-8)[0]")
+case("sparse-lu", n="sparse_linalg.splu(a.tocsc()).solve(x)")
 
 # PrimitiveCases
 case("reduce-all", tnj="x.sum()")

@@ -25,7 +25,7 @@ def measure(workload, peer, make, calls=10, note="", per=1, wait=lambda result: 
 
 
 def quickly(run, wait, warm_up):
-    """Microseconds a call, as the median of up to 5 batches of 4 ms. None starts after 100 ms."""
+    """Microseconds a call, as the median of up to 5 batches of 4 ms. None starts after 100 ms, and a slower call is made once."""
 
     def seconds(calls):
         start = time.perf_counter()
@@ -37,6 +37,8 @@ def quickly(run, wait, warm_up):
     spent = 0
     while spent < warm_up:
         spent += (each := seconds(1))
+    if each > 0.1:
+        return each * 1e6
     calls, batches = math.ceil(0.004 / each), []
     while len(batches) < 5 and sum(batches) < 0.1:
         batches.append(seconds(calls))

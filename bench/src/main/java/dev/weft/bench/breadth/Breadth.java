@@ -82,6 +82,7 @@ public final class Breadth {
         pool.execute(
             () -> attempt(each, () -> firsts.put(each.name(), Timing.first(each, device))));
     }
+    device.trim();
     long compiled = System.nanoTime();
     // The JIT compiles the launching code in a first round, or the early cases would pay for it.
     if (Workload.isGpu(device)) {

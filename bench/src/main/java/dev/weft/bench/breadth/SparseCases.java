@@ -93,7 +93,7 @@ final class SparseCases {
   }
 
   private static void matrices(Table t) {
-    Inputs doubles = d -> Collections.nCopies(2, d.graph(16).as(F64));
+    Inputs doubles = d -> List.of(d.graph(16).as(F64));
     t.prepared(
         "csr-vector",
         d -> grid(d, 16),

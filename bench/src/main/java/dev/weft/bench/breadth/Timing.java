@@ -51,6 +51,7 @@ final class Timing {
       double warmUp = Workload.isGpu(device) ? WARM_UP_NANOS : CPU_WARM_UP_NANOS;
       double each = 0;
       for (double spent = 0; spent < warmUp; spent += each) each = nanos(call, 1, device);
+      if (Workload.isGpu(device) && each > PATIENCE_NANOS) return each / 1e3;
       int calls = (int) Math.ceil(BATCH_NANOS / each);
       List<Double> batches = new ArrayList<>();
       for (double spent = 0; batches.size() < BATCHES && spent < PATIENCE_NANOS; ) {

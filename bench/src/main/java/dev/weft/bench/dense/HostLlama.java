@@ -1,6 +1,5 @@
 package dev.weft.bench.dense;
 
-
 import dev.weft.tensor.Tensor;
 import java.util.Arrays;
 

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -108,7 +109,7 @@ public final class BenchCommand implements Subcommand {
     try (Progress progress = output.progress()) {
       result = table.run(Environment.inCheckout("bench/peers"), peers, progress::show);
     } catch (IOException e) {
-      throw new BadInputException("--peers: cannot use " + peers + ": " + e);
+      throw BadInputException.cannot("use", Objects.requireNonNull(peers), e);
     }
     if (output.json()) {
       output.out().println(BreadthFormats.json(device, drawn, result));

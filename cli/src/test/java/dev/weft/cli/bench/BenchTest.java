@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import dev.weft.Device;
 import dev.weft.bench.Report;
 import dev.weft.bench.Row;
+import dev.weft.bench.breadth.Outcome;
 import dev.weft.bench.peers.Peer;
 import dev.weft.bench.timing.Measurement;
 import dev.weft.bench.timing.Target;
@@ -64,6 +65,29 @@ class BenchTest {
     assertEquals(height(rows.subList(1, 2), file), height(List.of(alone), file));
     assertTrue(height(rows, file) > height(List.of(alone), file));
     Result.weft("bench", "launch", "--plot", "x.svg").assertBadInput("--plot", "x.svg");
+  }
+
+  @Test
+  void breadthListsTheWorstFirstAndLeavesWrongResultsOutOfTheMean() {
+    List<Outcome> outcomes =
+        List.of(
+            outcome("fast", 240, false), outcome("slow", 15, false), outcome("wrong", 30, true));
+    assertEquals(
+        List.of(
+            "case\tratio\tweft_us\tpeer_us\tpeer\tGB/s\tfirst_ms\tresult\tinputs",
+            "slow\t2.000\t30.00\t15.00\ttorch\t3\t7\tagrees\tsmall",
+            "wrong\t1.000\t30.00\t30.00\ttorch\t3\t7\tDIFFERS\tsmall",
+            "fast\t0.125\t30.00\t240.00\ttorch\t3\t7\tagrees\tsmall"),
+        BreadthFormats.lines(outcomes, true));
+    assertEquals(
+        "The geometric mean of 2 ratios is 0.500, and 1 are above 1.1. Other cases: 1",
+        BreadthFormats.summary(outcomes));
+    Result.weft("bench", "--breadth", "nonesuch").assertBadInput("nonesuch");
+    Result.weft("bench", "--seed", "2").assertBadInput("--breadth");
+  }
+
+  private static Outcome outcome(String name, double peerMicros, boolean differs) {
+    return new Outcome(name, WEFT, 90_000, List.of(new Peer(name, "torch", peerMicros)), differs);
   }
 
   private static int height(List<Row> rows, Path file) throws IOException {
