@@ -17,6 +17,7 @@ import dev.weft.tensor.Patches;
 import dev.weft.tensor.Pooling;
 import dev.weft.tensor.RandomTensors;
 import dev.weft.tensor.Reductions;
+import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Tensor;
 import java.util.List;
 import java.util.Map;
@@ -25,19 +26,6 @@ import java.util.Map;
 final class NetworkCases {
   private static final double EPSILON = 1e-5;
   private static final PatchOptions PADDED = PatchOptions.defaults().withPadding(1);
-
-  /** A matrix, a gain, a bias, and the weights of a loss. */
-  private static final Inputs ROWS =
-      d ->
-          List.of(
-              d.matrix(), d.floats(d.columns), d.floats(d.columns), d.floats(d.rows, d.columns));
-
-  private static final Inputs CHANNELS =
-      d -> {
-        Operand x = d.activations(1);
-        Operand gain = d.floats(x.shape().get(1), 1, 1);
-        return List.of(x, gain, gain, x);
-      };
 
   private NetworkCases() {}
 
@@ -48,18 +36,20 @@ final class NetworkCases {
   }
 
   private static void composed(Table t) {
+    // A long line's sum of powers overflows f16.
+    Inputs summable = d -> List.of(d.matrix().as(d.type == ScalarType.F16 ? BF16 : d.type));
     Inputs wide = d -> List.of(d.matrix().as(d.wide), d.wide(d.rows, d.columns));
-    t.add("own-layer-norm", 3, ROWS, NetworkCases::layerNorm);
+    t.add("own-layer-norm", 3, NetworkCases::rows, NetworkCases::layerNorm);
     t.add(
         "own-rms-norm",
-        ROWS,
+        NetworkCases::rows,
         in ->
             in.x()
                 .multiply(Elementwise.rsqrt(in.x().pow(2).mean(1).expandDims(1).add(EPSILON)))
                 .multiply(in.y()));
-    t.add("own-softmax", 3, ArrayCases.MATRIX, NetworkCases::softmax);
+    t.add("own-softmax", 3, summable, NetworkCases::softmax);
     t.add("own-variance", 2, ArrayCases.MATRIX, NetworkCases::variance);
-    t.add("own-batch-norm", 2, CHANNELS, NetworkCases::batchNorm);
+    t.add("own-batch-norm", 2, NetworkCases::channels, NetworkCases::batchNorm);
     t.add(
         "own-cosine",
         wide,
@@ -68,10 +58,10 @@ final class NetworkCases {
                 .multiply(in.y())
                 .sum(in.axis)
                 .divide(in.x().pow(2).sum(in.axis).multiply(in.y().pow(2).sum(in.axis)).sqrt()));
-    t.gradient("own-layer-norm", ROWS, in -> layerNorm(in).multiply(in.w()));
+    t.gradient("own-layer-norm", NetworkCases::rows, in -> layerNorm(in).multiply(in.w()));
     t.gradient("own-softmax", wide, in -> softmax(in).multiply(in.y()));
     t.gradient("own-variance", ArrayCases.WIDE, NetworkCases::variance);
-    t.gradient("own-batch-norm", CHANNELS, in -> batchNorm(in).multiply(in.w()));
+    t.gradient("own-batch-norm", NetworkCases::channels, in -> batchNorm(in).multiply(in.w()));
     t.gradient(
         "mean-023", d -> List.of(d.activations(1).as(d.wide)), in -> in.x().mean(0, 2, 3).pow(2));
   }
@@ -105,8 +95,11 @@ final class NetworkCases {
         Map.of("gelu", in -> Elementwise.gelu(in.x()), "silu", in -> Elementwise.silu(in.x())));
     t.add("softmax", 2, ArrayCases.MATRIX, in -> Reductions.softmax(in.x(), in.axis));
     t.add("log-softmax", ArrayCases.MATRIX, in -> Reductions.logSoftmax(in.x(), in.axis));
-    t.add("layer-norm", ROWS, in -> Normalization.layerNorm(in.x(), in.y(), in.z(), EPSILON));
-    t.add("rms-norm", ROWS, in -> Normalization.rmsNorm(in.x(), in.y(), EPSILON));
+    t.add(
+        "layer-norm",
+        NetworkCases::rows,
+        in -> Normalization.layerNorm(in.x(), in.y(), in.z(), EPSILON));
+    t.add("rms-norm", NetworkCases::rows, in -> Normalization.rmsNorm(in.x(), in.y(), EPSILON));
     t.add("cross-entropy", labelled, in -> Losses.crossEntropy(in.x(), in.y()));
     t.add("linear-relu", linear, in -> in.x().matmul(in.y()).add(in.z()).maximum(0));
     t.add("conv-layer", 2, convolution, in -> Convolutions.layer(in.x(), in.y(), PADDED));
@@ -165,6 +158,19 @@ final class NetworkCases {
         d -> List.of(d.wide(Math.max(256, d.rows), Math.min(d.columns, d.n / 256))),
         Match.MOMENTS,
         in -> source(in).categorical(in.x()));
+  }
+
+  /** A matrix, a gain, a bias, and the weights of a loss. */
+  private static List<Operand> rows(Draw d) {
+    return List.of(
+        d.matrix(), d.floats(d.columns), d.floats(d.columns), d.floats(d.rows, d.columns));
+  }
+
+  /** Likewise for images, with a gain for each channel. */
+  private static List<Operand> channels(Draw d) {
+    Operand x = d.activations(1);
+    Operand gain = d.floats(x.shape().get(1), 1, 1);
+    return List.of(x, gain, gain, x);
   }
 
   private static RandomTensors source(Operands in) {

@@ -29,7 +29,7 @@ final class PeerTimes {
 
   void read(Path file, List<Case> cases) throws IOException {
     Files.readAllLines(file).forEach(this::add);
-    long found = cases.size() - missing(cases).size();
+    int found = cases.size() - missing(cases).size();
     notes.accept("The peers' times of " + found + " cases come from " + file + ", not this run");
   }
 

@@ -33,9 +33,6 @@ import java.util.function.BiConsumer;
 
 /** The cases of the gnn and sparse modules. A sparse result is checked by its values. */
 final class SparseCases {
-  private static final Inputs GRAPH = d -> List.of(d.graph(8));
-  private static final Inputs VECTOR = d -> withRows(d, d.graph(4), 0);
-  private static final Inputs TWO = d -> Collections.nCopies(2, d.graph(16));
 
   private SparseCases() {}
 
@@ -45,6 +42,8 @@ final class SparseCases {
   }
 
   private static void tensors(Table t) {
+    Inputs graph = d -> List.of(d.graph(8));
+    Inputs two = d -> Collections.nCopies(2, d.graph(16));
     Inputs features = d -> withRows(d, d.graph(16), d.extent(4, 128));
     Inputs triplets =
         d ->
@@ -54,24 +53,24 @@ final class SparseCases {
                 d.integers(d.n / 64, d.n / 8).as(I32));
     Inputs nodes =
         d -> {
-          Operand graph = d.graph(8);
-          return List.of(graph, d.integers(0, graph.shape().getFirst() / 4).rising(4, 4));
+          Operand edges = d.graph(8);
+          return List.of(edges, d.integers(0, edges.shape().getFirst() / 4).rising(4, 4));
         };
-    t.add("sparse-vector", VECTOR, in -> in.a().matmul(in.x()));
+    t.add("sparse-vector", d -> withRows(d, d.graph(4), 0), in -> in.a().matmul(in.x()));
     t.add("sparse-dense", 2, features, in -> in.a().matmul(in.x()));
     t.add("sparse-max", features, in -> in.a().matmul(in.x(), Aggregation.MAX));
     t.gradient("sparse-dense", features, in -> in.a().matmul(in.x()).pow(2));
     t.add("sddmm", features, in -> in.a().sddmm(in.x(), in.x()).values());
-    t.add("sparse-softmax", GRAPH, in -> in.a().softmax().values());
-    t.add("sparse-sum", GRAPH, in -> in.a().reduce(Aggregation.SUM, in.axis));
-    t.add("sparse-add", TWO, in -> in.a().add(in.b()).values());
+    t.add("sparse-softmax", graph, in -> in.a().softmax().values());
+    t.add("sparse-sum", graph, in -> in.a().reduce(Aggregation.SUM, in.axis));
+    t.add("sparse-add", two, in -> in.a().add(in.b()).values());
     t.add(
         "sparse-product",
         d -> List.of(d.graph(128)),
         Match.MOMENTS,
         in -> in.a().matmul(in.a()).values());
-    t.add("sparse-concatenate", TWO, in -> SparseTensors.concatenate(0, in.a(), in.b()).values());
-    t.add("sparse-diagonal", GRAPH, in -> Structure.diagonal(in.a(), 0));
+    t.add("sparse-concatenate", two, in -> SparseTensors.concatenate(0, in.a(), in.b()).values());
+    t.add("sparse-diagonal", graph, in -> Structure.diagonal(in.a(), 0));
     t.add("sparse-rows", nodes, in -> Structure.selectRows(in.a(), Index.of(in.x())).values());
     t.add("subgraph", nodes, in -> Subgraph.induced(in.a(), in.x()).adjacency().values());
     t.add(

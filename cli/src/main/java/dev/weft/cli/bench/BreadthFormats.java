@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 /** The forms in which the breadth benchmark is printed. The worst ratios come first. */
 final class BreadthFormats {
-  private static final String COLUMNS = "%-26s %7s %10s %10s  %-13s %6s %8s  %-9s %s";
   private static final List<String> HEADER =
       List.of(
           "case", "ratio", "weft_us", "peer_us", "peer", "GB/s", "first_ms", "result", "inputs");
@@ -23,7 +22,7 @@ final class BreadthFormats {
 
   static List<String> lines(List<Outcome> outcomes, boolean tsv) {
     return Stream.concat(Stream.of(HEADER), worstFirst(outcomes).map(BreadthFormats::fields))
-        .map(fields -> tsv ? String.join("\t", fields) : COLUMNS.formatted(fields.toArray()))
+        .map(fields -> tsv ? String.join("\t", fields) : aligned(fields))
         .toList();
   }
 
@@ -50,6 +49,10 @@ final class BreadthFormats {
         "cases", worstFirst(result.outcomes()).map(BreadthFormats::object).toList(),
         "failures", result.failures(),
         "notes", result.notes());
+  }
+
+  private static String aligned(List<String> fields) {
+    return "%-26s %7s %10s %10s  %-13s %6s %8s  %-9s %s".formatted(fields.toArray());
   }
 
   private static Stream<Outcome> worstFirst(List<Outcome> outcomes) {
