@@ -9,7 +9,8 @@ import dev.weft.internal.lang.Transparent;
  */
 @Transparent
 public final class CounterRandom {
-  private static final int ROUNDS = 10;
+  @Transparent
+  private record Words(int a, int b, int c, int d) {}
 
   private final long seed;
   private final long stream;
@@ -36,20 +37,26 @@ public final class CounterRandom {
 
   /** One half of the generator's 128 bits. */
   private long bitsAt(long index, boolean latter) {
-    int a = (int) index;
-    int b = (int) (index >>> 32);
-    int c = (int) stream;
-    int d = (int) (stream >>> 32);
-    for (int round = 0; round < ROUNDS; round++) {
-      Kernels.unroll();
-      long first = 0xD2511F53L * Integer.toUnsignedLong(a);
-      long second = 0xCD9E8D57L * Integer.toUnsignedLong(c);
-      a = (int) (second >>> 32) ^ b ^ ((int) seed + round * 0x9E3779B9);
-      b = (int) second;
-      c = (int) (first >>> 32) ^ d ^ ((int) (seed >>> 32) + round * 0xBB67AE85);
-      d = (int) first;
-    }
-    return (long) (latter ? c : a) << 32 | Integer.toUnsignedLong(latter ? d : b);
+    Words words = new Words((int) index, (int) (index >>> 32), (int) stream, (int) (stream >>> 32));
+    // With no loop in the way, a compiler sees that two calls are the same.
+    words = fiveRounds(fiveRounds(words, 0), 5);
+    return (long) (latter ? words.c : words.a) << 32
+        | Integer.toUnsignedLong(latter ? words.d : words.b);
+  }
+
+  private Words fiveRounds(Words words, int first) {
+    Words after = round(round(round(words, first), first + 1), first + 2);
+    return round(round(after, first + 3), first + 4);
+  }
+
+  private Words round(Words words, int number) {
+    long first = 0xD2511F53L * Integer.toUnsignedLong(words.a);
+    long second = 0xCD9E8D57L * Integer.toUnsignedLong(words.c);
+    return new Words(
+        (int) (second >>> 32) ^ words.b ^ ((int) seed + number * 0x9E3779B9),
+        (int) second,
+        (int) (first >>> 32) ^ words.d ^ ((int) (seed >>> 32) + number * 0xBB67AE85),
+        (int) first);
   }
 
   /** 32 uniform bits. */

@@ -27,7 +27,49 @@ final class Folding {
       case BITCAST ->
           a instanceof Instruction inner && inner.op() == Op.BITCAST ? inner.operand(0) : null;
       case EQ, NE, LT, LE, LT_UNSIGNED -> a.type().isFloating() ? null : comparison(out, op, a, b);
+      case AND, SHR, USHR -> {
+        Value plain = identity(op, a, b);
+        yield plain != null || type == Type.BOOL ? plain : withinRun(out, op, a, b);
+      }
       default -> type.isFloating() ? null : identity(op, a, b);
+    };
+  }
+
+  /**
+   * For an index that is a multiple of a power of two plus a small constant, as those of a thread's
+   * neighbouring elements are. Their low bits are known, and they share their high ones.
+   */
+  private static @Nullable Value withinRun(Builder out, Op op, Value index, Value operand) {
+    if (!(operand instanceof Constant known)) return null;
+    Value start = index;
+    long offset = 0;
+    Instruction sum = Instruction.match(index, Op.ADD);
+    if (sum != null && sum.operand(1) instanceof Constant added) {
+      start = sum.operand(0);
+      offset = added.bits();
+    }
+    long run = 1L << Math.min(zeroBits(start, 3), Integer.SIZE - 2);
+    if (offset < 0 || offset >= run) return null;
+    if (op == Op.AND)
+      return known.bits() >= 0 && known.bits() < run
+          ? new Constant(index.type(), offset & known.bits())
+          : null;
+    boolean dropsOffset =
+        known.bits() > 0 && known.bits() < Integer.SIZE && offset >> known.bits() == 0;
+    return offset > 0 && dropsOffset ? out.apply(op, start, operand) : null;
+  }
+
+  /** How many of an integer's low bits are sure to be zero. */
+  private static int zeroBits(Value value, int depth) {
+    if (value instanceof Constant known) return Long.numberOfTrailingZeros(known.bits());
+    if (depth == 0 || !(value instanceof Instruction made)) return 0;
+    return switch (made.op()) {
+      case MUL -> zeroBits(made.operand(0), depth - 1) + zeroBits(made.operand(1), depth - 1);
+      case AND ->
+          Math.max(zeroBits(made.operand(0), depth - 1), zeroBits(made.operand(1), depth - 1));
+      case ADD ->
+          Math.min(zeroBits(made.operand(0), depth - 1), zeroBits(made.operand(1), depth - 1));
+      default -> 0;
     };
   }
 

@@ -47,9 +47,9 @@ record Share(
     long position = ((long) part * spread.share() + piece) * neighbours;
     long first;
     if (spread.rows()) {
-      long start = line * lines.length();
+      first = line * lines.length() + position;
       // The mask changes nothing, but shows the compiler that loads and stores can merge.
-      first = (spread.side() > 0 ? start & -neighbours : start) + position;
+      if (spread.side() > 0) first &= -neighbours;
     } else {
       long outer = Long.divideUnsigned(line, lines.inner());
       first = (outer * (lines.length() - 1) + position) * lines.inner() + line;
