@@ -53,6 +53,11 @@ public final class Allocation {
     return concurrent;
   }
 
+  /** Whether only work that names it can reach it, and only in the order of that work. */
+  public boolean isPrivate() {
+    return pool != null && !pinned && !concurrent;
+  }
+
   /** Waits for the work on it so far, and leaves later work unordered. */
   public void allowConcurrentUse() {
     fix();

@@ -4,12 +4,10 @@ import dev.weft.internal.process.Settings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Where in a program the memory that is in use was allocated. */
 public final class AllocationSites {
@@ -23,7 +21,7 @@ public final class AllocationSites {
   private final Map<StackTraceElement, Long> dropped = new HashMap<>();
 
   void add(Allocation allocation) {
-    if (tracks) live.put(allocation, StackWalker.getInstance().walk(AllocationSites::site));
+    if (tracks) live.put(allocation, CallSite.current());
   }
 
   void remove(Allocation allocation) {
@@ -32,17 +30,6 @@ public final class AllocationSites {
       StackTraceElement site = live.remove(allocation);
       if (site != null && allocation.dropped) dropped.merge(site, allocation.bytes, Long::sum);
     }
-  }
-
-  /** The innermost frame of the user's, else the outermost of Weft's. */
-  private static StackTraceElement site(Stream<StackWalker.StackFrame> stack) {
-    List<StackWalker.StackFrame> frames =
-        stack.filter(frame -> !frame.getClassName().matches("(java|jdk|picocli)\\..*")).toList();
-    return frames.stream()
-        .filter(frame -> !frame.getClassName().startsWith("dev.weft."))
-        .findFirst()
-        .orElse(frames.getLast())
-        .toStackTraceElement();
   }
 
   /** The most first. */

@@ -31,6 +31,7 @@ public final class CompiledKernel implements KernelCode {
   final boolean[] written;
   final boolean usesControl;
   final boolean prints;
+  final boolean isLibrary;
 
   private final boolean canFault;
   private final int[] addressWords;
@@ -47,6 +48,7 @@ public final class CompiledKernel implements KernelCode {
     this.backend = backend;
     this.kernel = kernel;
     title = kernel.title();
+    isLibrary = kernel.start().filter(frame -> CallSite.isWefts(frame.getClassName())).isPresent();
     canFault = kernel.canFault();
     Effects effects = Effects.of(kernel.body());
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);

@@ -164,12 +164,22 @@ public final class Launcher {
         new LaunchFaults(
             run.code().messages(), device, caller, run.uses(), device.faults.position());
     Launch launch =
-        new Launch(run.code().title(), executable, run.words(), body, bodyMayChange, faults);
+        new Launch(titleOf(run.code()), executable, run.words(), body, bodyMayChange, faults);
     if (Flight.isOn())
       Observed.launching(device, launch, () -> caller.stream.submit(run.uses(), launch));
     else caller.stream.submit(run.uses(), launch);
 
     return faults;
+  }
+
+  /** A library's kernel serves many calls, so a profile tells them apart by the user's line. */
+  private static String titleOf(KernelCode code) {
+    if (Profile.CURRENT == null || !(code instanceof CompiledKernel own && own.isLibrary))
+      return code.title();
+    StackTraceElement site = CallSite.current();
+    return CallSite.isWefts(site.getClassName())
+        ? code.title()
+        : code.name() + " for " + site.getFileName() + ":" + site.getLineNumber();
   }
 
   private Variant variant(Form form, Body body, Bindings bindings, boolean differentiates) {

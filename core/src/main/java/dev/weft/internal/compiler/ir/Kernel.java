@@ -1,6 +1,7 @@
 package dev.weft.internal.compiler.ir;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A whole kernel.
@@ -35,10 +36,17 @@ public record Kernel(
 
   /** Its name for people, with the file and line of its first statement. */
   public String title() {
+    return start()
+        .map(at -> name + " (" + at.getFileName() + ":" + at.getLineNumber() + ")")
+        .orElse(name);
+  }
+
+  /** The outermost frame of its first statement. */
+  public Optional<StackTraceElement> start() {
     Node first = Regions.find(body, n -> n instanceof Instruction i && !i.line().trace().isEmpty());
-    if (!(first instanceof Instruction statement)) return name;
-    StackTraceElement frame = statement.line().trace().getLast();
-    return name + " (" + frame.getFileName() + ":" + frame.getLineNumber() + ")";
+    return first instanceof Instruction statement
+        ? Optional.of(statement.line().trace().getLast())
+        : Optional.empty();
   }
 
   public boolean canFault() {
