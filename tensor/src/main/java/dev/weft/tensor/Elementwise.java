@@ -292,6 +292,28 @@ public final class Elementwise {
     return new Tensor(ElementwiseOps.where(condition.value, a.value, b.value));
   }
 
+  /** {@code a} where the condition is not zero, and elsewhere {@code a.scalar(b)}. */
+  public static Tensor where(Tensor condition, Tensor a, Number b) {
+    try (Tensor other = a.scalar(b)) {
+      return where(condition, a, other);
+    }
+  }
+
+  /** {@code b.scalar(a)} where the condition is not zero, and elsewhere {@code b}. */
+  public static Tensor where(Tensor condition, Number a, Tensor b) {
+    try (Tensor chosen = b.scalar(a)) {
+      return where(condition, chosen, b);
+    }
+  }
+
+  /** One of two numbers, as i64 if both are of Java's integer types, and else as f64. */
+  public static Tensor where(Tensor condition, Number a, Number b) {
+    try (Tensor whole = Tensors.zeros(condition.device(), ScalarType.I64);
+        Tensor chosen = whole.scalar(a)) {
+      return where(condition, chosen, b);
+    }
+  }
+
   /**
    * A function of each element, compiled into the same kernel as the operations around it. It is a
    * kernel's code that must have no effects, and runs any number of times when the result is

@@ -10,8 +10,8 @@ import dev.weft.tensor.internal.signal.FftOps;
  *
  * <p>Integers are transformed as f64, and 16-bit floats as f32. {@link Shapes#resize} pads or cuts
  * an axis first. On a GPU the methods throw {@link IllegalStateException} if the vendor's library
- * is missing. An axis without elements gives {@link IllegalArgumentException}. The transforms have
- * no gradient.
+ * is missing. An axis without elements gives {@link IllegalArgumentException}. All transforms have
+ * gradients.
  */
 public final class Fft {
   private Fft() {}

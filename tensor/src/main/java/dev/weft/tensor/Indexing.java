@@ -1,6 +1,7 @@
 package dev.weft.tensor;
 
 import dev.weft.tensor.internal.ops.IndexOps;
+import dev.weft.tensor.internal.ops.IndexedSums;
 
 /** Gathers and scatters by tensors of positions, which are checked as {@link Index#of} says. */
 public final class Indexing {
@@ -31,6 +32,22 @@ public final class Indexing {
    */
   public static void putAlongAxis(Tensor x, Tensor positions, Tensor values, int axis) {
     IndexOps.putAlongAxis(x.value, positions.value, values.value, axis);
+  }
+
+  /**
+   * A new tensor like {@code x}, with values added at the places that {@link Tensor#get(Index...)}
+   * reads. Values for the same place add up, in no fixed order. The result has the common type of
+   * {@code x} and the values, and both can have a gradient.
+   *
+   * @param values broadcast to the shape of {@code x.get(indices)}
+   */
+  public static Tensor addAt(Tensor x, Tensor values, Index... indices) {
+    return new Tensor(IndexedSums.addAt(x.value, values.value, Index.subscripts(indices)));
+  }
+
+  /** Like {@link #addAt}, at the places that {@link #takeAlongAxis} reads. */
+  public static Tensor addAlongAxis(Tensor x, Tensor positions, Tensor values, int axis) {
+    return new Tensor(IndexedSums.addAlongAxis(x.value, positions.value, values.value, axis));
   }
 
   /**

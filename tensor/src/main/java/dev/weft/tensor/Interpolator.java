@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import dev.weft.tensor.internal.signal.PiecewiseLinear;
 import dev.weft.tensor.internal.signal.Sampler;
 
 /**
@@ -23,6 +24,20 @@ public final class Interpolator {
   /** With {@link Padding#EDGE}. */
   public static Interpolator of(Interpolation interpolation) {
     return new Interpolator(Sampler.of(interpolation));
+  }
+
+  /**
+   * Linear interpolation between points at any distances, as NumPy's {@code interp} does it. The
+   * first and last values hold beyond the ends. Unlike {@link #sample}, it has gradients for all
+   * three tensors.
+   *
+   * @param x the real numbers at which the values are wanted
+   * @param points a vector that does not fall, which is not checked
+   * @param values {@code [batch..., points]}
+   * @return {@code [batch..., x's axes...]} in the common type, or f64 for integers
+   */
+  public static Tensor piecewiseLinear(Tensor x, Tensor points, Tensor values) {
+    return new Tensor(PiecewiseLinear.at(x.value, points.value, values.value));
   }
 
   /** With these samples beyond the ends of the axes. */

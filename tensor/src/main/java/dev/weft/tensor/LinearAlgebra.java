@@ -53,7 +53,8 @@ public final class LinearAlgebra {
   }
 
   /**
-   * The lower triangular L for which A is L times its adjoint. Only A's lower triangle is read.
+   * The lower triangular L for which A is L times its adjoint. Only A's lower triangle is read, so
+   * only that gets a gradient.
    *
    * @throws ArithmeticException if a matrix is not positive definite
    */

@@ -1,8 +1,9 @@
 package dev.weft.tensor;
 
+import dev.weft.tensor.internal.linalg.Einsum;
 import dev.weft.tensor.internal.linalg.ProductOps;
 
-/** Matrix, inner and outer products. */
+/** Matrix, inner and outer products, and Einstein sums. */
 public final class Products {
   private Products() {}
 
@@ -46,5 +47,22 @@ public final class Products {
    */
   public static Tensor outer(Tensor a, Tensor b) {
     return new Tensor(ProductOps.outer(a.value, b.value));
+  }
+
+  /**
+   * A sum of products in Einstein's notation, such as {@code einsum("bij,bjk->bik", a, b)}.
+   *
+   * <p>Each operand has a letter for each axis, and {@code ...} stands for the axes that are left,
+   * which broadcast. So does an axis of length 1. A letter that an operand repeats takes its
+   * diagonal. Axes that the result lacks are summed. Without {@code ->}, the result has the
+   * ellipsis and then the letters that occur once, with capitals first and in alphabetical order.
+   *
+   * <p>The operands are multiplied two at a time with {@link #matmul}, in an order that keeps the
+   * partial results small. These and the result have the operands' common type.
+   *
+   * @throws IllegalArgumentException if the subscripts are malformed, or do not fit the shapes
+   */
+  public static Tensor einsum(String subscripts, Tensor... operands) {
+    return new Tensor(Einsum.of(subscripts, Tensor.values(operands)));
   }
 }

@@ -12,9 +12,12 @@ import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.ops.HostData;
+import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
+import dev.weft.tensor.internal.ops.Views;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -668,6 +671,19 @@ public final class Tensor implements Scoped {
    */
   public Tensor max(int... axes) {
     return new Tensor(value.max(axes));
+  }
+
+  /**
+   * A reduction whose axes stay in the result with length 1, so that it broadcasts against this
+   * tensor: {@code x.subtract(x.keepingAxes(Tensor::mean, -1))}. Giving no axes means all of them.
+   *
+   * @param reduction is called with this tensor and the axes. It may put new axes first, as {@link
+   *     Statistics#quantiles} does
+   * @throws IllegalArgumentException if its result does not end in the other axes
+   */
+  public Tensor keepingAxes(BiFunction<Tensor, int[], Tensor> reduction, int... axes) {
+    return new Tensor(
+        Results.scoped(() -> Views.withAxesKept(reduction.apply(this, axes).value, value, axes)));
   }
 
   /** Whether no element is zero, over these axes, or over all if none is given. */

@@ -42,7 +42,8 @@ public final class LinearAlgebraOps {
 
   public static Value cholesky(Value a) {
     Matrices.requireSquare("cholesky", a);
-    return Results.scoped(
+    return SolutionRules.cholesky(
+        a,
         () -> {
           if (CHOLESKY.suits(a)) {
             long n = a.extent(-1);
@@ -72,7 +73,10 @@ public final class LinearAlgebraOps {
     return Results.scoped(
         () -> {
           Value x = a.as(type);
-          return LU.suits(x) ? SmallLu.factorAndSolve(x, b) : LuFactors.of("solve", x).solve(b);
+          return SolutionRules.solution(
+              x,
+              b,
+              () -> LU.suits(x) ? SmallLu.factorAndSolve(x, b) : LuFactors.of("solve", x).solve(b));
         });
   }
 
@@ -80,7 +84,8 @@ public final class LinearAlgebraOps {
     Matrices.requireSquare("inverse", a);
     long n = a.extent(-1);
     ElementType type = Matrices.typeFor(a.type());
-    return Results.scoped(
+    return SolutionRules.inverse(
+        a,
         () ->
             LU.suits(a)
                 ? SmallLu.factorAndSolve(a.as(type), null)

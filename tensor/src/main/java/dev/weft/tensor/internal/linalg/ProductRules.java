@@ -1,11 +1,12 @@
 package dev.weft.tensor.internal.linalg;
 
+import static dev.weft.tensor.internal.linalg.LinearAlgebraOps.adjoint;
+
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.linalg.SumsOfProducts.Factor;
 import dev.weft.tensor.internal.ops.ReductionRules;
 import dev.weft.tensor.internal.ops.Rule;
-import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
 
 /** The gradient rules of matrix products. */
@@ -14,18 +15,13 @@ public final class ProductRules {
 
   /** Both operands have the result's type and at least two axes. */
   static void matmul(Rule rule, Value a, Value b, long[] batch, boolean tf32) {
-    if (a.type().isComplex()) {
-      rule.refuse("complex numbers", a);
-      rule.refuse("complex numbers", b);
-      return;
-    }
     long[] left = a.shape();
     long[] right = b.shape();
     long[] full = Extents.append(batch, a.extent(-2), b.extent(-1));
     if (rule.needs(a)) {
       Value other = rule.save(b);
       rule.propagate(
-          a, g -> ReductionRules.summedTo(left, chained(stored(g, full), transposed(other), tf32)));
+          a, g -> ReductionRules.summedTo(left, chained(stored(g, full), adjoint(other), tf32)));
     }
     if (rule.needs(b)) {
       Value other = rule.save(a);
@@ -38,7 +34,7 @@ public final class ProductRules {
     if (rows.type().isComplex()) rule.refuse("complex numbers", rows);
     else if (rule.needs(rows)) {
       Value saved = rule.save(rows);
-      rule.propagate(rows, g -> chained(g.add(transposed(g)).divide(divisor), saved, false));
+      rule.propagate(rows, g -> chained(g.add(adjoint(g)).divide(divisor), saved, false));
     }
   }
 
@@ -49,13 +45,14 @@ public final class ProductRules {
 
   /** For one matrix under a batch, a single product sums over the batch too. */
   private static Value ofRight(Value a, Value g, long[] shape, boolean tf32) {
-    if (shape.length > 2) return ReductionRules.summedTo(shape, chained(transposed(a), g, tf32));
-    return chained(transposed(a.reshape(-1, shape[0])), g.reshape(-1, shape[1]), tf32);
+    if (shape.length > 2) return ReductionRules.summedTo(shape, chained(adjoint(a), g, tf32));
+    return chained(adjoint(a.reshape(-1, shape[0])), g.reshape(-1, shape[1]), tf32);
   }
 
   /** A product of matrices in which a zero gradient hides a factor that is not finite. */
   private static Value chained(Value a, Value b, boolean tf32) {
     Value product = ProductOps.matmul(a, b, tf32);
+    if (product.type().isComplex()) return product;
     long[] batch = ProductOps.batchOf(product);
     long rows = a.extent(-2);
     long depth = a.extent(-1);
@@ -71,9 +68,5 @@ public final class ProductRules {
             new Factor(
                 b, right.remove(first).insert(first, rows, 0), right.permute(new int[] {first})))
         .repair(product, true);
-  }
-
-  private static Value transposed(Value x) {
-    return ShapeOps.swapAxes(x, -1, -2);
   }
 }

@@ -5,6 +5,7 @@ import dev.weft.Tape;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -65,9 +66,16 @@ public final class Autograd {
   }
 
   public static Value refusing(String operation, List<Value> inputs, Supplier<Value> work) {
+    return withRule(
+        operation, inputs, work, (rule, _) -> inputs.forEach(x -> rule.refuse(operation, x)));
+  }
+
+  /** The result of work that has no tangents and that no tape sees, with a rule for that result. */
+  public static Value withRule(
+      String operation, List<Value> inputs, Supplier<Value> work, BiConsumer<Rule, Value> rule) {
     ForwardMode.refuse(operation, inputs.toArray(Value[]::new));
     Value output = ignoring(inputs.getFirst().device(), work);
-    addRule(output, rule -> inputs.forEach(input -> rule.refuse(operation, input)));
+    addRule(output, definition -> rule.accept(definition, output));
     return output;
   }
 

@@ -26,17 +26,8 @@ final class ElementwiseRules {
 
   static void define(Rule rule, Operation operation, Value result, Value[] operands) {
     boolean needed = false;
-    boolean complex = result.type().isComplex();
-    for (Value operand : operands) {
-      needed |= rule.needs(operand);
-      complex |= operand.type().isComplex();
-    }
-    if (!needed) return;
-    if (complex) {
-      for (Value operand : operands) rule.refuse("complex numbers", operand);
-      return;
-    }
-    new ElementwiseRules(rule, result).of(operation, operands);
+    for (Value operand : operands) needed |= rule.needs(operand);
+    if (needed) new ElementwiseRules(rule, result).of(operation, operands);
   }
 
   private void of(Operation operation, Value[] operands) {
@@ -65,6 +56,10 @@ final class ElementwiseRules {
   }
 
   private void unary(UnaryOp op, Value input) {
+    if (input.type().isComplex()) {
+      new ComplexRules(rule, result).unary(op, input);
+      return;
+    }
     switch (op) {
       case REAL, CONJUGATE -> rule.propagate(input, g -> g);
       case NEGATE -> rule.propagate(input, Value::negate);
@@ -102,6 +97,10 @@ final class ElementwiseRules {
   }
 
   private void binary(BinaryOp op, Value left, Value right) {
+    if (result.type().isComplex()) {
+      new ComplexRules(rule, result).binary(op, left, right);
+      return;
+    }
     switch (op) {
       case ADD, SUBTRACT -> {
         rule.propagate(left, g -> g);

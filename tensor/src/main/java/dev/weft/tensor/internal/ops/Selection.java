@@ -51,6 +51,11 @@ final class Selection {
     Scatter.write(x, selection.positions(), value);
   }
 
+  /** The row-major position of each selected element. The caller has a scope. */
+  static Value positions(Value x, Subscript[] indices) {
+    return new Selection(x, indices).positions();
+  }
+
   private boolean hasTensors() {
     return subscripts.stream()
         .anyMatch(subscript -> !isPlain(subscript) && !(subscript instanceof Subscript.At));

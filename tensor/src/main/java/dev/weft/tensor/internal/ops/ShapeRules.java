@@ -15,8 +15,7 @@ public final class ShapeRules {
   /** The layout says where the result's elements lie in {@code x}. */
   static void view(Rule rule, Value x, Strided layout) {
     long[] shape = x.shape();
-    if (x.type().isComplex()) rule.refuse("complex numbers", x);
-    else rule.propagate(x, g -> unview(g, layout, shape));
+    rule.propagate(x, g -> unview(g, layout, shape));
   }
 
   private static Value unview(Value g, Strided layout, long[] shape) {
@@ -30,7 +29,7 @@ public final class ShapeRules {
     Value once = repeated.length == 0 ? g : g.sum(repeated);
     Strided places = layout.permute(others);
     if (places.size() < Extents.size(shape))
-      return Scatter.sums(once, IndexOps.positions(g.device(), places), shape);
+      return IndexedSums.of(once, IndexOps.positions(g.device(), places), shape);
 
     // Each element was read once, so a view puts it back.
     long[] strides = places.strides();
@@ -60,7 +59,7 @@ public final class ShapeRules {
   public static void gather(Rule rule, Value x, Value positions) {
     long[] shape = x.shape();
     Value saved = rule.save(positions);
-    rule.propagate(x, g -> Scatter.sums(g, saved, shape));
+    rule.propagate(x, g -> IndexedSums.of(g, saved, shape));
   }
 
   static void concatenation(Rule rule, int axis, Value[] parts, ElementType type) {
@@ -68,8 +67,7 @@ public final class ShapeRules {
     for (Value part : parts) {
       long start = end;
       long length = part.extent(axis);
-      if (type.isComplex()) rule.refuse("complex numbers", part);
-      else rule.propagate(part, g -> Views.narrow(g, axis, start, length));
+      rule.propagate(part, g -> Views.narrow(g, axis, start, length));
       end += length;
     }
   }

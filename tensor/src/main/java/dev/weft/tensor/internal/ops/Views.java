@@ -86,8 +86,23 @@ public final class Views {
 
   /** The result of a reduction of {@code x}, with the reduced axes back at length 1. */
   public static Value restored(Value reduced, Value x, int[] axes) {
+    return reduced.reshape(shapeWithOnes(x, axes));
+  }
+
+  /** Like {@link #restored} for a user's reduction, which may have put new axes first. */
+  public static Value withAxesKept(Value reduced, Value x, int[] axes) {
+    long[] others = Extents.pick(x.shape(), Extents.others(x.rank(), Checks.axes(x, axes)));
+    long[] shape = reduced.shape();
+    int added = shape.length - others.length;
+    if (added < 0 || !Arrays.equals(others, Arrays.copyOfRange(shape, added, shape.length)))
+      throw Checks.mismatch(
+          "The reduction must remove the axes " + Arrays.toString(axes), x, reduced);
+    return reduced.reshape(Extents.splice(shape, added, shape.length, shapeWithOnes(x, axes)));
+  }
+
+  private static long[] shapeWithOnes(Value x, int[] axes) {
     long[] shape = x.shape();
     for (int axis : Checks.axes(x, axes)) shape[axis] = 1;
-    return reduced.reshape(shape);
+    return shape;
   }
 }

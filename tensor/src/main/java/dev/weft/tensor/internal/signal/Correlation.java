@@ -199,6 +199,10 @@ record Correlation(
     Autograd.addRule(
         y,
         rule -> {
+          if (x.type().isComplex()) {
+            List.of(x, weights).forEach(input -> rule.refuse("complex convolutions", input));
+            return;
+          }
           Value signal = rule.save(x);
           Value taps = rule.save(weights);
           rule.propagate(

@@ -9,6 +9,8 @@ import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
+import dev.weft.tensor.internal.ops.CreationOps;
+import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Subscript;
@@ -19,7 +21,6 @@ import dev.weft.tensor.internal.vendor.Transform;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -60,7 +61,7 @@ public final class FftOps {
           Value half = scaled(ShapeOps.resize(moved, -1, length / 2 + 1), shape, count);
           return length == 1
               ? complex(half, count, Transform.Kind.INVERSE).real()
-              : run(Transform.Kind.TO_REAL, symmetric(half, count, length), shape, count);
+              : run(Transform.Kind.TO_REAL, half, shape, count);
         });
   }
 
@@ -100,12 +101,8 @@ public final class FftOps {
     int[] back = new int[order.length];
     for (int i = 0; i < order.length; i++) back[order[i]] = i;
     if (Arrays.equals(order, IntStream.range(0, x.rank()).toArray()))
-      return withoutRule(x, () -> transform.apply(x, axes.length));
-    return withoutRule(x, () -> transform.apply(x.transpose(order), axes.length).transpose(back));
-  }
-
-  private static Value withoutRule(Value x, Supplier<Value> transform) {
-    return Autograd.refusing("a Fourier transform", x, () -> Results.scoped(transform));
+      return Results.scoped(() -> transform.apply(x, axes.length));
+    return Results.scoped(() -> transform.apply(x.transpose(order), axes.length).transpose(back));
   }
 
   /** An inverse scales its spectrum first, since the unscaled signal could overflow. */
@@ -122,12 +119,39 @@ public final class FftOps {
 
   /** Every transform. The last {@code count} axes of the signal's shape are transformed. */
   private static Value run(Transform.Kind kind, Value input, long[] signal, int count) {
+    return Autograd.withRule(
+        "a Fourier transform",
+        List.of(input),
+        () -> unscaled(kind, input, signal, count),
+        (rule, _) -> rule.propagate(input, g -> adjoint(kind, g, signal, count)));
+  }
+
+  /** That of a transform is the opposite one, as neither is scaled. */
+  private static Value adjoint(Transform.Kind kind, Value g, long[] signal, int count) {
+    long length = signal[signal.length - 1];
+    return switch (kind) {
+      case FORWARD -> unscaled(Transform.Kind.INVERSE, g, signal, count);
+      case INVERSE -> unscaled(Transform.Kind.FORWARD, g, signal, count);
+      case FROM_REAL -> unscaled(Transform.Kind.TO_REAL, mirrored(g, length, 0.5), signal, count);
+      case TO_REAL -> mirrored(unscaled(Transform.Kind.FROM_REAL, g, signal, count), length, 2);
+    };
+  }
+
+  /** Scales the places of half a spectrum that also stand for their mirror images. */
+  private static Value mirrored(Value half, long length, double factor) {
+    Value place = CreationOps.range(half.device(), half.extent(-1));
+    Value twice = place.greater(0).and(place.multiply(2).less(length));
+    return ElementwiseOps.where(twice, half.multiply(factor), half);
+  }
+
+  private static Value unscaled(Transform.Kind kind, Value given, long[] signal, int count) {
     int first = signal.length - count;
+    int last = signal.length - 1;
+    Value input = kind == Transform.Kind.TO_REAL ? symmetric(given, count, signal[last]) : given;
     List<Long> extents =
         LongStream.of(signal).skip(first).filter(extent -> extent > 1).boxed().toList();
     ElementType real = input.type().real();
     Transform transform = new Transform(kind, real, Extents.size(signal, 0, first), extents);
-    int last = signal.length - 1;
     return Results.computed(
         input.device(),
         kind == Transform.Kind.TO_REAL ? real : real.complex(),

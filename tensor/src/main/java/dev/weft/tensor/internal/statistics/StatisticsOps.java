@@ -12,14 +12,12 @@ import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.ShapeOps;
-import dev.weft.tensor.internal.ops.Subscript;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
 import dev.weft.tensor.internal.reductions.Means;
 import dev.weft.tensor.internal.reductions.Norms;
-import dev.weft.tensor.internal.sorting.SortOps;
 
-/** Weighted means, spreads, quantiles and covariances. */
+/** Weighted means, spreads and covariances. */
 public final class StatisticsOps {
   private static final int[] LAST = {-1};
 
@@ -68,25 +66,6 @@ public final class StatisticsOps {
     return spread(x, axes, 1, true);
   }
 
-  public static Value quantile(Value x, double fraction, int... axes) {
-    if (!(fraction >= 0 && fraction <= 1))
-      throw new IllegalArgumentException("The fraction " + fraction + " is not from 0 to 1");
-    int[] reduced = Checks.axes(x, axes);
-    Checks.requireElements(x, reduced);
-    ElementType type = x.type().fractional();
-    return Results.scoped(
-        () -> {
-          Value sorted = SortOps.sort(Views.gatheredLast(x, reduced), -1).as(type.widened());
-          double place = fraction * (double) (sorted.extent(-1) - 1);
-          long below = (long) place;
-          double weight = place - (double) below;
-          Value value = column(sorted, below);
-          if (weight > 0) value = between(value, column(sorted, below + 1), weight);
-          Value greatest = column(sorted, -1);
-          return ElementwiseOps.where(greatest.isNaN(), greatest, value).as(type).eval();
-        });
-  }
-
   public static Value covariance(Value variables) {
     Checks.requireMatrices("covariance", variables);
     ElementType type = variables.type().fractional();
@@ -114,7 +93,7 @@ public final class StatisticsOps {
         });
   }
 
-  private static Value spread(Value x, int[] axes, int lost, boolean root) {
+  static Value spread(Value x, int[] axes, int lost, boolean root) {
     return Results.scoped(
         () -> {
           long degrees = Math.max(0, Means.count(x, axes) - lost);
@@ -138,14 +117,5 @@ public final class StatisticsOps {
   /** The inner products of the rows. */
   private static Value gram(Value rows) {
     return ProductOps.matmul(rows.eval(), LinearAlgebraOps.adjoint(rows));
-  }
-
-  /** The clamp undoes rounding, which could take the result past two equal ends. */
-  private static Value between(Value low, Value high, double weight) {
-    return ElementwiseOps.clamp(low.multiply(1 - weight).add(high.multiply(weight)), low, high);
-  }
-
-  private static Value column(Value x, long position) {
-    return x.get(Subscript.ELLIPSIS, Subscript.at(position));
   }
 }
