@@ -1,6 +1,7 @@
 import com.google.gson.*;
 import dev.weft.*;
 import dev.weft.tensor.*;
+import dev.weft.tensor.Attention; // Not the example of that name.
 
 // Generates token ids greedily with a Llama model, as Hugging Face saves it. A step is one graph.
 // usage: Decode [DIR] [--prompt 1,2,3] [--tokens N] [--logits FILE.npy] [--bits 4|8] [--random]

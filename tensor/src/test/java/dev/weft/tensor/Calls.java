@@ -31,6 +31,7 @@ final class Calls {
           "Tensor of scalar keep",
           "Elementwise isNaN isInfinite isFinite shiftLeft shiftRight",
           "Reductions argMin argMax",
+          "SkippingNaN argMin argMax",
           "Sorting argSort lowerBound upperBound",
           "Indexing nonZero",
           "Sets isIn",
@@ -51,7 +52,10 @@ final class Calls {
     table.elementwise();
     table.shapes();
     table.reductions();
+    table.statistics();
     table.products();
+    table.spectra();
+    table.solutions();
     table.withoutRules();
     return table.calls;
   }
@@ -194,6 +198,12 @@ final class Calls {
         (a, b) ->
             Indexing.take(a, places(a), 0)
                 .add(Indexing.takeAlongAxis(b, places(a).expandDims(1), 1)));
+    add(
+        "Indexing addAt addAlongAxis",
+        (a, b) ->
+            mixed(
+                Indexing.addAt(a, b, Index.of(places(a))),
+                Indexing.addAlongAxis(b, places(a).expandDims(1), corner(a, a.extent(0), 1), 0)));
     add("Fft shift inverseShift", (a, b) -> Fft.shift(a, 0).add(Fft.inverseShift(b, 1)));
     add(
         "Sorting sort sortByKey",
@@ -287,7 +297,91 @@ final class Calls {
                 LinearAlgebra.trace(a)));
   }
 
+  private void statistics() {
+    double[] fractions = {0.3, 0.9};
+    add("Tensor keepingAxes", (a, _) -> a.divide(a.keepingAxes(Tensor::sum, 1)));
+    add("Statistics quantiles", (a, _) -> Statistics.quantiles(a, fractions, 0));
+    add(
+        "Statistics bincount histogram",
+        (a, b) ->
+            mixed(
+                Statistics.bincount(places(a), a.get(0), 200).get(Index.to(4)),
+                Statistics.histogram(places(a), a.get(1), 4, 3, 30),
+                Statistics.histogram(places(a), b.get(2), Tensors.range(a.device(), 0, 35, 7))));
+    add(
+        "SkippingNaN mean variance sampleVariance standardDeviation sampleStandardDeviation",
+        (a, b) -> {
+          Tensor x = Elementwise.where(b.less(0.7), a, Double.NaN);
+          return mixed(
+              SkippingNaN.mean(x, 1),
+              SkippingNaN.variance(x, 1),
+              SkippingNaN.sampleVariance(x, 0),
+              SkippingNaN.standardDeviation(x, 1),
+              SkippingNaN.sampleStandardDeviation(x, 0));
+        });
+    add(
+        "SkippingNaN median quantile quantiles",
+        (a, b) -> {
+          Tensor x = Elementwise.where(b.less(0.7), a, Double.NaN);
+          return mixed(
+              SkippingNaN.median(x, 1),
+              SkippingNaN.quantile(x, 0.3, 1),
+              SkippingNaN.quantiles(x, fractions, 1));
+        });
+    add(
+        "Interpolator piecewiseLinear",
+        (a, b) ->
+            Interpolator.piecewiseLinear(
+                a.get(0).multiply(9), Scans.cumulativeSum(b.get(0), 0), corner(a, 3, a.extent(1))));
+  }
+
+  private void spectra() {
+    add(
+        "Elementwise complex",
+        (a, b) -> {
+          Tensor z = Elementwise.complex(a, b);
+          Tensor w = Elementwise.conjugate(z.transpose()).negate().add(2);
+          Tensor y = mixed(z.exp(), z.log(), z.sqrt(), z.multiply(w), z.divide(w).subtract(z));
+          return mixed(parts(y), z.abs(), Elementwise.angle(w), parts(z.mean(0)));
+        });
+    add("Products matmul", (a, b) -> parts(Elementwise.complex(a, b).matmul(Fft.forward(b))));
+    add("Fft forward", (a, b) -> parts(Fft.forward(Elementwise.complex(a, b), 0)));
+    add("Fft inverse", (a, b) -> parts(Fft.inverse(Elementwise.complex(a, b), 0, 1)));
+    add("Fft forwardReal", (a, _) -> parts(Fft.forwardReal(a)));
+    add("Fft forwardReal", (a, _) -> parts(Fft.forwardReal(corner(a, 9, 6), 1, 0)));
+    add("Fft inverseReal", (a, b) -> Fft.inverseReal(Elementwise.complex(a, b), 100));
+    add(
+        "Fft inverseReal",
+        (a, b) -> Fft.inverseReal(corner(Elementwise.complex(a, b), 6, 3), 9, 0, 1));
+    add("Fft inverseReal", (a, b) -> Fft.inverseReal(Elementwise.complex(a, b), 10, 0, 1));
+  }
+
+  /** Those of the whole operands go to LAPACK on a CPU, and the batches to Weft's kernels. */
+  private void solutions() {
+    add("LinearAlgebra solve", (a, b) -> LinearAlgebra.solve(dominant(a), b));
+    add(
+        "LinearAlgebra solve",
+        (a, b) -> LinearAlgebra.solve(dominant(batch(a)), b.get(Index.at(0), Index.to(4))));
+    add("LinearAlgebra solve", (a, b) -> LinearAlgebra.solve(dominant(corner(a, 4, 4)), batch(b)));
+    add(
+        "LinearAlgebra solve",
+        (a, b) -> {
+          Tensor z = batch(Elementwise.complex(a, b));
+          return parts(LinearAlgebra.solve(dominant(z), z.get(0)));
+        });
+    add("LinearAlgebra inverse", (a, _) -> LinearAlgebra.inverse(dominant(a)));
+    add("LinearAlgebra cholesky", (a, _) -> LinearAlgebra.cholesky(dominant(a)));
+    add(
+        "LinearAlgebra cholesky inverse",
+        (a, b) -> {
+          Tensor z = batch(Elementwise.complex(a, b));
+          Tensor definite = dominant(z.matmul(adjoint(z)));
+          return parts(LinearAlgebra.cholesky(definite).add(LinearAlgebra.inverse(dominant(z))));
+        });
+  }
+
   private void products() {
+    add("Products einsum", (a, b) -> Products.einsum("ij,kj,kk,l->ki", a, b, a, b.get(0)));
     add("Tensor matmul", (a, b) -> a.reshape(2, -1, a.extent(1)).matmul(b));
     add(
         "Products matmul matmulTf32 dot outer",
@@ -297,6 +391,12 @@ final class Calls {
                 Products.matmulTf32(b, a.get(0)),
                 Products.dot(a.get(1), b.get(2)),
                 Products.outer(a.get(3), b.get(4))));
+    add(
+        "QuantizedMatrix linear",
+        (a, _) -> {
+          Tensor weights = RandomTensors.of(a.device(), 1).normal(F64, 5, 32);
+          return QuantizedMatrix.quantize(weights, 4, 32).linear(corner(a, 3, 32));
+        });
     add("LinearAlgebra adjoint", (a, _) -> adjoint(a));
     ConvolutionOptions direct = ConvolutionOptions.defaults().withPadding(Padding.EDGE);
     ConvolutionOptions spectra = direct.withMethod(ConvolutionOptions.Method.FFT);
@@ -324,11 +424,10 @@ final class Calls {
   }
 
   private void withoutRules() {
-    refused("Elementwise complex", (a, b) -> Elementwise.complex(a, b).exp().abs());
-    refused("Fft forward", (a, _) -> Fft.forward(a).abs());
-    refused("Fft inverse", (a, _) -> Fft.inverse(a).abs());
-    refused("Fft forwardReal", (a, _) -> Fft.forwardReal(a).abs());
-    refused("Fft inverseReal", (a, _) -> Fft.inverseReal(a, 100));
+    refused("Elementwise sin", (a, b) -> Elementwise.sin(Elementwise.complex(a, b)).abs());
+    refused(
+        "Convolutions convolve",
+        (a, b) -> Convolutions.convolve(Fft.forward(a), corner(b, 1, 3)).abs());
     refused("Scans inclusive", (a, _) -> Scans.inclusive(a, PRODUCT, 1));
     refused("Scans byKey", (a, _) -> Scans.byKey(places(a), a, SUM));
     refused("Scans exclusiveByKey", (a, _) -> Scans.exclusiveByKey(places(a), a, SUM));
@@ -342,13 +441,10 @@ final class Calls {
     Interpolator linear = Interpolator.of(Interpolation.LINEAR);
     refused("Interpolator sample", (a, b) -> linear.sample(Gradients.detach(a), b.get(0)));
     refused("Interpolator sampleEach", (a, b) -> linear.sampleEach(a, Gradients.detach(b)));
-    refused("LinearAlgebra solve", (a, b) -> LinearAlgebra.solve(a, Gradients.detach(b)));
     refused("Lu solve", (a, b) -> LinearAlgebra.lu(Gradients.detach(a)).solve(b));
     refused("LinearAlgebra leastSquares", LinearAlgebra::leastSquares);
-    factor("LinearAlgebra inverse", LinearAlgebra::inverse);
     factor("LinearAlgebra pseudoInverse", LinearAlgebra::pseudoInverse);
     factor("LinearAlgebra determinant", LinearAlgebra::determinant);
-    factor("LinearAlgebra cholesky", a -> LinearAlgebra.cholesky(a.matmul(adjoint(a))));
     factor("LinearAlgebra singularValues", LinearAlgebra::singularValues);
     factor("LinearAlgebra symmetricEigenvalues", LinearAlgebra::symmetricEigenvalues);
     factor("LinearAlgebra lu, Lu lower", a -> LinearAlgebra.lu(a).lower());
@@ -400,5 +496,18 @@ final class Calls {
 
   private static Tensor corner(Tensor a, long rows, long columns) {
     return a.get(Index.to(rows), Index.to(columns));
+  }
+
+  private static Tensor parts(Tensor z) {
+    return mixed(Elementwise.real(z), Elementwise.imaginary(z));
+  }
+
+  private static Tensor batch(Tensor a) {
+    return corner(a, 24, 4).reshape(2, 3, 4, 4);
+  }
+
+  private static Tensor dominant(Tensor a) {
+    long n = a.extent(-1);
+    return a.add(Tensors.identity(a.device(), F64, n, n).multiply(n));
   }
 }

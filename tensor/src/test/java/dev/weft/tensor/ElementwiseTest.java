@@ -123,6 +123,18 @@ class ElementwiseTest {
           new Pair("where", (a, b) -> Elementwise.where(a, b, a), (a, b) -> a != 0 ? b : a));
 
   @OnEveryDevice
+  void whereTakesNumbers(Device device) {
+    Tensor x = Host.vector(1, -2).on(device, ScalarType.F16);
+    Tensor positive = x.greater(0);
+    Host.vector(1, 0.5).assertIs(Elementwise.where(positive, x, 0.5));
+    Host.vector(3, -2).assertIs(Elementwise.where(positive, 3, x));
+    Host.vector(3, 0.5).assertIs(Elementwise.where(positive, 3, 0.5));
+    assertEquals(ScalarType.F16, Elementwise.where(positive, x, 0.5).type());
+    assertEquals(ScalarType.I64, Elementwise.where(positive, 3, 4).type());
+    Host.refuses(() -> Elementwise.where(positive, x.cast(ScalarType.U8), 300), "300");
+  }
+
+  @OnEveryDevice
   void realFunctionsAgreeWithJava(Device device) {
     for (ScalarType type : List.of(F16, BF16, F32, F64)) {
       Tensor x = FLOATS.strided(device, type);

@@ -84,7 +84,8 @@ class EveryFunctionTest {
             found = byTangents(device, call);
           } catch (IllegalStateException | KernelCompileException refusal) {
             assertTrue(
-                call.refused() || !call.names().startsWith("Elementwise"), refusal::getMessage);
+                call.refused() || !call.names().matches("Elementwise (?!complex).*"),
+                refusal::getMessage);
             return;
           }
           double[] slopes = differences(device, call);

@@ -115,11 +115,10 @@ class GradientsTest {
     Tensor keys = Tensor.of(device, new int[] {0, 1});
     Map<String, UnaryOperator<Tensor>> operations =
         Map.of(
-            "complex", v -> v.cast(COMPLEX128).abs(),
+            "complex", v -> Elementwise.sin(v.cast(COMPLEX128)).abs(),
             "running max", v -> Scans.inclusive(v, Reduction.MAX, 0),
             "by key", v -> Scans.byKey(keys, v, Reduction.SUM),
-            "Fourier", v -> Fft.inverseReal(v, 2),
-            "factorization", LinearAlgebra::inverse,
+            "factorization", LinearAlgebra::determinant,
             "write",
                 v -> {
                   v.copy().set(0);

@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.Device;
 import dev.weft.I8Array;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
+import java.util.Arrays;
 import java.util.List;
 
 class InterpolatorTest {
@@ -25,6 +27,40 @@ class InterpolatorTest {
       case CUBIC_SPLINE ->
           d < 1 ? 1 + d * d * (1.5 * d - 2.5) : d < 2 ? (1 - d) * (d - 2) * (d - 2) / 2 : 0;
     };
+  }
+
+  @OnEveryDevice
+  void unevenPointsAreJoinedByLines(Device device) {
+    int n = TestDevices.size(device, 500, 9);
+    // Some of the points repeat, and some of the places are points or lie beyond them.
+    double[] points = Arrays.stream(Host.signed(1, n).values).sorted().toArray();
+    Host values = Host.signed(2, 2, n);
+    Host x = Host.signed(3, 3, 4 * n).map(v -> v * 1.25);
+    Host expected =
+        Host.of(
+            Host.shape(2, 3, 4 * n),
+            p -> {
+              double at = x.at(p[1], p[2]);
+              int k = (int) Arrays.stream(points).filter(point -> point <= at).count();
+              if (k == 0 || k == n) return values.at(p[0], Math.max(0, k - 1));
+              double slope =
+                  (values.at(p[0], k) - values.at(p[0], k - 1)) / (points[k] - points[k - 1]);
+              return values.at(p[0], k - 1) + slope * (at - points[k - 1]);
+            });
+    ScalarType type = ScalarType.F32;
+    Tensor known = Host.vector(points).on(device, type);
+    expected.assertNear(
+        Interpolator.piecewiseLinear(x.on(device, type), known, values.on(device, type)), "lines");
+
+    double infinity = Double.POSITIVE_INFINITY;
+    Tensor at = Tensor.of(device, new double[] {0.5, 1, 1.5, Double.NaN, -infinity});
+    Tensor huge = Tensor.of(device, new double[] {-1e308, 1e308, infinity});
+    Host.vector(0, 1e308, infinity, Double.NaN, -1e308)
+        .assertIs(Interpolator.piecewiseLinear(at, Tensors.range(device, 3), huge));
+    Tensor one = Tensor.of(device, new int[] {7});
+    Host.vector(7, 7)
+        .assertIs(Interpolator.piecewiseLinear(Tensors.range(device, 6, 8, 1), one, one));
+    Host.refuses(() -> Interpolator.piecewiseLinear(at, known, huge), "as long as");
   }
 
   @OnEveryDevice
