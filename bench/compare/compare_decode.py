@@ -26,7 +26,7 @@ LLAMA3 = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_fr
 
 # A name, the type, the size of a shard, Decode's options, and what config.json has beyond BASE.
 BASE = {"model_type": "llama", "vocab_size": 301, "hidden_size": 128, "intermediate_size": 352, "num_hidden_layers": 3,
-        "num_attention_heads": 8, "max_position_embeddings": 256, "initializer_range": 0.08}
+        "num_attention_heads": 8, "max_position_embeddings": 256, "initializer_range": 0.15}
 CASES = [
     ("plain", torch.float32, "1GB", [], {}),
     ("tied, grouped, sharded", torch.float32, "300KB", [], {"tie_word_embeddings": True, "num_key_value_heads": 2}),
