@@ -18,7 +18,7 @@ final class SmallExamples {
       case "Beam" -> Stream.of(1, folder);
       case "Cloth" -> Stream.of(6, 1, folder);
       case "Coins" -> Stream.of(2, folder);
-      case "Decode" -> Stream.of("--tokens", 3);
+      case "Decode" -> Stream.of("--prompt", 7, "--tokens", 2);
       case "Gcn" -> Stream.of("--epochs", 2);
       case "GraphSage" -> Stream.of(1);
       case "Life" -> Stream.of(2);

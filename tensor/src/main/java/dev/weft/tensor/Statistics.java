@@ -6,9 +6,9 @@ import dev.weft.tensor.internal.statistics.Quantiles;
 import dev.weft.tensor.internal.statistics.StatisticsOps;
 
 /**
- * Means, spreads, quantiles and histograms. Integers give f64, and any NaN gives NaN. Where a
- * method takes axes, giving none means all of them. The axes that are combined are removed from the
- * result's shape.
+ * Means, spreads, quantiles and histograms. Integers give f64, and any NaN gives NaN, except in
+ * histograms. {@link SkippingNaN} leaves NaNs out. Where a method takes axes, giving none means all
+ * of them. The axes that are combined are removed from the result's shape.
  */
 public final class Statistics {
   private Statistics() {}

@@ -35,10 +35,10 @@ class InterpolatorTest {
     // Some of the points repeat, and some of the places are points or lie beyond them.
     double[] points = Arrays.stream(Host.signed(1, n).values).sorted().toArray();
     Host values = Host.signed(2, 2, n);
-    Host x = Host.signed(3, 3, 4 * n).map(v -> v * 1.25);
+    Host x = Host.signed(3, 3, 4L * n).map(v -> v * 1.25);
     Host expected =
         Host.of(
-            Host.shape(2, 3, 4 * n),
+            Host.shape(2, 3, 4L * n),
             p -> {
               double at = x.at(p[1], p[2]);
               int k = (int) Arrays.stream(points).filter(point -> point <= at).count();

@@ -66,8 +66,8 @@ public final class Einsum {
       if (first == last) continue;
       value =
           ShapeOps.diagonal(ShapeOps.moveAxis(ShapeOps.moveAxis(value, last, -1), first, -1), 0);
-      own.remove(last);
-      own.add(own.remove(first));
+      own.remove(/* index */ last);
+      own.add(own.remove(/* index */ first));
     }
     return new Term(value, own);
   }

@@ -35,7 +35,7 @@ public record Quantized(Value codes, Value scales, int bits) {
       throw Checks.mismatch("The weights must be a matrix of real floats", weights);
     long rows = weights.extent(0);
     requireGroups(rows, weights.extent(1), groupSize, weights);
-    int limit = (1 << bits - 1) - 1;
+    int limit = (1 << (bits - 1)) - 1;
     try (var _ = Scope.open()) {
       Value groups = Autograd.detach(weights).as(F32).reshape(rows, -1, groupSize);
       Value scales = groups.abs().max(-1).divide(limit).cast(BF16).eval();

@@ -31,6 +31,8 @@ public final class NanStatistics {
   }
 
   /**
+   * A variance or a deviation.
+   *
    * @param lost the degrees of freedom that the mean takes
    * @param root whether it is a deviation rather than a variance
    */
