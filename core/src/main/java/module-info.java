@@ -14,6 +14,8 @@ module dev.weft {
 
   uses dev.weft.Routine;
 
+  exports dev.weft.parallel.internal.scan to
+      dev.weft.tensor;
   exports dev.weft.internal.backend to
       dev.weft.cli,
       dev.weft.tensor;

@@ -7,15 +7,15 @@ import dev.weft.Unchecked;
 
 /** Keeps values of any type in arrays of 32-bit words. */
 @Unchecked
-final class Words {
+public final class Words {
   private Words() {}
 
-  static int count(DType<?> type) {
+  public static int count(DType<?> type) {
     return (type.bytes() + Integer.BYTES - 1) / Integer.BYTES;
   }
 
   /** A view of the one value that starts at a word. */
-  static <T> DeviceArray<T> at(I32Array words, long first, DType<T> type) {
+  public static <T> DeviceArray<T> at(I32Array words, long first, DType<T> type) {
     I32Array slot = words.slice(first, first + count(type));
     return type.bytes() % Integer.BYTES == 0
         ? slot.reinterpret(type)

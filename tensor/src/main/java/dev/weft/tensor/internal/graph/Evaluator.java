@@ -91,6 +91,9 @@ final class Evaluator {
     List<Node> reductions = fusion.fusedReductions();
     if (plan.isTooHeavy() && !(nodes.size() == 1 && nodes.equals(reductions)))
       return after(reductions.getFirst()::evaluate, nodes);
+    for (Node node : fusion.computedFromMemory()) {
+      if (node.isReducedAgain(nodes)) return after(node::evaluate, nodes);
+    }
     lease.pin(fusion);
     List<Node> stored = new ArrayList<>(nodes);
     for (Node reduction : reductions) {

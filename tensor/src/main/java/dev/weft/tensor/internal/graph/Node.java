@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Node implements Expression<Node> {
   private static final Map<Device, Object> LOCKS = new ConcurrentHashMap<>();
+  private static final int LEAST_SIZE_TO_RELEASE = 1 << 12;
+  private static final int MOST_TIMES_REDUCED = 2;
   private static final int LEAST_LINE_TO_STORE = 32;
   private static final Node[] NONE = {};
   private static final Readers.Link[] NO_LINKS = {};
@@ -73,6 +75,8 @@ public final class Node implements Expression<Node> {
   /** Whether it is lazy, and a reduction in it may be. */
   private boolean reduces;
 
+  private int timesReduced;
+
   private final Readers readers = new Readers();
 
   private volatile @Nullable Operation operation;
@@ -98,12 +102,12 @@ public final class Node implements Expression<Node> {
   /** What the array calls before its next write, which it holds weakly. */
   private @Nullable Runnable guard;
 
-  private Node(Device device, ElementType type, long[] shape) {
+  private Node(Device device, ElementType type, long[] shape, Object lock) {
     this.device = device;
     this.type = type;
     this.shape = shape;
     size = Extents.size(shape);
-    lock = lockOf(device);
+    this.lock = lock;
     place = device.isRecording() ? device.recordingPlace() : null;
   }
 
@@ -113,7 +117,7 @@ public final class Node implements Expression<Node> {
 
   /** A node with a hold of its own on an array's memory. */
   public static Node stored(ElementType type, long[] shape, DeviceArray<?> array) {
-    Node node = new Node(array.device(), type, shape);
+    Node node = new Node(array.device(), type, shape, lockOf(array.device()));
     node.hold(array);
     return node;
   }
@@ -143,8 +147,8 @@ public final class Node implements Expression<Node> {
   private Node rearranged(UnaryOperator<Strided> rearrange) {
     synchronized (lock) {
       Strided layout = rearrange.apply(layout());
-      return lazy(
-          device, new Operation.View(layout), type, Extents.checked(layout.shape()), viewed());
+      Extents.check(layout.shape());
+      return lazy(device, new Operation.View(layout), type, layout.shape(), viewed());
     }
   }
 
@@ -157,7 +161,8 @@ public final class Node implements Expression<Node> {
 
   private static Node lazy(
       Device device, Operation operation, ElementType type, long[] shape, Node... operands) {
-    Node node = new Node(device, type, shape);
+    Node node =
+        new Node(device, type, shape, operands.length > 0 ? operands[0].lock : lockOf(device));
     if (node.size == 0) {
       try (DeviceArray<?> empty = DeviceArray.uninitialized(device, type.storage(), 0)) {
         node.hold(empty);
@@ -296,7 +301,22 @@ public final class Node implements Expression<Node> {
    */
   boolean isWorthStoring(List<Node> results) {
     return (callsUser || place != null || operands[0].size / size >= LEAST_LINE_TO_STORE)
-        && !openDependents(results).isEmpty();
+        && isNeededBeyond(results);
+  }
+
+  private boolean isNeededBeyond(List<Node> results) {
+    return !results.contains(this) && (owners > 0 || !openDependents(results).isEmpty());
+  }
+
+  /**
+   * Counts a kernel of reductions that is about to compute it from inputs of at least its size.
+   * Gives whether it should be stored instead, as the state of a loop must be at some time.
+   */
+  boolean isReducedAgain(List<Node> results) {
+    return isElementwise()
+        && !(operation instanceof Operation.Cast)
+        && isNeededBeyond(results)
+        && ++timesReduced > MOST_TIMES_REDUCED;
   }
 
   /** The lazy nodes with an owner that are this one or read it, but not through the others. */
@@ -320,7 +340,7 @@ public final class Node implements Expression<Node> {
   void evaluateSummaries() {
     List<Node> open;
     synchronized (lock) {
-      if (array == null || readers.isEmpty()) return;
+      if (array == null || size < LEAST_SIZE_TO_RELEASE || readers.isEmpty()) return;
       open = openDependents(List.of());
       double elements = 0;
       boolean summaries = false;
@@ -402,6 +422,26 @@ public final class Node implements Expression<Node> {
   /** Where the elements lie in {@link #viewed}. */
   public Strided layout() {
     return operation instanceof Operation.View view ? view.layout() : Strided.dense(shape);
+  }
+
+  /** The layout of the first input that it reads in full, which shows where memory runs. */
+  public Strided layoutOfInput() {
+    synchronized (lock) {
+      Node node = this;
+      while (node.isElementwise()) {
+        Node full = node.operands[0];
+        for (int i = 1; i < node.operands.length && full.layout().isBroadcast(); i++)
+          full = node.operands[i];
+        node = full;
+      }
+      return node.layout();
+    }
+  }
+
+  private boolean isElementwise() {
+    return operands.length > 0
+        && !isKernel()
+        && !(operation instanceof Operation.View || operation instanceof Operation.Gather);
   }
 
   /** The elements in row-major order, as a vector if they are contiguous. */
@@ -531,9 +571,12 @@ public final class Node implements Expression<Node> {
 
   /** Gives work to that place in the recording, or to the device at once if there is none. */
   private void runAt(@Nullable RecordingPlace at, Runnable work) {
-    try (var _ = at == null ? device.pauseRecording() : null) {
-      if (at != null && device.isRecording()) at.run(work);
-      else work.run();
+    if (!device.isRecording()) work.run();
+    else if (at != null) at.run(work);
+    else {
+      try (var _ = device.pauseRecording()) {
+        work.run();
+      }
     }
   }
 

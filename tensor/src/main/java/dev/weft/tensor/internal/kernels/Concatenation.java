@@ -46,13 +46,17 @@ public final class Concatenation {
               long column = i - row * width;
               // The mask changes nothing, but shows the compiler that stores can merge.
               long place = (row * pitch + first + column * count) & -count;
+              Object[] values = new Object[count];
+              for (int k = 0; k < count; k++) values[k] = output.type().zero();
               for (Part part : parts) {
                 if (column < part.start || column >= part.start + part.width) continue;
-                Object[][] values =
+                Object[][] own =
                     part.program.at((row * part.width + column - part.start) * count, count);
-                for (int k = 0; k < count; k++)
-                  output.withKnownAlignment().store(place + k, values[k][0]);
+                for (int k = 0; k < count; k++) values[k] = own[k][0];
               }
+              // Stores outside the branches let a thread take several indices at once.
+              for (int k = 0; k < count; k++)
+                output.withKnownAlignment().store(place + k, values[k]);
             });
   }
 }

@@ -21,9 +21,13 @@ public final class ElementwiseKernels {
       device.forEachLong(size, i -> store(program, outputs, i, 1));
       return;
     }
-    Program inRuns = size % NEIGHBOURS == 0 ? program.inRuns(NEIGHBOURS) : program;
-    device.forEachLong(
-        Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(inRuns, outputs, i, size));
+    if (size % NEIGHBOURS != 0) {
+      device.forEachLong(
+          Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(program, outputs, i, size));
+      return;
+    }
+    Program inRuns = program.inRuns(NEIGHBOURS);
+    device.forEachLong(size / NEIGHBOURS, i -> store(inRuns, outputs, i * NEIGHBOURS, NEIGHBOURS));
   }
 
   private static void storeNeighbours(

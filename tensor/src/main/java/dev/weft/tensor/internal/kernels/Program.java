@@ -155,7 +155,7 @@ public final class Program {
     for (int i = 0; length > 1 && i < structure.steps.length; i++) {
       Step step = structure.steps[i];
       if (!isOfIndex(step, Kind.LOCATE)) continue;
-      Strided runs = ((IndexMap) argument(step)).layout().merged();
+      Strided runs = ((IndexMap) argument(step)).layout();
       int last = runs.rank() - 1;
       boolean repeats = runs.strides()[last] == 0;
       if ((repeats ? runs.shape()[last] : runs.alignedRun()) % length != 0) continue;

@@ -12,6 +12,11 @@ public final class Extents {
 
   /** A copy of a shape that a tensor can have. */
   public static long[] checked(long[] shape) {
+    check(shape);
+    return shape.clone();
+  }
+
+  public static void check(long[] shape) {
     if (shape.length > MAX_RANK)
       throw new IllegalArgumentException(
           "A tensor has at most " + MAX_RANK + " axes, not " + shape.length);
@@ -25,7 +30,6 @@ public final class Extents {
     if (size > MAX_SIZE)
       throw new IllegalArgumentException(
           "The shape " + Arrays.toString(shape) + " has more than 2^50 elements");
-    return shape.clone();
   }
 
   public static long size(long[] shape) {

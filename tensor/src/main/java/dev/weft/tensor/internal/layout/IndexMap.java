@@ -15,8 +15,8 @@ public final class IndexMap {
 
   /** The layout must have elements. */
   public IndexMap(Strided layout) {
-    this.layout = layout;
     Strided runs = layout.merged();
+    this.layout = runs;
     Wide.Digit[] digits = new Wide.Digit[Math.max(0, runs.rank() - 1)];
     for (int i = 0; i < digits.length; i++)
       digits[i] =
@@ -30,6 +30,7 @@ public final class IndexMap {
     return new IndexMap(new Strided(shape, Extents.with(new long[shape.length], axis, 1), 0));
   }
 
+  /** With the fewest axes. */
   public Strided layout() {
     return layout;
   }

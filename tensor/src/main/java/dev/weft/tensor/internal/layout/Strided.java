@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
 public record Strided(long[] shape, long[] strides, long offset) {
   public static Strided dense(long[] shape) {
     long[] strides = new long[shape.length];
-    for (int axis = 0; axis < shape.length; axis++)
-      strides[axis] = Extents.size(shape, axis + 1, shape.length);
+    long stride = 1;
+    for (int axis = shape.length - 1; axis >= 0; axis--) {
+      strides[axis] = stride;
+      stride *= shape[axis];
+    }
     return new Strided(shape, strides, 0);
   }
 
@@ -70,7 +73,8 @@ public record Strided(long[] shape, long[] strides, long offset) {
 
   /** The same elements in another shape, or null if no strides describe that. */
   public @Nullable Strided reshape(long[] target) {
-    if (size() == 0) return dense(target);
+    if (size() == 0 || isIdentity()) return dense(target);
+    if (Arrays.equals(shape, target)) return this;
     Strided runs = merged();
     long[] split = new long[target.length];
     int run = runs.rank();
@@ -92,8 +96,10 @@ public record Strided(long[] shape, long[] strides, long offset) {
 
   /** The same order of elements with the fewest axes. */
   public Strided merged() {
-    long[] extents = new long[rank()];
-    long[] steps = new long[rank()];
+    int runs = mergedRank();
+    if (runs == rank()) return this;
+    long[] extents = new long[runs];
+    long[] steps = new long[runs];
     int count = 0;
     for (int axis = 0; axis < rank(); axis++) {
       if (shape[axis] == 1) continue;
@@ -102,7 +108,18 @@ public record Strided(long[] shape, long[] strides, long offset) {
       else extents[count++] = shape[axis];
       steps[count - 1] = strides[axis];
     }
-    return new Strided(Arrays.copyOf(extents, count), Arrays.copyOf(steps, count), offset);
+    return new Strided(extents, steps, offset);
+  }
+
+  public int mergedRank() {
+    int count = 0;
+    long step = 0;
+    for (int axis = 0; axis < rank(); axis++) {
+      if (shape[axis] == 1) continue;
+      if (count == 0 || step != strides[axis] * shape[axis]) count++;
+      step = strides[axis];
+    }
+    return count;
   }
 
   /** Whether all places along an axis are the same one. */

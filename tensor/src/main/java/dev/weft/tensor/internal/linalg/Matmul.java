@@ -43,7 +43,13 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     // The other kernels count blocks and round extents up in 32 bits.
     if (Math.max(batch << 7, Math.max(depth, Math.max(rows, columns))) > 1 << 30) return blas;
     long many = Math.max(rows, columns);
-    if (few <= (many <= 256 ? ProductKernel.FEW_LINES : type.bytes() > 2 ? 4 : 2))
+    // A call of BLAS costs the host more than a small product costs the device.
+    boolean small = (double) batch * many * depth <= 1 << 20;
+    if (few > ProductKernel.FEW_LINES
+        && depth <= 128
+        && small
+        && batch * many * depth * few <= 1 << 21) return ProductKernel.DIRECT;
+    if (few <= (many <= 256 || small ? ProductKernel.FEW_LINES : type.bytes() > 2 ? 4 : 2))
       return depth <= 32 || (batch >= 1024 && many * depth < 4096)
           ? ProductKernel.DIRECT
           : ProductKernel.SKINNY;

@@ -139,8 +139,9 @@ public final class ProductOps {
   }
 
   private static Value inBatch(Value x, long[] batch) {
-    return x.broadcastTo(Extents.append(batch, x.extent(-2), x.extent(-1)))
-        .reshape(Extents.size(batch), x.extent(-2), x.extent(-1));
+    long[] whole = Extents.append(batch, x.extent(-2), x.extent(-1));
+    long[] shape = {Extents.size(batch), x.extent(-2), x.extent(-1)};
+    return x.as(x.type(), whole).reshape(shape);
   }
 
   /** The axes before the last two. */

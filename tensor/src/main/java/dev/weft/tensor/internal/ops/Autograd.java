@@ -50,6 +50,7 @@ public final class Autograd {
   }
 
   public static <T> T ignoring(Device device, Supplier<T> work) {
+    if (Tape.current(device).isEmpty()) return work.get();
     List<T> result = new ArrayList<>(1);
     Derivatives.untaped(device, () -> result.add(work.get()));
     return result.getFirst();

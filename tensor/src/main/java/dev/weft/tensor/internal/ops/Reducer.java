@@ -18,6 +18,8 @@ import java.util.stream.IntStream;
 
 /** Reductions along axes, which are lazy. */
 public final class Reducer {
+  private static final int LONG_LINE = 1024;
+
   private Reducer() {}
 
   static Value reduce(Value x, Reduction reduction, int... axes) {
@@ -59,7 +61,9 @@ public final class Reducer {
       Value x, int[] axes, ElementType type, long[] shape, Accumulator<?> accumulator) {
     int first = axes.length == 0 ? 0 : axes[0];
     Value operand = x;
-    Strided layout = x.node().layout();
+    // A block has several short lines, which share what they load in either order.
+    boolean isLong = x.size() / Extents.size(shape) >= LONG_LINE;
+    Strided layout = isLong ? x.node().layoutOfInput() : Strided.dense(x.sharedShape());
     int fastest = layout.fastestAxis();
     if (axes.length > 0
         && (axes[axes.length - 1] - first >= axes.length

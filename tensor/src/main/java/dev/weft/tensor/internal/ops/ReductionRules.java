@@ -22,9 +22,8 @@ public final class ReductionRules {
   static void reduction(Rule rule, Value x, Reduction reduction, int[] axes, Value y) {
     if (!rule.needs(x)) return;
     long[] shape = x.shape();
-    if (x.type().isComplex()) rule.refuse("complex numbers", x);
-    else if (reduction == Reduction.SUM || x.size() == 0)
-      rule.propagate(x, g -> spread(g, shape, axes));
+    if (reduction == Reduction.SUM || x.size() == 0) rule.propagate(x, g -> spread(g, shape, axes));
+    else if (x.type().isComplex()) rule.refuse("complex numbers", x);
     else if (reduction == Reduction.PRODUCT) product(rule, x, axes);
     else extreme(rule, x, axes, y);
   }

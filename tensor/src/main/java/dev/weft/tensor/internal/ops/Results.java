@@ -33,7 +33,7 @@ public final class Results {
   }
 
   /** A rearrangement of any layout of its shape, which replaces an earlier one that is lazy. */
-  static Value view(Value x, UnaryOperator<Strided> rearrange) {
+  public static Value view(Value x, UnaryOperator<Strided> rearrange) {
     return view(x, x.node().view(rearrange), rearrange);
   }
 

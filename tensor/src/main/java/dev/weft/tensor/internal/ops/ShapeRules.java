@@ -24,7 +24,7 @@ public final class ShapeRules {
             .filter(axis -> layout.strides()[axis] == 0 && layout.shape()[axis] > 1)
             .toArray();
     int[] others = Extents.others(layout.rank(), repeated);
-    if (repeated.length > 0) evaluateIfShared(g);
+    if (repeated.length > 0 && !layout.repeats(layout.rank() - 1)) evaluateIfShared(g);
     Value once = repeated.length == 0 ? g : g.sum(repeated);
     Strided places = layout.permute(others);
     if (places.size() < Extents.size(shape))

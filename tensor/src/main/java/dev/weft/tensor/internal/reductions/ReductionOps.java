@@ -43,6 +43,8 @@ public final class ReductionOps {
     }
   }
 
+  private static final Fold<Long> LEAST = Fold.of(DType.I64, Long.MAX_VALUE, Math::min);
+
   private ReductionOps() {}
 
   public static Value reduceSkippingNaN(Value x, Reduction reduction, int... axes) {
@@ -145,12 +147,27 @@ public final class ReductionOps {
     Checks.requireElements(x, new int[] {axis});
     ElementType type = x.type();
     long flip = greatest ? -1 : 0;
-    Accumulator<Candidate> best =
-        new Accumulator<>(
-            (element, position) -> new Candidate(rank(type, element, flip), position),
-            Candidate.BEST,
-            Candidate::position);
+    Accumulator<?> best =
+        type.bytes() <= Integer.BYTES && x.extent(axis) <= 1L << Integer.SIZE
+            ? new Accumulator<>(
+                (element, position) ->
+                    (long) narrowRank(type, element, (int) flip) << 32 | position,
+                LEAST,
+                both -> both & 0xFFFF_FFFFL)
+            : new Accumulator<>(
+                (element, position) -> new Candidate(rank(type, element, flip), position),
+                Candidate.BEST,
+                Candidate::position);
     return Results.scoped(() -> Reducer.fold(x, new int[] {axis}, I64, best));
+  }
+
+  /** Like {@link #rank}, in half the bits, so that a position fits beside it. */
+  private static int narrowRank(ElementType type, Object element, int flip) {
+    if (type.isExact())
+      return (int) type.toLong(element) ^ (type.isUnsigned() ? Integer.MIN_VALUE : 0) ^ flip;
+    float value = KernelMath.detach((Float) element) + 0f;
+    int bits = Float.floatToRawIntBits(value);
+    return Float.isNaN(value) ? Integer.MIN_VALUE : bits ^ (bits >> 31 >>> 1) ^ flip;
   }
 
   private static long rank(ElementType type, Object element, long flip) {

@@ -82,7 +82,7 @@ public final class Fusion<N extends Expression<N>> {
   public static int weightOf(Operation operation) {
     return switch (operation) {
       case Operation.View(Strided layout) ->
-          layout.isIdentity() ? 0 : 1 + 3 * layout.merged().rank() / 2;
+          layout.isIdentity() ? 0 : 1 + 3 * layout.mergedRank() / 2;
       case Operation.Generate _, Operation.Apply _, Operation.Combine _, Operation.Reduce _ ->
           FUNCTION_WEIGHT;
       case Operation.Product _ -> ARRAY_WEIGHT;
@@ -145,6 +145,22 @@ public final class Fusion<N extends Expression<N>> {
   /** Whether it reads one product, and only at the index of its result. */
   boolean isEpilogue() {
     return products.size() == 1 && results.size() == 1 && !rearrangesProducts && unfused.isEmpty();
+  }
+
+  /**
+   * The lazy nodes that it computes for each element, the last first, unless they outgrow its
+   * inputs.
+   */
+  @SuppressWarnings("unchecked") // The other subjects are layouts.
+  public List<N> computedFromMemory() {
+    long largest = 0;
+    for (N node : loaded) largest = Math.max(largest, node.size());
+    List<N> computed = new ArrayList<>();
+    for (Use use : uses.reversed()) {
+      if (use.at == INDEX && use.subject instanceof Expression<?> node && node.size() <= largest)
+        computed.add((N) node);
+    }
+    return computed;
   }
 
   /** Makes one of its reductions a further result. */
@@ -273,7 +289,7 @@ public final class Fusion<N extends Expression<N>> {
   private int locate(Strided layout, int at) {
     if (layout.isIdentity() || at == WAITING) return at;
     Strided cube =
-        lines != null && at == INDEX && layout.size() == lines.size()
+        lines != null && at == INDEX && layout.isBroadcast() && layout.size() == lines.size()
             ? layout.reshape(lines.shape())
             : null;
     if (cube != null && cube.repeats(1) && revisits) return locate(cube.remove(1), LINE);

@@ -2,21 +2,28 @@ package dev.weft.tensor.internal.kernels.reductions;
 
 import static dev.weft.tensor.internal.kernels.reductions.Spread.LANES;
 
+import dev.weft.DType;
+import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
+import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
-import dev.weft.MemoryScope;
 import dev.weft.Unchecked;
+import dev.weft.parallel.internal.scan.Words;
 import dev.weft.tensor.internal.kernels.Fold;
 
-/** How the threads of a line come to one total, which each of them gets. */
+/** How the threads of a line come to one total. */
 @Unchecked
 final class Exchange {
   private Exchange() {}
 
-  /** Combines the values of a line's threads in a block. All threads of the block must call it. */
-  static <A> A inBlock(KernelThread t, Spread spread, Fold<A> fold, A value) {
+  /**
+   * Combines the values of a line's threads in a block. All threads of the block must call it.
+   *
+   * @param toAll false if only the first thread of a line needs the total
+   */
+  static <A> A inBlock(KernelThread t, Spread spread, Fold<A> fold, A value, boolean toAll) {
     int thread = t.indexInBlock();
     if (spread.rows()) {
       A total = inLanes(t, fold, value, 1, Math.min(spread.deep(), LANES));
@@ -35,6 +42,7 @@ final class Exchange {
     int place = Integer.divideUnsigned(thread, width) * spread.side() + own;
     DeviceArray<A> totals =
         shared(t, fold, groups * spread.side(), (thread & (width - 1)) == own, place, total);
+    if (!toAll && thread != own) return total;
     total = totals.load(own);
     for (int group = 1; group < groups; group++) {
       Kernels.unroll();
@@ -63,14 +71,35 @@ final class Exchange {
     return values;
   }
 
-  /** Waits for so many blocks to come to a counter, and makes what they wrote visible. */
-  static void meet(KernelThread t, I32Array counters, long which, int blocks) {
-    t.barrier();
-    if (t.indexInBlock() == 0) {
-      Kernels.fence(MemoryScope.DEVICE);
-      counters.atomicAdd(which, 1);
-      while (counters.getAcquire(which) < blocks) {}
+  /** A zeroed board with room for so many values, which blocks post for each other. */
+  static I64Array board(Device device, DType<?> type, long values) {
+    return I64Array.zeros(device, values * Words.count(type));
+  }
+
+  /** Each word carries its own mark, so that neither side needs a fence. */
+  static <A> void post(I64Array board, long place, DType<A> type, A value) {
+    int count = Words.count(type);
+    I32Array words = (I32Array) Kernels.local(DType.I32, count);
+    Words.at(words, 0, type).store(0, value);
+    for (int w = 0; w < count; w++) {
+      Kernels.unroll();
+      board.setOpaque(place * count + w, Long.MIN_VALUE | Integer.toUnsignedLong(words.get(w)));
     }
-    t.barrier();
+  }
+
+  static <A> A await(I64Array board, long place, DType<A> type) {
+    int count = Words.count(type);
+    I32Array words = (I32Array) Kernels.local(DType.I32, count);
+    long marks;
+    do {
+      marks = -1;
+      for (int w = 0; w < count; w++) {
+        Kernels.unroll();
+        long entry = board.getOpaque(place * count + w);
+        words.set(w, (int) entry);
+        marks &= entry;
+      }
+    } while (marks >= 0);
+    return Words.at(words, 0, type).load(0);
   }
 }

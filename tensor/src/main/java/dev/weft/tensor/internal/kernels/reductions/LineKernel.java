@@ -1,9 +1,10 @@
 package dev.weft.tensor.internal.kernels.reductions;
 
+import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Grid;
-import dev.weft.I32Array;
+import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 @Unchecked
 @SuppressWarnings("unchecked") // As in ElementType.
 public final class LineKernel {
-  private static final int LOADS_IN_FLIGHT = 8;
-
   /** What a launch does about the parts of a line. */
   private enum Mode {
     /** There is only one. */
@@ -46,11 +45,8 @@ public final class LineKernel {
   private final Spread ofParts;
   private final DeviceArray<?>[] outputs;
 
-  /** For each reduction the totals of the parts, which lie as their lines do. */
+  /** For each reduction the totals of the parts: an array of them, or a team's board. */
   private final DeviceArray<?>[] partials;
-
-  /** For each band and stage, the blocks of its team that have stored their totals. */
-  private final @Nullable I32Array arrivals;
 
   private LineKernel(
       Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
@@ -62,17 +58,18 @@ public final class LineKernel {
     ofParts = spread.ofParts();
     this.outputs = outputs;
     Device device = outputs[0].device();
+    long count = lines.count() * spread.parts();
     List<DeviceArray<?>> totals = new ArrayList<>();
     for (int s = 0; spread.parts() > 1 && s < stages.all.length; s++) {
-      for (Step step : stages.all[s].reductions())
+      for (Step step : stages.all[s].reductions()) {
+        DType<?> type = fold(step).type();
         totals.add(
-            DeviceArray.uninitialized(device, fold(step).type(), lines.count() * spread.parts()));
+            stages.revisit()
+                ? Exchange.board(device, type, count)
+                : DeviceArray.uninitialized(device, type, count));
+      }
     }
     partials = totals.toArray(new DeviceArray<?>[0]);
-    arrivals =
-        spread.parts() > 1 && stages.revisit()
-            ? I32Array.zeros(device, spread.bands(lines) * stages.all.length)
-            : null;
   }
 
   /**
@@ -83,7 +80,7 @@ public final class LineKernel {
       Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
     LineKernel kernel = new LineKernel(program, lines, spread, elementResults, outputs);
     if (spread.parts() == 1) kernel.launch(Mode.WHOLE, spread);
-    else if (kernel.arrivals != null) kernel.launchTeams();
+    else if (kernel.stages.revisit()) kernel.launchTeams();
     else {
       kernel.launch(Mode.PARTS, spread);
       kernel.launch(Mode.TOTALS, kernel.ofParts);
@@ -149,16 +146,11 @@ public final class LineKernel {
         else addInRuns(share, stage, ofLine, totals);
         exchange(t, spread, reductions, totals);
       }
-      for (int r = 0; (mode == Mode.PARTS || mode == Mode.TEAM) && r < totals.length; r++) {
-        Object total = totals[r];
-        if (share.leads())
-          ((DeviceArray<Object>) partials[reduced + r]).store(placeOfPart(share, part), total);
-      }
+      for (int r = 0; (mode == Mode.PARTS || mode == Mode.TEAM) && r < totals.length; r++)
+        storePart(mode, share, reductions[r], partials[reduced + r], totals[r]);
       if (mode == Mode.PARTS) return;
-      if (t != null && arrivals != null)
-        Exchange.meet(t, arrivals, band * stages.all.length + s, spread.parts());
       if (mode != Mode.WHOLE) {
-        totals = totalsOfParts(share, reductions, reduced);
+        totals = totalsOfParts(mode, share, reductions, reduced);
         exchange(t, ofParts, reductions, totals);
       }
       for (int r = 0; r < totals.length; r++)
@@ -182,11 +174,12 @@ public final class LineKernel {
         spread.deep(),
         stage.reductions(),
         totals,
+        spread.neighbours() > 1 ? 8 : 16,
         (piece, run) -> add(stage, run(stage, ofLine, piece(share, piece))[0], true, run));
     forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
   }
 
-  private Object[] totalsOfParts(Share share, Step[] reductions, int first) {
+  private Object[] totalsOfParts(Mode mode, Share share, Step[] reductions, int first) {
     Object[] totals = identities(reductions);
     inRuns(
         share.layer() & (ofParts.deep() - 1),
@@ -194,12 +187,27 @@ public final class LineKernel {
         ofParts.deep(),
         reductions,
         totals,
+        mode == Mode.TEAM ? 1 : 8,
         (part, run) -> {
-          for (int r = 0; r < run.length; r++)
-            run[r] =
-                combine(reductions[r], run[r], partials[first + r].load(placeOfPart(share, part)));
+          long place = placeOfPart(share, part);
+          for (int r = 0; r < run.length; r++) {
+            Object total =
+                mode == Mode.TEAM
+                    ? Exchange.await(
+                        (I64Array) partials[first + r], place, fold(reductions[r]).type())
+                    : partials[first + r].load(place);
+            run[r] = combine(reductions[r], run[r], total);
+          }
         });
     return totals;
+  }
+
+  private void storePart(
+      Mode mode, Share share, Step reduction, DeviceArray<?> into, Object total) {
+    if (!share.leads()) return;
+    long place = placeOfPart(share, share.part());
+    if (mode == Mode.TEAM) Exchange.post((I64Array) into, place, fold(reduction).type(), total);
+    else ((DeviceArray<Object>) into).store(place, total);
   }
 
   private long placeOfPart(Share share, int part) {
@@ -212,12 +220,13 @@ public final class LineKernel {
     void addTo(int number, Object[] totals);
   }
 
-  private void inRuns(int first, int end, int step, Step[] reductions, Object[] totals, Term term) {
+  private void inRuns(
+      int first, int end, int step, Step[] reductions, Object[] totals, int unroll, Term term) {
     for (int start = first; start < end; start += Spread.RUN * step) {
       Object[] run = identities(reductions);
       int stop = Math.min(end, start + Spread.RUN * step);
       for (int number = start; number < stop; number += step) {
-        Kernels.unroll(stages.isShort && spread.side() > 0 ? LOADS_IN_FLIGHT : 1);
+        Kernels.unroll(stages.isShort && spread.side() > 0 ? unroll : 1);
         term.addTo(number, run);
       }
       for (int r = 0; r < totals.length; r++) totals[r] = combine(reductions[r], totals[r], run[r]);
@@ -237,7 +246,7 @@ public final class LineKernel {
 
   private void exchange(@Nullable KernelThread t, Spread over, Step[] reductions, Object[] totals) {
     for (int r = 0; t != null && r < totals.length; r++)
-      totals[r] = Exchange.inBlock(t, over, fold(reductions[r]), totals[r]);
+      totals[r] = Exchange.inBlock(t, over, fold(reductions[r]), totals[r], stages.revisit());
   }
 
   private void storeResults(Share share, Object[] ofLine, Object[][][] held) {

@@ -52,7 +52,8 @@ record Share(
       if (spread.side() > 0) first &= -neighbours;
     } else {
       long outer = Long.divideUnsigned(line, lines.inner());
-      first = (outer * (lines.length() - 1) + position) * lines.inner() + line;
+      long start = (outer * (lines.length() - 1) + (long) part * spread.share()) * lines.inner();
+      first = start + line + Integer.toUnsignedLong(piece) * lines.inner();
     }
     registers[Program.PLACE] = first;
     registers[Program.INDEX] = first + neighbour;

@@ -34,12 +34,15 @@ public record Spread(
 
   private static final int MIN_BLOCK_SIZE = Tuning.ROW_REDUCTION.blockSize();
   private static final int MAX_BLOCK_SIZE = 2 * MIN_BLOCK_SIZE;
+
+  /** The elements of a thread. Long rows have twice as many, which halves their blocks. */
   private static final int MAX_HELD = 16;
+
   private static final int MAX_TEAM = 128;
   private static final int NEIGHBOURS = 4;
 
-  /** Enough to fill a device several times. Beyond it, longer parts leave fewer totals. */
-  private static final int BLOCKS = 4096;
+  /** Enough to fill a device. Beyond it, longer parts leave fewer totals. */
+  private static final int BLOCKS = 1024;
 
   /** A core's part of a row, which stays in its cache. */
   private static final int CACHED = 1 << 14;
@@ -71,17 +74,18 @@ public record Spread(
     // Threads that had a row each would use only part of what they load.
     if (rows && length > 8) deep = Math.max(deep, 4);
     int side = Math.max(leastSide, MIN_BLOCK_SIZE / deep);
-    long parts = Math.ceilDiv(length, (long) deep * MAX_HELD);
-    if (parts > MAX_TEAM) {
-      long wanted = Math.ceilDiv(BLOCKS, Math.ceilDiv(lines.count(), side));
-      parts = Math.min(Math.ceilDiv(parts, 2), Math.max(wanted, Math.ceilDiv(length, 1 << 30)));
+    int most = rows && length > (long) deep * MAX_HELD ? 2 * MAX_HELD : MAX_HELD;
+    long parts = Math.ceilDiv(length, (long) deep * most);
+    if (!rows || parts > MAX_TEAM) {
+      long wanted = (rows ? 4 * BLOCKS : BLOCKS) / Math.ceilDiv(lines.count(), side);
+      parts = Math.min(parts, Math.max(wanted, Math.ceilDiv(length, 1 << 30)));
     }
     long pieces = length / neighbours;
     long each = Math.ceilDiv(pieces, parts * deep);
     // Few sizes, so that few lengths need a kernel of their own.
     long items = Math.ceilDiv(each * neighbours, NEIGHBOURS) * NEIGHBOURS;
     int share = (int) (items / neighbours * deep);
-    int held = items <= MAX_HELD ? (int) items / neighbours : 0;
+    int held = items <= most ? (int) items / neighbours : 0;
     return new Spread(rows, side, deep, neighbours, held, share, (int) Math.ceilDiv(pieces, share));
   }
 
@@ -95,7 +99,10 @@ public record Spread(
    */
   public boolean canRevisit(Device device) {
     return parts == 1
-        || (held > 0 && parts <= device.capabilities().multiprocessors() && !device.isRecording());
+        || (rows
+            && held > 0
+            && parts <= device.capabilities().multiprocessors()
+            && !device.isRecording());
   }
 
   /** The spread of the totals of the parts. */

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 /** A program cut at its reductions. Each stage needs the totals of those before it. */
 @Specialized
 final class Stages {
-  /** A thread holds up to 16 copies of the steps, which must still compile quickly. */
+  /** A thread holds up to 32 copies of the steps, which must still compile quickly. */
   private static final int MAX_COST_TO_HOLD = 1500;
 
   /**
