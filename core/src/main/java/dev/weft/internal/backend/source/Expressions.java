@@ -33,8 +33,23 @@ final class Expressions {
   Expressions(Names names, List<Node> body) {
     this.names = names;
     inlined = Regions.expressions(body);
+    keepStoresTogether(body);
     used = Regions.useCounts(body).keySet();
     lanesWait = Polling.mayWaitWithinBlock(body);
+  }
+
+  /**
+   * A function with a branch, if it were computed between two stores, would keep them from merging.
+   */
+  private void keepStoresTogether(List<Node> region) {
+    boolean afterStore = false;
+    for (Node node : region) {
+      if (node instanceof Instruction store && store.op() == Op.STORE) {
+        if (afterStore) inlined.remove(store.operands().getLast());
+        afterStore = true;
+      }
+      keepStoresTogether(node.body());
+    }
   }
 
   static String type(Type type) {

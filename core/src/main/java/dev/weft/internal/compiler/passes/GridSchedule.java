@@ -168,11 +168,12 @@ public final class GridSchedule {
             Value offset = out.apply(Op.ADD, first, new Constant(type, k * step));
             Items.bind(out, items.getLast(), kernel, indices.apply(offset));
           }
-          for (boolean stores : new boolean[] {false, true}) {
-            for (Node node : mainPath) {
-              if (MainPath.isStore(node) == stores) items.forEach(item -> item.copy(List.of(node)));
-            }
+          for (Node node : mainPath) {
+            if (!MainPath.isStore(node)) items.forEach(item -> item.copy(List.of(node)));
           }
+          // An item's stores stay together, or a GPU's compiler would not merge them.
+          List<Node> stores = mainPath.stream().filter(MainPath::isStore).toList();
+          items.forEach(item -> item.copy(stores));
           out.add(new Node.Return());
         });
     out.at(SourceLine.NONE, false);

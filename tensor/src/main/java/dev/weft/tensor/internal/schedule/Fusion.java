@@ -57,6 +57,7 @@ public final class Fusion<N extends Expression<N>> {
   private final List<N> unfused = new ArrayList<>();
   private final List<N> repeated = new ArrayList<>();
   private boolean rearrangesProducts;
+  private int copyOfLine = NONE;
   private int weight;
 
   /** A node or a layout, at the index that a register holds. */
@@ -292,7 +293,7 @@ public final class Fusion<N extends Expression<N>> {
         lines != null && at == INDEX && layout.isBroadcast() && layout.size() == lines.size()
             ? layout.reshape(lines.shape())
             : null;
-    if (cube != null && cube.repeats(1) && revisits) return locate(cube.remove(1), LINE);
+    if (cube != null && cube.repeats(1)) return locate(cube.remove(1), lineOfElement());
     if (cube != null && cube.repeats(0) && cube.repeats(2) && !cube.repeats(1))
       return locate(cube.remove(2).remove(0), POSITION);
     Strided runs = layout.merged();
@@ -304,6 +305,13 @@ public final class Fusion<N extends Expression<N>> {
             : early(at, add(Kind.LOCATE, ElementType.I64, null, new IndexMap(runs), at));
     uses.add(new Use(runs, at, register));
     return register;
+  }
+
+  /** Unless elements may need totals, it is a copy of the line's number, at which none is run. */
+  private int lineOfElement() {
+    if (!revisits && copyOfLine == NONE)
+      copyOfLine = add(Kind.CAST, ElementType.I64, ElementType.I64, null, LINE);
+    return revisits ? LINE : copyOfLine;
   }
 
   /** Moves a step to the front, unless the index that it takes depends on a value. */

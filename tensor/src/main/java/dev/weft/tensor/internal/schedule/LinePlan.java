@@ -28,7 +28,10 @@ public record LinePlan<N extends Expression<N>>(
       Spread spread = Spread.of(lines, device);
       Fusion<N> fusion =
           new Fusion<>(
-              nodes, ofLines ? Program.LINE : Program.INDEX, lines, spread.canRevisit(device));
+              nodes,
+              ofLines ? Program.LINE : Program.INDEX,
+              lines,
+              spread.canRevisit(device, !ofLines));
       if (!fusion.fusedReductions().isEmpty())
         return new LinePlan<>(fusion, lines, spread, ofLines ? 0 : nodes.size());
     }

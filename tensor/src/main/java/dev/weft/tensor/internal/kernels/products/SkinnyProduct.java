@@ -48,11 +48,12 @@ final class SkinnyProduct {
     if (alongDepth.get()) {
       int run = wide.depthRun();
       patches = new Patches(narrow, wide, rows, rows > 2 || run < wide.chunk() ? 4 : 2, run);
-      int deep = Integer.highestOneBit(depth / run / 8);
-      side = Const.of(BLOCK_SIZE / Math.clamp(deep, 8, BLOCK_SIZE));
+      int deep = Math.clamp(Integer.highestOneBit(depth / run / 8), 8, BLOCK_SIZE);
+      side = Const.of(narrowed(BLOCK_SIZE / deep, 1, wide, output.device()));
     } else {
       patches = new Patches(narrow, wide, rows, wide.chunk(), Math.min(2, narrow.depthRun()));
-      side = Const.of(Math.min(32, ceilingPower(Math.ceilDiv(many, wide.chunk()))));
+      int widest = Math.min(32, ceilingPower(Math.ceilDiv(many, wide.chunk())));
+      side = Const.of(narrowed(widest, 2, wide, output.device()));
     }
     bands = Math.ceilDiv(many, side.get() * patches.columns());
     // A second kernel pays only if multiprocessors would be idle, and each thread keeps some work.
@@ -78,6 +79,17 @@ final class SkinnyProduct {
     long blocks = (long) left.batch() * product.splits * product.bands;
     output.device().launch(Grid.of(blocks, BLOCK_SIZE), product::multiply);
     if (product.parts != null) PartialSums.finish(product.parts, right.lines(), output);
+  }
+
+  /** A small product is bound by how many rounds a thread waits for, so it takes more blocks. */
+  private int narrowed(int widest, int least, Factor wide, Device device) {
+    long wanted = 3L * device.capabilities().multiprocessors();
+    int threads = widest;
+    while (threads > least
+        && (long) wide.batch() * Math.ceilDiv(many, threads * patches.columns()) < wanted
+        && depth >= 2 * BLOCK_SIZE / threads * patches.depth()
+        && (alongDepth.get() || depth <= 1024)) threads /= 2;
+    return threads;
   }
 
   private static int ceilingPower(int n) {

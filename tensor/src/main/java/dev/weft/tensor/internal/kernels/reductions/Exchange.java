@@ -9,6 +9,7 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
+import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.parallel.internal.scan.Words;
 import dev.weft.tensor.internal.kernels.Fold;
@@ -76,8 +77,27 @@ final class Exchange {
     return I64Array.zeros(device, values * Words.count(type));
   }
 
+  /**
+   * Combines the totals of a line's blocks, in the order of {@link Spread#ofParts}. All threads of
+   * the block must call it, and one group of lanes does the work.
+   *
+   * @param first the line's place on the board
+   */
+  static <A> A inTeam(
+      KernelThread t, I64Array board, long first, int part, int parts, Fold<A> fold, A own) {
+    int thread = t.indexInBlock();
+    A total = own;
+    if (thread < LANES) {
+      if (thread == 0) post(board, first + part, fold.type(), own);
+      A posted = await(t.lanes(LANES), board, first + Math.min(thread, parts - 1), fold.type());
+      total = fold.operator().apply(fold.identity(), thread < parts ? posted : fold.identity());
+      total = inLanes(t, fold, total, 1, LANES);
+    }
+    return shared(t, fold, 1, thread == 0, 0, total).load(0);
+  }
+
   /** Each word carries its own mark, so that neither side needs a fence. */
-  static <A> void post(I64Array board, long place, DType<A> type, A value) {
+  private static <A> void post(I64Array board, long place, DType<A> type, A value) {
     int count = Words.count(type);
     I32Array words = (I32Array) Kernels.local(DType.I32, count);
     Words.at(words, 0, type).store(0, value);
@@ -87,7 +107,7 @@ final class Exchange {
     }
   }
 
-  static <A> A await(I64Array board, long place, DType<A> type) {
+  private static <A> A await(Lanes lanes, I64Array board, long place, DType<A> type) {
     int count = Words.count(type);
     I32Array words = (I32Array) Kernels.local(DType.I32, count);
     long marks;
@@ -99,7 +119,7 @@ final class Exchange {
         words.set(w, (int) entry);
         marks &= entry;
       }
-    } while (marks >= 0);
+    } while (lanes.any(marks >= 0));
     return Words.at(words, 0, type).load(0);
   }
 }

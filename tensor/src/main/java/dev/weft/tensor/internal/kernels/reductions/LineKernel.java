@@ -112,10 +112,15 @@ public final class LineKernel {
 
   private void launchTeams() {
     long bands = spread.bands(lines);
+    // One block must be able to load while another waits for its team.
+    Grid grid =
+        Grid.resident(spread.blockSize())
+            .withBlocksPerMultiprocessor(outputs[0].type().bytes() > Float.BYTES ? 1 : 2)
+            .withMaxBlocks(bands * spread.parts());
     outputs[0]
         .device()
         .launch(
-            Grid.resident(spread.blockSize()).withMaxBlocks(bands * spread.parts()),
+            grid,
             t -> {
               int teams = Integer.divideUnsigned(t.blockCount(), spread.parts());
               int team = Integer.divideUnsigned(t.block(), spread.parts());
@@ -127,13 +132,19 @@ public final class LineKernel {
   private void compute(@Nullable KernelThread t, Mode mode, Spread over, long band, int part) {
     long line = t == null ? band : band * over.side() + over.lineOf(t.indexInBlock());
     Share share =
-        Share.of(lines, spread, line, part, t == null ? 0 : over.layerOf(t.indexInBlock()));
+        Share.of(
+            lines,
+            spread,
+            line,
+            mode == Mode.WHOLE,
+            part,
+            t == null ? 0 : over.layerOf(t.indexInBlock()));
     Object[] ofLine = program.registers();
     ofLine[Program.LINE] = share.line();
     Object[][][] held = new Object[stages.hold && mode != Mode.TOTALS ? spread.held() : 0][][];
     // Places past the end repeat the last piece, so that no branch keeps the loads apart.
     for (int p = 0; p < held.length; p++)
-      held[p] = piece(share, Math.min(share.layer() + p * spread.deep(), share.pieces() - 1));
+      held[p] = piece(share, share.has(p) ? share.piece(p) : share.pieces() - 1);
 
     int reduced = 0;
     for (int s = 0; s < stages.all.length - 1; s++) {
@@ -141,18 +152,12 @@ public final class LineKernel {
       Step[] reductions = stage.reductions();
       program.run(stage.ofLine(), ofLine);
       Object[] totals = identities(reductions);
-      if (mode != Mode.TOTALS) {
-        if (stages.hold) addHeld(share, stage, ofLine, held, totals);
-        else addInRuns(share, stage, ofLine, totals);
-        exchange(t, spread, reductions, totals);
-      }
-      for (int r = 0; (mode == Mode.PARTS || mode == Mode.TEAM) && r < totals.length; r++)
-        storePart(mode, share, reductions[r], partials[reduced + r], totals[r]);
+      if (mode == Mode.TOTALS) addParts(share, reductions, totals);
+      else if (stages.hold) addHeld(share, stage, ofLine, held, totals);
+      else addInRuns(share, stage, ofLine, totals);
+      for (int r = 0; r < totals.length; r++)
+        totals[r] = exchange(t, mode, share, reductions[r], reduced + r, totals[r]);
       if (mode == Mode.PARTS) return;
-      if (mode != Mode.WHOLE) {
-        totals = totalsOfParts(mode, share, reductions, reduced);
-        exchange(t, ofParts, reductions, totals);
-      }
       for (int r = 0; r < totals.length; r++)
         ofLine[reductions[r].register()] = accumulator(reductions[r]).result().apply(totals[r]);
       reduced += totals.length;
@@ -163,8 +168,7 @@ public final class LineKernel {
   private void addHeld(
       Share share, Stage stage, Object[] ofLine, Object[][][] held, Object[] totals) {
     run(stage, ofLine, held);
-    for (int p = 0; p < held.length; p++)
-      add(stage, held[p], share.layer() + p * spread.deep() < share.pieces(), totals);
+    for (int p = 0; p < held.length; p++) add(stage, held[p], share.has(p), totals);
   }
 
   private void addInRuns(Share share, Stage stage, Object[] ofLine, Object[] totals) {
@@ -179,35 +183,18 @@ public final class LineKernel {
     forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
   }
 
-  private Object[] totalsOfParts(Mode mode, Share share, Step[] reductions, int first) {
-    Object[] totals = identities(reductions);
+  private void addParts(Share share, Step[] reductions, Object[] totals) {
     inRuns(
-        share.layer() & (ofParts.deep() - 1),
+        share.layer(),
         spread.parts(),
         ofParts.deep(),
         reductions,
         totals,
-        mode == Mode.TEAM ? 1 : 8,
+        8,
         (part, run) -> {
-          long place = placeOfPart(share, part);
-          for (int r = 0; r < run.length; r++) {
-            Object total =
-                mode == Mode.TEAM
-                    ? Exchange.await(
-                        (I64Array) partials[first + r], place, fold(reductions[r]).type())
-                    : partials[first + r].load(place);
-            run[r] = combine(reductions[r], run[r], total);
-          }
+          for (int r = 0; r < run.length; r++)
+            run[r] = combine(reductions[r], run[r], partials[r].load(placeOfPart(share, part)));
         });
-    return totals;
-  }
-
-  private void storePart(
-      Mode mode, Share share, Step reduction, DeviceArray<?> into, Object total) {
-    if (!share.leads()) return;
-    long place = placeOfPart(share, share.part());
-    if (mode == Mode.TEAM) Exchange.post((I64Array) into, place, fold(reduction).type(), total);
-    else ((DeviceArray<Object>) into).store(place, total);
   }
 
   private long placeOfPart(Share share, int part) {
@@ -244,9 +231,21 @@ public final class LineKernel {
     }
   }
 
-  private void exchange(@Nullable KernelThread t, Spread over, Step[] reductions, Object[] totals) {
-    for (int r = 0; t != null && r < totals.length; r++)
-      totals[r] = Exchange.inBlock(t, over, fold(reductions[r]), totals[r], stages.revisit());
+  /** From a thread's total to that of its line, or else of its part, which is then stored. */
+  private Object exchange(
+      @Nullable KernelThread t, Mode mode, Share share, Step reduction, int number, Object own) {
+    Fold<Object> fold = fold(reduction);
+    Object total =
+        t == null
+            ? own
+            : Exchange.inBlock(
+                t, mode == Mode.TOTALS ? ofParts : spread, fold, own, stages.revisit());
+    if (mode == Mode.PARTS && share.leads())
+      ((DeviceArray<Object>) partials[number]).store(placeOfPart(share, share.part()), total);
+    if (mode != Mode.TEAM || t == null) return total;
+    I64Array board = (I64Array) partials[number];
+    return Exchange.inTeam(
+        t, board, placeOfPart(share, 0), share.part(), spread.parts(), fold, total);
   }
 
   private void storeResults(Share share, Object[] ofLine, Object[][][] held) {
@@ -258,16 +257,16 @@ public final class LineKernel {
       if (share.leads() && share.part() == 0) output.store(share.line(), value);
     }
     if (stages.elementResults == 0) return;
-    int end = share.present() ? share.pieces() : 0;
+    if (!share.present()) return;
     if (stages.hold) {
       run(last, ofLine, held);
       for (int p = 0; p < held.length; p++) {
         Object[][] piece = held[p];
-        if (share.layer() + p * spread.deep() < end) store(piece);
+        if (share.has(p)) store(piece);
       }
       return;
     }
-    for (int piece = share.layer(); piece < end; piece += spread.deep())
+    for (int piece = share.layer(); piece < share.pieces(); piece += spread.deep())
       store(run(last, ofLine, piece(share, piece))[0]);
     forRest(share, last, ofLine, this::store);
   }

@@ -8,6 +8,7 @@ import dev.weft.tensor.internal.kernels.Program;
  * The part of a line that a thread works on.
  *
  * @param present whether the line exists. If not, the thread repeats the last and stores nothing
+ * @param only whether the line has no other part
  * @param layer the thread's first piece
  * @param pieces the whole pieces of the part
  * @param rest the elements after those, which only a {@code forEach} can have
@@ -18,11 +19,12 @@ record Share(
     Spread spread,
     long line,
     boolean present,
+    boolean only,
     int part,
     int layer,
     int pieces,
     int rest) {
-  static Share of(Lines lines, Spread spread, long line, int part, int layer) {
+  static Share of(Lines lines, Spread spread, long line, boolean only, int part, int layer) {
     long whole = (long) spread.share() * spread.neighbours();
     int length = (int) Math.min(whole, lines.length() - part * whole);
     return new Share(
@@ -30,10 +32,22 @@ record Share(
         spread,
         Math.min(line, lines.count() - 1),
         line < lines.count(),
+        only,
         part,
         layer,
         Integer.divideUnsigned(length, spread.neighbours()),
         length & (spread.neighbours() - 1));
+  }
+
+  /** The number of the piece that the thread takes in some turn. */
+  int piece(int turn) {
+    return layer + turn * spread.deep();
+  }
+
+  /** Whether that piece exists. A whole line has all but a thread's last few elements. */
+  boolean has(int turn) {
+    boolean early = (spread.held() - turn) * spread.neighbours() > Spread.NEIGHBOURS;
+    return (only && early) || piece(turn) < pieces;
   }
 
   /** Whether it stores what belongs to the whole part. */

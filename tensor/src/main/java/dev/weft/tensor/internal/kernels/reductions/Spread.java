@@ -38,8 +38,10 @@ public record Spread(
   /** The elements of a thread. Long rows have twice as many, which halves their blocks. */
   private static final int MAX_HELD = 16;
 
-  private static final int MAX_TEAM = 128;
-  private static final int NEIGHBOURS = 4;
+  /** A lane reads the total of each block of a team. */
+  private static final int MAX_TEAM = LANES;
+
+  static final int NEIGHBOURS = 4;
 
   /** Enough to fill a device. Beyond it, longer parts leave fewer totals. */
   private static final int BLOCKS = 1024;
@@ -96,10 +98,13 @@ public record Spread(
   /**
    * Whether one kernel can go on with the elements once it has their totals. If a line has several
    * parts, their blocks must run at the same time. A graph may be saved, and run where they cannot.
+   * Their waiting pays only if the elements are stored.
    */
-  public boolean canRevisit(Device device) {
+  public boolean canRevisit(Device device, boolean storesElements) {
     return parts == 1
-        || (rows
+        || (storesElements
+            && rows
+            && parts <= MAX_TEAM
             && held > 0
             && parts <= device.capabilities().multiprocessors()
             && !device.isRecording());
