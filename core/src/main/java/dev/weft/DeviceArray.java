@@ -124,6 +124,14 @@ public abstract class DeviceArray<T> implements Scoped {
     return layout.dense;
   }
 
+  /**
+   * Whether Weft orders every use of its memory. That is not so if it is pinned, wrapped, or open
+   * to concurrent use, and a library must then not put off reading it.
+   */
+  public final boolean isExclusive() {
+    return handle().identity().isPrivate();
+  }
+
   /** The device's address of the first element, for other native code. */
   public final long address() {
     handle().allocation().fix();

@@ -59,7 +59,7 @@ public final class Tensor implements Scoped {
 
   /** The result of a user's function. */
   static Tensor calling(Value value) {
-    value.identity().markCallsUser();
+    value.identity().markUnguarded();
     return new Tensor(value);
   }
 

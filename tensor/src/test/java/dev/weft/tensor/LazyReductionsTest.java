@@ -152,6 +152,19 @@ class LazyReductionsTest {
     assertTrue(device.memory().usedBytes() - before <= 512);
   }
 
+  @OnEveryDevice
+  void memoryThatOthersOwnIsReadAtTheCall(Device device) {
+    F32Array owner = F32Array.of(device, new float[] {1, 2, 3, 4});
+    Tensor x = Tensor.of(F32Array.wrap(device, owner.address(), 2, 2));
+    Tensor mean = x.mean();
+    Tensor square = x.matmul(x);
+    device.synchronize();
+    owner.fill(0f);
+    device.synchronize();
+    assertEquals(2.5, mean.doubleValue());
+    Host.vector(7, 10, 15, 22).assertIs(square.flatten());
+  }
+
   @Test
   void aKeptTotalDoesNotKeepItsOperand() {
     Device device = Internals.without("", CpuBackend::new);
@@ -164,6 +177,38 @@ class LazyReductionsTest {
       assertTrue(device.memory().usedBytes() < 1 << 12);
     }
     assertEquals(List.of(0.0, 1.0, 2.0), losses.stream().map(Tensor::doubleValue).toList());
+  }
+
+  @Test
+  void aLoopThatUpdatesAndReducesNeedsFewKernels() {
+    Device device = Internals.without("", CpuBackend::new);
+    Tensor step = Tensors.ones(device, F32, 100).eval();
+    Runnable loop =
+        () -> {
+          Tensor x = step;
+          for (int i = 2; i < 100; i++) {
+            x = x.add(step);
+            assertEquals(i, x.abs().max().doubleValue());
+          }
+        };
+    long kernels = Internals.compilations(device, loop);
+    assertTrue(kernels <= 8, kernels + " kernels");
+  }
+
+  @OnEveryDevice
+  void gradientsThatAreTheSameTensorStayApart(Device device) {
+    Tensor a = Tensor.of(device, new float[] {1, 2});
+    Tensor b = Tensor.of(device, new float[] {3, 4});
+    Tensor weights = Tensor.of(device, new float[] {5, 6});
+    try (Tape tape = Tape.open(device)) {
+      Gradients.watch(tape, a, b);
+      // A kernel's share of the gradient is added to the memory that the first share gave.
+      Tensor squares = a.map(v -> v * v);
+      Gradients.backward(tape, a.add(b).multiply(weights).add(squares));
+      Host.vector(7, 10).assertIs(Gradients.of(tape, a));
+      Host.vector(5, 6).assertIs(Gradients.of(tape, b));
+      Host.vector(5, 6).assertIs(weights);
+    }
   }
 
   @Test

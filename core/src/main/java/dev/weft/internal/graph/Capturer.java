@@ -1,6 +1,7 @@
 package dev.weft.internal.graph;
 
 import dev.weft.internal.backend.spi.Backend;
+import dev.weft.internal.runtime.Operation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -12,10 +13,12 @@ import java.util.function.Consumer;
 /** Gives steps to a driver's stream capture. */
 final class Capturer {
   private final Replays replays;
-  private final IdentityHashMap<Step, Consumer<Backend.WorkQueue>> prepared =
+  private final boolean overlaps;
+  private final IdentityHashMap<Operation, Consumer<Backend.WorkQueue>> prepared =
       new IdentityHashMap<>();
 
-  Capturer(Replays replays) {
+  Capturer(Replays replays, boolean overlaps) {
+    this.overlaps = overlaps;
     this.replays = replays;
   }
 
@@ -25,13 +28,13 @@ final class Capturer {
         .forEach(
             step -> {
               if (step instanceof Step.Work work)
-                prepared.computeIfAbsent(step, _ -> replays.prepare(work.operation()));
+                prepared.computeIfAbsent(work.operation(), replays::prepare);
             });
     return backend.capture(queue -> emit(steps, queue));
   }
 
   private void emit(List<Step> steps, Backend.GraphQueue main) {
-    List<Dependencies.Node> nodes = Dependencies.of(steps);
+    List<Dependencies.Node> nodes = Dependencies.of(overlaps ? Overlap.of(steps) : steps);
     boolean forks = nodes.stream().anyMatch(node -> node.branch() > 0);
     List<Backend.WorkQueue> branches = new ArrayList<>(List.of(main));
     Map<Integer, Backend.Marker> markers = new HashMap<>();
@@ -45,7 +48,7 @@ final class Capturer {
         if (from != node.branch()) queue.await(Objects.requireNonNull(markers.get(earlier)));
       }
       switch (node.step()) {
-        case Step.Work work -> Objects.requireNonNull(prepared.get(work)).accept(queue);
+        case Step.Work work -> Objects.requireNonNull(prepared.get(work.operation())).accept(queue);
         case Step.Loop loop ->
             main.repeatWhile(
                 loop.flag().address(),

@@ -172,7 +172,8 @@ final class Plan implements DeviceRuntime.InFlight {
     List<Use> uses = Steps.uses(pending);
     if (Steps.all(pending)
         .anyMatch(step -> step instanceof Step.Work || step instanceof Step.Loop)) {
-      Backend.NativeGraph graph = new Capturer(replays).graph(device.backend(), pending);
+      Backend.NativeGraph graph =
+          new Capturer(replays, machine.has(Feature.OVERLAP)).graph(device.backend(), pending);
       nativeGraphs.add(graph);
       lowered.add(replays.submission(uses, graph::launch));
     }

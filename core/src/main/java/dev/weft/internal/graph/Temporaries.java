@@ -15,6 +15,11 @@ import java.util.Set;
  * between their first use and their last, so they share it.
  */
 final class Temporaries {
+  /** Small memory rests for so many steps, as sharing it would order steps that could overlap. */
+  private static final int REST = 16;
+
+  private static final long SMALL_BYTES = 1 << 17;
+
   private final Map<Allocation, Life> lives = new LinkedHashMap<>();
   private long now;
 
@@ -113,7 +118,7 @@ final class Temporaries {
       // Sharing across lanes would make them wait for each other.
       Bin bin =
           bins.stream()
-              .filter(b -> b.users.getLast().last < life.first)
+              .filter(b -> b.users.getLast().last + (b.bytes > SMALL_BYTES ? 0 : REST) < life.first)
               .filter(b -> b.users.getLast().lastLane == life.firstLane)
               .min(Comparator.comparingLong(b -> Math.abs(b.bytes - bytes)))
               .orElse(null);

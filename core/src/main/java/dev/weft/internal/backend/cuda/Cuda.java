@@ -25,6 +25,7 @@ public final class Cuda implements Vendor {
   private static final int CUDA_13 = 13_000;
   private static final int OLDEST_CARD_OF_13 = 75;
   private static final int OLDEST_CARD_WITH_MATRIX_UNITS = 80;
+  private static final int OLDEST_CARD_WITH_EARLY_LAUNCH = 90;
 
   private final Dialect dialect = new Dialect(Cuda.class, "cuda", ".cu");
   private final CudaDriver driver = new CudaDriver();
@@ -63,6 +64,7 @@ public final class Cuda implements Vendor {
     if (number(architecture) < OLDEST_CARD_WITH_MATRIX_UNITS)
       features.removeAll(
           Set.of(Feature.MATRIX_UNITS, Feature.WIDE_MATRIX_UNITS, Feature.ASYNC_COPIES));
+    if (number(architecture) < OLDEST_CARD_WITH_EARLY_LAUNCH) features.remove(Feature.EARLY_LAUNCH);
     // Later cards have other instructions in their place.
     if (!architecture.equals(Nvrtc.HOPPER))
       features.removeAll(Set.of(Feature.MATRIX_TEAMS, Feature.BULK_COPIES, Feature.CLUSTERS));

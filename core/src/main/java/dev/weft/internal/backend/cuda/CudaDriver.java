@@ -75,6 +75,7 @@ final class CudaDriver implements DriverApi {
       case OCCUPANCY -> "cuOccupancyMaxActiveBlocksPerMultiprocessor";
       case LAUNCH -> "cuLaunchKernel";
       case LAUNCH_RESIDENT -> "cuLaunchCooperativeKernel";
+      case LAUNCH_CONFIGURED -> "cuLaunchKernelEx";
       case BEGIN_CAPTURE -> "cuStreamBeginCapture_v2";
       case END_CAPTURE -> "cuStreamEndCapture";
       case INSTANTIATE_GRAPH -> "cuGraphInstantiateWithFlags";
@@ -124,6 +125,15 @@ final class CudaDriver implements DriverApi {
           new Definition("offsetof(CUgraphNodeParams, conditional.phGraph_out)", 32);
       case NODE_CONTEXT_OFFSET ->
           new Definition("offsetof(CUgraphNodeParams, conditional.ctx)", 40);
+      case EARLY_START ->
+          new Definition("CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION", 6);
+      case LAUNCH_BYTES -> new Definition("sizeof(CUlaunchConfig)", 56);
+      case LAUNCH_STREAM_OFFSET -> new Definition("offsetof(CUlaunchConfig, hStream)", 32);
+      case LAUNCH_ATTRIBUTES_OFFSET -> new Definition("offsetof(CUlaunchConfig, attrs)", 40);
+      case LAUNCH_ATTRIBUTE_COUNT_OFFSET ->
+          new Definition("offsetof(CUlaunchConfig, numAttrs)", 48);
+      case ATTRIBUTE_BYTES -> new Definition("sizeof(CUlaunchAttribute)", 72);
+      case ATTRIBUTE_VALUE_OFFSET -> new Definition("offsetof(CUlaunchAttribute, value)", 8);
       case MAP_OF_BYTES -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT8", 0);
       case MAP_OF_SHORTS -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT16", 1);
       case MAP_OF_INTS -> new Definition("CU_TENSOR_MAP_DATA_TYPE_UINT32", 2);

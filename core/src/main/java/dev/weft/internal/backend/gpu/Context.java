@@ -88,7 +88,9 @@ final class Context {
     if (!driver.has(Call.LAUNCH_RESIDENT) || attribute(DriverConstant.COOPERATIVE_LAUNCH) == 0)
       features.remove(Feature.COOPERATIVE_LAUNCH);
     if (!driver.has(Call.ENCODE_TENSOR_MAP)) features.remove(Feature.BULK_COPIES);
-    if (!driver.hasConditionalNodes()) features.remove(Feature.CONDITIONAL_NODES);
+    // Older drivers cannot capture early launches either.
+    if (!driver.hasConditionalNodes())
+      features.removeAll(Set.of(Feature.CONDITIONAL_NODES, Feature.EARLY_LAUNCH));
     return new GpuTarget(
         driver.vendor,
         architecture(),

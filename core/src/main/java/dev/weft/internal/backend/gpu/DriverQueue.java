@@ -11,6 +11,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A driver's stream. */
 class DriverQueue implements Backend.WorkQueue {
@@ -29,6 +30,8 @@ class DriverQueue implements Backend.WorkQueue {
 
   /** The function, the grid, the block, the shared bytes, the stream, the table and no extras. */
   private final long[] call;
+
+  private @Nullable EarlyLaunch earlyLaunch;
 
   DriverQueue(Context context) {
     this.context = context;
@@ -71,10 +74,16 @@ class DriverQueue implements Backend.WorkQueue {
     try {
       if (kernel.cooperative())
         context.launch(Call.LAUNCH_RESIDENT, Arrays.copyOf(call, call.length - 1));
+      else if (kernel.startsEarly()) earlyLaunch().launch(call);
       else context.launch(Call.LAUNCH, call);
     } finally {
       Reference.reachabilityFence(kernel);
     }
+  }
+
+  private EarlyLaunch earlyLaunch() {
+    if (earlyLaunch == null) earlyLaunch = new EarlyLaunch(context, stream);
+    return earlyLaunch;
   }
 
   @Override

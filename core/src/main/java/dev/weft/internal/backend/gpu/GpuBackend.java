@@ -177,6 +177,7 @@ final class GpuBackend implements Backend {
             .toArray(),
         kernel.canFault(),
         interleavesFrom,
+        variant.machine().has(Feature.EARLY_LAUNCH) && !kernel.form().resident(),
         source.copies().maps().isEmpty()
             ? null
             : new BulkVariant(
@@ -202,6 +203,7 @@ final class GpuBackend implements Backend {
         IntStream.range(0, parameters).map(i -> LaunchWords.FIRST_CAPTURED + i).toArray(),
         false,
         Long.MAX_VALUE,
+        false,
         null);
   }
 
@@ -213,6 +215,7 @@ final class GpuBackend implements Backend {
       int[] parameterWords,
       boolean canFault,
       long interleavesFrom,
+      boolean startsEarly,
       @Nullable BulkVariant bulk) {
     boolean cooperative = form.resident() && target.machine().has(Feature.COOPERATIVE_LAUNCH);
     int blocksEach =
@@ -229,6 +232,7 @@ final class GpuBackend implements Backend {
         interleavesFrom,
         info.multiprocessors() * blocksEach,
         cooperative,
+        startsEarly,
         bulk);
   }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param parameterWords the launch word of each parameter
  * @param interleavesFrom the count from which a thread takes several items
  * @param cooperative whether the driver is to promise that all its blocks run at once
+ * @param startsEarly whether it waits for the kernel before it by itself
  */
 @SuppressWarnings("ArrayRecordComponent") // Read at every launch, and never compared.
 record GpuKernel(
@@ -24,6 +25,7 @@ record GpuKernel(
     long interleavesFrom,
     int residentBlocks,
     boolean cooperative,
+    boolean startsEarly,
     @Nullable BulkVariant bulk)
     implements Backend.Executable {
   /** HIP takes fewer than 2^32 threads in each dimension of a grid. */

@@ -5,6 +5,7 @@ import dev.weft.internal.compiler.ir.Access;
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.CompileError;
 import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Form;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
@@ -18,6 +19,7 @@ import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.passes.Effects;
 import dev.weft.internal.compiler.passes.GridSchedule;
+import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.compiler.tile.BulkCopies;
 import dev.weft.internal.compiler.tile.TeamPlan;
 import dev.weft.internal.compiler.tile.TensorMap;
@@ -54,10 +56,18 @@ public final class CppEmitter {
   public static CppSource emit(
       Kernel kernel, Set<Buffer> overlapping, Dialect dialect, Machine machine) {
     TeamPlan teams = TeamPlan.of(kernel, machine, overlapping);
-    return new CppEmitter(
+    CppEmitter emitter =
+        new CppEmitter(
             Pipelines.forGpu(kernel, machine, overlapping, teams),
-            teams == null ? BulkCopies.NONE : teams.copies())
-        .write(overlapping, dialect, machine.waveSize());
+            teams == null ? BulkCopies.NONE : teams.copies());
+    if (machine.has(Feature.EARLY_LAUNCH)) emitter.awaitEarlier(kernel);
+    return emitter.write(overlapping, dialect, machine.waveSize());
+  }
+
+  /** The waiting blocks of the next kernel could keep out the one that a poll waits for. */
+  private void awaitEarlier(Kernel written) {
+    prologue.append("  if (!awaitEarlierKernel()) return;\n");
+    if (Polling.loops(written.body()).isEmpty()) prologue.append("  admitNextKernel();\n");
   }
 
   /** C++ that compiles only if a function's parameters fit these primitives, or are pointers. */

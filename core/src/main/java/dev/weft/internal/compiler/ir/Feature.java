@@ -30,8 +30,12 @@ public enum Feature {
   BULK_COPIES("bulkCopies"),
   /** Two blocks can run as a cluster, and get one such copy in the shared memory of both. */
   CLUSTERS("clusters"),
+  /** A kernel's blocks can start, and wait, while the kernel before it still runs. */
+  EARLY_LAUNCH("earlyLaunch"),
   /** The driver can replay recorded work as one launch. */
   NATIVE_GRAPHS("nativeGraphs"),
+  /** Its graphs run independent steps side by side. */
+  OVERLAP("overlap"),
   /** Its graphs can be trusted with copies, fills and resident grids. */
   FULL_CAPTURE("fullCapture"),
   /** Its graphs can loop and branch. */

@@ -5,6 +5,16 @@
 extern "C" __device__ float __nv_half2float(unsigned short);
 extern "C" __device__ unsigned short __nv_float2half_rn(float);
 
+#if __CUDA_ARCH__ >= 900
+// Always true. Read-only loads may move ahead of any assembly, but not of a branch on its result.
+WEFT bool awaitEarlierKernel() {
+  u32 ended;
+  asm volatile("griddepcontrol.wait; mov.u32 %0, 1;" : "=r"(ended) : : "memory");
+  return ended;
+}
+WEFT void admitNextKernel() { asm volatile("griddepcontrol.launch_dependents;"); }
+#endif
+
 namespace java {
 WEFT u32 toInt(float x) { return __float2int_rz(x); }
 WEFT u32 toInt(double x) { return x != x ? 0 : __double2int_rz(x); }

@@ -241,7 +241,8 @@ class HipLaunchTest {
     Form form = new Form(Form.Domain.COOPERATIVE, 1, 0, false);
     long[] words = new long[LaunchWords.FIRST_CAPTURED];
     words[LaunchWords.COUNT] = 1;
-    queue.launch(new GpuKernel(function, form, 1, 0, new int[0], false, 0, 0, false, null), words);
+    queue.launch(
+        new GpuKernel(function, form, 1, 0, new int[0], false, 0, 0, false, false, null), words);
   }
 
   @Test

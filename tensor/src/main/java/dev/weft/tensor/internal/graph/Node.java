@@ -66,11 +66,11 @@ public final class Node implements Expression<Node> {
   /** Whether it stayed lazy in a recording, so that no replay leaves its value anywhere. */
   private volatile boolean expired;
 
-  /** Whether it is lazy, and calls a function that may read what the user changes later. */
-  private boolean callsUser;
+  /** Whether it reads what can change unseen: a function's captures, or memory that others use. */
+  private boolean unguarded;
 
-  /** Whether it is lazy, and so is a reduction in it that does so. */
-  private boolean reducesUser;
+  /** Whether it is lazy, and so is a reduction or a product in it that does so. */
+  private boolean urgent;
 
   /** Whether it is lazy, and a reduction in it may be. */
   private boolean reduces;
@@ -175,17 +175,17 @@ public final class Node implements Expression<Node> {
       node.operands = operands;
       node.weight = Fusion.weightOf(operation);
       node.links = new Readers.Link[operands.length];
-      node.callsUser = operation instanceof Operation.Apply;
+      node.unguarded = operation instanceof Operation.Apply;
       for (int i = 0; i < operands.length; i++) {
         Node operand = operands[i];
         if (!node.isKernel()) node.weight += operand.weight;
-        node.callsUser |= operand.callsUser;
-        node.reducesUser |= operand.reducesUser;
+        node.unguarded |= operand.unguarded;
+        node.urgent |= operand.urgent;
         node.reduces |= operand.reduces;
         node.links[i] = operand.addReader(node);
       }
       node.reduces |= node.isReduction();
-      node.reducesUser |= node.isReduction() && node.callsUser;
+      node.urgent |= node.isKernel() && node.unguarded;
     }
     return node;
   }
@@ -201,15 +201,15 @@ public final class Node implements Expression<Node> {
   }
 
   /** Says that its function is a user's, which reads its captures when it is evaluated. */
-  public void markCallsUser() {
+  public void markUnguarded() {
     synchronized (lock) {
-      callsUser = isLazy();
+      unguarded |= isLazy();
     }
   }
 
-  /** Before a user gets it: a reduction reads what a function captures at the call. */
+  /** Before a user gets it: reductions and products read at the call what could change unseen. */
   public void handOver() {
-    if (reducesUser) evaluate();
+    if (urgent) evaluate();
   }
 
   /** Evaluates the heaviest operands until the expression fits one kernel. */
@@ -300,7 +300,7 @@ public final class Node implements Expression<Node> {
    * short lines would add much to what the kernel writes. The caller holds the lock.
    */
   boolean isWorthStoring(List<Node> results) {
-    return (callsUser || place != null || operands[0].size / size >= LEAST_LINE_TO_STORE)
+    return (unguarded || place != null || operands[0].size / size >= LEAST_LINE_TO_STORE)
         && isNeededBeyond(results);
   }
 
@@ -478,8 +478,8 @@ public final class Node implements Expression<Node> {
   private void hold(DeviceArray<?> value) {
     array = (DeviceArray<Object>) (value.isContiguous() ? value.reshape(size) : value).share();
     weight = Fusion.weightOf(array);
-    callsUser = false;
-    reducesUser = false;
+    unguarded = !array.isExclusive();
+    urgent = false;
     reduces = false;
     dropOperands();
     // Each replay writes it again.

@@ -7,6 +7,9 @@ import dev.weft.Unchecked;
 /** Products of little depth, such as a batch of tiny ones. Each thread sums a patch by itself. */
 @Unchecked
 final class DirectProduct {
+  /** Larger patches would leave most multiprocessors idle. */
+  private static final int FEW_RESULTS = 1 << 16;
+
   private DirectProduct() {}
 
   static void compute(Factor left, Factor right, Output output) {
@@ -18,7 +21,7 @@ final class DirectProduct {
         new Patches(
             left,
             right,
-            Integer.lowestOneBit(rows | (depth < 8 ? 1 : 4)),
+            Integer.lowestOneBit(rows | (depth < 8 || output.length() < FEW_RESULTS ? 1 : 4)),
             writer.run(),
             Integer.lowestOneBit(depth | Math.min(4, left.chunk())));
     long down = rows / patches.rows();
