@@ -28,6 +28,7 @@ class ProfileTest {
         var sites = device.memory().bytesBySite().entrySet().stream()
             .filter(site -> site.getKey().getLineNumber() <= 5).toList();
         IO.println(x.get(0) + " " + sites);
+        dev.weft.tensor.Tensors.range(device, 5).eval();
       }
       """;
 
@@ -50,6 +51,7 @@ class ProfileTest {
     assertTrue(
         hasLine(result, "4,000 bytes were never closed on \\S+ from Work.main\\(Work.java:4\\)"),
         result.err());
+    assertTrue(hasLine(result, ".* ElementwiseKernels.store for Work.java:14"), result.err());
     List<JsonObject> events =
         new Result(0, Files.readString(folder.resolve("weft-trace.json")), "")
             .json().getAsJsonArray("traceEvents").asList().stream()

@@ -92,12 +92,12 @@ final class Evaluator {
     if (plan.isTooHeavy() && !(nodes.size() == 1 && nodes.equals(reductions)))
       return after(reductions.getFirst()::evaluate, nodes);
     for (Node node : fusion.computedFromMemory()) {
-      if (node.isReducedAgain(nodes)) return after(node::evaluate, nodes);
+      if (Dependents.isReducedAgain(node, nodes)) return after(node::evaluate, nodes);
     }
     lease.pin(fusion);
     List<Node> stored = new ArrayList<>(nodes);
     for (Node reduction : reductions) {
-      if (!reduction.isWorthStoring(nodes)) continue;
+      if (!Dependents.isWorthStoring(reduction, nodes)) continue;
       fusion.alsoStore(reduction);
       stored.add(reduction);
     }

@@ -223,6 +223,6 @@ public abstract class Handle implements Scoped {
       if (lent != null) lent.close();
       if (!node.disown()) return;
     }
-    node.evaluateSummaries();
+    Dependents.evaluateSummaries(node);
   }
 }

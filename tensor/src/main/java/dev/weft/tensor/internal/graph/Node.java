@@ -13,16 +13,9 @@ import dev.weft.tensor.internal.schedule.Fusion;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.schedule.ProductUses;
 import dev.weft.tensor.internal.schedule.Scheduler;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -37,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Node implements Expression<Node> {
   private static final Map<Device, Object> LOCKS = new ConcurrentHashMap<>();
-  private static final int LEAST_SIZE_TO_RELEASE = 1 << 12;
-  private static final int MOST_TIMES_REDUCED = 2;
-  private static final int LEAST_LINE_TO_STORE = 32;
   private static final Node[] NONE = {};
   private static final Readers.Link[] NO_LINKS = {};
 
@@ -73,11 +63,12 @@ public final class Node implements Expression<Node> {
   private boolean urgent;
 
   /** Whether it is lazy, and a reduction in it may be. */
-  private boolean reduces;
+  boolean reduces;
 
-  private int timesReduced;
+  /** For {@link Dependents#isReducedAgain}. */
+  int timesReduced;
 
-  private final Readers readers = new Readers();
+  final Readers readers = new Readers();
 
   private volatile @Nullable Operation operation;
   private Node[] operands = NONE;
@@ -295,62 +286,17 @@ public final class Node implements Expression<Node> {
     return place == null || device.isRecording();
   }
 
-  /**
-   * Whether a reduction that is computed on the way to these nodes is stored too. The totals of
-   * short lines would add much to what the kernel writes. The caller holds the lock.
-   */
-  boolean isWorthStoring(List<Node> results) {
-    return (unguarded || place != null || operands[0].size / size >= LEAST_LINE_TO_STORE)
-        && isNeededBeyond(results);
+  /** Whether a later kernel could compute it again, to the same effect. */
+  boolean canBeRepeated() {
+    return !unguarded && place == null;
   }
 
-  private boolean isNeededBeyond(List<Node> results) {
-    return !results.contains(this) && (owners > 0 || !openDependents(results).isEmpty());
+  boolean isOpenAndLazy() {
+    return owners > 0 && isLazy() && !expired;
   }
 
-  /**
-   * Counts a kernel of reductions that is about to compute it from inputs of at least its size.
-   * Gives whether it should be stored instead, as the state of a loop must be at some time.
-   */
-  boolean isReducedAgain(List<Node> results) {
-    return isElementwise()
-        && !(operation instanceof Operation.Cast)
-        && isNeededBeyond(results)
-        && ++timesReduced > MOST_TIMES_REDUCED;
-  }
-
-  /** The lazy nodes with an owner that are this one or read it, but not through the others. */
-  private List<Node> openDependents(List<Node> others) {
-    Set<Node> seen = new HashSet<>(others);
-    List<Node> open = new ArrayList<>();
-    Deque<Node> next = new ArrayDeque<>(List.of(this));
-    while (!next.isEmpty()) {
-      Node node = next.remove();
-      if (!seen.add(node)) continue;
-      if (node.owners > 0 && node.isLazy() && !node.expired) open.add(node);
-      next.addAll(node.readers.all());
-    }
-    return open;
-  }
-
-  /**
-   * Evaluates the open tensors that read its array, if they are small results of reductions. They
-   * then need neither the array nor a copy of it.
-   */
-  void evaluateSummaries() {
-    List<Node> open;
-    synchronized (lock) {
-      if (array == null || size < LEAST_SIZE_TO_RELEASE || readers.isEmpty()) return;
-      open = openDependents(List.of());
-      double elements = 0;
-      boolean summaries = false;
-      for (Node node : open) {
-        elements += (double) node.size;
-        summaries |= node.reduces;
-      }
-      if (!summaries || elements > size / 2.0) return;
-    }
-    for (Node node : open.reversed()) if (node.canEvaluateHere()) node.evaluate();
+  @Nullable RecordingPlace place() {
+    return place;
   }
 
   /**
@@ -438,7 +384,7 @@ public final class Node implements Expression<Node> {
     }
   }
 
-  private boolean isElementwise() {
+  boolean isElementwise() {
     return operands.length > 0
         && !isKernel()
         && !(operation instanceof Operation.View || operation instanceof Operation.Gather);
@@ -522,39 +468,13 @@ public final class Node implements Expression<Node> {
     freeIfUnused();
   }
 
-  /**
-   * Gives the lazy readers their value before the array is written: small ones are evaluated, and
-   * large ones get one copy between them.
-   */
+  /** Must come before its array is written. */
   public void releaseReaders() {
-    evaluateSummaries();
-    Map<@Nullable RecordingPlace, List<Node>> groups = new LinkedHashMap<>();
-    synchronized (lock) {
-      for (Node reader : new LinkedHashSet<>(readers.all()))
-        groups.computeIfAbsent(reader.place, _ -> new ArrayList<>()).add(reader);
-    }
-    groups.forEach(
-        (at, group) -> runAt(at, () -> Derivatives.untaped(device, () -> release(group))));
-    Lease.awaitReadsOf(this);
+    Overwrites.prepare(this);
   }
 
-  private void release(List<Node> group) {
-    if (group.stream().mapToDouble(reader -> (double) reader.size).sum() <= size / 2.0) {
-      group.forEach(Node::evaluate);
-      return;
-    }
-    DeviceArray<Object> memory;
-    synchronized (lock) {
-      if (array == null) return;
-      memory = array.share();
-    }
-    try (memory;
-        DeviceArray<?> contents = memory.copy()) {
-      redirect(group, stored(type, shape, contents));
-    }
-  }
-
-  private void redirect(List<Node> group, Node copy) {
+  /** Has these readers read a copy instead, whose owner they take over. */
+  void redirect(List<Node> group, Node copy) {
     synchronized (lock) {
       for (Node reader : group) {
         for (int i = 0; i < reader.operands.length; i++) {
@@ -570,7 +490,7 @@ public final class Node implements Expression<Node> {
   }
 
   /** Gives work to that place in the recording, or to the device at once if there is none. */
-  private void runAt(@Nullable RecordingPlace at, Runnable work) {
+  void runAt(@Nullable RecordingPlace at, Runnable work) {
     if (!device.isRecording()) work.run();
     else if (at != null) at.run(work);
     else {
