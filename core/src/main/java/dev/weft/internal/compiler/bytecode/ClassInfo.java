@@ -59,6 +59,12 @@ public final class ClassInfo {
   private final Map<MethodModel, Code> codes = new ConcurrentHashMap<>();
   private volatile @Nullable Parsed parsed;
 
+  // The evaluator asks for these at every call and every read of a field.
+  private final Map<String, Class<?>> resolved = new ConcurrentHashMap<>();
+  private final Map<String, Field> declared = new HashMap<>();
+  private final boolean immutable;
+  private volatile @Nullable Boolean transparent;
+
   private record Parsed(
       @Nullable ClassModel model, Map<String, MethodModel> methods, String sourceFile) {}
 
@@ -67,8 +73,10 @@ public final class ClassInfo {
     ClassInfo parent = type.getSuperclass() == null ? null : of(type.getSuperclass());
     if (parent != null) fields.addAll(parent.fields);
     for (Field field : type.getDeclaredFields()) {
+      declared.put(field.getName(), field);
       if (!Modifier.isStatic(field.getModifiers())) fields.add(field);
     }
+    immutable = fields.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
     specialized =
         type == Enum.class
             || type == String.class
@@ -97,13 +105,23 @@ public final class ClassInfo {
 
   /** Whether its code takes its caller's checks and line. */
   public boolean isTransparent() {
-    return isJdk()
-        || type.getName().startsWith("kotlin.")
-        || (isWeft() && covers(Transparent.class.descriptorString()));
+    Boolean known = transparent;
+    if (known == null) {
+      known =
+          isJdk()
+              || type.getName().startsWith("kotlin.")
+              || (isWeft() && covers(Transparent.class.descriptorString()));
+      transparent = known;
+    }
+    return known;
   }
 
   public boolean isImmutable() {
-    return fields.stream().allMatch(field -> Modifier.isFinal(field.getModifiers()));
+    return immutable;
+  }
+
+  public @Nullable Field declaredField(String name) {
+    return declared.get(name);
   }
 
   public boolean isReadable() {
@@ -144,9 +162,13 @@ public final class ClassInfo {
     if (descriptor.isArray()) return resolve(descriptor.componentType()).arrayType();
     if (descriptor.isPrimitive()) return Class.forPrimitiveName(descriptor.displayName());
     String text = descriptor.descriptorString();
+    Class<?> known = resolved.get(text);
+    if (known != null) return known;
     String name = text.substring(1, text.length() - 1).replace('/', '.');
     try {
-      return Class.forName(name, false, type.getClassLoader());
+      known = Class.forName(name, false, type.getClassLoader());
+      resolved.put(text, known);
+      return known;
     } catch (ClassNotFoundException e) {
       throw new TypeNotPresentException(name, e);
     }
@@ -206,7 +228,10 @@ public final class ClassInfo {
     element
         .findAttribute(Attributes.runtimeVisibleAnnotations())
         .ifPresent(found -> all.addAll(found.annotations()));
-    return all.stream().filter(a -> a.className().equalsString(descriptor)).findFirst();
+    for (Annotation each : all) {
+      if (each.className().equalsString(descriptor)) return Optional.of(each);
+    }
+    return Optional.empty();
   }
 
   private Parsed parsed() {

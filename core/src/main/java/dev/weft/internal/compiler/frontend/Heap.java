@@ -45,26 +45,37 @@ record Heap(Map<Sym.Cell, List<Sym>> cells) {
 
   /** Drops the cells born since {@code birth} that neither the roots nor older cells reach. */
   Heap collect(int birth, List<Sym> roots) {
-    if (cells.keySet().stream().allMatch(cell -> cell.birth < birth)) return this;
-    Set<Sym> reached = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Sym root : roots) reach(root, reached);
+    boolean young = false;
+    boolean stored = false;
     for (Sym.Cell cell : cells.keySet()) {
-      if (cell.birth < birth) reach(cell, reached);
+      young |= cell.birth >= birth;
+      stored |= cell.birth >= birth && cell.stored;
+    }
+    if (!young) return this;
+    Set<Sym> reached = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Sym root : roots) reach(root, birth, reached);
+    if (stored) {
+      cells.forEach(
+          (cell, fields) -> {
+            for (int i = 0; cell.birth < birth && i < fields.size(); i++)
+              reach(fields.get(i), birth, reached);
+          });
     }
     Map<Sym.Cell, List<Sym>> kept = new LinkedHashMap<>(cells);
-    kept.keySet().removeIf(cell -> !reached.contains(cell));
+    kept.keySet().removeIf(cell -> cell.birth >= birth && !reached.contains(cell));
     return new Heap(kept);
   }
 
-  private void reach(Sym value, Set<Sym> reached) {
-    if (!reached.add(value)) return;
+  /** Older cells are roots in their own right, so it stops at them. */
+  private void reach(Sym value, int birth, Set<Sym> reached) {
     Collection<Sym> parts =
         switch (value) {
-          case Sym.Cell cell -> cells.getOrDefault(cell, List.of());
+          case Sym.Cell cell when cell.birth >= birth -> cells.getOrDefault(cell, List.of());
           case Sym.Instance instance -> instance.fields();
           case Sym.Choice choice -> choice.options().values();
-          default -> List.of();
+          default -> null;
         };
-    for (Sym part : parts) reach(part, reached);
+    if (parts == null || !reached.add(value)) return;
+    for (Sym part : parts) reach(part, birth, reached);
   }
 }

@@ -127,7 +127,9 @@ final class Join {
     return new State(widen(mine.values, theirs.values, 0), new Heap(cells));
   }
 
+  @SuppressWarnings("ReferenceEquality") // As below.
   private List<Sym> widen(List<Sym> mine, List<Sym> theirs, int depth) {
+    if (mine == theirs) return mine;
     List<Sym> merged = new ArrayList<>();
     for (int i = 0; i < mine.size(); i++) merged.add(widen(mine.get(i), theirs.get(i), depth));
     return merged;
@@ -261,7 +263,9 @@ final class Join {
     return arguments;
   }
 
+  @SuppressWarnings("ReferenceEquality") // As in widen.
   private void bind(List<Sym> merged, List<Sym> actual, Map<Value, Value> bound) {
+    if (merged == actual && !loop) return;
     for (int i = 0; i < merged.size(); i++) bind(merged.get(i), actual.get(i), bound);
   }
 

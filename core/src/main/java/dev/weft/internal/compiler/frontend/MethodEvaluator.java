@@ -38,6 +38,9 @@ final class MethodEvaluator {
   /** The blocks whose last branch was left to run time. */
   private final Set<BasicBlock> undecided = new HashSet<>();
 
+  /** The heads of the loops that it is trying to unroll. */
+  private final Set<BasicBlock> unrolling = new HashSet<>();
+
   MethodEvaluator(Evaluation cx, Frame frame) {
     this.cx = cx;
     this.out = cx.out;
@@ -122,6 +125,7 @@ final class MethodEvaluator {
   /** Unrolls a loop whose test folds every time, so that each iteration sees its own objects. */
   private boolean unroll(BasicBlock head) {
     undecided.remove(head);
+    unrolling.add(head);
     boolean[] ended = {false};
     List<Node> unrolled =
         out.region(
@@ -136,8 +140,10 @@ final class MethodEvaluator {
                 else frame.restore(values);
               }
             });
-    if (ended[0]) out.addAll(unrolled);
-    return ended[0];
+    unrolling.remove(head);
+    if (!ended[0] || undecided.contains(head)) return false;
+    out.addAll(unrolled);
+    return true;
   }
 
   /** An action that forgets the jumps out of the code emitted from now on. */
@@ -201,6 +207,11 @@ final class MethodEvaluator {
       return;
     }
     undecided.add(from);
+    if (unrolling.contains(from)) {
+      // The attempt has failed, and its code will be thrown away.
+      out.add(new Node.Return());
+      return;
+    }
     Sym[] locals = frame.locals.clone();
     List<Sym> stack = List.copyOf(frame.stack);
     Heap heap = cx.heap;

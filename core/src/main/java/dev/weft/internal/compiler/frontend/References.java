@@ -24,9 +24,8 @@ final class References {
   }
 
   static @Nullable Field findField(Class<?> type, String name) {
-    for (Field field : type.getDeclaredFields()) {
-      if (field.getName().equals(name)) return field;
-    }
+    Field own = ClassInfo.of(type).declaredField(name);
+    if (own != null) return own;
     for (Class<?> parent : Target.parents(type)) {
       Field inherited = findField(parent, name);
       if (inherited != null) return inherited;
