@@ -65,6 +65,16 @@ class FftTest {
   }
 
   @OnEveryDevice
+  void anySpectrumHasTheRealInverseOfOneAxisAfterAnother(Device device) {
+    Tensor z = Host.signed(1, 2, 3, 4, 3).on(device, COMPLEX64, Host.signed(2, 2, 3, 4, 3));
+    for (long length : new long[] {4, 5}) {
+      Tensor inTurn = Fft.inverseReal(Fft.inverse(z, 1, 2), length);
+      assertArrayEquals(
+          inTurn.toFloatArray(), Fft.inverseReal(z, length, 1, 2, 3).toFloatArray(), 1e-6f);
+    }
+  }
+
+  @OnEveryDevice
   void oddInputsFollowNumPy(Device device) {
     Tensor impossible = Host.vector(4, 0, 4).on(device, COMPLEX64, Host.vector(9, 0, -9));
     Host.vector(2, 0, 2, 0).assertIs(Fft.inverseReal(impossible, 4));

@@ -3,6 +3,7 @@ package dev.weft.tensor;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.LinearAlgebra.adjoint;
 import static dev.weft.tensor.ScalarType.COMPLEX128;
+import static dev.weft.tensor.ScalarType.COMPLEX64;
 import static dev.weft.tensor.ScalarType.F32;
 import static dev.weft.tensor.ScalarType.F64;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -11,6 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.Device;
 import dev.weft.testing.OnFastDevices;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Matrices that are large enough to go to LAPACK, whose calls throw by themselves. */
 class LargeMatricesTest {
@@ -79,6 +81,118 @@ class LargeMatricesTest {
     Host.throwsWith(ArithmeticException.class, tiny::lower, "underflowed");
   }
 
+  @OnFastDevices
+  void singularVectorsAreOrthogonalAtAnyRank(Device device) {
+    int n = 200;
+    Tensor places = Tensors.linspace(device, 0, 1, n);
+    List<Tensor> spectra =
+        List.of(places.multiply(-50).exp(), places.less(0.3).cast(F64), places.multiply(0));
+    for (ScalarType type : List.of(F32, F64, COMPLEX64, COMPLEX128)) {
+      for (Tensor s : spectra) {
+        Tensor a = withValues(s, type, type.element.isComplex() ? n : N);
+        Svd svd = type == F32 ? LinearAlgebra.completeSvd(a) : LinearAlgebra.svd(a);
+        Tensor u = svd.u().get(Index.all(), Index.to(n));
+        assertWithin(n, s, svd.s());
+        assertWithin(n, a, u.multiply(svd.s()).matmul(svd.vh()));
+        for (Tensor q : List.of(svd.u(), svd.vh())) {
+          Tensor one = Tensors.identity(device, type, q.extent(1), q.extent(1));
+          assertWithin(n, one, adjoint(q).matmul(q));
+        }
+      }
+    }
+  }
+
+  /** The least singular value is far above the tolerance, or below it though no pivot is. */
+  @OnFastDevices
+  void leastSquaresDropOnlyWhatIsBelowTheTolerance(Device device) {
+    int n = 200;
+    Tensor isLast = Tensors.linspace(device, 0, 1, n).greater(0.999).cast(F64);
+    for (ScalarType type : List.of(F32, COMPLEX128)) {
+      double tolerance = N * Host.epsilon(type);
+      for (double least : new double[] {0.1, tolerance / 3}) {
+        Tensor tall = withValues(isLast.multiply(least - 1).add(1), type, N);
+        Tensor reciprocals = isLast.multiply(least > tolerance ? 1 / least - 1 : -1).add(1);
+        Tensor inverse = adjoint(withValues(reciprocals, type, N));
+        for (boolean wide : new boolean[] {false, true}) {
+          Tensor a = wide ? adjoint(tall) : tall;
+          Tensor expected = wide ? adjoint(inverse) : inverse;
+          assertNear(expected, LinearAlgebra.pseudoInverse(a));
+          long m = a.extent(0);
+          for (long[] s : List.of(shape(m), shape(m, 3), shape(2, m, 1))) {
+            Tensor b = Host.signed(3, s).on(device, type);
+            assertNear(expected.matmul(b), LinearAlgebra.leastSquares(a, b));
+          }
+        }
+      }
+    }
+    Tensor a = withValues(isLast.multiply(-0.9).add(1), F64, N);
+    Tensor without = adjoint(withValues(isLast.negate().add(1), F64, N));
+    assertNear(without, LinearAlgebra.pseudoInverse(a, 0.2));
+    Host.refuses(() -> LinearAlgebra.pseudoInverse(a, -1), "tolerance");
+  }
+
+  @OnFastDevices
+  void oneElementThatIsNotFiniteIsFound(Device device) {
+    Tensor b = Tensors.ones(device, F32, N);
+    List<Consumer<Tensor>> calls =
+        List.of(
+            LinearAlgebra::lu,
+            LinearAlgebra::qr,
+            LinearAlgebra::cholesky,
+            LinearAlgebra::symmetricEigen,
+            LinearAlgebra::pseudoInverse,
+            a -> LinearAlgebra.leastSquares(a, b));
+    for (double bad : new double[] {Double.NaN, Double.POSITIVE_INFINITY}) {
+      for (int[] at : new int[][] {{0, 0}, {N - 1, 7}, {N - 1, N - 1}}) {
+        Tensor a = repeated(device, 5, 4, 4, 5).eval();
+        a.set(bad, Index.at(at[0]), Index.at(at[1]));
+        for (Consumer<Tensor> call : calls)
+          Host.throwsWith(ArithmeticException.class, () -> call.accept(a), "needs finite");
+      }
+    }
+  }
+
+  @OnFastDevices
+  void theUpperTriangleIsNotRead(Device device) {
+    Tensor a = repeated(device, 5, 4, 4, 5);
+    for (double other : new double[] {1e9, Double.NaN}) {
+      Tensor b =
+          Shapes.lowerTriangle(a, 0)
+              .add(Shapes.upperTriangle(Tensors.full(device, F32, other, N, N), 1));
+      assertNear(LinearAlgebra.cholesky(a), LinearAlgebra.cholesky(b));
+      Eigen eigen = LinearAlgebra.symmetricEigen(b);
+      assertNear(a.matmul(eigen.vectors()), eigen.vectors().multiply(eigen.values()));
+    }
+  }
+
+  @OnFastDevices
+  void gradientsOfSolutionsComeFromTheSameFactors(Device device) {
+    Tensor a =
+        Host.signed(1, 2, N, N)
+            .on(device, F64)
+            .add(Tensors.identity(device, F64, N, N).multiply(30));
+    Tensor b = Host.signed(2, N).on(device, F64).eval();
+    Tensor weights = Host.signed(3, N).on(device, F64);
+    // The rows are exchanged, so that the pivots matter.
+    Tensor real = Shapes.flip(a, 1);
+    for (Tensor m : List.of(real, Elementwise.complex(real, a.multiply(0.1)))) {
+      double[] found =
+          GradientsTest.gradient(
+              b, v -> Elementwise.real(LinearAlgebra.solve(m, v)).multiply(weights));
+      Tensor expected = Elementwise.real(LinearAlgebra.solve(adjoint(m), weights)).sum(0);
+      assertNear(expected, Tensor.of(device, found));
+    }
+  }
+
+  /** A matrix with these singular values, whose vectors depend only on its shape and type. */
+  private static Tensor withValues(Tensor s, ScalarType type, long rows) {
+    ScalarType wide = type.element.isComplex() ? COMPLEX128 : F64;
+    long n = s.extent(0);
+    Tensor u = LinearAlgebra.qr(Matrix.random(wide, 1, rows, n).on(s.device(), wide)).q();
+    Tensor v = LinearAlgebra.qr(Matrix.random(wide, 2, n, n).on(s.device(), wide)).q();
+    return u.multiply(s).matmul(v).cast(type).eval();
+  }
+
   /** A matrix of 2 x 2, many times along the diagonal. */
   private static Tensor repeated(Device device, double... block) {
     return Host.of(
@@ -87,8 +201,12 @@ class LargeMatricesTest {
   }
 
   private static void assertNear(Tensor expected, Tensor found) {
+    assertWithin(20 * N, expected, found);
+  }
+
+  private static void assertWithin(int epsilons, Tensor expected, Tensor found) {
     assertArrayEquals(expected.shape(), found.shape());
     double error = expected.subtract(found).abs().max().doubleValue();
-    assertEquals(0, error, 20 * N * Host.epsilon(found.type()));
+    assertEquals(0, error, epsilons * Host.epsilon(found.type()));
   }
 }

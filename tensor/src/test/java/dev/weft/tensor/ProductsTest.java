@@ -18,6 +18,7 @@ import dev.weft.Device;
 import dev.weft.Graph;
 import dev.weft.Internals;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.List;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
@@ -54,6 +55,19 @@ class ProductsTest {
                     .sum())
         .assertIs(product);
     assertFalse(left.isEvaluated());
+  }
+
+  @OnEveryDevice
+  void aVectorMeetsEverySecondColumnOfAnArray(Device device) {
+    long n = TestDevices.size(device, 1024, 48);
+    Tensor whole = Host.digits(F32, 20, 2 * n).on(device, F32);
+    Tensor a = Tensor.of(whole.array().slice(1, 0, 2 * n, 2));
+    Tensor row = Host.digits(F32, n).on(device, F32);
+    Tensor column = Host.digits(F32, 20).on(device, F32);
+    for (Tensor m : List.of(a, Shapes.flip(a, 1), whole.get(Index.all(), Index.from(1).step(2)))) {
+      Host.from(m.multiply(row).sum(1)).assertIs(m.matmul(row));
+      Host.from(m.transpose().multiply(column).sum(1)).assertIs(column.matmul(m));
+    }
   }
 
   @OnEveryDevice

@@ -21,12 +21,19 @@ public record Eigenpairs(Value values, Value vectors) {
       throw Checks.mismatch("symmetricEigen takes up to " + MAX_ORDER_WITH_VECTORS + " rows", a);
     try (var _ = Scope.open()) {
       if (EIGEN.suits(a)) return ofSmall(a, withVectors);
-      ScaledMatrices lower = ScaledMatrices.of(ShapeOps.lowerTriangle(a, 0), -2, -1);
-      Matrices matrices = Matrices.finite("symmetricEigen", lower.values());
+      Matrices matrices = new Matrices(a);
+      ScaledMatrices scaled = null;
+      if (!matrices.areOrdinary(matrices.n)) {
+        matrices.columns.close();
+        scaled = ScaledMatrices.of(ShapeOps.lowerTriangle(a, 0), -2, -1);
+        matrices = Matrices.finite("symmetricEigen", scaled.values());
+      }
       Value values = matrices.output(matrices.type.real(), matrices.n);
-      int[] status = matrices.run(SolverCall.EIGEN, 0, withVectors ? 'V' : 'N', values);
-      Matrices.requireSuccess(status, _ -> "has eigenvalues that did not converge");
-      return new Eigenpairs(lower.restoreVectors(values).keep(), matrices.contents().keep());
+      matrices.run(SolverCall.EIGEN, 0, withVectors ? 'V' : 'N', values);
+      if (scaled != null) values = scaled.restoreVectors(values);
+      Value vectors = matrices.contents();
+      Matrices.requireSuccess(matrices.infos(), _ -> "has eigenvalues that did not converge");
+      return new Eigenpairs(values.keep(), vectors.keep());
     }
   }
 

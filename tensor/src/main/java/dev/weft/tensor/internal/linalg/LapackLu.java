@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 record LapackLu(PivotedLu plain, boolean inRange, @Nullable EquilibratedLu equilibrated)
     implements LuFactors.Form {
   static LapackLu of(String function, Value a) {
-    PivotedLu plain = PivotedLu.of(function, a);
+    Matrices matrices = new Matrices(a);
+    Value pivots = PivotedLu.factor(matrices);
+    if (matrices.areOrdinary(pivots.extent(-1)))
+      return new LapackLu(PivotedLu.regular(matrices.columns, pivots), true, null);
+    Matrices.requireFinite(function, a);
+    PivotedLu plain = new PivotedLu(matrices.columns, pivots, matrices.infos());
     ElementType type = plain.columns().type();
     int limit = Magnitudes.safeLimit(type.storage());
     boolean safe = plain.isWithin(Math.scalb(1.0, -limit), Math.scalb(1.0, limit));

@@ -52,11 +52,15 @@ public final class LinearAlgebraOps {
                 a, l, small -> new CholeskyKernel<>(small.matrices(a), small.matrices(l)).launch());
             return l;
           }
-          Matrices matrices = Matrices.finite("cholesky", ShapeOps.lowerTriangle(a, 0));
+          Matrices matrices = new Matrices(a);
+          matrices.run(SolverCall.CHOLESKY, 0, 'N');
+          Value l = ShapeOps.lowerTriangle(matrices.contents(), 0).eval();
+          if (matrices.areOrdinary(0)) return l;
+          Matrices.requireFinite("cholesky", ShapeOps.lowerTriangle(a, 0));
           Matrices.requireSuccess(
-              matrices.run(SolverCall.CHOLESKY, 0, 'N'),
+              matrices.infos(),
               order -> "is not positive definite: its leading minor of order " + order + " is not");
-          return ShapeOps.lowerTriangle(matrices.contents(), 0);
+          return l;
         });
   }
 
@@ -70,14 +74,7 @@ public final class LinearAlgebraOps {
 
   public static Value solve(Value a, Value b) {
     ElementType type = Matrices.typeOfSystem("solve", a, b);
-    return Results.scoped(
-        () -> {
-          Value x = a.as(type);
-          return SolutionRules.solution(
-              x,
-              b,
-              () -> LU.suits(x) ? SmallLu.factorAndSolve(x, b) : LuFactors.of("solve", x).solve(b));
-        });
+    return Results.scoped(() -> SolutionRules.solution(a.as(type), b));
   }
 
   public static Value inverse(Value a) {
@@ -89,31 +86,42 @@ public final class LinearAlgebraOps {
         () ->
             LU.suits(a)
                 ? SmallLu.factorAndSolve(a.as(type), null)
-                : LuFactors.of("inverse", a).solve(CreationOps.identity(a.device(), type, n, n)));
+                : LapackLu.of("inverse", a)
+                    .solve(CreationOps.identity(a.device(), type, n, n), type));
   }
 
   public static Value leastSquares(Value a, Value b) {
     Checks.requireMatrices("leastSquares", a);
     long systems = Extents.size(Matrices.batchOfSystem(a, b));
     ElementType type = Matrices.typeFor(a.type()).promote(Matrices.typeFor(b.type()));
-    boolean fewSides =
-        systems == Extents.size(ProductOps.batchOf(a))
-            && (b.rank() == 1 || b.extent(-1) <= MAX_SIDES_IN_TURN);
+    boolean ownSides = systems == Extents.size(ProductOps.batchOf(a));
+    long count = b.rank() == 1 ? 1 : b.extent(-1);
     return Results.scoped(
         () -> {
-          if (fewSides && SVD.suits(a.as(type))) return leastSquaresOfSmall(a.as(type), b);
-          ScaledMatrices matrices = SvdFactors.scaled("leastSquares", a.as(type), SvdFactors.THIN);
-          ScaledMatrices sides =
-              ScaledMatrices.of((b.rank() == 1 ? b.expandDims(1) : b).as(type), -2);
-          SvdFactors svd = SvdFactors.of("leastSquares", matrices, SvdFactors.THIN);
-          Value projected = ProductOps.matmul(adjoint(svd.u()), sides.values());
-          Value scales = reciprocals(svd.s(), noise(a, type)).expandDims(-1);
-          Value x =
-              Exponents.scaled(
-                  ProductOps.matmul(adjoint(svd.vh()), projected.multiply(scales)),
-                  sides.powers().subtract(matrices.powers()));
-          return b.rank() == 1 ? x.squeeze(-1) : x;
+          Value matrices = a.as(type);
+          boolean small = SVD.suits(matrices);
+          if (small && ownSides && count <= MAX_SIDES_IN_TURN)
+            return leastSquaresOfSmall(matrices, b);
+          double tolerance = noise(a, type);
+          return Matrices.asColumns(
+              b,
+              type,
+              sides -> {
+                Value x = small ? null : FullRank.leastSquares(matrices, sides, tolerance);
+                return x != null ? x : leastSquaresBySvd(matrices, sides, tolerance);
+              });
         });
+  }
+
+  private static Value leastSquaresBySvd(Value a, Value b, double tolerance) {
+    ScaledMatrices matrices = SvdFactors.scaled("leastSquares", a, SvdFactors.THIN);
+    ScaledMatrices sides = ScaledMatrices.of(b, -2);
+    SvdFactors svd = SvdFactors.of("leastSquares", matrices, SvdFactors.THIN);
+    Value projected = ProductOps.matmul(adjoint(svd.u()), sides.values());
+    Value scales = reciprocals(svd.s(), tolerance).expandDims(-1);
+    return Exponents.scaled(
+        ProductOps.matmul(adjoint(svd.vh()), projected.multiply(scales)),
+        sides.powers().subtract(matrices.powers()));
   }
 
   private static Value leastSquaresOfSmall(Value a, Value b) {
@@ -133,8 +141,13 @@ public final class LinearAlgebraOps {
   }
 
   public static Value pseudoInverse(Value a, double tolerance) {
+    Checks.requireMatrices("pseudoInverse", a);
     return Results.scoped(
         () -> {
+          if (tolerance >= 0 && !SVD.suits(a)) {
+            Value x = FullRank.pseudoInverse(a, Math.max(tolerance, noise(a, a.type())));
+            if (x != null) return x;
+          }
           ScaledMatrices matrices = SvdFactors.scaled("pseudoInverse", a, SvdFactors.THIN);
           SvdFactors svd = SvdFactors.of("pseudoInverse", matrices, SvdFactors.THIN);
           Value scales = reciprocals(svd.s(), tolerance).expandDims(-2);

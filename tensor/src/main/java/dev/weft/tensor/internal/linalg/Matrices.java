@@ -1,7 +1,10 @@
 package dev.weft.tensor.internal.linalg;
 
 import dev.weft.DeviceArray;
+import dev.weft.I32Array;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Derivatives;
+import dev.weft.tensor.internal.kernels.batched.Magnitudes;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
@@ -14,7 +17,6 @@ import dev.weft.tensor.internal.vendor.SolverCall;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** A batch of matrices, copied in column-major order for LAPACK to overwrite. It needs a scope. */
 final class Matrices {
@@ -29,24 +31,30 @@ final class Matrices {
   final int m;
   final int n;
 
+  /** LAPACK's {@code info} for each matrix, and then a flag for elements that are out of range. */
+  private final I32Array status;
+
   Matrices(Value a) {
     if (Math.max(a.extent(-1), a.extent(-2)) > Integer.MAX_VALUE)
       throw Checks.mismatch("LAPACK takes extents below 2^31", a);
     type = typeFor(a.type());
-    columns = ShapeOps.swapAxes(a.as(type), -1, -2).eval();
+    columns = Autograd.refusing(OPERATION, a, () -> ShapeOps.swapAxes(a.as(type), -1, -2).eval());
     batch = ProductOps.batchOf(a);
     m = (int) a.extent(-2);
     n = (int) a.extent(-1);
+    status = I32Array.zeros(a.device(), Extents.size(batch) + 1);
   }
 
-  /** Libraries differ in what they make of NaNs, and some never return. */
+  /** For routines that iterate, some of which never return from a NaN. */
   static Matrices finite(String function, Value a) {
-    Checks.requireMatrices(function, a);
-    Matrices matrices = new Matrices(a);
-    if (!matrices.columns.isFinite().all().booleanValue())
+    requireFinite(function, a);
+    return new Matrices(a);
+  }
+
+  static void requireFinite(String function, Value a) {
+    if (!a.isFinite().all().booleanValue())
       throw new ArithmeticException(
           function + " needs finite elements, but " + a.signature() + " has a NaN or an infinity");
-    return matrices;
   }
 
   static void requireSquare(String function, Value a) {
@@ -58,23 +66,52 @@ final class Matrices {
     return type.fractional().widened();
   }
 
-  int[] run(SolverCall call, int k, char option, Value... more) {
-    Value[] all = Stream.concat(Stream.of(columns), Stream.of(more)).toArray(Value[]::new);
-    return run(new LapackJob(call, type, m, n, k, option), Extents.size(batch), all);
+  /** Gives a routine these matrices and then the others. It does not wait. */
+  void run(SolverCall call, int k, char option, Value... more) {
+    Value[] all = new Value[1 + more.length];
+    all[0] = columns;
+    System.arraycopy(more, 0, all, 1, more.length);
+    run(new LapackJob(call, type, m, n, k, option), Extents.size(batch), all);
   }
 
-  /** Runs {@link LapackJob#run} on the memory of values, whose results then refuse a gradient. */
-  static int[] run(LapackJob job, long batch, Value... values) {
-    List<Value> all = List.of(values);
-    int[] status =
-        Autograd.ignoring(
-            values[0].device(),
-            () -> job.run(batch, all.stream().map(Value::array).toArray(DeviceArray<?>[]::new)));
+  /** Runs a job on the memory of values, whose results then refuse a gradient. */
+  void run(LapackJob job, long calls, Value... values) {
+    Derivatives.untaped(
+        columns.device(),
+        () -> {
+          DeviceArray<?>[] arrays = new DeviceArray<?>[values.length];
+          for (int i = 0; i < arrays.length; i++) arrays[i] = values[i].array();
+          job.run(arrays, status.slice(0, calls));
+        });
     // A solution only reads its factors.
-    int firstOutput = job.call() == SolverCall.SOLVE ? values.length - 1 : 0;
-    for (Value output : all.subList(firstOutput, values.length))
-      Autograd.addRule(output, rule -> all.forEach(x -> rule.refuse(OPERATION, x)));
-    return status;
+    for (int i = job.call() == SolverCall.SOLVE ? values.length - 1 : 0; i < values.length; i++)
+      Autograd.addRule(values[i], rule -> List.of(values).forEach(x -> rule.refuse(OPERATION, x)));
+  }
+
+  /**
+   * Waits, and says whether no routine has failed, all elements are below the {@linkplain
+   * Magnitudes#safeLimit safe limit}, and the first few on each diagonal are above its reciprocal.
+   * Factors that pass prove that their matrix was finite and needed no scaling, so the common case
+   * has no other check.
+   */
+  boolean areOrdinary(long few) {
+    if (columns.size() == 0) return true;
+    I32Array flag = status.slice(status.length() - 1, status.length());
+    Derivatives.untaped(
+        columns.device(), () -> columns.withVector(x -> Magnitudes.flagUnsafe(x, m, n, few, flag)));
+    for (int each : status.toArray()) {
+      if (each != 0) return false;
+    }
+    return true;
+  }
+
+  /** Waits for LAPACK's {@code info} of each matrix. */
+  int[] infos() {
+    int[] infos = status.slice(0, status.length() - 1).toArray();
+    for (int info : infos) {
+      if (info < 0) throw new IllegalStateException("LAPACK refused its argument " + -info);
+    }
+    return infos;
   }
 
   /** The present contents, as row-major matrices. */

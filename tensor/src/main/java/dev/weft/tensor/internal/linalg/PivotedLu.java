@@ -27,10 +27,29 @@ import java.util.stream.Stream;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
 record PivotedLu(Value columns, Value pivots, int[] status) {
+  /** Throws unless the matrices are finite. */
   static PivotedLu of(String function, Value a) {
     Matrices matrices = Matrices.finite(function, a);
+    return new PivotedLu(matrices.columns, factor(matrices), matrices.infos());
+  }
+
+  /** Factors that have no zero pivot. */
+  static PivotedLu regular(Value columns, Value pivots) {
+    return new PivotedLu(
+        columns, pivots, new int[Math.toIntExact(Extents.size(ProductOps.batchOf(columns)))]);
+  }
+
+  /** An upper triangle is its own factor. A zero on its diagonal gives solutions that overflow. */
+  static PivotedLu ofTriangle(Value upper) {
+    Value unmoved = CreationOps.range(upper.device(), 1, upper.extent(-1) + 1, 1);
+    return regular(ShapeOps.swapAxes(upper, -1, -2), unmoved);
+  }
+
+  /** Overwrites matrices with their factors, and gives the pivots. */
+  static Value factor(Matrices matrices) {
     Value pivots = matrices.output(I32, Math.min(matrices.m, matrices.n));
-    return new PivotedLu(matrices.columns, pivots, matrices.run(SolverCall.LU, 0, 'N', pivots));
+    matrices.run(SolverCall.LU, 0, 'N', pivots);
+    return pivots;
   }
 
   Value lower() {
@@ -46,6 +65,15 @@ record PivotedLu(Value columns, Value pivots, int[] status) {
 
   /** For matrices of right-hand sides in the solution's type, whose batch broadcasts. */
   Value solve(Value sides) {
+    return solve(sides, 'N');
+  }
+
+  /** The same for the adjoints of the matrices. */
+  Value solveAdjoint(Value sides) {
+    return sides.type().isComplex() ? solve(sides.conjugate(), 'T').conjugate() : solve(sides, 'T');
+  }
+
+  private Value solve(Value sides, char form) {
     long[] batch = Matrices.batchOfSystem(columns, sides);
     ElementType type = sides.type();
     Matrices.requireSuccess(status, pivot -> "is singular: pivot " + (pivot - 1) + " is zero");
@@ -54,8 +82,8 @@ record PivotedLu(Value columns, Value pivots, int[] status) {
     long count = x.columns.size() / Math.max(x.m, 1);
     boolean shared = status.length == 1 && count <= Integer.MAX_VALUE;
     long[] calls = shared ? ProductOps.batchOf(columns) : batch;
-    Matrices.run(
-        new LapackJob(SolverCall.SOLVE, type, x.m, x.m, shared ? (int) count : x.n, 'N'),
+    x.run(
+        new LapackJob(SolverCall.SOLVE, type, x.m, x.m, shared ? (int) count : x.n, form),
         Extents.size(calls),
         columns.as(type, Extents.append(calls, rows(), rows())),
         pivots.as(I32, Extents.append(calls, rows())),

@@ -123,17 +123,23 @@ public final class ProductOps {
         ShapeOps.swapAxes(factor(b, batch, streams && rows <= Math.min(columns, FEW_LINES)), 1, 2));
   }
 
-  /** Three axes: of a prologue, of a view of memory that BLAS could read, or else of a copy. */
+  /**
+   * Three axes: of a prologue, of any view that is read once or that BLAS could read, or else of a
+   * copy.
+   */
   private static Value factor(Value x, long[] batch, boolean mayBeLazy) {
     Node source = x.node().viewed();
     boolean repeats = x.size() < Extents.size(batch) * x.extent(-2) * x.extent(-1);
-    if (mayBeLazy && !repeats && source.claimAsPrologue()) return inBatch(x, batch);
+    boolean readOnce = mayBeLazy && !repeats;
+    if (readOnce && source.claimAsPrologue()) return inBatch(x, batch);
     if (source.isLazy()) (source.isProduct() ? source : x.node()).evaluate();
     Value matrices = inBatch(x, batch);
     try (Lease lease = Lease.open(x.device())) {
       lease.place(
           matrices.node(),
-          place -> place.memory().isContiguous() && Gemm.Operand.of(place.layout()) != null);
+          place ->
+              readOnce
+                  || (place.memory().isContiguous() && Gemm.Operand.of(place.layout()) != null));
     }
     return matrices;
   }

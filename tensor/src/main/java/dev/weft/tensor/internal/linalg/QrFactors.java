@@ -9,26 +9,46 @@ import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.vendor.SolverCall;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The factors of {@code A = Q R}. */
 public record QrFactors(Value q, Value r) {
   public static QrFactors of(Value a, boolean complete) {
+    return of("qr", a, complete);
+  }
+
+  static QrFactors of(String function, Value a, boolean complete) {
     try (var _ = Scope.open()) {
-      Checks.requireMatrices("qr", a);
+      Checks.requireMatrices(function, a);
       if (QR.suits(a, complete)) return ofSmall(a, complete);
+      QrFactors qr = byLapack(new Matrices(a), complete, true);
+      if (qr != null) return new QrFactors(qr.q.keep(), qr.r.keep());
       ScaledMatrices columns = ScaledMatrices.of(a, -2);
-      Matrices packed = Matrices.finite("qr", columns.values());
-      int reflectors = Math.min(packed.m, packed.n);
-      int width = complete ? packed.m : reflectors;
-      Value scales = packed.output(packed.type, reflectors);
-      packed.run(SolverCall.QR, 0, 'N', scales);
-      Value r =
-          columns.restore(ShapeOps.upperTriangle(ShapeOps.resize(packed.contents(), -2, width), 0));
-      if (reflectors == 0) return new QrFactors(packed.identity(packed.m, width).keep(), r.keep());
-      Matrices q = new Matrices(ShapeOps.resize(packed.contents(), -1, width));
-      q.run(SolverCall.FORM_Q, reflectors, 'N', scales);
-      return new QrFactors(q.contents().keep(), r.keep());
+      Matrices packed = Matrices.finite(function, columns.values());
+      qr = Objects.requireNonNull(byLapack(packed, complete, false));
+      return new QrFactors(qr.q.keep(), columns.restore(qr.r).keep());
     }
+  }
+
+  /** Overwrites matrices with R and the reflectors, and gives the reflectors' scales. */
+  static Value factor(Matrices packed) {
+    Value scales = packed.output(packed.type, Math.min(packed.m, packed.n));
+    packed.run(SolverCall.QR, 0, 'N', scales);
+    return scales;
+  }
+
+  private static @Nullable QrFactors byLapack(
+      Matrices packed, boolean complete, boolean onlyIfOrdinary) {
+    Value scales = factor(packed);
+    int reflectors = (int) scales.extent(-1);
+    int width = complete ? packed.m : reflectors;
+    Value r = ShapeOps.upperTriangle(ShapeOps.resize(packed.contents(), -2, width), 0);
+    if (reflectors == 0) return new QrFactors(packed.identity(packed.m, width), r);
+    Matrices q = new Matrices(ShapeOps.resize(packed.contents(), -1, width));
+    if (onlyIfOrdinary && !packed.areOrdinary(reflectors)) return null;
+    q.run(SolverCall.FORM_Q, reflectors, 'N', scales);
+    return new QrFactors(q.contents(), r);
   }
 
   private static QrFactors ofSmall(Value a, boolean complete) {

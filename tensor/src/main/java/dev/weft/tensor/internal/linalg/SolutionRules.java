@@ -9,19 +9,30 @@ import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.ReductionRules;
 import dev.weft.tensor.internal.ops.Results;
+import dev.weft.tensor.internal.ops.Rule;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Solutions, inverses and Cholesky factors with their gradient rules. */
 final class SolutionRules {
   private SolutionRules() {}
 
-  /** The caller has a scope. */
-  static Value solution(Value a, Value b, Supplier<Value> work) {
+  /** Solves for a matrix in the solution's type. The caller has a scope. */
+  static Value solution(Value a, Value b) {
+    AtomicReference<LapackLu> factors = new AtomicReference<>();
+    Supplier<Value> work =
+        () -> {
+          if (SmallMatrices.Work.LU.suits(a)) return SmallLu.factorAndSolve(a, b);
+          LapackLu lu = LapackLu.of("solve", a);
+          factors.set(lu);
+          return lu.solve(b, a.type());
+        };
     Value x = Autograd.withRule(Matrices.OPERATION, List.of(a, b), work, (_, _) -> {});
     if (!Autograd.tracks(a) && !Autograd.tracks(b)) return x;
     boolean vector = b.rank() == 1;
@@ -45,12 +56,19 @@ final class SolutionRules {
     Autograd.addRule(
         x,
         rule -> {
-          Value saved = rule.save(a);
-          rule.propagate(
-              residual,
-              g -> LinearAlgebraOps.solve(adjoint(saved), columns.apply(g)).reshape(g.shape()));
+          UnaryOperator<Value> solver = adjointSolver(rule, a, factors.get());
+          rule.propagate(residual, g -> solver.apply(columns.apply(g)).reshape(g.shape()));
         });
     return x;
+  }
+
+  /** With LAPACK's plain factors if they gave the solution. Otherwise it factors again. */
+  private static UnaryOperator<Value> adjointSolver(Rule rule, Value a, @Nullable LapackLu lu) {
+    if (lu != null && lu.equilibrated() == null)
+      return PivotedLu.regular(rule.save(lu.plain().columns()), rule.save(lu.plain().pivots()))
+          ::solveAdjoint;
+    Value saved = rule.save(a);
+    return sides -> LinearAlgebraOps.solve(adjoint(saved), sides);
   }
 
   static Value inverse(Value a, Supplier<Value> work) {

@@ -47,8 +47,8 @@ public record SvdFactors(Value u, Value s, Value vh) {
     Value a = matrices.values();
     if (SVD.suits(a, option == COMPLETE)) return ofSmall(a, option);
     // The GPU libraries take no wide matrix.
-    if (a.extent(-2) >= a.extent(-1)) return ofTall(Matrices.finite(function, a), option);
-    SvdFactors other = ofTall(Matrices.finite(function, LinearAlgebraOps.adjoint(a)), option);
+    if (a.extent(-2) >= a.extent(-1)) return ofTall(function, a, option);
+    SvdFactors other = ofTall(function, LinearAlgebraOps.adjoint(a), option);
     return new SvdFactors(
         LinearAlgebraOps.adjoint(other.vh), other.s, LinearAlgebraOps.adjoint(other.u));
   }
@@ -75,14 +75,18 @@ public record SvdFactors(Value u, Value s, Value vh) {
     return new SvdFactors(u, s, vh);
   }
 
-  private static SvdFactors ofTall(Matrices a, char option) {
+  private static SvdFactors ofTall(String function, Value matrices, char option) {
+    Matrices.requireFinite(function, matrices);
+    if (option != VALUES_ONLY && SvdByEigenvectors.suits(matrices))
+      return SvdByEigenvectors.of(matrices, option == COMPLETE);
+    Matrices a = new Matrices(matrices);
     int width = option == COMPLETE ? a.m : option == THIN ? a.n : 0;
     Value s = a.output(a.type.real(), a.n);
     if (a.n == 0) return new SvdFactors(a.identity(a.m, width), s, a.identity(0, 0));
     Value u = a.output(a.type, Math.max(width, 1), a.m);
     Value vh = a.output(a.type, option == VALUES_ONLY ? 1 : a.n, a.n);
-    int[] status = a.run(SolverCall.SVD, 0, option, s, u, vh, a.output(a.type.real(), 5L * a.n));
-    Matrices.requireSuccess(status, _ -> "has singular values that did not converge");
+    a.run(SolverCall.SVD, 0, option, s, u, vh, a.output(a.type.real(), 5L * a.n));
+    Matrices.requireSuccess(a.infos(), _ -> "has singular values that did not converge");
     return new SvdFactors(ShapeOps.swapAxes(u, -1, -2), s, ShapeOps.swapAxes(vh, -1, -2));
   }
 }

@@ -1,9 +1,12 @@
 package dev.weft.tensor.internal.signal;
 
+import dev.weft.Complex128;
+import dev.weft.Complex64;
 import dev.weft.DType;
 import dev.weft.Device;
+import dev.weft.DeviceArray;
+import dev.weft.Fn;
 import dev.weft.IndexFn;
-import dev.weft.tensor.internal.elements.BinaryOp;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.layout.Extents;
@@ -13,14 +16,15 @@ import dev.weft.tensor.internal.ops.CreationOps;
 import dev.weft.tensor.internal.ops.ElementwiseOps;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.ShapeOps;
-import dev.weft.tensor.internal.ops.Subscript;
 import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
+import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.tensor.internal.vendor.FftRoutine;
 import dev.weft.tensor.internal.vendor.Transform;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -33,11 +37,7 @@ public final class FftOps {
   }
 
   public static Value inverse(Value x, int... axes) {
-    return overAxes(
-        x,
-        axes,
-        (moved, count) ->
-            complex(scaled(moved, moved.shape(), count), count, Transform.Kind.INVERSE));
+    return overAxes(x, axes, (moved, count) -> complex(moved, count, Transform.Kind.INVERSE));
   }
 
   public static Value forwardReal(Value x, int... axes) {
@@ -58,7 +58,8 @@ public final class FftOps {
         axes,
         (moved, count) -> {
           long[] shape = Extents.with(moved.shape(), moved.rank() - 1, length);
-          Value half = scaled(ShapeOps.resize(moved, -1, length / 2 + 1), shape, count);
+          Value half = moved.as(precision(x).complex());
+          if (half.extent(-1) != length / 2 + 1) half = ShapeOps.resize(half, -1, length / 2 + 1);
           return length == 1
               ? complex(half, count, Transform.Kind.INVERSE).real()
               : run(Transform.Kind.TO_REAL, half, shape, count);
@@ -105,11 +106,17 @@ public final class FftOps {
     return Results.scoped(() -> transform.apply(x.transpose(order), axes.length).transpose(back));
   }
 
-  /** An inverse scales its spectrum first, since the unscaled signal could overflow. */
-  private static Value scaled(Value spectrum, long[] signal, int count) {
-    Value z = spectrum.as(precision(spectrum).complex());
-    long points = points(signal, count);
-    return z.real().divide(points).apply(BinaryOp.COMPLEX, z.imaginary().divide(points));
+  /** Each part by itself, since a complex division would make NaNs of infinities. */
+  private static Value divided(Value z, long points) {
+    float single = (float) points;
+    double wide = (double) points;
+    Fn<Object, Object> divide =
+        z.type().real() == ElementType.F32
+            ? each ->
+                new Complex64(((Complex64) each).re() / single, ((Complex64) each).im() / single)
+            : each ->
+                new Complex128(((Complex128) each).re() / wide, ((Complex128) each).im() / wide);
+    return Results.lazy(new Operation.Apply(divide), z.type(), z.shape(), z);
   }
 
   private static Value complex(Value x, int count, Transform.Kind kind) {
@@ -119,11 +126,14 @@ public final class FftOps {
 
   /** Every transform. The last {@code count} axes of the signal's shape are transformed. */
   private static Value run(Transform.Kind kind, Value input, long[] signal, int count) {
+    boolean inverse = kind == Transform.Kind.INVERSE || kind == Transform.Kind.TO_REAL;
+    // An inverse scales its spectrum first, since the unscaled signal could overflow.
+    UnaryOperator<Value> scale = z -> inverse ? divided(z, points(signal, count)) : z;
     return Autograd.withRule(
         "a Fourier transform",
         List.of(input),
-        () -> unscaled(kind, input, signal, count),
-        (rule, _) -> rule.propagate(input, g -> adjoint(kind, g, signal, count)));
+        () -> unscaled(kind, scale.apply(input), signal, count),
+        (rule, _) -> rule.propagate(input, g -> scale.apply(adjoint(kind, g, signal, count))));
   }
 
   /** That of a transform is the opposite one, as neither is scaled. */
@@ -170,13 +180,36 @@ public final class FftOps {
    */
   private static Value symmetric(Value half, int count, long length) {
     Value copy = half.copy().eval();
-    Subscript planes = length % 2 == 0 ? Subscript.ALL.withStep(length / 2) : Subscript.to(1);
-    Value own = half.get(Subscript.ELLIPSIS, planes);
-    Value mirrored = own;
-    for (int axis = half.rank() - count; axis < half.rank() - 1; axis++)
-      mirrored = ShapeOps.roll(ShapeOps.flip(mirrored, axis), 1, axis);
-    copy.set(own.add(mirrored.conjugate()).multiply(0.5), Subscript.ELLIPSIS, planes);
+    long width = half.extent(-1);
+    long rows = count > 1 ? half.extent(-2) : 1;
+    long layers = count > 2 ? half.extent(-3) : 1;
+    if (copy.size() > 0)
+      copy.withVector(z -> symmetrize(z, layers, rows, width, length % 2 == 0 ? 2 : 1));
     return copy;
+  }
+
+  /** Of the first place of each row, or the last too. The earlier of each pair writes both. */
+  private static <T> void symmetrize(
+      DeviceArray<T> z, long layers, long rows, long width, int planes) {
+    z.device()
+        .forEachLong(
+            z.length() / width * planes,
+            i -> {
+              long line = i / planes;
+              long row = line % rows;
+              long layer = line / rows % layers;
+              long other =
+                  line + ((layers - layer) % layers - layer) * rows + (rows - row) % rows - row;
+              if (other < line) return;
+              long place = i % planes * (width - 1);
+              DType<T> type = z.type();
+              T sum =
+                  type.add(
+                      z.load(line * width + place), type.conjugate(z.load(other * width + place)));
+              T mean = type.fromParts(type.real(sum) / 2, type.imaginary(sum) / 2);
+              z.store(other * width + place, type.conjugate(mean));
+              z.store(line * width + place, mean);
+            });
   }
 
   private static long points(long[] shape, int count) {

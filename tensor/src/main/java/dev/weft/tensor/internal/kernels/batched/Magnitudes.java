@@ -1,6 +1,8 @@
 package dev.weft.tensor.internal.kernels.batched;
 
 import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
 import dev.weft.KernelMath;
 import dev.weft.Unchecked;
 
@@ -36,6 +38,30 @@ public final class Magnitudes {
   public static <T> T scaled(DType<T> type, T x, int power) {
     if (power == 0) return x;
     return type.fromParts(Math.scalb(type.real(x), power), Math.scalb(type.imaginary(x), power));
+  }
+
+  /**
+   * Sets a flag unless each element is below the upper safe limit, and the first few of each
+   * matrix's diagonal reach the lower one.
+   *
+   * @param x column-major matrices of m rows and n columns
+   */
+  public static <T> void flagUnsafe(DeviceArray<T> x, long m, long n, long few, I32Array flag) {
+    double bound = powerOfTwo(safeLimit(x.type()));
+    double least = 1 / bound;
+    long size = m * n;
+    long diagonals = x.length() / size * few;
+    x.device()
+        .forEachLong(
+            x.length(),
+            i -> {
+              boolean safe = greaterPart(x.type(), x.load(i)) < bound;
+              if (i < diagonals)
+                safe &= greaterPart(x.type(), x.load(i / few * size + i % few * (m + 1))) >= least;
+              if (!safe) {
+                int _ = flag.atomicOr(0, 1);
+              }
+            });
   }
 
   static <T> int exponentOrZero(DType<T> type, T x) {
