@@ -64,8 +64,14 @@ class ProductsTest {
     Tensor a = Tensor.of(whole.array().slice(1, 0, 2 * n, 2));
     Tensor row = Host.digits(F32, n).on(device, F32);
     Tensor column = Host.digits(F32, 20).on(device, F32);
-    for (Tensor m : List.of(a, Shapes.flip(a, 1), whole.get(Index.all(), Index.from(1).step(2)))) {
-      Host.from(m.multiply(row).sum(1)).assertIs(m.matmul(row));
+    for (Tensor m :
+        List.of(
+            a,
+            Shapes.flip(a, 1),
+            Shapes.flip(a.add(1), 1),
+            whole.get(Index.all(), Index.from(1).step(2)))) {
+      Tensor product = m.matmul(row);
+      Host.from(m.multiply(row).sum(1)).assertIs(product);
       Host.from(m.transpose().multiply(column).sum(1)).assertIs(column.matmul(m));
     }
   }

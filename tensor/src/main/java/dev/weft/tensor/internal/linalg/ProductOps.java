@@ -130,7 +130,8 @@ public final class ProductOps {
   private static Value factor(Value x, long[] batch, boolean mayBeLazy) {
     Node source = x.node().viewed();
     boolean repeats = x.size() < Extents.size(batch) * x.extent(-2) * x.extent(-1);
-    boolean readOnce = mayBeLazy && !repeats;
+    // The kernels add a position for each axis, and none of those may be negative.
+    boolean readOnce = mayBeLazy && !repeats && runsForward(x.node().layout().strides());
     if (readOnce && source.claimAsPrologue()) return inBatch(x, batch);
     if (source.isLazy()) (source.isProduct() ? source : x.node()).evaluate();
     Value matrices = inBatch(x, batch);
@@ -142,6 +143,13 @@ public final class ProductOps {
                   || (place.memory().isContiguous() && Gemm.Operand.of(place.layout()) != null));
     }
     return matrices;
+  }
+
+  private static boolean runsForward(long[] strides) {
+    for (long stride : strides) {
+      if (stride < 0) return false;
+    }
+    return true;
   }
 
   private static Value inBatch(Value x, long[] batch) {
