@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
+import dev.weft.tensor.internal.linalg.SvdByEigenvectors;
 import dev.weft.testing.OnFastDevices;
 import java.util.List;
 import java.util.function.Consumer;
@@ -90,7 +91,8 @@ class LargeMatricesTest {
     for (ScalarType type : List.of(F32, F64, COMPLEX64, COMPLEX128)) {
       for (Tensor s : spectra) {
         Tensor a = withValues(s, type, type.element.isComplex() ? n : N);
-        Svd svd = type == F32 ? LinearAlgebra.completeSvd(a) : LinearAlgebra.svd(a);
+        // Only a GPU takes this way by itself.
+        Svd svd = new Svd(SvdByEigenvectors.of(a.value, type == F32));
         Tensor u = svd.u().get(Index.all(), Index.to(n));
         assertWithin(n, s, svd.s());
         assertWithin(n, a, u.multiply(svd.s()).matmul(svd.vh()));

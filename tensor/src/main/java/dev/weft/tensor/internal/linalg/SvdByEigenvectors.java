@@ -5,6 +5,7 @@ import static dev.weft.tensor.internal.linalg.ProductOps.matmul;
 import static dev.weft.tensor.internal.ops.ShapeOps.flip;
 import static dev.weft.tensor.internal.ops.ShapeOps.resize;
 
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.ops.CreationOps;
@@ -18,20 +19,24 @@ import dev.weft.tensor.internal.ops.Value;
  * That R is diagonal but for rounding errors of the size of A's, whatever the rank. The caller has
  * a scope.
  */
-final class SvdByEigenvectors {
-  private static final int MIN_COLUMNS = 64;
+public final class SvdByEigenvectors {
+  private static final int MIN_COLUMNS = 96;
 
   /** This way takes about four times the memory. */
   private static final long MAX_ELEMENTS = 1 << 24;
 
   private SvdByEigenvectors() {}
 
+  /** A CPU rotates fast enough, and would pay for the extra arithmetic. */
   static boolean suits(Value tall) {
-    return tall.extent(-1) >= MIN_COLUMNS && tall.size() > 0 && tall.size() <= MAX_ELEMENTS;
+    return Tuning.SMALL_MATRICES.cooperates(tall.device())
+        && tall.extent(-1) >= MIN_COLUMNS
+        && tall.size() > 0
+        && tall.size() <= MAX_ELEMENTS;
   }
 
   /** For finite and scaled matrices with at least as many rows as columns. */
-  static SvdFactors of(Value a, boolean complete) {
+  public static SvdFactors of(Value a, boolean complete) {
     Eigenpairs right = a.type().real() == ElementType.F32 ? ofGram(a) : ofBlocks(a);
     QrFactors left = QrFactors.of(matmul(a, right.vectors()), complete);
     Value diagonal = resize(ShapeOps.diagonal(left.r(), 0), -1, left.q().extent(-1));
