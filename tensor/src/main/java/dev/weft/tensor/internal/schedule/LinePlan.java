@@ -40,7 +40,10 @@ public record LinePlan<N extends Expression<N>>(
 
   /** Whether it must leave its first reduction to a kernel of its own. */
   public boolean isTooHeavy() {
-    return fusion.weightWithStores() + 2 * fusion.fusedReductions().size() > Fusion.MAX_WEIGHT;
+    int reductions = fusion.fusedReductions().size();
+    // Each stage may have to compute the elements again.
+    return fusion.weightWithStores() + 2 * reductions > Fusion.MAX_WEIGHT
+        || fusion.weight() * reductions > 5 * Fusion.MAX_WEIGHT;
   }
 
   /** Launches the work that fills a vector for each result. The caller has a scope. */

@@ -58,7 +58,7 @@ public final class RandomSource {
     if (type.isComplex())
       return inPairs(type, shape, (random, i) -> unit(type.real(), random.longAt(i)));
     if (type.isFloatingPoint())
-      return draw(type, shape, (random, i) -> unit(type, random.longAt(i)));
+      return draw(type, shape, (random, i) -> unit(type, share(random, i, type.bytes())));
     return draw(
         type, shape, (random, i) -> type.fromLong(random.longAt(i) & (type == BOOL ? 1 : -1)));
   }
@@ -180,6 +180,13 @@ public final class RandomSource {
         (random, i) ->
             BinaryOp.COMPLEX.apply(
                 type.real(), part.at(random, 2 * i), part.at(random, 2 * i + 1)));
+  }
+
+  /** An element's bits at the top of a word. Narrow neighbours share one round of the generator. */
+  private static long share(CounterRandom random, long index, int bytes) {
+    int neighbours = Long.BYTES / bytes;
+    long bits = random.longAt(index >>> Integer.numberOfTrailingZeros(neighbours));
+    return bits << ((index & (neighbours - 1)) * bytes * Byte.SIZE);
   }
 
   /** Takes only as many bits as the type holds, so that nothing rounds up to 1. */

@@ -172,28 +172,29 @@ public final class LineKernel {
   }
 
   private void addInRuns(Share share, Stage stage, Object[] ofLine, Object[] totals) {
-    inRuns(
+    addTerms(
         share.layer(),
         share.pieces(),
-        spread.deep(),
+        spread,
+        spread.side() == 0,
         stage.reductions(),
         totals,
-        spread.neighbours() > 1 ? 8 : 16,
-        (piece, run) -> add(stage, run(stage, ofLine, piece(share, piece))[0], true, run));
+        piece -> add(stage, run(stage, ofLine, piece(share, piece))[0], true, totals));
     forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
   }
 
   private void addParts(Share share, Step[] reductions, Object[] totals) {
-    inRuns(
+    addTerms(
         share.layer(),
         spread.parts(),
-        ofParts.deep(),
+        ofParts,
+        true,
         reductions,
         totals,
-        8,
-        (part, run) -> {
-          for (int r = 0; r < run.length; r++)
-            run[r] = combine(reductions[r], run[r], partials[r].load(placeOfPart(share, part)));
+        part -> {
+          for (int r = 0; r < totals.length; r++)
+            totals[r] =
+                combine(reductions[r], totals[r], partials[r].load(placeOfPart(share, part)));
         });
   }
 
@@ -204,19 +205,38 @@ public final class LineKernel {
   }
 
   private interface Term {
-    void addTo(int number, Object[] totals);
+    void add(int number);
   }
 
-  private void inRuns(
-      int first, int end, int step, Step[] reductions, Object[] totals, int unroll, Term term) {
-    for (int start = first; start < end; start += Spread.RUN * step) {
-      Object[] run = identities(reductions);
-      int stop = Math.min(end, start + Spread.RUN * step);
-      for (int number = start; number < stop; number += step) {
-        Kernels.unroll(stages.isShort && spread.side() > 0 ? unroll : 1);
-        term.addTo(number, run);
-      }
-      for (int r = 0; r < totals.length; r++) totals[r] = combine(reductions[r], totals[r], run[r]);
+  /**
+   * Adds a thread's terms to totals that start as identities. It is one loop, since the compiler
+   * evaluates the body of each further level twice more.
+   *
+   * @param many whether there can be more terms than one run may have
+   */
+  private void addTerms(
+      int first,
+      int end,
+      Spread over,
+      boolean many,
+      Step[] reductions,
+      Object[] totals,
+      Term term) {
+    Object[] earlier = identities(reductions);
+    for (int number = first; number < end; number += over.deep()) {
+      Kernels.unroll(!stages.isShort || over.side() == 0 ? 1 : over.neighbours() > 1 ? 8 : 16);
+      term.add(number);
+      if (many && ((number + over.deep()) & (Spread.RUN * over.deep() - 1)) < over.deep())
+        endRun(reductions, totals, earlier);
+    }
+    for (int r = 0; many && r < totals.length; r++)
+      totals[r] = combine(reductions[r], earlier[r], totals[r]);
+  }
+
+  private void endRun(Step[] reductions, Object[] run, Object[] earlier) {
+    for (int r = 0; r < run.length; r++) {
+      earlier[r] = combine(reductions[r], earlier[r], run[r]);
+      run[r] = fold(reductions[r]).identity();
     }
   }
 

@@ -80,7 +80,8 @@ public record Spread(
     long parts = Math.ceilDiv(length, (long) deep * most);
     if (!rows || parts > MAX_TEAM) {
       long wanted = (rows ? 4 * BLOCKS : BLOCKS) / Math.ceilDiv(lines.count(), side);
-      parts = Math.min(parts, Math.max(wanted, Math.ceilDiv(length, 1 << 30)));
+      parts =
+          Math.min(parts, Math.max(wanted, Math.ceilDiv(length, (long) deep * neighbours * RUN)));
     }
     long pieces = length / neighbours;
     long each = Math.ceilDiv(pieces, parts * deep);
@@ -88,7 +89,14 @@ public record Spread(
     long items = Math.ceilDiv(each * neighbours, NEIGHBOURS) * NEIGHBOURS;
     int share = (int) (items / neighbours * deep);
     int held = items <= most ? (int) items / neighbours : 0;
-    return new Spread(rows, side, deep, neighbours, held, share, (int) Math.ceilDiv(pieces, share));
+    return new Spread(
+        rows,
+        side,
+        deep,
+        neighbours,
+        held,
+        share,
+        Math.clamp(Math.ceilDiv(pieces, share), 1, Integer.MAX_VALUE));
   }
 
   private static int ceilingPower(long n, int limit) {
