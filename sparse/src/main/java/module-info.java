@@ -14,6 +14,8 @@ module dev.weft.sparse {
       dev.weft.optim;
   exports dev.weft.sparse.internal.products to
       dev.weft.gnn;
+  exports dev.weft.sparse.internal.schedules to
+      dev.weft.optim;
   exports dev.weft.sparse.internal.storage to
       dev.weft.gnn;
   exports dev.weft.sparse.internal.vectors to

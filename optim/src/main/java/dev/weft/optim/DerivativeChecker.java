@@ -124,7 +124,7 @@ public final class DerivativeChecker {
   }
 
   private double[] objective(double[] x) {
-    return evaluate(x, 1, (at, out) -> out.set(0, problem.objective(at)));
+    return evaluate(x, 1, problem::objective);
   }
 
   private double[] constraints(double[] x) {

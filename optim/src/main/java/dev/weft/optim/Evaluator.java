@@ -36,9 +36,15 @@ record Evaluator<V>(
   }
 
   @Override
-  public double objective(F64Array x) {
+  public boolean isRecordable() {
+    return problem instanceof RecordableProblem own && own.device().equals(device);
+  }
+
+  @Override
+  public void objective(F64Array x, F64Array value) {
     try (var _ = Scope.open()) {
-      return problem.objective(lend.apply(x));
+      if (isRecordable()) ((RecordableProblem) problem).objective(x, value);
+      else value.fill(problem.objective(lend.apply(x)));
     }
   }
 

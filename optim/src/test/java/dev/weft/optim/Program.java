@@ -171,7 +171,7 @@ class Program implements HostProblem {
 
       @Override
       public double objective(F64Array x) {
-        return copying.objective(x);
+        return Program.this.objective(x.toArray());
       }
 
       @Override

@@ -7,8 +7,8 @@ import dev.weft.I32Array;
 import dev.weft.Owner;
 import dev.weft.Scope;
 import dev.weft.Scoped;
-import dev.weft.optim.DeviceProblem;
 import dev.weft.optim.ProblemShape;
+import dev.weft.optim.RecordableProblem;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  * so it can be solved again with other data. Like an array, it is freed by {@link #close}, by the
  * {@link Scope} that it was made in, or at last by the garbage collector.
  */
-public final class CompiledModel implements DeviceProblem, Scoped {
+public final class CompiledModel implements RecordableProblem, Scoped {
   private final Owner owner;
   private final ProblemShape shape;
   private final Terms objective;
@@ -63,12 +63,10 @@ public final class CompiledModel implements DeviceProblem, Scoped {
   }
 
   @Override
-  public double objective(F64Array x) {
-    try (F64Array terms = F64Array.uninitialized(device(), objective.count());
-        F64Array total = F64Array.uninitialized(device(), 1)) {
+  public void objective(F64Array x, F64Array value) {
+    try (F64Array terms = F64Array.uninitialized(device(), objective.count())) {
       objective.values(checked(x, shape.variableCount()), terms);
-      Reduce.all(Input.of(terms), Monoid.sum(DType.F64), total);
-      return total.get(0);
+      Reduce.all(Input.of(terms), Monoid.sum(DType.F64), checked(value, 1));
     }
   }
 

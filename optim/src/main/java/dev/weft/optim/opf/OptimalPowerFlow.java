@@ -5,8 +5,8 @@ import dev.weft.F64Array;
 import dev.weft.Owner;
 import dev.weft.Scope;
 import dev.weft.Scoped;
-import dev.weft.optim.DeviceProblem;
 import dev.weft.optim.ProblemShape;
+import dev.weft.optim.RecordableProblem;
 import dev.weft.optim.Solution;
 import dev.weft.optim.modeling.CompiledModel;
 import dev.weft.optim.opf.internal.formulation.Formulation;
@@ -21,7 +21,7 @@ import dev.weft.optim.opf.internal.formulation.Formulation;
  * Dispatch dispatch = problem.dispatch(InteriorPoint.solve(problem, InteriorPointOptions.defaults()));
  * }
  */
-public final class OptimalPowerFlow implements DeviceProblem, Scoped {
+public final class OptimalPowerFlow implements RecordableProblem, Scoped {
   private final PowerGrid grid;
   private final Owner owner;
   private final CompiledModel model;
@@ -64,8 +64,8 @@ public final class OptimalPowerFlow implements DeviceProblem, Scoped {
   }
 
   @Override
-  public double objective(F64Array x) {
-    return model.objective(x);
+  public void objective(F64Array x, F64Array value) {
+    model.objective(x, value);
   }
 
   @Override

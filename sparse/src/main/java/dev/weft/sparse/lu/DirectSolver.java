@@ -3,6 +3,7 @@ package dev.weft.sparse.lu;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.I32Array;
 import dev.weft.Owner;
 import dev.weft.Scope;
 import dev.weft.Scoped;
@@ -102,6 +103,21 @@ public abstract sealed class DirectSolver<T> implements Scoped
   public LuStatus status() {
     checkOpen();
     return system.status();
+  }
+
+  /**
+   * Queues the work that sets a flag to 1 if {@link #substitute} has factors for the present
+   * values, and else to 0. It waits and can be recorded as that does, so a loop or branch on the
+   * device can depend on a refactorization.
+   *
+   * @param flag one element, on the matrix's device
+   */
+  public void storeFactored(I32Array flag) {
+    check("flag", flag, DType.I32, 1);
+    try (I32Array own = I32Array.uninitialized(device(), 1)) {
+      system.storeFactored(own);
+      flag.copyFrom(own);
+    }
   }
 
   /**
@@ -233,14 +249,18 @@ public abstract sealed class DirectSolver<T> implements Scoped
   }
 
   private void check(String name, DeviceArray<T> array, long... shape) {
+    check(name, array, type, shape);
+  }
+
+  private void check(String name, DeviceArray<?> array, DType<?> wanted, long... shape) {
     checkOpen();
     checkConstant(name, array);
-    if (array.type().equals(type)
+    if (array.type().equals(wanted)
         && array.device().equals(data)
         && Arrays.equals(array.shape(), shape)) return;
     throw new IllegalArgumentException(
         "%s must be %s%s on %s, not %s on %s"
-            .formatted(name, type, Arrays.toString(shape), data, array, array.device()));
+            .formatted(name, wanted, Arrays.toString(shape), data, array, array.device()));
   }
 
   private void checkConstant(String name, DeviceArray<?> array) {

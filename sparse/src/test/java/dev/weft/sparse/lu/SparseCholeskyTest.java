@@ -18,6 +18,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.Graph;
+import dev.weft.I32Array;
 import dev.weft.Scope;
 import dev.weft.Tape;
 import dev.weft.sparse.CsrMatrix;
@@ -217,17 +218,21 @@ class SparseCholeskyTest {
     F64Array x = F64Array.zeros(device, a.rows());
     cholesky.substitute(b, x);
     double[] first = x.toArray();
+    I32Array factored = I32Array.of(device, new int[] {-1});
     Graph graph =
         device.record(
             () -> {
               cholesky.refactor(values);
+              cholesky.storeFactored(factored);
               cholesky.substitute(b, x);
             });
     graph.replay();
     assertTrue(Arrays.stream(x.toArray()).allMatch(Double::isNaN));
+    assertEquals(0, factored.get(0));
     assertEquals(LuStatus.NOT_DEFINITE, cholesky.status());
     values.copyFrom(a.values());
     graph.replay();
+    assertEquals(1, factored.get(0));
     assertArrayEquals(first, x.toArray());
   }
 
@@ -250,6 +255,9 @@ class SparseCholeskyTest {
       for (DirectSolver<Double> solver :
           List.of(SparseCholesky.factor(matrix, options), SparseLdlt.factor(matrix, options))) {
         solver.refactor(vector(data, 3, 1, 1, 5));
+        I32Array factored = I32Array.zeros(data, 1);
+        solver.storeFactored(factored);
+        assertEquals(1, factored.get(0));
         F64Array x = F64Array.zeros(data, 2);
         LuResult result = solver.solve(vector(data, 5, 11), x);
         assertArrayEquals(new double[] {1, 2}, x.toArray(), 1e-14);

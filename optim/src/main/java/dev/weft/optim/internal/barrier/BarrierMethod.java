@@ -1,11 +1,16 @@
 package dev.weft.optim.internal.barrier;
 
+import dev.weft.RecordArray;
 import dev.weft.optim.SolutionStatus;
 import dev.weft.optim.internal.model.ScaledProblem;
+import dev.weft.optim.internal.model.Vectors;
 import dev.weft.sparse.lu.LuStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Newton steps on a sequence of barrier problems, for the user's problem or for a restoration. */
+/**
+ * Newton steps on a sequence of barrier problems, for the user's problem or for a restoration. An
+ * ordinary iteration waits for its errors, for its linear solve, and for its line search.
+ */
 final class BarrierMethod {
   /** A barrier problem is done when its error is within this many times mu. */
   private static final double BARRIER_TOLERANCE = 10;
@@ -36,6 +41,8 @@ final class BarrierMethod {
 
   private final NewtonSystem system;
   private final NewtonStep step;
+  private final RecordArray<KktErrors> measured;
+  private final Runnable differentiateAndMeasure;
 
   /** What it is solving for, if not for the user. */
   private final @Nullable Restoration restoration;
@@ -57,7 +64,14 @@ final class BarrierMethod {
     this.restoration = restoration;
     system = new NewtonSystem(at, run);
     step = new NewtonStep(at);
-    search = new LineSearch(at, system);
+    search = new LineSearch(at, system, step);
+    measured = RecordArray.zeros(at.device, KktErrors.class, 1);
+    differentiateAndMeasure =
+        at.repeated(
+            () -> {
+              at.differentiate();
+              at.measure(original.deviceRowScales, measured);
+            });
   }
 
   void estimateMultipliers() {
@@ -68,10 +82,10 @@ final class BarrierMethod {
   /** A restoration that has done its job ends as optimal too. */
   SolutionStatus solve() {
     for (boolean moved = restoration == null; ; moved = true) {
-      if (!at.point.isFinite()) return SolutionStatus.NOT_FINITE;
+      if (!at.point.value.isFinite()) return SolutionStatus.NOT_FINITE;
       if (moved && restoration != null && restoration.isDone(at)) return SolutionStatus.OPTIMAL;
-      at.differentiate();
-      errors = at.measure(original.deviceRowScales);
+      differentiateAndMeasure.run();
+      errors = Vectors.read(measured);
       boolean wanted = !moved || report();
       if (!Double.isFinite(error(0))) return SolutionStatus.NOT_FINITE;
       if (isWithin(1)) return SolutionStatus.OPTIMAL;
@@ -104,10 +118,10 @@ final class BarrierMethod {
     double damping = restoration == null ? 0 : Math.min(mu, Math.sqrt(mu));
     LuStatus status = system.findStep(step, mu, damping);
     if (status == LuStatus.NOT_FINITE) return SolutionStatus.NOT_FINITE;
-    if (status == LuStatus.SOLVED && search.advance(step, mu)) {
+    if (status == LuStatus.SOLVED && search.advance(mu)) {
       run.iterations++;
       hasStepped = true;
-      tinyStepsInARow = step.isLostInRounding(1) ? tinyStepsInARow + 1 : 0;
+      tinyStepsInARow = search.wasTiny ? tinyStepsInARow + 1 : 0;
       return null;
     }
     return restoreOrGiveUp();
@@ -120,7 +134,7 @@ final class BarrierMethod {
     tinyStepsInARow = 0;
     // A bad estimate of the Hessian may be all that is wrong.
     if (at.estimate != null && at.estimate.forget()) {
-      search.forget();
+      search.filter.clear();
       return iterate();
     }
     if (restoration != null
@@ -138,7 +152,7 @@ final class BarrierMethod {
       mu = Math.max(least, Math.min(0.2 * mu, Math.pow(mu, 1.5)));
       tinyStepsInARow = 0;
       restorations = 0;
-      search.forget();
+      search.filter.clear();
     }
     return true;
   }
@@ -168,7 +182,7 @@ final class BarrierMethod {
     Progress progress =
         new Progress(
             run.iterations,
-            shown.objective / original.objectiveScale,
+            shown.value.objective() / original.objectiveScale,
             restoration == null ? errors.violation() : restoration.violation(),
             errors.dual(),
             mu,

@@ -73,7 +73,7 @@ public final class BarrierSolver {
             : InitialPoint.warm(unknowns, earlier, scaled, bounds, mu);
     Iterate at = new Iterate(scaled, Box.of(run.device, bounds.lower, bounds.upper), start);
     BarrierMethod method = new BarrierMethod(run, scaled, at, mu, null);
-    if (earlier == null && at.point.isFinite()) method.estimateMultipliers();
+    if (earlier == null && at.point.value.isFinite()) method.estimateMultipliers();
     return method;
   }
 
@@ -111,9 +111,10 @@ public final class BarrierSolver {
                 / scaled.objectiveScale);
     Shape shape = problem.shape();
     double violation = Math.max(shape.variables.violation(x), shape.constraints.violation(values));
-    double objective = problem.objective(at.point.variables());
+    F64Array objective = F64Array.zeros(problem.device(), 1);
+    problem.objective(at.point.variables(), objective);
     return new Outcome(
-        status, objective, violation, x, values, multipliers, ofBounds, method.run.totals());
+        status, objective.get(0), violation, x, values, multipliers, ofBounds, method.run.totals());
   }
 
   private static double[] constraints(Nlp problem, double[] x) {

@@ -1,14 +1,17 @@
 package dev.weft.optim.internal.barrier;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.F64Array;
+import dev.weft.Owner;
+import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.barrier.Box.Gaps;
 import dev.weft.optim.internal.kkt.KktMatrix;
 import dev.weft.optim.internal.kkt.QuasiNewton;
 import dev.weft.optim.internal.model.Nlp;
 import dev.weft.optim.internal.model.Vectors;
+import dev.weft.sparse.internal.schedules.Replay;
+import dev.weft.sparse.lu.ComputeMode;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +38,10 @@ final class Iterate {
   /** The gradient of f + λ (c - slack). */
   final F64Array lagrangian;
 
-  Point point;
+  final Point point;
 
   /** Where the line search puts its trials. */
-  Point trial;
+  final Point trial;
 
   /** Stands in for the second derivatives that the problem does not give. */
   final @Nullable QuasiNewton estimate;
@@ -65,6 +68,15 @@ final class Iterate {
     estimate = problem.shape().estimated > 0 ? new QuasiNewton(device, size) : null;
     point.unknowns.copyFrom(start.unknowns);
     point.evaluate();
+  }
+
+  /** Work on the problem that every iteration repeats, as a graph where that can be and pays. */
+  Runnable repeated(Runnable work) {
+    boolean records =
+        problem.isRecordable()
+            && estimate == null
+            && ComputeMode.of(device, device) == ComputeMode.GPU;
+    return records ? new Replay(Owner.open(device), work) : work;
   }
 
   Gaps gaps(long i) {
@@ -116,12 +128,12 @@ final class Iterate {
 
   /** Takes the trial, which lies {@code length} along a step, and moves the multipliers with it. */
   void advance(NewtonStep step, double length, double mu) {
-    double dualLength = step.dualLimit();
     device.forEach(
         size,
         i -> {
           Gaps before = gaps(i);
           Gaps after = box.gaps(i, trial.unknowns.get(i));
+          double dualLength = step.summary().dualLimit(mu);
           double change = step.unknowns.get(i);
           double lower = lowerDuals.get(i);
           double upper = upperDuals.get(i);
@@ -132,13 +144,13 @@ final class Iterate {
           if (i >= n)
             multipliers.set(i - n, multipliers.get(i - n) + length * step.solution.get(i));
         });
-    takeTrial();
+    point.exchange(trial);
     hasMoved = true;
   }
 
   /** Takes a trial that no step led to, and starts the multipliers anew. */
   void restart(double mu) {
-    takeTrial();
+    point.exchange(trial);
     multipliers.fill(0.0);
     device.forEach(
         size,
@@ -150,11 +162,10 @@ final class Iterate {
   }
 
   /** Needs {@link #differentiate} first. */
-  KktErrors measure(F64Array rowScales) {
-    return Vectors.reduce(
-        device,
+  void measure(F64Array rowScales, RecordArray<KktErrors> errors) {
+    Vectors.reduce(
+        errors,
         size,
-        DType.of(KktErrors.class),
         KktErrors.NONE,
         KktErrors::combine,
         i -> {
@@ -172,12 +183,6 @@ final class Iterate {
               .withBound(gaps.below(), lower)
               .withBound(gaps.above(), upper);
         });
-  }
-
-  private void takeTrial() {
-    Point spare = point;
-    point = trial;
-    trial = spare;
   }
 
   private static double near(double dual, double central) {

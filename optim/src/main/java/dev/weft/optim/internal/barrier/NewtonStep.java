@@ -1,7 +1,7 @@
 package dev.weft.optim.internal.barrier;
 
-import dev.weft.DType;
 import dev.weft.F64Array;
+import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.barrier.Box.Gaps;
 import dev.weft.optim.internal.model.Vectors;
@@ -19,8 +19,7 @@ final class NewtonStep {
   final F64Array unknowns;
 
   private final Iterate at;
-  private Summary summary = Summary.NONE;
-  private double fraction;
+  private final RecordArray<Summary> summary;
 
   /**
    * @param primalUse the largest share of a gap that the full step uses up
@@ -38,53 +37,56 @@ final class NewtonStep {
           slope + other.slope,
           Math.max(change, other.change));
     }
+
+    /** The longest step that keeps the unknowns well inside their bounds. */
+    double primalLimit(double mu) {
+      return limit(primalUse, mu);
+    }
+
+    double dualLimit(double mu) {
+      return limit(dualUse, mu);
+    }
+
+    /** Whether this share of the step changes no unknown by more than rounding does. */
+    boolean isLostInRounding(double length) {
+      return length * change < 10 * Math.ulp(1.0);
+    }
+
+    private static double limit(double use, double mu) {
+      return Math.min(1, Math.max(MIN_FRACTION, 1 - mu) / use);
+    }
   }
 
   NewtonStep(Iterate at) {
     this.at = at;
     solution = F64Array.zeros(at.device, at.size);
     unknowns = F64Array.zeros(at.device, at.size);
+    summary = RecordArray.zeros(at.device, Summary.class, 1);
   }
 
-  /** The longest step that keeps the unknowns well inside their bounds. */
-  double primalLimit() {
-    return Math.min(1, fraction / summary.primalUse);
-  }
-
-  double dualLimit() {
-    return Math.min(1, fraction / summary.dualUse);
-  }
-
-  double slope() {
-    return summary.slope;
-  }
-
-  /** Whether this share of the step changes no unknown by more than rounding does. */
-  boolean isLostInRounding(double length) {
-    return length * summary.change < 10 * Math.ulp(1.0);
+  /** In a kernel, or on the host, where it waits. */
+  Summary summary() {
+    return summary.get(0);
   }
 
   void summarize(double mu) {
-    fraction = Math.max(MIN_FRACTION, 1 - mu);
-    summary =
-        Vectors.reduce(
-            at.device,
-            at.size,
-            DType.of(Summary.class),
-            Summary.NONE,
-            Summary::combine,
-            i -> {
-              Gaps gaps = at.gaps(i);
-              double change = unknowns.get(i);
-              double relative = Math.abs(change) / (1 + Math.abs(at.point.unknowns.get(i)));
-              return new Summary(
-                  Math.max(-change / gaps.below(), change / gaps.above()),
-                  Math.max(
-                      dualUse(at.lowerDuals.get(i), gaps.below(), change, mu),
-                      dualUse(at.upperDuals.get(i), gaps.above(), -change, mu)),
-                  (at.gradient.get(i) + mu * gaps.barrierSlope()) * change,
-                  relative);
-            });
+    Vectors.reduce(
+        summary,
+        at.size,
+        Summary.NONE,
+        Summary::combine,
+        i -> {
+          Gaps gaps = at.gaps(i);
+          double change = unknowns.get(i);
+          double relative = Math.abs(change) / (1 + Math.abs(at.point.unknowns.get(i)));
+          return new Summary(
+              Math.max(-change / gaps.below(), change / gaps.above()),
+              Math.max(
+                  dualUse(at.lowerDuals.get(i), gaps.below(), change, mu),
+                  dualUse(at.upperDuals.get(i), gaps.above(), -change, mu)),
+              (at.gradient.get(i) + mu * gaps.barrierSlope()) * change,
+              relative);
+        });
   }
 
   private static double dualUse(double dual, double gap, double widening, double mu) {

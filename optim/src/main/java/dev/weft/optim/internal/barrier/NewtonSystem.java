@@ -52,9 +52,15 @@ final class NewtonSystem {
     this.at = at;
     values = F64Array.zeros(at.device, at.matrix.values.length());
     rightSide = F64Array.zeros(at.device, at.size);
+    // With a barrier, more steps always follow a large one, and mend its error.
     factors =
         new KktFactors(
-            at.matrix, values, at.estimate != null, run.settings.linearOptions(), run.linearCounts);
+            at.matrix,
+            values,
+            at.estimate != null,
+            /* isPassing= */ at.hasBarrier,
+            run.settings.linearOptions(),
+            run.linearCounts);
   }
 
   /** Sets the multipliers that best balance the gradient, if there are such and they are modest. */
@@ -62,7 +68,6 @@ final class NewtonSystem {
     int n = at.n;
     if (at.size == n) return;
     assemble(true);
-    if (factors.factor(false) != Curvature.UP) return;
     at.device.forEach(
         at.size,
         i -> {
@@ -72,7 +77,7 @@ final class NewtonSystem {
                   : at.lowerDuals.get(i) - at.upperDuals.get(i) - at.gradient.get(i);
           rightSide.set(i, descent);
         });
-    if (!solve(rightSide, scratch.solution)) return;
+    if (factors.factorAndSolve(rightSide, scratch.solution) != Curvature.UP) return;
     F64Array estimate = scratch.solution.slice(n, at.size);
     try (F64Array largest = F64Array.zeros(at.device, 1)) {
       Reduce.all(Input.of(estimate).map(DType.F64, Math::abs), Monoid.max(DType.F64), largest);
@@ -91,10 +96,11 @@ final class NewtonSystem {
     for (primal = singular ? raise(0) : 0; primal <= MAX_PRIMAL; ) {
       dual = rankDeficient ? 1e-8 * Math.pow(mu, 0.25) : 0;
       assemble(false);
-      Curvature curvature = factors.factor(false);
+      setRightSide(at.point.residuals, mu);
+      Curvature curvature = factors.factorAndSolve(rightSide, step.solution);
       if (curvature == Curvature.UP
-          && (at.estimate == null || at.estimate.prepare(this::solve))
-          && solve(step, at.point.residuals, mu)) {
+          && (at.estimate == null || at.estimate.prepare(factors::solve))) {
+        complete(step, at.point.residuals, mu);
         if (primal > 0) lastPrimal = primal;
         singularInARow = singular ? singularInARow + 1 : 0;
         return LuStatus.SOLVED;
@@ -113,11 +119,18 @@ final class NewtonSystem {
   boolean curvesDown() {
     primal = FIRST_PRIMAL;
     assemble(false);
-    return factors.factor(true) == Curvature.DOWN;
+    return factors.curvesDown();
   }
 
   /** Solves with the present factors, for a step that removes these residuals, if it can. */
   boolean solve(NewtonStep step, F64Array residuals, double mu) {
+    setRightSide(residuals, mu);
+    if (!factors.solve(rightSide, step.solution)) return false;
+    complete(step, residuals, mu);
+    return true;
+  }
+
+  private void setRightSide(F64Array residuals, double mu) {
     int n = at.n;
     at.device.forEach(
         at.size,
@@ -125,7 +138,11 @@ final class NewtonSystem {
           double descent = at.box.isFixed(i) ? 0 : descent(i, mu);
           rightSide.set(i, i < n ? descent : descent * inverseCurvature(i) - residuals.get(i - n));
         });
-    if (!solve(rightSide, step.solution)) return false;
+  }
+
+  /** Gets the changes of the slacks from the system's solution. */
+  private void complete(NewtonStep step, F64Array residuals, double mu) {
+    int n = at.n;
     if (at.estimate != null) at.estimate.correct(step.solution);
     F64Array variables = step.solution.slice(0, n);
     at.device.forEach(
@@ -140,12 +157,6 @@ final class NewtonSystem {
           step.unknowns.set(i, at.box.isFixed(i) ? 0 : change);
         });
     step.summarize(mu);
-    return true;
-  }
-
-  /** With a barrier, more steps always follow a large one, and mend its error. */
-  private boolean solve(F64Array b, F64Array x) {
-    return factors.solve(b, x, /* isPassing= */ at.hasBarrier);
   }
 
   private double raise(double failed) {

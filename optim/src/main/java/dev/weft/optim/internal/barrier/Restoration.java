@@ -35,7 +35,7 @@ final class Restoration {
   /** Moves the outer iterate to where it ends. Null if the solve can go on from there. */
   @Nullable SolutionStatus run() {
     outer.run.restorations++;
-    outer.search.remember(outer.mu);
+    outer.search.filter.add(Filter.Entry.below(outerIterate.point.value, outer.mu));
     outerIterate.trial.unknowns.copyFrom(outerIterate.point.unknowns);
     outerIterate.trial.evaluate();
     int before = outer.run.iterations;
@@ -55,7 +55,7 @@ final class Restoration {
       outer.violationCurvesDown = !acceptable && method.isAtSaddle(status);
     }
     boolean feasible = violation() <= outer.run.settings.feasibilityTolerance();
-    if (outerIterate.trial.isFinite()) {
+    if (outerIterate.trial.value.isFinite()) {
       outerIterate.restart(outer.mu);
       // With multipliers of zero, the next step would not see the constraints' curvature.
       outer.estimateMultipliers();
@@ -65,7 +65,7 @@ final class Restoration {
     if (status != SolutionStatus.OPTIMAL && status != SolutionStatus.ACCEPTABLE) return status;
     if (!feasible) return SolutionStatus.INFEASIBLE;
     // Only the filter objects to this point.
-    outer.search.forget();
+    outer.search.filter.clear();
     return outer.run.iterations > before ? null : SolutionStatus.STALLED;
   }
 
@@ -76,8 +76,10 @@ final class Restoration {
     outerIterate.device.forEach(
         outerIterate.size, i -> to.set(i, from.get(i < outerIterate.n ? i : i + rows)));
     outerIterate.trial.evaluate();
-    double share = outerIterate.trial.infeasibility / outerIterate.point.infeasibility;
-    acceptable = share <= PROGRESS && outer.search.filterAllowsTrial(outer.mu);
+    double share =
+        outerIterate.trial.value.infeasibility() / outerIterate.point.value.infeasibility();
+    acceptable =
+        share <= PROGRESS && outer.search.filter.allows(outerIterate.trial.value, outer.mu);
     return acceptable && share <= goal;
   }
 

@@ -3,6 +3,7 @@ package dev.weft.optim.internal.kkt;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.F64Array;
+import dev.weft.IndexFn;
 import dev.weft.Unchecked;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
@@ -18,6 +19,11 @@ final class Gram {
 
   /** Sets a vector to each row of a times each row of b. */
   static void of(F64Array a, F64Array b, F64Array sums) {
+    of(a, b, _ -> true, sums);
+  }
+
+  /** Likewise, but the rows of b that are not in use count as zeros. */
+  static void of(F64Array a, F64Array b, IndexFn<Boolean> inUse, F64Array sums) {
     Device device = a.device();
     long width = b.extent(0);
     long size = a.extent(1);
@@ -29,7 +35,8 @@ final class Gram {
           parts,
           (row, column, part) -> {
             double sum = 0;
-            for (long i = part; i < size; i += parts) sum += a.get(row, i) * b.get(column, i);
+            long end = inUse.apply(column) ? size : 0;
+            for (long i = part; i < end; i += parts) sum += a.get(row, i) * b.get(column, i);
             partial.set((row * width + column) * parts + part, sum);
           });
       Input<Long> offsets = Input.of(DType.I64, sums.length() + 1, k -> k * parts);

@@ -36,15 +36,20 @@ public final class KktFactors {
   private final Counts counts;
   private final IndefiniteFactors indefinite;
   private @Nullable CondensedFactors condensed;
-  private boolean isCondensed;
   private int refusals;
 
   /**
-   * @param values of the matrix's pattern, which it reads at each {@link #factor}
+   * @param values of the matrix's pattern, which it reads at each factorization
    * @param manySides whether solves have several right-hand sides, which LDLᵀ takes together
+   * @param isPassing whether more steps follow each one, which mend its error
    */
   public KktFactors(
-      KktMatrix matrix, F64Array values, boolean manySides, LuOptions options, Counts counts) {
+      KktMatrix matrix,
+      F64Array values,
+      boolean manySides,
+      boolean isPassing,
+      LuOptions options,
+      Counts counts) {
     this.counts = counts;
     int n = matrix.variableCount();
     indefinite = new IndefiniteFactors(matrix.pattern, values, n, options, counts);
@@ -53,42 +58,44 @@ public final class KktFactors {
         && matrix.host.rows() >= LEAST_CONDENSED_ROWS
         && CondensedMatrix.isSparse(matrix.host, n)) {
       CondensedMatrix smaller = new CondensedMatrix(matrix.host, matrix.pattern, values, n);
-      condensed = new CondensedFactors(smaller, n, options, counts);
+      condensed = new CondensedFactors(smaller, isPassing, options, counts);
     }
   }
 
-  /**
-   * Factors the present values, and waits.
-   *
-   * @param certain whether the answer matters more than the time
-   */
-  public Curvature factor(boolean certain) {
+  /** Factors the present values, solves, and waits. Only {@code UP} comes with a solution. */
+  public Curvature factorAndSolve(F64Array b, F64Array x) {
     counts.factorizations++;
-    isCondensed = false;
-    if (condensed == null) return indefinite.factor();
-    LuStatus status = condensed.factor();
-    if (status == LuStatus.SOLVED && !(certain && condensed.isShifted())) {
-      isCondensed = true;
-      return Curvature.UP;
+    if (condensed != null) {
+      LuStatus status = condensed.factorAndSolve(b, x);
+      if (status == LuStatus.SOLVED) return Curvature.UP;
+      if (status == LuStatus.INACCURATE)
+        return solveAgain(b, x) ? Curvature.UP : Curvature.SINGULAR;
+      if (status == LuStatus.NOT_DEFINITE && ++refusals % CHECKED_EVERY != 0) return Curvature.DOWN;
     }
-    if (status == LuStatus.NOT_DEFINITE && !certain && ++refusals % CHECKED_EVERY != 0)
-      return Curvature.DOWN;
+    Curvature found = factorWhole();
+    return found == Curvature.UP && !indefinite.solve(b, x) ? Curvature.SINGULAR : found;
+  }
+
+  /** After a factorization that gave {@code UP}. False if the solution is of no use. */
+  public boolean solve(F64Array b, F64Array x) {
+    if (condensed == null) return indefinite.solve(b, x);
+    return condensed.solve(b, x) == LuStatus.SOLVED || solveAgain(b, x);
+  }
+
+  /** Factors the present values, for an answer that matters more than the time. */
+  public boolean curvesDown() {
+    counts.factorizations++;
+    return (condensed == null || !condensed.isSurelyDefinite()) && factorWhole() == Curvature.DOWN;
+  }
+
+  private boolean solveAgain(F64Array b, F64Array x) {
+    condensed = null;
+    return factorWhole() == Curvature.UP && indefinite.solve(b, x);
+  }
+
+  private Curvature factorWhole() {
     Curvature found = indefinite.factor();
     if (found == Curvature.UP) condensed = null;
     return found;
-  }
-
-  /**
-   * After a factorization that gave {@code UP}. False if the solution is of no use.
-   *
-   * @param isPassing whether more steps follow, which mend this one's error
-   */
-  public boolean solve(F64Array b, F64Array x, boolean isPassing) {
-    if (isCondensed && condensed != null) {
-      if (condensed.solve(b, x, isPassing)) return true;
-      condensed = null;
-      if (indefinite.factor() != Curvature.UP) return false;
-    }
-    return indefinite.solve(b, x);
   }
 }

@@ -1,8 +1,8 @@
 package dev.weft.optim.internal.kkt;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.F64Array;
+import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.model.Vectors;
 import java.util.Arrays;
@@ -38,6 +38,8 @@ public final class QuasiNewton {
   /** Likewise for Z. */
   private final F64Array solved;
 
+  private final RecordArray<Products> latest;
+
   /** M, and M - Wᵀ Z. */
   private double[][] middle = {};
 
@@ -56,18 +58,18 @@ public final class QuasiNewton {
     this.device = device;
     pairs = F64Array.zeros(device, 2 * PAIRS, size);
     solved = F64Array.zeros(device, 2 * PAIRS, size);
+    latest = RecordArray.zeros(device, Products.class, 1);
   }
 
   /** Learns from a step of the first variables, and from the gradient's change along it. */
   public void update(F64Array s, F64Array y) {
-    Products p =
-        Vectors.reduce(
-            device,
-            s.length(),
-            DType.of(Products.class),
-            new Products(0, 0, 0),
-            Products::plus,
-            i -> new Products(s.get(i) * s.get(i), s.get(i) * y.get(i), y.get(i) * y.get(i)));
+    Vectors.reduce(
+        latest,
+        s.length(),
+        new Products(0, 0, 0),
+        Products::plus,
+        i -> new Products(s.get(i) * s.get(i), s.get(i) * y.get(i), y.get(i) * y.get(i)));
+    Products p = Vectors.read(latest);
     double curvature = Math.clamp(Math.abs(p.sy) / p.ss, MIN_SCALE, MAX_SCALE);
     if (p.sy > MIN_COSINE * Math.sqrt(p.ss * p.yy) && p.ss > 0) {
       add(s, y, Math.sqrt(p.ss));

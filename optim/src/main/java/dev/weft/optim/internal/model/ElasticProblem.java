@@ -52,12 +52,15 @@ public final class ElasticProblem implements Nlp {
   }
 
   @Override
-  public double objective(F64Array x) {
-    try (F64Array sum = F64Array.uninitialized(device(), 1)) {
-      Reduce.all(
-          Input.of(DType.F64, rows, j -> x.get(n + j) * x.get(n + j)), Monoid.sum(DType.F64), sum);
-      return penalty / 2 * sum.get(0);
-    }
+  public boolean isRecordable() {
+    return problem.isRecordable();
+  }
+
+  @Override
+  public void objective(F64Array x, F64Array value) {
+    Reduce.all(
+        Input.of(DType.F64, rows, j -> x.get(n + j) * x.get(n + j)), Monoid.sum(DType.F64), value);
+    Vectors.scale(value, penalty / 2);
   }
 
   @Override

@@ -4,15 +4,18 @@ import dev.weft.Device;
 import dev.weft.F64Array;
 
 /**
- * A nonlinear program on the solver's device. The methods are those of {@code DeviceProblem}, and
- * each sets all of its output.
+ * A nonlinear program on the solver's device. The methods are those of {@code RecordableProblem},
+ * and each sets all of its output.
  */
 public interface Nlp {
   Device device();
 
   Shape shape();
 
-  double objective(F64Array x);
+  /** Whether its methods may be recorded in a graph. */
+  boolean isRecordable();
+
+  void objective(F64Array x, F64Array value);
 
   void gradient(F64Array x, F64Array gradient);
 

@@ -56,14 +56,20 @@ public final class ScaledProblem implements Nlp {
   }
 
   @Override
-  public double objective(F64Array x) {
-    return objectiveScale * problem.objective(x);
+  public boolean isRecordable() {
+    return problem.isRecordable();
+  }
+
+  @Override
+  public void objective(F64Array x, F64Array value) {
+    problem.objective(x, value);
+    Vectors.scale(value, objectiveScale);
   }
 
   @Override
   public void gradient(F64Array x, F64Array gradient) {
     problem.gradient(x, gradient);
-    device().forEach(gradient.length(), i -> gradient.set(i, objectiveScale * gradient.get(i)));
+    Vectors.scale(gradient, objectiveScale);
   }
 
   @Override

@@ -1,10 +1,11 @@
 package dev.weft.optim.internal.model;
 
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
+import dev.weft.F64Array;
 import dev.weft.Fn2;
 import dev.weft.IndexFn;
+import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
@@ -36,18 +37,27 @@ public final class Vectors {
     return all.array();
   }
 
+  public static void scale(F64Array vector, double factor) {
+    vector.device().forEach(vector.length(), i -> vector.set(i, factor * vector.get(i)));
+  }
+
+  /** Waits for an array's one record. This is one copy, where {@code get} makes one a component. */
+  public static <R extends Record> R read(RecordArray<R> single) {
+    return single.toArray()[0];
+  }
+
   /**
-   * Reduces on the device and waits. A record carries all the figures of one pass. The terms are
-   * stored first, since a reduction would unroll their long code many times.
+   * Queues a reduction into one record, which carries all the figures of a pass. Each term is asked
+   * for once. The terms are stored first, since a reduction would unroll their long code many
+   * times.
    */
   @Unchecked
-  public static <R extends Record> R reduce(
-      Device device, long count, DType<R> type, R identity, Fn2<R, R, R> combine, IndexFn<R> term) {
-    try (DeviceArray<R> terms = DeviceArray.uninitialized(device, type, count);
-        DeviceArray<R> total = DeviceArray.uninitialized(device, type, 1)) {
+  public static <R extends Record> void reduce(
+      RecordArray<R> total, long count, R identity, Fn2<R, R, R> combine, IndexFn<R> term) {
+    Device device = total.device();
+    try (DeviceArray<R> terms = DeviceArray.uninitialized(device, total.type(), count)) {
       device.forEach(count, i -> terms.store(i, term.apply(i)));
-      Reduce.all(Input.of(terms), Monoid.of(type, identity, combine), total);
-      return total.load(0);
+      Reduce.all(Input.of(terms), Monoid.of(total.type(), identity, combine), total);
     }
   }
 }

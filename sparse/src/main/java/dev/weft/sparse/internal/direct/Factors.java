@@ -3,6 +3,7 @@ package dev.weft.sparse.internal.direct;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Owner;
+import dev.weft.sparse.internal.schedules.Replay;
 import dev.weft.sparse.internal.vectors.Vectors;
 
 /** The factors of one array of values under one choice of pivots. */

@@ -90,9 +90,16 @@ public final class LinearSystem<T> {
     return present.pivots.determinantSign(present.slots);
   }
 
+  /** Sets a flag to whether the factors are sound. */
+  public void storeFactored(I32Array flag) {
+    catchUp();
+    int stamp = stamp();
+    flag.device().forEach(1, _ -> flag.set(0, isSound(flags.get(0), stamp) ? 1 : 0));
+  }
+
   /** The solutions replace the right-hand sides. They are NaN unless the factors are sound. */
   public void substitute(DeviceArray<T> vectors) {
-    if (firstRecorded != null && firstRecorded != stamp()) catchUp();
+    catchUp();
     Factors<T> present = requireFactors();
     DType<T> type = vectors.type();
     DeviceArray<T> b = DeviceArray.uninitialized(vectors.device(), type, vectors.shape());
@@ -103,8 +110,9 @@ public final class LinearSystem<T> {
             b.length(),
             i -> {
               int word = flags.get(0);
-              boolean sound = (word & ~FRESH) == stamp;
-              b.store(i, sound ? vectors.load(i) : type.fromParts(Double.NaN, Double.NaN));
+              b.store(
+                  i,
+                  isSound(word, stamp) ? vectors.load(i) : type.fromParts(Double.NaN, Double.NaN));
               if (i == 0 && (word & ~FLAGS) != stamp)
                 throw new IllegalStateException(
                     "The present values were factored with other pivots than this substitute was recorded with. Record it again, together with refactor");
@@ -166,7 +174,12 @@ public final class LinearSystem<T> {
     return (word & ~FLAGS) != stamp();
   }
 
+  private static boolean isSound(int word, int stamp) {
+    return (word & ~FRESH) == stamp;
+  }
+
   private void catchUp() {
+    if (firstRecorded == null || firstRecorded == stamp()) return;
     try (var _ = values.device().pauseRecording()) {
       if (isBehind(flags.get(0))) settle();
     }
