@@ -4,6 +4,7 @@ import static dev.weft.optim.Solves.DEFAULTS;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Device;
 import dev.weft.F64Array;
@@ -11,6 +12,7 @@ import dev.weft.optim.modeling.Model;
 import dev.weft.optim.modeling.Variables;
 import dev.weft.sparse.lu.ComputeMode;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +42,9 @@ class RecordedIterationTest {
     Solution replayed = InteriorPoint.solve(problem, DEFAULTS.withCallback(steps::add));
     List<String> direct = new ArrayList<>();
     InteriorPoint.solve(new Unrecorded(problem), DEFAULTS.withCallback(i -> direct.add("" + i)));
-    steps.forEach(IO::println);
+    List<Iteration> later = steps.subList(FIRST_REPLAYED, steps.size());
+    assertTrue(later.stream().anyMatch(step -> step.stepLength() < 0.1));
+    assertTrue(later.stream().anyMatch(Iteration::isCorrected));
     assertArrayEquals(new double[] {0, 1, 0}, replayed.variables(), 1e-7);
     assertEquals(direct, steps.stream().map(Iteration::toString).toList());
   }
@@ -61,9 +65,9 @@ class RecordedIterationTest {
   }
 
   /** The host reads its errors, its linear solve and its line search, however long those take. */
-  @OnEveryDevice
+  @OnFastDevices
   void anIterationReadsThreeTimes(Device device) throws IOException {
-    if (ComputeMode.of(device, device) != ComputeMode.GPU) return;
+    assumeTrue(ComputeMode.of(device, device) == ComputeMode.GPU);
     int n = 700;
     Model model = new Model();
     // Newton's steps leave the logarithm's domain.
@@ -79,14 +83,14 @@ class RecordedIterationTest {
               .withMaxIterations(FIRST_REPLAYED + counted)
               .withCallback(
                   iteration -> {
-                    IO.println(iteration);
                     if (iteration.number() == FIRST_REPLAYED) recording.start();
                     if (iteration.number() == FIRST_REPLAYED + counted) recording.stop();
                     return steps.add(iteration);
                   });
-      IO.println(InteriorPoint.solve(model.on(device), options).refinementSteps());
+      assertTrue(InteriorPoint.solve(model.on(device), options).refinementSteps() > 0);
       recording.dump(file);
     }
+    assertTrue(steps.getLast().stepLength() < 0.1);
     long thread = Thread.currentThread().threadId();
     List<RecordedEvent> events = RecordingFile.readAllEvents(file);
     long reads =
