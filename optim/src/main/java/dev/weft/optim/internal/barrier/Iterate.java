@@ -11,7 +11,6 @@ import dev.weft.optim.internal.kkt.QuasiNewton;
 import dev.weft.optim.internal.model.Nlp;
 import dev.weft.optim.internal.model.Vectors;
 import dev.weft.sparse.internal.schedules.Replay;
-import dev.weft.sparse.lu.ComputeMode;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,13 +69,9 @@ final class Iterate {
     point.evaluate();
   }
 
-  /** Work on the problem that every iteration repeats, as a graph where that can be and pays. */
+  /** Work on the problem that every iteration repeats, as a graph where that can be. */
   Runnable repeated(Runnable work) {
-    boolean records =
-        problem.isRecordable()
-            && estimate == null
-            && ComputeMode.of(device, device) == ComputeMode.GPU;
-    return records ? new Replay(Owner.open(device), work) : work;
+    return problem.isRecordable() && estimate == null ? new Replay(Owner.open(device), work) : work;
   }
 
   Gaps gaps(long i) {

@@ -34,6 +34,8 @@ final class CondensedMatrix {
   private final DevicePattern pattern;
   private final F64Array whole;
   private final int n;
+
+  /** G times the norms. */
   private final F64Array weights;
 
   /** C is the first n rows of K, times [I; G J]. */
@@ -122,7 +124,7 @@ final class CondensedMatrix {
     norms.set(row, norm + own);
     if (row < n) return;
     double weight = 1 / (own - whole.get(last));
-    weights.set(row, weight);
+    weights.set(row, weight * (norm + own));
     for (int entry = start; entry < last; entry++)
       weighted.set(at + entry - start, weight * whole.get(entry));
   }
@@ -139,35 +141,34 @@ final class CondensedMatrix {
             n,
             row -> {
               double sum = residual.get(row) * norms.get(row);
-              for (int entry = pattern.start(row); entry < pattern.end(row); entry++) {
+              // The row ends with its part of Jᵀ, which the diagonal precedes.
+              for (int entry = pattern.end(row) - 1; pattern.index(entry) >= n; entry--) {
                 int other = pattern.index(entry);
-                if (other >= n)
-                  sum +=
-                      whole.get(entry)
-                          * weights.get(other)
-                          * residual.get(other)
-                          * norms.get(other);
+                sum += whole.get(entry) * weights.get(other) * residual.get(other);
               }
               condensed.set(row, sum);
             });
   }
 
-  /** Completes a solution whose first n elements solve with C. */
-  void expand(F64Array residual, F64Array solution) {
-    whole
-        .device()
-        .forEach(
-            solution.length() - n,
-            j -> {
-              int row = n + j;
-              double sum = times(row, pattern.end(row) - 1, solution);
-              solution.set(row, weights.get(row) * (sum - residual.get(row) * norms.get(row)));
-            });
-  }
-
-  /** A row of K, divided by its norm, times a vector. */
-  double scaledRowTimes(int row, F64Array vector) {
-    return times(row, pattern.end(row), vector) / norms.get(row);
+  /**
+   * Completes a solution whose first n elements solve with C.
+   *
+   * @param image gets its product with K, divided by the norms
+   */
+  void expand(F64Array residual, F64Array solution, F64Array image) {
+    Device device = whole.device();
+    device.forEach(
+        solution.length() - n,
+        j -> {
+          int row = n + j;
+          int diagonal = pattern.end(row) - 1;
+          double sum = times(row, diagonal, solution) / norms.get(row);
+          double multiplier = weights.get(row) * (sum - residual.get(row));
+          solution.set(row, multiplier);
+          image.set(row, sum + whole.get(diagonal) * multiplier / norms.get(row));
+        });
+    device.forEach(
+        n, row -> image.set(row, times(row, pattern.end(row), solution) / norms.get(row)));
   }
 
   private double times(int row, int end, F64Array vector) {

@@ -6,7 +6,6 @@ import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.optim.internal.model.Vectors;
-import dev.weft.sparse.lu.ComputeMode;
 import dev.weft.sparse.lu.SparseCholesky;
 
 /**
@@ -109,7 +108,7 @@ final class Gcr {
     largest = RecordArray.zeros(device, Sizes.class, 1);
     state = RecordArray.zeros(device, State.class, 1);
     going = I32Array.zeros(device, 1);
-    loop = factor.mode() == ComputeMode.GPU ? device.record(this::iterate)::replay : this::iterate;
+    loop = factor.device().equals(device) ? device.record(this::iterate)::replay : this::iterate;
   }
 
   /** It waits for the device. */
@@ -138,8 +137,7 @@ final class Gcr {
     F64Array variables = z.slice(0, n);
     matrix.condense(r, variables);
     factor.substitute(variables, variables);
-    matrix.expand(r, z);
-    device.forEach(size, i -> q.set(i, matrix.scaledRowTimes(i, z)));
+    matrix.expand(r, z, q);
     orthogonalize(q);
     Gram.of(q.reshape(1, size), both, products.slice(0, 2));
     Vectors.reduce(

@@ -1,10 +1,12 @@
 package dev.weft.optim.internal.model;
 
+import dev.weft.Const;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.Fn2;
 import dev.weft.IndexFn;
+import dev.weft.Kernels;
 import dev.weft.RecordArray;
 import dev.weft.Unchecked;
 import dev.weft.parallel.Input;
@@ -17,6 +19,9 @@ import java.util.stream.Stream;
 
 /** Small helpers for vectors. */
 public final class Vectors {
+  /** The neighbouring terms of a sum that a CPU's thread combines by itself. */
+  public static final int RUN = 1024;
+
   private Vectors() {}
 
   public static double[] filled(int length, double value) {
@@ -55,9 +60,21 @@ public final class Vectors {
   public static <R extends Record> void reduce(
       RecordArray<R> total, long count, R identity, Fn2<R, R, R> combine, IndexFn<R> term) {
     Device device = total.device();
-    try (DeviceArray<R> terms = DeviceArray.uninitialized(device, total.type(), count)) {
-      device.forEach(count, i -> terms.store(i, term.apply(i)));
-      Reduce.all(Input.of(terms), Monoid.of(total.type(), identity, combine), total);
+    Const<Integer> run = Const.of(device.capabilities().hardwareLanes() ? 1 : RUN);
+    long parts = Math.ceilDiv(count, run.get());
+    try (DeviceArray<R> partial = DeviceArray.uninitialized(device, total.type(), parts)) {
+      device.forEach(
+          parts,
+          part -> {
+            int first = part * run.get();
+            R sum = identity;
+            for (int k = 0; k < run.get() && first + k < count; k++) {
+              Kernels.unroll(1);
+              sum = combine.apply(sum, term.apply(first + k));
+            }
+            partial.store(part, sum);
+          });
+      Reduce.all(Input.of(partial), Monoid.of(total.type(), identity, combine), total);
     }
   }
 }

@@ -138,7 +138,7 @@ public final class SupernodalPivots implements Pivots {
 
   @Override
   public boolean suitsGraph() {
-    return Team.cooperates(layout.firsts().device());
+    return true;
   }
 
   @Override
