@@ -17,6 +17,7 @@ import dev.weft.sparse.internal.direct.SystemPattern;
 import dev.weft.sparse.internal.direct.Transfers;
 import dev.weft.sparse.internal.ordering.Goal;
 import dev.weft.sparse.internal.ordering.PivotOrder;
+import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.HostIndices;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import dev.weft.sparse.internal.vectors.HostValues;
@@ -80,10 +81,12 @@ public final class SupernodalPivots implements Pivots {
     Plan plan = new Plan(shape, borders, uses.starts, room, Team.cooperates(device));
     scratch = plan.scratch;
     launches = plan.launches;
-    levels =
+    List<Sweeps.Level> each =
         IntStream.range(0, shape.levels())
             .mapToObj(k -> Sweeps.Level.of(shape, borders, uses.starts, k))
             .toList();
+    Subtrees subtrees = Team.cooperates(device) ? null : new Subtrees(shape, each);
+    levels = subtrees == null ? each : subtrees.bands;
 
     layout = Layout.upload(shape, borders, balance != null, sides == 2, owner);
     matrix = Entries.upload(layout, structure, shape, borders, balance, owner);
@@ -95,7 +98,12 @@ public final class SupernodalPivots implements Pivots {
     for (int s = 0; s < shape.count(); s++)
       Arrays.fill(owners, borders.starts[s], borders.starts[s + 1], s);
     sweeps =
-        new Sweeps(layout, owner.upload(uses.starts), owner.upload(useOf), owner.upload(owners));
+        new Sweeps(
+            layout,
+            owner.upload(uses.starts),
+            owner.upload(useOf),
+            owner.upload(owners),
+            subtrees == null ? null : DevicePattern.upload(owner, subtrees.tasks()));
   }
 
   /** What the order should aim at on a device. */

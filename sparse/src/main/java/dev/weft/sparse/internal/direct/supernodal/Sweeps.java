@@ -7,8 +7,10 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.HostPattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The two triangular solves, one level at a time. A team solves with a supernode's square. It takes
@@ -20,9 +22,15 @@ import java.util.stream.IntStream;
  * @param useStarts where each pivot's uses start
  * @param useOf the use for each place of a border
  * @param owners the supernode of each such place
+ * @param subtrees on a CPU, the supernodes of each task of {@link Subtrees}
  */
 @Unchecked
-record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners) {
+record Sweeps(
+    Layout layout,
+    I32Array useStarts,
+    I32Array useOf,
+    I32Array owners,
+    @Nullable DevicePattern subtrees) {
   private static final int LARGE_TEAM = 512;
 
   /** The most entries of a small border. Fewer rows than a thread loads at once save no time. */
@@ -57,6 +65,12 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
           IntStream.range(shape.firsts[from], shape.firsts[to])
               .anyMatch(pivot -> useStarts[pivot + 1] - useStarts[pivot] > 4 * Plan.MANY_USES));
     }
+
+    /** With tasks in place of its supernodes. A band of several levels counts as small. */
+    Level asTasks(int first, int end, boolean isBand) {
+      return new Level(
+          first, end, firstPivot, pivots, firstPlace, places, small || isBand, crowded);
+    }
   }
 
   long workLength() {
@@ -72,6 +86,7 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
     forEachSupernode(
         level,
         work,
+        true,
         (team, s, k) -> forward(team, s, small, crowded, of(factors, k), vector(team, work, k)));
     if (small) return;
     int end = first + level.places;
@@ -111,6 +126,7 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
     forEachSupernode(
         level,
         work,
+        false,
         (team, s, k) -> backward(team, s, small, of(factors, k), vector(team, work, k)));
   }
 
@@ -131,9 +147,19 @@ record Sweeps(Layout layout, I32Array useStarts, I32Array useOf, I32Array owners
     return (int) work.extent(Team.cooperates(work.device()) ? 0 : 1);
   }
 
-  private static void forEachSupernode(Level level, DeviceArray<?> work, Team.Work task) {
+  private void forEachSupernode(Level level, DeviceArray<?> work, boolean upwards, Team.Work own) {
     int count = count(work);
     int size = Team.sizeFor(work.device(), (long) (level.to - level.from) * count, LARGE_TEAM);
+    DevicePattern lists = subtrees;
+    Team.Work task =
+        lists == null
+            ? own
+            : (team, list, k) -> {
+              int start = lists.start(list);
+              int end = lists.end(list);
+              for (int at = start; at < end; at++)
+                own.run(team, lists.index(upwards ? at : start + end - 1 - at), k);
+            };
     Team.run(work.device(), level.from, level.to, count, size, task);
   }
 

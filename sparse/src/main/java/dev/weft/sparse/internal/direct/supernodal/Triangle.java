@@ -8,8 +8,8 @@ import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 
 /**
- * Solves with the factored squares of a front's panels, in place in x. The team brings a square
- * into its own memory, and its first wave substitutes.
+ * Solves with the factored squares of a front's panels, in place in x. A block brings a square into
+ * its own memory, with a row for each unknown, and its first wave substitutes.
  */
 @Unchecked
 record Triangle<T>(
@@ -28,26 +28,27 @@ record Triangle<T>(
 
   /** With Uᴴ if {@code forward}, and else with U. It starts and ends with a barrier. */
   void solve(int from, int to, boolean forward) {
-    DType<T> type = x.type();
     int size = to - from;
-    int first = front.first() + from;
-    DeviceArray<T> reciprocals = layout.reciprocals(factors);
-    // Row k gets what unknown k adds to each other one, before either is divided by its pivot.
-    for (int i = team.wave(); i < size; i += team.waves()) {
-      for (int j = team.lane(); j < i; j = team.next(j)) {
-        T value = front.get(from + i, from + j);
-        T scaled = type.multiply(value, reciprocals.load(first + (forward ? j : i)));
-        if (forward) matrix.store(j * STRIDE + i, type.negate(type.conjugate(scaled)));
-        else matrix.store(i * STRIDE + j, type.negate(scaled));
-      }
+    for (int i = team.wave(); team.block() != null && i < size; i += team.waves()) {
+      for (int j = team.lane(); j < i; j = team.next(j))
+        matrix.store(forward ? j * STRIDE + i : i * STRIDE + j, share(from, i, j, forward));
     }
     team.barrier();
-    if (team.wave() == 0) substitute(first, size, forward);
+    if (team.wave() == 0) substitute(from, size, forward);
     team.barrier();
   }
 
-  private void substitute(int first, int size, boolean forward) {
+  /** What unknown j adds to a later i, or i to j on the way back, before either is divided. */
+  private T share(int from, int i, int j, boolean forward) {
     DType<T> type = x.type();
+    T reciprocal = layout.reciprocals(factors).load(front.first() + from + (forward ? j : i));
+    T scaled = type.multiply(front.get(from + i, from + j), reciprocal);
+    return type.negate(forward ? type.conjugate(scaled) : scaled);
+  }
+
+  private void substitute(int from, int size, boolean forward) {
+    DType<T> type = x.type();
+    int first = front.first() + from;
     boolean indefinite = layout.indefinite().get();
     for (int k = team.lane(); k < size; k = team.next(k))
       vector.store(k, indefinite && forward ? rotated(first, k, true) : x.load(first + k));
@@ -56,8 +57,13 @@ record Triangle<T>(
       int k = forward ? step : size - 1 - step;
       T known = vector.load(k);
       int end = forward ? size : k;
-      for (int i = (forward ? k + 1 : 0) + team.lane(); i < end; i = team.next(i))
-        vector.store(i, type.multiplyAdd(matrix.load(k * STRIDE + i), known, vector.load(i)));
+      for (int i = (forward ? k + 1 : 0) + team.lane(); i < end; i = team.next(i)) {
+        T share =
+            team.block() == null
+                ? share(from, forward ? i : k, forward ? k : i, forward)
+                : matrix.load(k * STRIDE + i);
+        vector.store(i, type.multiplyAdd(share, known, vector.load(i)));
+      }
       team.waveBarrier();
     }
     boolean rotates = indefinite && !forward;
