@@ -34,8 +34,6 @@ final class CondensedMatrix {
   private final DevicePattern pattern;
   private final F64Array whole;
   private final int n;
-
-  /** G times the norms. */
   private final F64Array weights;
 
   /** C is the first n rows of K, times [I; G J]. */
@@ -124,7 +122,7 @@ final class CondensedMatrix {
     norms.set(row, norm + own);
     if (row < n) return;
     double weight = 1 / (own - whole.get(last));
-    weights.set(row, weight * (norm + own));
+    weights.set(row, weight);
     for (int entry = start; entry < last; entry++)
       weighted.set(at + entry - start, weight * whole.get(entry));
   }
@@ -142,9 +140,13 @@ final class CondensedMatrix {
             row -> {
               double sum = residual.get(row) * norms.get(row);
               // The row ends with its part of Jᵀ, which the diagonal precedes.
-              for (int entry = pattern.end(row) - 1; pattern.index(entry) >= n; entry--) {
+              int end = pattern.end(row);
+              int first = end;
+              while (pattern.index(first - 1) >= n) first--;
+              for (int entry = first; entry < end; entry++) {
                 int other = pattern.index(entry);
-                sum += whole.get(entry) * weights.get(other) * residual.get(other);
+                sum +=
+                    whole.get(entry) * weights.get(other) * residual.get(other) * norms.get(other);
               }
               condensed.set(row, sum);
             });
@@ -162,10 +164,10 @@ final class CondensedMatrix {
         j -> {
           int row = n + j;
           int diagonal = pattern.end(row) - 1;
-          double sum = times(row, diagonal, solution) / norms.get(row);
-          double multiplier = weights.get(row) * (sum - residual.get(row));
+          double sum = times(row, diagonal, solution);
+          double multiplier = weights.get(row) * (sum - residual.get(row) * norms.get(row));
           solution.set(row, multiplier);
-          image.set(row, sum + whole.get(diagonal) * multiplier / norms.get(row));
+          image.set(row, (sum + whole.get(diagonal) * multiplier) / norms.get(row));
         });
     device.forEach(
         n, row -> image.set(row, times(row, pattern.end(row), solution) / norms.get(row)));
