@@ -13,7 +13,7 @@ final class Filter {
   static final double MERIT_MARGIN = 1e-8;
 
   /** It gains at most one entry an iteration. When it is full, it forgets the oldest. */
-  private static final int CAPACITY = 4096;
+  static final int CAPACITY = 4096;
 
   private final RecordArray<Entry> entries;
   private final I32Array count;
