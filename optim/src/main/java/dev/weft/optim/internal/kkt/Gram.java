@@ -13,7 +13,7 @@ import dev.weft.parallel.Reduce;
 /** The inner products of a few long vectors. */
 @Unchecked
 final class Gram {
-  /** The terms of a product that one thread of a GPU sums. */
+  /** The fewest terms of a product that one thread sums. */
   private static final int PART = 16;
 
   private Gram() {}
@@ -28,12 +28,10 @@ final class Gram {
     Device device = a.device();
     long width = b.extent(0);
     long size = a.extent(1);
-    // A GPU's threads take turns along a row, and a CPU's each have a run of it.
-    boolean inTurns = device.capabilities().hardwareLanes();
-    int terms = inTurns ? PART : Vectors.RUN;
+    int run = Vectors.run(device);
+    int terms = Math.max(PART, run);
     long parts = Math.ceilDiv(size, terms);
-    long distance = inTurns ? 1 : terms;
-    long stride = inTurns ? parts : 1;
+    long stride = run == 1 ? parts : 1;
     try (F64Array partial = F64Array.uninitialized(device, sums.length() * parts)) {
       device.forEach(
           a.extent(0),
@@ -41,7 +39,7 @@ final class Gram {
           parts,
           (row, column, part) -> {
             double sum = 0;
-            long first = part * distance;
+            long first = (long) part * run;
             long end = inUse.apply(column) ? Math.min(size, first + terms * stride) : 0;
             for (long i = first; i < end; i += stride) sum += a.get(row, i) * b.get(column, i);
             partial.set((row * width + column) * parts + part, sum);

@@ -12,6 +12,7 @@ import dev.weft.Unchecked;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
+import dev.weft.sparse.lu.ComputeMode;
 import java.nio.DoubleBuffer;
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -19,8 +20,7 @@ import java.util.stream.Stream;
 
 /** Small helpers for vectors. */
 public final class Vectors {
-  /** The neighbouring terms of a sum that a CPU's thread combines by itself. */
-  public static final int RUN = 1024;
+  private static final int CPU_RUN = 1024;
 
   private Vectors() {}
 
@@ -42,6 +42,11 @@ public final class Vectors {
     return all.array();
   }
 
+  /** The neighbouring terms of a sum that one thread takes. A GPU's threads take turns. */
+  public static int run(Device device) {
+    return ComputeMode.of(device, device) == ComputeMode.CPU ? CPU_RUN : 1;
+  }
+
   public static void scale(F64Array vector, double factor) {
     vector.device().forEach(vector.length(), i -> vector.set(i, factor * vector.get(i)));
   }
@@ -53,14 +58,14 @@ public final class Vectors {
 
   /**
    * Queues a reduction into one record, which carries all the figures of a pass. Each term is asked
-   * for once. The terms are stored first, since a reduction would unroll their long code many
+   * for once. Runs of terms are stored first, since a reduction would unroll their long code many
    * times.
    */
   @Unchecked
   public static <R extends Record> void reduce(
       RecordArray<R> total, long count, R identity, Fn2<R, R, R> combine, IndexFn<R> term) {
     Device device = total.device();
-    Const<Integer> run = Const.of(device.capabilities().hardwareLanes() ? 1 : RUN);
+    Const<Integer> run = Const.of(run(device));
     long parts = Math.ceilDiv(count, run.get());
     try (DeviceArray<R> partial = DeviceArray.uninitialized(device, total.type(), parts)) {
       device.forEach(
