@@ -99,7 +99,7 @@ class RecordedIterationTest {
             .filter(event -> event.getThread().getJavaThreadId() == thread)
             .filter(event -> event.getString("direction").equals("to the host"))
             .count();
-    assertEquals(3 * counted, reads);
+    assertEquals(3L * counted, reads);
   }
 
   /** Hides that a problem can be recorded. */

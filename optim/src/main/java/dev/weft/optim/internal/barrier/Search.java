@@ -84,7 +84,7 @@ record Search(
   }
 
   private boolean makesProgress() {
-    return isNearlyFeasible() && aimsAtMerit()
+    return (isNearlyFeasible() && aimsAtMerit())
         ? meetsArmijo()
         : Filter.Entry.below(start, mu).isBeatenBy(trial, mu);
   }
