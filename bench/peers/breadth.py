@@ -16,6 +16,7 @@ import multiprocessing
 import os
 import sys
 import time
+import types
 import warnings
 
 import breadth_cases
@@ -92,7 +93,9 @@ class Entry:
         self.peer, self.library, self.gradient = peer, library, name.endswith("-gradient")
         dense, matrices = iter("xyzw"), iter("ab")
         self.names = [next(matrices if " GRAPH " in r or " POISSON " in r else dense) for r in self.recipes]
-        scope = library | dict(axis=int(axis), k=int(k), f=member)
+        module = types.ModuleType(f"case_{len(sys.modules)}")
+        sys.modules[module.__name__] = module  # torch.compile finds a function's globals through the name of its module.
+        (scope := vars(module)).update(library, axis=int(axis), k=int(k), f=member)
         exec(breadth_cases.DEFINITIONS, scope)
         self.function = eval(f"lambda {', '.join(self.names)}: {breadth_cases.CASES[name][LETTERS[peer]]}", scope)
         self.compiled = torch.compile(self.function, dynamic=False) if peer == "torch.compile" else None
@@ -160,7 +163,7 @@ def load(peer):
     if ON_GPU:
         torch.cuda.set_device(DEVICE)
     if LETTERS[peer] in "tc":
-        return dict(xp=torch, F=torch.nn.functional, special=torch.special, device=DEVICE, __name__=__name__)
+        return dict(xp=torch, F=torch.nn.functional, special=torch.special, device=DEVICE)
     if peer == "jax":
         import jax
         import jax.scipy.ndimage

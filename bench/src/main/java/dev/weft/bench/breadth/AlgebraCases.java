@@ -1,7 +1,9 @@
 package dev.weft.bench.breadth;
 
 import static dev.weft.bench.breadth.Table.with;
+import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.F32;
+import static java.util.stream.Collectors.toMap;
 
 import dev.weft.DType;
 import dev.weft.bench.breadth.Operand.Form;
@@ -16,10 +18,12 @@ import dev.weft.tensor.LinearAlgebra;
 import dev.weft.tensor.MatrixNorm;
 import dev.weft.tensor.Products;
 import dev.weft.tensor.Qr;
+import dev.weft.tensor.QuantizedMatrix;
 import dev.weft.tensor.Statistics;
 import dev.weft.tensor.Stencil;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The cases of products, factorizations and signals. */
 final class AlgebraCases {
@@ -56,6 +60,22 @@ final class AlgebraCases {
         2,
         d -> List.of(d.matrix(), d.floats(d.along())),
         in -> in.axis == 0 ? in.y().matmul(in.x()) : in.x().matmul(in.y()));
+    t.family(
+        "einsum",
+        2,
+        batches,
+        Stream.of("bij_bkj-bik", "bij_bij-b", "bij_bji-bi", "bij_bik-jk")
+            .collect(
+                toMap(
+                    name -> name,
+                    name ->
+                        in ->
+                            Products.einsum(
+                                name.replace("_", ",").replace("-", "->"), in.x(), in.y()))));
+    for (int bits : new int[] {4, 8}) {
+      quantized(t, bits, 1);
+      quantized(t, bits, 4);
+    }
     t.add("dot", d -> List.of(d.floats(d.n), d.floats(d.n)), in -> Products.dot(in.x(), in.y()));
     t.add(
         "outer",
@@ -72,6 +92,23 @@ final class AlgebraCases {
             in -> Statistics.covariance(in.x()),
             "corrcoef",
             in -> Statistics.correlation(in.x())));
+  }
+
+  /** The peer multiplies by the bf16 weights, so only the moments agree. */
+  private static void quantized(Table t, int bits, int rows) {
+    Inputs layer =
+        d -> {
+          long inputs = Math.ceilDiv(d.extent(d.side(d.n / 4), d.side(4 * d.n)), 128) * 128;
+          return List.of(Operand.of(BF16, rows, inputs), Operand.of(BF16, d.batch(inputs), inputs));
+        };
+    t.prepared(
+        "quantized/" + bits + "-bits-" + rows,
+        layer,
+        Match.MOMENTS,
+        in -> {
+          QuantizedMatrix weights = QuantizedMatrix.quantize(in.y(), bits, 128);
+          return () -> weights.linear(in.x());
+        });
   }
 
   private static void factorizations(Table t) {
@@ -92,6 +129,7 @@ final class AlgebraCases {
           return List.of(d.wide(count, side, side).as(Form.DEFINITE), d.wide(count, side, 1));
         };
     t.add("solve", one, in -> LinearAlgebra.solve(in.x(), in.y()));
+    t.gradient("solve", one, in -> LinearAlgebra.solve(in.x(), in.y()));
     t.add("inverse", one, in -> LinearAlgebra.inverse(in.x()));
     t.add("cholesky", one, in -> LinearAlgebra.cholesky(in.x()));
     t.add("log-determinant", one, in -> LinearAlgebra.lu(in.x()).logAbsDeterminant());
@@ -143,6 +181,10 @@ final class AlgebraCases {
         "fft-round-trip",
         image,
         in -> Fft.inverseReal(Fft.forwardReal(in.x(), 0, 1), in.x().extent(1), 0, 1));
+    t.gradient(
+        "fft",
+        d -> List.of(d.wide(d.rows / 2, d.columns)),
+        in -> Fft.forwardReal(in.x(), in.axis).abs());
     t.add("convolve", filtered, in -> Convolutions.convolve(in.x(), in.y()));
     t.add(
         "convolve-long",
@@ -161,6 +203,14 @@ final class AlgebraCases {
                     DType.F32,
                     F32,
                     w -> w.get(0, 1) + w.get(1, 0) + w.get(1, 2) + w.get(2, 1) - 4 * w.get(1, 1)));
+    t.add(
+        "piecewise-linear",
+        d ->
+            List.of(
+                d.wide(d.n).between(0, (double) d.columns),
+                d.wide(d.columns).rising(1, 0.5),
+                d.wide(d.columns)),
+        in -> Interpolator.piecewiseLinear(in.x(), in.y(), in.z()));
     t.add(
         "interpolate",
         d ->

@@ -14,6 +14,7 @@ import dev.weft.tensor.Reductions;
 import dev.weft.tensor.Scans;
 import dev.weft.tensor.Sets;
 import dev.weft.tensor.Shapes;
+import dev.weft.tensor.SkippingNaN;
 import dev.weft.tensor.Sorting;
 import dev.weft.tensor.Statistics;
 import dev.weft.tensor.Tensors;
@@ -34,6 +35,7 @@ final class ArrayCases {
     indexing(t);
     reductions(t);
     orders(t);
+    statistics(t);
   }
 
   private static void elementwise(Table t) {
@@ -193,6 +195,14 @@ final class ArrayCases {
           return in.x();
         });
     t.add(
+        "add-at",
+        d ->
+            List.of(
+                d.wide(d.rows, d.columns),
+                d.integers(d.rows, d.rows / 2),
+                d.wide(d.rows / 2, d.columns)),
+        in -> Indexing.addAt(in.x(), in.z(), Index.of(in.y())));
+    t.add(
         "put-along",
         d ->
             List.of(
@@ -245,6 +255,37 @@ final class ArrayCases {
     t.add("sum-by-key", keyed, in -> Reductions.byKey(in.y(), in.x(), Reduction.SUM).values());
     t.add("cumulative-sum", 3, WIDE, in -> Scans.cumulativeSum(in.x(), in.axis));
     t.add("cumulative-max", MATRIX, in -> Scans.inclusive(in.x(), Reduction.MAX, in.axis));
+  }
+
+  private static void statistics(Table t) {
+    Inputs lesser = d -> List.of(d.wide(d.rows / 4, d.columns));
+    t.add(
+        "quantiles",
+        lesser,
+        in -> Statistics.quantiles(in.x(), new double[] {0.25, 0.5, 0.75}, in.axis));
+    t.family(
+        "skipping-nan",
+        2,
+        lesser,
+        Map.of(
+            "nanmean", in -> SkippingNaN.mean(in.x(), in.axis),
+            "nanvar", in -> SkippingNaN.variance(in.x(), in.axis),
+            "nanmedian", in -> SkippingNaN.median(in.x(), in.axis)));
+    t.add(
+        "bincount", d -> List.of(d.integers(d.columns, d.n)), in -> Statistics.bincount(in.x(), 0));
+    t.add(
+        "bincount-weighted",
+        d -> List.of(d.wide(d.n).between(0, 1), d.integers(d.columns, d.n)),
+        in -> Statistics.bincount(in.y(), in.x(), 0));
+    t.add(
+        "histogram-even",
+        d -> List.of(d.wide(d.n)),
+        in -> Statistics.histogram(in.x(), 8 << in.k, -1, 1));
+    t.add(
+        "histogram-edges",
+        d ->
+            List.of(d.wide(d.n).between(1, (8 << d.k) - 1), d.wide((8L << d.k) + 1).rising(1, 0.5)),
+        in -> Statistics.histogram(in.x(), in.y()));
   }
 
   private static void orders(Table t) {

@@ -65,7 +65,12 @@ final class Table {
 
   /** A call with a set-up that is not timed. */
   void prepared(String name, Inputs inputs, Function<Operands, Supplier<Tensor>> prepare) {
-    add(name, new Draw(seed, name, shrink), inputs, Match.VALUES, prepare);
+    prepared(name, inputs, Match.VALUES, prepare);
+  }
+
+  void prepared(
+      String name, Inputs inputs, Match match, Function<Operands, Supplier<Tensor>> prepare) {
+    add(name, new Draw(seed, name, shrink), inputs, match, prepare);
   }
 
   /** The call, and then the gradient of the sum of its result by x. */
