@@ -10,6 +10,7 @@ import dev.weft.Fn;
 import dev.weft.Fn2;
 import dev.weft.Unchecked;
 import dev.weft.parallel.internal.sort.KeyOrder;
+import dev.weft.parallel.internal.sort.SampledSearch;
 
 /**
  * Finds where keys belong in a sorted array. The lower bound is the number of elements that come
@@ -74,20 +75,18 @@ public final class BinarySearch {
     Operands.requireApart(sorted, positions);
     Operands.requireApart(keys, positions);
     requireIndices("positions", positions, sorted.length());
-    DeviceArray<B> sortedBits = order.bitsOf(sorted);
+    SampledSearch<B> search = new SampledSearch<>(order, order.bitsOf(sorted), upper);
     DeviceArray<B> keyBits = order.bitsOf(keys);
+    if (SampledSearch.suits(keys.device(), keys.length())) {
+      search.find(keyBits, positions);
+      return;
+    }
+    long length = sorted.length();
     keys.device()
         .forEachLong(
             keys.length(),
             i -> {
-              long key = order.ordinal(keyBits.load(i));
-              long bound =
-                  leadingCount(
-                      sortedBits,
-                      element -> {
-                        long ordinal = order.ordinal(element);
-                        return order.less(ordinal, key) || (upper && ordinal == key);
-                      });
+              long bound = search.between(0, length, order.ordinal(keyBits.load(i)));
               positions.store(i, positions.type().fromLong(bound));
             });
   }

@@ -7,6 +7,7 @@ import dev.weft.Fn;
 import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.Kernels;
+import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.internal.sort.Striding;
@@ -42,7 +43,9 @@ public final class Histogram {
     counts.fill(0L);
     if (values.length() == 0 || counts.length() == 0) return;
     Device device = values.device();
-    if (counts.length() > PRIVATE_BINS) {
+    if (counts.length() > PRIVATE_BINS && Tuning.HISTOGRAM.cooperates(device)) {
+      countByWaves(values, binOf, counts);
+    } else if (counts.length() > PRIVATE_BINS) {
       device.forEachLong(
           values.length(),
           i -> {
@@ -83,6 +86,27 @@ public final class Histogram {
           return Math.min((int) ((x - lower) * bins / (upper - lower)), bins - 1);
         },
         counts);
+  }
+
+  /** Atomics on one bin queue, so the lanes that agree with a wave's first share its atomic. */
+  private static <T> void countByWaves(
+      DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
+    long tiles = Math.ceilDiv(values.length(), BLOCK_SIZE);
+    values
+        .device()
+        .launch(
+            Striding.grid(values.device(), tiles, BLOCK_SIZE),
+            t -> {
+              Lanes wave = t.wave();
+              for (long tile = t.block(); tile < tiles; tile += t.blockCount()) {
+                long i = tile * BLOCK_SIZE + t.indexInBlock();
+                int bin = i < values.length() ? binOf.apply(values.load(i)) : -1;
+                boolean agrees = bin == wave.shuffle(bin, 0);
+                int agreeing = Long.bitCount(wave.ballot(agrees));
+                if (bin >= 0 && bin < counts.length() && (!agrees || wave.rank() == 0))
+                  counts.atomicAdd(bin, agrees ? agreeing : 1);
+              }
+            });
   }
 
   private static <T> void countByBlocks(

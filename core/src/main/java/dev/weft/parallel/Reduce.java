@@ -5,9 +5,11 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Fn2;
 import dev.weft.I64Array;
+import dev.weft.Kernels;
 import dev.weft.Unchecked;
 import dev.weft.parallel.internal.scan.Accumulation;
 import dev.weft.parallel.internal.scan.Algebra;
+import dev.weft.parallel.internal.scan.LongSegments;
 import dev.weft.parallel.internal.scan.PlainAlgebra;
 import dev.weft.parallel.internal.scan.Schedule;
 import dev.weft.parallel.internal.scan.Tagged;
@@ -24,6 +26,7 @@ import java.util.Objects;
 @Unchecked
 public final class Reduce {
   private static final long NO_INDEX = -1;
+  private static final int STRIPES = 4;
 
   private Reduce() {}
 
@@ -49,7 +52,7 @@ public final class Reduce {
   public static <T> void minWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> type.lessThan(a, b) || onlyFirstIsNaN(type, a, b), value, index);
+    bestWithIndex(input, (a, b) -> type.lessThan(a, b) || onlyFirstIsNaN(a, b), value, index);
   }
 
   /**
@@ -60,7 +63,7 @@ public final class Reduce {
   public static <T> void maxWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> type.lessThan(b, a) || onlyFirstIsNaN(type, a, b), value, index);
+    bestWithIndex(input, (a, b) -> type.lessThan(b, a) || onlyFirstIsNaN(a, b), value, index);
   }
 
   /**
@@ -88,11 +91,15 @@ public final class Reduce {
       index.fill(NO_INDEX);
       return;
     }
+    // Indices are dear to carry, so each candidate is the best of several stripes, which are
+    // aligned
+    // for wide loads. They may overlap, since an element that is seen twice changes nothing.
+    long quads = input.length() / STRIPES / 4;
     Schedule.of(value.device())
         .reduce(
             Accumulation.in(candidates(input, better)),
-            input.length(),
-            i -> new Tagged<>(i, input.get(i)),
+            input.length() - (STRIPES - 1) * 4 * quads,
+            i -> bestOfStripes(input, better, i, 4 * quads),
             (_, best) -> {
               value.store(0, best.value());
               index.set(0, best.tag());
@@ -119,9 +126,19 @@ public final class Reduce {
         () -> inSegments(input, offsets, monoid, results));
   }
 
-  private static <T> void inSegments(
-      Input<T> input, Input<?> offsets, Monoid<T> monoid, DeviceArray<T> results) {
+  private static <T, O> void inSegments(
+      Input<T> input, Input<O> offsets, Monoid<T> monoid, DeviceArray<T> results) {
     Device device = results.device();
+    LongSegments direct =
+        new LongSegments(
+            device,
+            input.length(),
+            results.length(),
+            s -> Math.max(0, Math.min(offsets.type().toLong(offsets.get(s)), input.length())));
+    if (direct.suits()) {
+      direct.reduce(monoid.accumulation(), input::get, (s, total) -> results.store(s, total));
+      return;
+    }
     results.fill(monoid.identity());
     try (Segments<?> segments = Segments.allocate(device, offsets, input.length())) {
       Runs.Sink<T> sink =
@@ -176,14 +193,31 @@ public final class Reduce {
     byKey(keys, ones, Monoid.sum(DType.I64), runKeys, lengths, count);
   }
 
+  private static <T> Tagged<T> bestOfStripes(
+      Input<T> input, Fn2<T, T, Boolean> better, long first, long step) {
+    T best = input.get(first);
+    int stripe = 0;
+    for (int k = 1; k < STRIPES; k++) {
+      Kernels.unroll();
+      T next = input.get(first + k * step);
+      boolean wins = better.apply(next, best);
+      best = wins ? next : best;
+      stripe = wins ? k : stripe;
+    }
+    return new Tagged<>(first + stripe * step, best);
+  }
+
   /** Elements with their indices. One without an index loses to all, so any value can fill it. */
   private static <T> Algebra<Tagged<T>> candidates(Input<T> input, Fn2<T, T, Boolean> better) {
     return new TaggedAlgebra<>(
         new PlainAlgebra<>(input.type(), () -> input.get(0), (a, _) -> a),
         NO_INDEX,
         (a, b) -> {
-          boolean later =
-              a.tag() == NO_INDEX || (b.tag() != NO_INDEX && better.apply(b.value(), a.value()));
+          // Of two that are equally good, the lower index wins. No index is the highest unsigned.
+          boolean lower = Long.compareUnsigned(b.tag(), a.tag()) < 0;
+          boolean beats =
+              better.apply(lower ? a.value() : b.value(), lower ? b.value() : a.value());
+          boolean later = lower != (beats && (lower ? a.tag() : b.tag()) != NO_INDEX);
           return new Tagged<>(later ? b.tag() : a.tag(), later ? b.value() : a.value());
         });
   }
@@ -194,9 +228,13 @@ public final class Reduce {
           "Records of " + type + " have no order. Pass one to bestWithIndex");
   }
 
-  private static <T> boolean onlyFirstIsNaN(DType<T> type, T a, T b) {
-    return type.isFloatingPoint()
-        && Double.isNaN(type.toDouble(a))
-        && !Double.isNaN(type.toDouble(b));
+  private static <T> boolean onlyFirstIsNaN(T a, T b) {
+    return isNaN(a) && !isNaN(b);
+  }
+
+  private static boolean isNaN(Object number) {
+    return number instanceof Float single
+        ? Float.isNaN(single)
+        : number instanceof Double wide && Double.isNaN(wide);
   }
 }

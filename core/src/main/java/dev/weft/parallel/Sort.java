@@ -8,6 +8,7 @@ import dev.weft.DeviceArray;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.internal.sort.ChunkedSort;
 import dev.weft.parallel.internal.sort.KeyOrder;
+import dev.weft.parallel.internal.sort.MergeSort;
 import dev.weft.parallel.internal.sort.OnesweepSort;
 import dev.weft.parallel.internal.sort.Pairs;
 import dev.weft.parallel.internal.sort.Ranges;
@@ -15,7 +16,7 @@ import dev.weft.parallel.internal.sort.SegmentedSort;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stable radix sorts: equal keys keep their order, in either {@link SortDirection}.
+ * Stable sorts: equal keys keep their order, in either {@link SortDirection}.
  *
  * {@snippet :
  * Sort.pairs(distances, ids, SortDirection.ASCENDING);
@@ -111,13 +112,25 @@ public final class Sort {
     long width = keys.extent(keys.rank() - 1);
     long rows = keys.length() / width;
     boolean isFew = rows < 2L * keys.device().capabilities().multiprocessors();
-    if (rows == 1) {
+    boolean lanes = Tuning.SEGMENT_SORT.cooperates(keys.device());
+    if (lanes && width <= MergeSort.MAX_WIDTH) {
+      shortRows(order, pairs, (int) width);
+    } else if (rows == 1) {
       whole(order, pairs, pairs);
+    } else if (lanes && OnesweepSort.takesRows(order, rows, width)) {
+      OnesweepSort.sortRows(order, pairs, width);
     } else if (width >= LONG_ROW && isFew) {
       for (long i = 0; i < keys.extent(0); i++) rows(order, pairs.row(i));
     } else {
       SegmentedSort.sort(order, pairs, Ranges.rows(rows, width));
     }
+  }
+
+  /** For a width of up to {@link MergeSort#MAX_WIDTH}. */
+  static <B, V> void shortRows(KeyOrder<B> order, Pairs<B, V> pairs, int width) {
+    if (width > MergeSort.MAX_RANKED && Tuning.SEGMENT_SORT.cooperates(pairs.device()))
+      MergeSort.of(order, pairs.keys(), width).inPlace(pairs);
+    else SegmentedSort.sort(order, pairs, Ranges.rows(pairs.length() / width, width));
   }
 
   private static <B, V> void whole(KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target) {

@@ -11,10 +11,10 @@ import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.internal.sort.KeyOrder;
+import dev.weft.parallel.internal.sort.MergeSort;
 import dev.weft.parallel.internal.sort.Pairs;
 import dev.weft.parallel.internal.sort.Ranges;
 import dev.weft.parallel.internal.sort.RankSort;
-import dev.weft.parallel.internal.sort.SegmentedSort;
 import dev.weft.parallel.internal.sort.TileSelection;
 import java.util.Arrays;
 
@@ -70,7 +70,9 @@ public final class TopK {
     boolean ranks = width <= RankSort.MAX_LENGTH && Tuning.RANK_SORT.cooperates(keys.device());
     Runnable work =
         () -> {
-          if (ranks)
+          if (ranks && width > MergeSort.MAX_RANKED)
+            MergeSort.of(order, input.keys(), (int) width).first((int) k, output.keys(), columns);
+          else if (ranks)
             RankSort.first(
                 order, input.keys(), Ranges.rows(keys.length() / width, width), (int) k, output);
           else if (k <= TileSelection.MAX_K)
@@ -87,7 +89,7 @@ public final class TopK {
     TileSelection<B, I> selection = TileSelection.of(order, input, width, k);
     if (selection.tilesPerRow() == 1) {
       selection.into(output);
-      SegmentedSort.sort(order, output, Ranges.rows(rows, k));
+      Sort.shortRows(order, output, k);
       return;
     }
     long kept = selection.keptPerRow();

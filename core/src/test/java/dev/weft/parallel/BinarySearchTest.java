@@ -2,13 +2,16 @@ package dev.weft.parallel;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.weft.Capabilities;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.F32Array;
 import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 class BinarySearchTest {
   @OnEveryDevice
@@ -25,6 +28,27 @@ class BinarySearchTest {
         BinarySearch.upperBounds(haystack, needles, positions, direction);
         assertArrayEquals(countBelow(1, sorted, keys, direction), positions.toArray());
       }
+    }
+  }
+
+  @OnEveryDevice
+  void manyKeysFindTheirBoundsAmongRepeats(Device device) {
+    Capabilities can = device.capabilities();
+    // Enough that a GPU's blocks take samples.
+    int count = 8 * can.multiprocessors() * can.threadsPerMultiprocessor() + 3;
+    I32Array keys = I32Array.of(device, IntStream.range(0, count).map(i -> i % 4001 - 2).toArray());
+    I32Array positions = I32Array.zeros(device, count);
+    for (int length :
+        TestDevices.isFast(device) ? new int[] {0, 1, 300, 4095, 9001} : new int[] {9001}) {
+      I32Array sorted = I32Array.of(device, IntStream.range(0, length).map(i -> i / 3).toArray());
+      BinarySearch.lowerBounds(sorted, keys, positions, SortDirection.ASCENDING);
+      assertArrayEquals(
+          Arrays.stream(keys.toArray()).map(key -> Math.clamp(3L * key, 0, length)).toArray(),
+          positions.toArray());
+      BinarySearch.upperBounds(sorted, keys, positions, SortDirection.ASCENDING);
+      assertArrayEquals(
+          Arrays.stream(keys.toArray()).map(key -> Math.clamp(3L * key + 3, 0, length)).toArray(),
+          positions.toArray());
     }
   }
 

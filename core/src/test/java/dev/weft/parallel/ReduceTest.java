@@ -15,9 +15,11 @@ import dev.weft.RecordArray;
 import dev.weft.parallel.Sequences.Affine;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
+import dev.weft.testing.TestDevices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 class ReduceTest {
   private static final Monoid<Float> SUM = Monoid.sum(DType.F32);
@@ -77,7 +79,7 @@ class ReduceTest {
     float[] values = new float[17_001];
     Random random = new Random(1);
     for (int i = 0; i < values.length; i++) values[i] = 5 + random.nextFloat();
-    values[5000] = values[5001] = values[17_000] = 2;
+    values[5000] = values[5001] = values[8500] = values[17_000] = 2;
     F32Array x = F32Array.of(device, values);
 
     Reduce.minWithIndex(Input.of(x), value, index);
@@ -107,6 +109,22 @@ class ReduceTest {
           results);
       assertArrayEquals(Sequences.composeSegments(maps, offsets), results.toArray());
     }
+  }
+
+  @OnEveryDevice
+  void reducesSegmentsThatSpanManyChunks(Device device) {
+    int n = TestDevices.size(device, 1_500_000, 13_000);
+    Affine[] maps = Sequences.maps(n);
+    int[] offsets =
+        IntStream.concat(IntStream.range(2050, 2090), IntStream.of(4096, 4096, 6144, 6200, n - 1))
+            .toArray();
+    RecordArray<Affine> results = Sequences.blankMaps(device, offsets.length - 1);
+    Reduce.segmented(
+        Input.of(RecordArray.of(device, maps)),
+        Input.of(I32Array.of(device, offsets)),
+        COMPOSITION,
+        results);
+    assertArrayEquals(Sequences.composeSegments(maps, offsets), results.toArray());
   }
 
   @OnEveryDevice

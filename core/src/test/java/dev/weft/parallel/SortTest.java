@@ -172,6 +172,8 @@ class SortTest {
       {3, 3, 24},
       {2, 9, 67},
       {2, 2, 257},
+      {1, 2, 2305},
+      {1, 2, 7001},
       {2, 1, TestDevices.size(device, 70_000, 2100)}
     };
     for (int[] shape : shapes) {
@@ -186,6 +188,22 @@ class SortTest {
       int[] order = segmentOrder(sample, offsets, DESCENDING);
       assertArrayEquals(order, values.toArray());
       assertArrayEquals(sample.at(order), bitsOf(keys));
+    }
+  }
+
+  @OnEveryDevice
+  void sortsRowsOfWideKeysAtTheEdgesOfBlocks(Device device) {
+    int[] widths =
+        TestDevices.isFast(device)
+            ? new int[] {33, 36, 512, 2304, 4608, 4609, 40_000}
+            : new int[] {36, 4609};
+    for (int width : widths) {
+      int rows = TestDevices.size(device, 300_000 / width, 2);
+      int[] offsets = IntStream.rangeClosed(0, rows).map(r -> r * width).toArray();
+      KeySample sample = KeySample.random(DType.F64, rows * width, width);
+      DeviceArray<?> keys = sample.upload(device);
+      Sort.rowKeys(keys.reshape(rows, width), ASCENDING);
+      assertArrayEquals(sample.at(segmentOrder(sample, offsets, ASCENDING)), bitsOf(keys));
     }
   }
 

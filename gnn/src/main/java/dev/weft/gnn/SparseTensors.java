@@ -15,16 +15,15 @@ import dev.weft.gnn.internal.pattern.Patterns;
 import dev.weft.gnn.internal.pattern.SharedPattern;
 import dev.weft.gnn.internal.pattern.SharedPattern.Derived;
 import dev.weft.gnn.internal.products.Products;
+import dev.weft.parallel.BinarySearch;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.sparse.HostMatrix;
 import dev.weft.sparse.internal.pattern.DeviceIndices;
 import dev.weft.sparse.internal.pattern.Limits;
-import dev.weft.sparse.internal.pattern.Places;
 import dev.weft.tensor.Elementwise;
-import dev.weft.tensor.Index;
+import dev.weft.tensor.Indexing;
 import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Tensor;
-import dev.weft.tensor.Tensors;
 import java.util.Arrays;
 import java.util.List;
 
@@ -84,18 +83,20 @@ public final class SparseTensors {
     return scoped(
         () -> {
           long width = Products.product(dense.shape(), 2, dense.rank());
-          Tensor present = dense.notEqualTo(0).reshape(rows * columns, width).any(1);
-          Tensor chosen = Tensors.range(dense.device(), rows * columns).get(Index.of(present));
+          Tensor present = dense.notEqualTo(0);
+          if (dense.rank() > 2) present = present.reshape(rows * columns, width).any(1);
+          Tensor chosen = Indexing.nonZero(present);
           Limits.checkEntries(chosen.size());
           DeviceArray<Long> cells = chosen.array(DType.I64);
           SharedPattern pattern =
-              Patterns.sorted(
+              new SharedPattern(
+                  (int) columns,
+                  DeviceIndices.generate(
                       dense.device(),
-                      (int) rows,
-                      (int) columns,
-                      cells.length(),
-                      i -> Places.of(cells.load(i) / columns, cells.load(i) % columns))
-                  .pattern();
+                      rows + 1,
+                      row -> (int) BinarySearch.lowerBound(cells, row * columns, (a, b) -> a < b)),
+                  DeviceIndices.generate(
+                      dense.device(), cells.length(), i -> (int) (cells.load(i) % columns)));
           return new SparseTensor(pattern, dense.get(Conversions.places(pattern)));
         });
   }

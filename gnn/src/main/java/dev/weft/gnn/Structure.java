@@ -10,9 +10,12 @@ import dev.weft.gnn.internal.algebra.SparseMatrix;
 import dev.weft.gnn.internal.operands.Operands;
 import dev.weft.gnn.internal.pattern.Patterns;
 import dev.weft.gnn.internal.pattern.SharedPattern;
+import dev.weft.gnn.internal.products.Products;
 import dev.weft.sparse.internal.pattern.DeviceIndices;
+import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.Limits;
 import dev.weft.sparse.internal.pattern.Places;
+import dev.weft.tensor.Elementwise;
 import dev.weft.tensor.Index;
 import dev.weft.tensor.ScalarType;
 import dev.weft.tensor.Tensor;
@@ -135,17 +138,28 @@ public final class Structure {
   public static Tensor diagonal(SparseTensor a, int offset) {
     return Operands.scoped(
         () -> {
-          SparseTensor part = entries(a, onDiagonal(a, offset, true));
-          long firstRow = -Math.clamp(offset, -a.rows(), 0);
-          long length =
-              Math.min(a.rows() - firstRow, a.columns() - Math.clamp(offset, 0, a.columns()));
-          return part.reduce(Aggregation.SUM, 1).get(Index.range(firstRow, firstRow + length));
+          Products.checkType(a.type(), Aggregation.SUM);
+          int firstRow = -Math.clamp(offset, -a.pattern().rows, 0);
+          int firstColumn = Math.clamp(offset, 0, a.pattern().columns);
+          long[] shape = Arrays.copyOfRange(a.shape(), 1, a.shape().length);
+          shape[0] = Math.min(a.rows() - firstRow, a.columns() - firstColumn);
+          if (a.entries() == 0) return Tensors.zeros(a.device(), a.type(), shape);
+          SparseMatrix summed = a.matrix().summed();
+          DevicePattern csr = summed.pattern().csr;
+          I32Array found =
+              DeviceIndices.generate(
+                  a.device(), shape[0], i -> csr.find(firstRow + (int) i, firstColumn + (int) i));
+          // An entry of -1 reads the last value, which is then dropped.
+          Tensor taken = Operands.take(summed.values(), found);
+          Arrays.fill(shape, 1, shape.length, 1);
+          return Elementwise.where(Tensor.of(found).reshape(shape).greaterOrEqual(0), taken, 0)
+              .eval();
         });
   }
 
   /** Drops the entries of a diagonal. */
   public static SparseTensor withoutDiagonal(SparseTensor a, int offset) {
-    return scoped(() -> entries(a, onDiagonal(a, offset, false)));
+    return scoped(() -> a.derive(Patterns.keepEntries(a.pattern(), offDiagonal(a, offset))));
   }
 
   /** Replaces a diagonal by ones, which for offset 0 gives each node one loop. */
@@ -240,11 +254,11 @@ public final class Structure {
     return a.rowIndices().subtract(a.columnIndices()).abs();
   }
 
-  private static I32Array onDiagonal(SparseTensor a, int offset, boolean on) {
+  private static I32Array offDiagonal(SparseTensor a, int offset) {
     I32Array rows = a.pattern().rowIndices();
     I32Array columns = a.pattern().csr.indices();
     return DeviceIndices.where(
-        a.device(), a.entries(), i -> (columns.get(i) - rows.get(i) == offset) == on);
+        a.device(), a.entries(), i -> columns.get(i) - rows.get(i) != offset);
   }
 
   private static SparseTensor entries(SparseTensor a, I32Array entries) {

@@ -67,12 +67,15 @@ public final class Warps {
         () -> {
           Tensor x = positions(image, columns);
           Tensor y = positions(image, rows).expandDims(1);
-          Tensor depth = linear(back.z(), x, y);
-          return sample(
-              image,
-              interpolator,
-              snapped(linear(back.y(), x, y).divide(depth)),
-              snapped(linear(back.x(), x, y).divide(depth)));
+          Tensor row = linear(back.y(), x, y);
+          Tensor column = linear(back.x(), x, y);
+          // An affine transform needs no divisions.
+          if (back.z().x() != 0 || back.z().y() != 0 || back.z().z() != 1) {
+            Tensor depth = linear(back.z(), x, y);
+            row = row.divide(depth);
+            column = column.divide(depth);
+          }
+          return sample(image, interpolator, snapped(row), snapped(column));
         });
   }
 

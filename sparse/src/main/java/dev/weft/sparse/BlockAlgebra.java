@@ -1,6 +1,7 @@
 package dev.weft.sparse;
 
 import dev.weft.DType;
+import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.IndexFn;
 import dev.weft.KernelAction;
@@ -40,9 +41,12 @@ public final class BlockAlgebra {
     try (var _ = Scope.open()) {
       BlockArrays<T> source = apart(x, y);
       if (sparsity == Sparsity.REBUILD) {
-        DevicePattern turned = source.pattern().transposed().pattern();
-        y.arrays.setPattern(
-            Places.generate(x.device(), x.capacity(), k -> turned.placeOf((int) k)));
+        DevicePattern.Derived turned = source.pattern().transposed();
+        I32Array origins = turned.sources();
+        y.arrays.setPattern(turned.pattern());
+        y.arrays.setValues(
+            guard(y, sparsity, source), (block, _, _, i, j) -> source.at(origins.get(block), j, i));
+        return;
       }
       y.arrays.setValues(
           guard(y, sparsity, source), (_, row, column, i, j) -> source.element(column, row, j, i));

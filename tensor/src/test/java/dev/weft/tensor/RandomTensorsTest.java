@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.weft.Device;
 import dev.weft.testing.OnEveryDevice;
 import dev.weft.testing.OnFastDevices;
+import dev.weft.testing.TestDevices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -89,5 +90,16 @@ class RandomTensorsTest {
     long[] order = RandomTensors.of(device, 1).permutation(50).toLongArray();
     assertArrayEquals(LongStream.range(0, 50).toArray(), LongStream.of(order).sorted().toArray());
     assertFalse(Arrays.equals(LongStream.range(0, 50).toArray(), order));
+  }
+
+  /** Among a million keys, about a hundred pairs have the same high half. */
+  @OnEveryDevice
+  void aPermutationIsTheOrderOfRandomLongs(Device device) {
+    int count = TestDevices.size(device, 1_000_000, 100);
+    long[] keys = RandomTensors.of(device, 2).uniform(ScalarType.I64, count).toLongArray();
+    long[] order = RandomTensors.of(device, 2).permutation(count).toLongArray();
+    long[] ordered = LongStream.of(order).map(i -> keys[(int) i]).toArray();
+    Arrays.sort(keys);
+    assertArrayEquals(keys, ordered);
   }
 }

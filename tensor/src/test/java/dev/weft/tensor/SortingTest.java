@@ -8,10 +8,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.weft.Device;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SortingTest {
@@ -78,6 +84,9 @@ class SortingTest {
     Tensor values = Host.vector(-1, 0, 3, 8, NAN).on(device, F32);
     Host.vector(0, 0, 2, 5, 5).assertIs(Sorting.lowerBound(sorted, values));
     Host.vector(0, 2, 4, 5, 6).assertIs(Sorting.upperBound(sorted, values));
+    Tensor zeros = Host.vector(-0.0, 0).on(device, F32);
+    Host.vector(0, 0).assertIs(Sorting.lowerBound(sorted, zeros));
+    Host.vector(2, 2).assertIs(Sorting.upperBound(sorted, zeros));
   }
 
   @Test
@@ -85,6 +94,49 @@ class SortingTest {
     Tensor equal = Tensor.of(Device.of("cpu"), new double[] {0.1, 0.1});
     for (int percent = 1; percent < 100; percent++)
       assertEquals(0.1, Statistics.quantile(equal, percent / 100.0).doubleValue());
+  }
+
+  /** The first step keeps the integers close together, and the second spreads them. */
+  @OnEveryDevice
+  void largeSetsOfIntegersMatchTheJdks(Device device) {
+    int size = TestDevices.size(device, 200_000, 4200);
+    for (long step : TestDevices.isFast(device) ? new long[] {1, 1L << 40} : new long[] {1}) {
+      Random random = new Random(step);
+      long[] numbers =
+          random.longs(size, -size / 2, size).map(v -> v % 3 == 0 ? -7 : v * step).toArray();
+      long[] members = random.longs(size / 8, -size / 16, size / 16).map(v -> v * step).toArray();
+      Tensor x = Tensor.of(device, numbers);
+      TreeMap<Long, Long> counts = new TreeMap<>();
+      for (long number : numbers) counts.merge(number, 1L, Long::sum);
+      long[] distinct = counts.keySet().stream().mapToLong(v -> v).toArray();
+      assertArrayEquals(distinct, Sets.unique(x).toLongArray());
+      Keyed found = Sets.counts(x);
+      assertArrayEquals(distinct, found.keys().toLongArray());
+      assertArrayEquals(
+          counts.values().stream().mapToLong(v -> v).toArray(), found.values().toLongArray());
+      Set<Long> set = new HashSet<>(LongStream.of(members).boxed().toList());
+      boolean[] inside = Sets.isIn(x, Tensor.of(device, members)).toBooleanArray();
+      for (int i = 0; i < size; i++) assertEquals(set.contains(numbers[i]), inside[i]);
+    }
+  }
+
+  @Test
+  void largeSetsReachTheEndsOfTheirTypes() {
+    Device device = Device.of("cpu");
+    Tensor around = Tensors.range(device, -2500, 2500, 1);
+    assertArrayEquals(
+        LongStream.range(0, 256).toArray(),
+        Sets.unique(around.cast(ScalarType.U8)).cast(ScalarType.I64).toLongArray());
+    for (Tensor x :
+        List.of(
+            around.cast(U64),
+            around.add(Long.MAX_VALUE),
+            around.add(Long.MAX_VALUE).cast(U64),
+            around.subtract(2500).cast(U64))) {
+      assertArrayEquals(
+          Sorting.sort(x, 0).cast(ScalarType.I64).toLongArray(),
+          Sets.unique(x).cast(ScalarType.I64).toLongArray());
+    }
   }
 
   @OnEveryDevice

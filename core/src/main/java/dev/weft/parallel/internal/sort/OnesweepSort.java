@@ -44,7 +44,7 @@ public final class OnesweepSort {
     // Where each digit's keys start, for each portion and place.
     try (I64Array starts = I64Array.zeros(device, (portions + 1) * order.digits() * RADIX);
         I32Array status = I32Array.uninitialized(device, Math.min(tiles, portionTiles) * RADIX)) {
-      findStarts(order, source.keys(), starts);
+      findStarts(order, source.keys(), source.length(), starts);
       RadixPass.forEachDigit(
           order,
           order.digits(),
@@ -63,48 +63,115 @@ public final class OnesweepSort {
     }
   }
 
+  /** Whether one launch has room for the tiles of all rows. */
+  public static boolean takesRows(KeyOrder<?> order, long rows, long width) {
+    long tiles = Math.ceilDiv(width, keysPerThread(order) * BLOCK_SIZE);
+    return tiles <= PORTION_TILES && rows * tiles * RADIX <= Integer.MAX_VALUE;
+  }
+
+  /** Sorts all rows in place, in as many launches as one takes. */
+  public static <B, V> void sortRows(KeyOrder<B> order, Pairs<B, V> pairs, long width) {
+    Device device = pairs.device();
+    long rows = pairs.length() / width;
+    int tiles = (int) Math.ceilDiv(width, keysPerThread(order) * BLOCK_SIZE);
+    try (I64Array starts = I64Array.zeros(device, rows * order.digits() * RADIX);
+        I32Array status = I32Array.zeros(device, rows * tiles * RADIX)) {
+      findStarts(order, pairs.keys(), width, starts);
+      RadixPass.forEachDigit(
+          order,
+          order.digits(),
+          pairs,
+          pairs,
+          pass -> moveRows(pass, starts, status, width, tiles));
+    }
+  }
+
+  private static <B, V> void moveRows(
+      RadixPass<B, V> pass, I64Array starts, I32Array status, long width, int tiles) {
+    int stale = LookBack.staleAfter(pass.place());
+    starts
+        .device()
+        .launch(
+            passGrid(status),
+            t -> {
+              int items = keysPerThread(pass.order());
+              int row = t.ticket() / tiles;
+              int tile = t.ticket() - row * tiles;
+              long firstStart = ((long) row * pass.order().digits() + pass.place()) * RADIX;
+              pass.moveTile(
+                  t,
+                  items,
+                  row * width + (long) tile * items * BLOCK_SIZE,
+                  (row + 1) * width,
+                  new LookBack(
+                      status, stale, row * tiles, t.ticket(), false, starts, firstStart, 0));
+            });
+  }
+
+  private static Grid passGrid(I32Array status) {
+    return Grid.of(status.length() / RADIX, BLOCK_SIZE)
+        .withBlocksPerMultiprocessor(BLOCKS_PER_MULTIPROCESSOR);
+  }
+
   private static int keysPerThread(KeyOrder<?> order) {
     return order.isWide() ? WIDE_KEYS_PER_THREAD : KEYS_PER_THREAD;
   }
 
   /** Each block adds how many of its keys have a lower digit, and the sums are the starts. */
-  private static <B> void findStarts(KeyOrder<B> order, DeviceArray<B> keys, I64Array starts) {
+  private static <B> void findStarts(
+      KeyOrder<B> order, DeviceArray<B> keys, long width, I64Array starts) {
     int tileSize = COUNTING_BLOCK_SIZE * COUNTING_KEYS_PER_THREAD;
     Device device = keys.device();
+    long rows = keys.length() / width;
+    long tiles = Math.ceilDiv(width, tileSize);
+    int blocksPerRow =
+        (int) Math.max(1, Striding.blocks(device, rows * tiles, COUNTING_BLOCK_SIZE) / rows);
     device.launch(
-        Striding.grid(device, Math.ceilDiv(keys.length(), tileSize), COUNTING_BLOCK_SIZE),
+        Grid.of(rows * blocksPerRow, COUNTING_BLOCK_SIZE),
         t -> {
+          int row = t.block() / blocksPerRow;
+          int inRow = t.block() - row * blocksPerRow;
           int bins = order.digits() * RADIX;
           I32Array counts = t.sharedI32(bins);
           for (int i = t.indexInBlock(); i < bins; i += t.blockSize()) counts.set(i, 0);
           t.barrier();
-          long step = (long) t.blockCount() * tileSize;
-          for (long first = (long) t.block() * tileSize; first < keys.length(); first += step)
-            countTile(t, order, keys, first, counts);
+          long step = (long) blocksPerRow * tileSize;
+          long end = (row + 1) * width;
+          for (long first = row * width + (long) inRow * tileSize; first < end; first += step)
+            countTile(t, order, keys, first, end, counts);
           t.barrier();
           int place = t.indexInBlock() / LANES;
-          if (place < order.digits()) addStarts(t.lanes(LANES), counts, place * RADIX, starts);
+          I64Array own = starts.slice((long) row * bins, (row + 1L) * bins);
+          if (place < order.digits())
+            addStarts(t.lanes(LANES), counts, place * RADIX, own, inRow == 0 ? row * width : 0);
         });
   }
 
-  private static void addStarts(Lanes lanes, I32Array counts, int first, I64Array starts) {
+  private static void addStarts(
+      Lanes lanes, I32Array counts, int first, I64Array starts, long offset) {
     int earlier = 0;
     for (int k = 0; k < RADIX / LANES; k++) {
       Kernels.unroll();
       int bin = first + k * LANES + lanes.rank();
       int count = counts.get(bin);
       int through = earlier + lanes.inclusiveSum(count);
-      if (through != count) starts.atomicAdd(bin, through - count);
+      long before = offset + through - count;
+      if (before != 0) starts.atomicAdd(bin, before);
       earlier = lanes.shuffle(through, LANES - 1);
     }
   }
 
   /** The keys that fill up the last tile add to the greatest digit, which no start depends on. */
   private static <B> void countTile(
-      KernelThread t, KeyOrder<B> order, DeviceArray<B> source, long first, I32Array counts) {
+      KernelThread t,
+      KeyOrder<B> order,
+      DeviceArray<B> source,
+      long first,
+      long end,
+      I32Array counts) {
     int items = COUNTING_KEYS_PER_THREAD;
     int tileSize = items * t.blockSize();
-    int count = (int) Math.min(tileSize, source.length() - first);
+    int count = (int) Math.min(tileSize, end - first);
     DeviceArray<B> keys = StripedTile.load(t, order, source, first, items, count);
     for (int k = 0; k < items; k++) {
       Kernels.unroll();
@@ -125,12 +192,11 @@ public final class OnesweepSort {
       long firstTile) {
     int portionStride = pass.order().digits() * RADIX;
     long firstStart = portion * portionStride + (long) pass.place() * RADIX;
-    int stale = earlierUses % 2 == 0 ? 0 : LookBack.RUNNING_COUNT;
-    Grid grid = Grid.of(status.length() / RADIX, BLOCK_SIZE);
+    int stale = LookBack.staleAfter(earlierUses);
     starts
         .device()
         .launch(
-            grid.withBlocksPerMultiprocessor(BLOCKS_PER_MULTIPROCESSOR),
+            passGrid(status),
             t -> {
               int items = keysPerThread(pass.order());
               int tile = t.ticket();
@@ -140,7 +206,7 @@ public final class OnesweepSort {
                   items,
                   (firstTile + tile) * items * BLOCK_SIZE,
                   pass.from().length(),
-                  new LookBack(status, stale, tile, last, starts, firstStart, portionStride));
+                  new LookBack(status, stale, 0, tile, last, starts, firstStart, portionStride));
             });
   }
 
@@ -151,10 +217,12 @@ public final class OnesweepSort {
    *
    * @param stale the flags that the pass before left in every word. This one's are relative to
    *     them, so that the words need no zeroing in between
+   * @param firstTile where looking back ends
    */
   private record LookBack(
       I32Array status,
       int stale,
+      int firstTile,
       int tile,
       boolean last,
       I64Array starts,
@@ -164,6 +232,10 @@ public final class OnesweepSort {
     private static final int OWN_COUNT = 1 << 30;
     private static final int RUNNING_COUNT = 1 << 31;
     private static final int COUNT_MASK = OWN_COUNT - 1;
+
+    static int staleAfter(int uses) {
+      return uses % 2 == 0 ? 0 : RUNNING_COUNT;
+    }
 
     @Override
     public void announce(int digit, int count) {
@@ -176,15 +248,15 @@ public final class OnesweepSort {
       int before = 0;
       int[] words = new int[LOOK_BACK_WINDOW];
       int next = tile - 1;
-      while (next >= 0) {
+      while (next >= firstTile) {
         for (int k = 0; k < LOOK_BACK_WINDOW; k++) {
           Kernels.unroll();
-          words[k] = stale ^ status.getOpaque(Math.max(next - k, 0) * RADIX + digit);
+          words[k] = stale ^ status.getOpaque(Math.max(next - k, firstTile) * RADIX + digit);
         }
         boolean usable = true;
         for (int k = 0; k < LOOK_BACK_WINDOW; k++) {
           Kernels.unroll();
-          usable = usable && next >= 0 && (words[k] & ~COUNT_MASK) != 0;
+          usable = usable && next >= firstTile && (words[k] & ~COUNT_MASK) != 0;
           if (usable) {
             before += words[k] & COUNT_MASK;
             next = (words[k] & RUNNING_COUNT) != 0 ? -1 : next - 1;

@@ -18,11 +18,15 @@ public final class Striding {
 
   /** Enough blocks to fill the device, and no more than there are pieces. */
   public static Grid grid(Device device, long pieces, int blockSize) {
+    return Grid.of(blocks(device, pieces, blockSize), blockSize);
+  }
+
+  static long blocks(Device device, long pieces, int blockSize) {
     Capabilities can = device.capabilities();
     long filling =
         (long) can.multiprocessors() * Math.max(can.threadsPerMultiprocessor() / blockSize, 1);
     long blocks = Math.max(filling, Math.ceilDiv(pieces, MAX_PIECES_PER_BLOCK));
-    return Grid.of(Math.min(pieces, blocks), blockSize);
+    return Math.min(pieces, blocks);
   }
 
   /** The elements for each index of a {@code forEach}, on a device without hardware lanes. */

@@ -42,7 +42,7 @@ public final class Arithmetic {
     SparseMatrix right = b.cast(type).summed();
     I32Array partners = Patterns.match(left.pattern(), right.pattern());
     I32Array shared = DeviceIndices.where(a.device(), partners.length(), i -> partners.get(i) >= 0);
-    Derived both = Patterns.selectEntries(left.pattern(), shared, a.rows(), a.columns());
+    Derived both = Patterns.keepEntries(left.pattern(), shared);
     Tensor others = Operands.take(right.values(), DeviceIndices.take(partners, both.sources()));
     return new SparseMatrix(
         both.pattern(), Operands.take(left.values(), both.sources()).multiply(others));

@@ -35,6 +35,13 @@ public final class Joins {
   private Joins() {}
 
   public static SparseMatrix overlaid(long rows, long columns, List<SparseMatrix> parts) {
+    if (parts.size() == 2
+        && parts.stream().allMatch(part -> part.rows() == rows && part.columns() == columns)) {
+      Operands.checkDevice("A part", parts.getLast().device(), parts.getFirst().device());
+      return SparseMatrix.of(
+          Patterns.overlaid(parts.getFirst().pattern(), parts.getLast().pattern()),
+          values(parts, 0));
+    }
     return placed(rows, columns, parts, Placement.SAME_CORNER);
   }
 

@@ -5,8 +5,10 @@ import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
 import dev.weft.gnn.internal.pattern.SharedPattern.Derived;
+import dev.weft.parallel.BinarySearch;
 import dev.weft.sparse.internal.pattern.DeviceIndices;
 import dev.weft.sparse.internal.pattern.DevicePattern;
+import dev.weft.sparse.internal.pattern.Limits;
 import dev.weft.sparse.internal.pattern.Places;
 
 /** The few ways in which all patterns are made. What they leave behind is in the current scope. */
@@ -88,6 +90,51 @@ public final class Patterns {
         DeviceIndices.take(from.rowIndices(), entries),
         DeviceIndices.take(from.csr.indices(), entries),
         entries);
+  }
+
+  /** Like {@link #selectEntries}, for entries that ascend and the same shape. It does not wait. */
+  public static Derived keepEntries(SharedPattern from, I32Array entries) {
+    I32Array starts =
+        DeviceIndices.generate(
+            from.device,
+            from.rows + 1L,
+            row ->
+                (int)
+                    BinarySearch.lowerBound(entries, from.csr.starts().get(row), (a, b) -> a < b));
+    return new Derived(
+        new SharedPattern(from.columns, starts, DeviceIndices.take(from.csr.indices(), entries)),
+        entries);
+  }
+
+  /**
+   * The entries of two patterns of one shape, those of the second numbered after the first's. Each
+   * finds its place by a search in the other's row, so nothing is sorted. It does not wait.
+   */
+  public static Derived overlaid(SharedPattern first, SharedPattern second) {
+    Device device = first.device;
+    long entries = Limits.checkEntries((long) first.entries + second.entries);
+    DevicePattern a = first.csr;
+    DevicePattern b = second.csr;
+    I32Array rowsOfA = first.rowIndices();
+    I32Array rowsOfB = second.rowIndices();
+    I32Array indices = I32Array.uninitialized(device, entries);
+    I32Array sources = I32Array.uninitialized(device, entries);
+    device.forEach(
+        entries,
+        source -> {
+          int j = source - a.capacity();
+          int column = j < 0 ? a.index(source) : b.index(j);
+          int place =
+              j < 0
+                  ? source + b.firstFrom(rowsOfA.get(source), column)
+                  : j + a.firstFrom(rowsOfB.get(j), column + 1);
+          indices.set(place, column);
+          sources.set(place, source);
+        });
+    I32Array starts =
+        DeviceIndices.generate(
+            device, first.rows + 1L, row -> a.starts().get(row) + b.starts().get(row));
+    return new Derived(new SharedPattern(first.columns, starts, indices), sources);
   }
 
   /** The first of the entries at each place. */

@@ -154,7 +154,7 @@ public final class SharedPattern {
                     DeviceIndices.concatenate(
                         List.of(firsts, I32Array.of(device, new int[] {entries})));
                 return new Merge(
-                    own(Patterns.selectEntries(this, firsts, rows, columns).pattern),
+                    own(Patterns.keepEntries(this, firsts).pattern),
                     own(new SharedPattern(entries, starts, DeviceIndices.range(device, entries))));
               });
     }

@@ -12,6 +12,7 @@ import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Scan;
+import dev.weft.parallel.Select;
 import java.util.List;
 
 /**
@@ -122,14 +123,11 @@ public final class DeviceIndices {
   public static I32Array where(Device device, long count, IndexFn<Boolean> test) {
     // With flags between them, all tests share the kernels of one scan.
     try (I32Array flags = generate(device, count, i -> test.apply(i) ? 1 : 0);
-        I32Array places = starts(flags)) {
-      I32Array chosen = I32Array.uninitialized(device, last(places));
-      device.forEach(
-          count,
-          i -> {
-            if (flags.get(i) != 0) chosen.set(places.get(i), i);
-          });
-      return chosen;
+        I32Array chosen = I32Array.uninitialized(device, count);
+        I64Array total = I64Array.uninitialized(device, 1)) {
+      Select.whereIndex(
+          Input.of(DType.I32, count, i -> (int) i), i -> flags.get(i) != 0, chosen, total);
+      return generate(device, total.get(0), i -> chosen.get(i));
     }
   }
 }

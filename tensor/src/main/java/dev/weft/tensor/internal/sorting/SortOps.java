@@ -3,7 +3,9 @@ package dev.weft.tensor.internal.sorting;
 import static dev.weft.tensor.internal.elements.ElementType.I32;
 import static dev.weft.tensor.internal.elements.ElementType.I64;
 
+import dev.weft.DType;
 import dev.weft.DeviceArray;
+import dev.weft.I32Array;
 import dev.weft.Scope;
 import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Sort;
@@ -11,6 +13,7 @@ import dev.weft.parallel.SortDirection;
 import dev.weft.parallel.TopK;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
@@ -21,6 +24,7 @@ import dev.weft.tensor.internal.ops.Rule;
 import dev.weft.tensor.internal.ops.Scatter;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.ShapeRules;
+import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.WithIndices;
 import dev.weft.tensor.internal.ops.WithKeys;
@@ -66,6 +70,46 @@ public final class SortOps {
           Sort.rowPairs(keys.array(), positions.array(), direction);
           return ShapeOps.moveAxis(positions.as(I64), -1, axis);
         });
+  }
+
+  /**
+   * The {@link #argSort} of a vector of random i64. It sorts by their high halves alone, and then
+   * orders the few that are tied.
+   */
+  public static Value argSortOfRandom(Value keys) {
+    if (keys.size() > Integer.MAX_VALUE) return argSort(keys, 0);
+    return Results.scoped(
+        () -> {
+          I32Array high =
+              (I32Array)
+                  UserFunctions.map(keys, DType.I64, DType.I32, key -> (int) (key >> Integer.SIZE))
+                      .array(DType.I32);
+          I32Array order =
+              (I32Array) CreationOps.range(keys.device(), keys.size()).cast(I32).array(DType.I32);
+          Sort.rowPairs(high, order, SortDirection.ASCENDING);
+          return Results.computed(
+              keys.device(),
+              I64,
+              keys.shape(),
+              out -> keys.fuseInto(full -> untie(high, order, full, out)));
+        });
+  }
+
+  private static void untie(I32Array high, I32Array order, Program keys, DeviceArray<Object> out) {
+    out.device()
+        .forEach(
+            out.length(),
+            i -> {
+              int first = i;
+              while (first > 0 && high.get(first - 1) == high.get(i)) first--;
+              int place = first;
+              for (int j = first; j < high.length() && high.get(j) == high.get(i); j++) {
+                if (j == i) continue;
+                int sign = Long.compare((Long) keys.at(order.get(j)), (Long) keys.at(order.get(i)));
+                if (sign < 0 || (sign == 0 && j < i)) place++;
+              }
+              out.store(place, (long) order.get(i));
+            });
   }
 
   public static WithKeys sortByKey(Value keys, Value values, int axis, SortDirection direction) {
@@ -125,8 +169,15 @@ public final class SortOps {
     ElementType type = sorted.type().promote(values.type());
     return Results.scoped(
         () -> {
-          Value table = toKeys(withOneZero(sorted.as(type)));
-          Value keys = toKeys(withOneZero(values.as(type)));
+          // Zeros in the table that are all 0.0 come before neither zero, and all -0.0 after
+          // neither.
+          Value promoted = sorted.as(type);
+          Value table =
+              toKeys(
+                  upper && !type.isExact()
+                      ? withOneZero(promoted.negate()).negate()
+                      : withOneZero(promoted));
+          Value keys = toKeys(values.as(type));
           return Results.computed(
               sorted.device(),
               I64,

@@ -80,7 +80,7 @@ public final class RandomSource {
   }
 
   public Value permutation(long count) {
-    return Results.scoped(() -> SortOps.argSort(uniform(I64, count), 0));
+    return Results.scoped(() -> SortOps.argSortOfRandom(uniform(I64, count)));
   }
 
   public Value dropout(Value x, double rate) {

@@ -9,26 +9,52 @@ import dev.weft.Unchecked;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.signal.PatchKernels.Axis;
 import dev.weft.tensor.internal.kernels.signal.PatchKernels.Step;
+import java.io.Serializable;
 
 /** Pools windows with a thread for each, and spreads gradients with a thread for each position. */
 @Unchecked
 public final class PoolingKernels {
-  private final Axis z;
-  private final Axis y;
-  private final Axis x;
+  /** Up to this many elements, a window's form is compiled in. */
+  private static final int MAX_COMPILED = 64;
+
+  private final Along depth;
+  private final Along height;
+  private final Along width;
   private final ElementType type;
   private final ElementType working;
   private final Const<Boolean> max;
-  private final int elements;
+
+  /** An axis, for a kernel. What is constant in it unrolls loops and spares divisions. */
+  private interface Along extends Serializable {
+    Axis get();
+  }
 
   public PoolingKernels(Axis[] axes, ElementType type, boolean max) {
-    z = axes[0];
-    y = axes[1];
-    x = axes[2];
+    boolean compiled = elements(axes[0], axes[1], axes[2]) <= MAX_COMPILED;
+    depth = along(axes[0], compiled);
+    height = along(axes[1], compiled);
+    width = along(axes[2], compiled);
     this.type = type;
     working = type.widened();
     this.max = Const.of(max);
-    elements = z.step().window() * y.step().window() * x.step().window();
+  }
+
+  private static Along along(Axis axis, boolean compiled) {
+    if (axis.equals(new Axis(new Step(1, 1, 1, 0), 1, 1)))
+      return () -> new Axis(new Step(1, 1, 1, 0), 1, 1);
+    if (!compiled) return () -> axis;
+    Const<Integer> window = Const.of(axis.step().window());
+    Const<Integer> stride = Const.of(axis.step().stride());
+    Const<Integer> dilation = Const.of(axis.step().dilation());
+    return () ->
+        new Axis(
+            new Step(window.get(), stride.get(), dilation.get(), axis.step().padding()),
+            axis.extent(),
+            axis.places());
+  }
+
+  private static int elements(Axis z, Axis y, Axis x) {
+    return z.step().window() * y.step().window() * x.step().window();
   }
 
   /** Unless {@code winners} is empty, it gets the input's index of each greatest element. */
@@ -38,22 +64,25 @@ public final class PoolingKernels {
     output
         .device()
         .forEach(
-            output.length() / y.places() / x.places(),
-            y.places(),
-            x.places(),
+            output.length() / height.get().places() / width.get().places(),
+            height.get().places(),
+            width.get().places(),
             (plane, down, across) -> {
+              Axis z = depth.get();
+              Axis y = height.get();
+              Axis x = width.get();
               DType<Object> numbers = working.boxes();
               long item = plane / z.places();
               Object result = max.get() ? working.extreme(false) : numbers.zero();
               long winner = -1;
               for (int k = 0; k < z.step().window(); k++) {
                 int layer = z.position(k, plane % z.places());
-                for (int i = 0; contains(z, layer) && i < y.step().window(); i++) {
+                for (int i = 0; i < y.step().window(); i++) {
                   int row = y.position(i, down);
                   long line = ((item * z.extent() + layer) * y.extent() + row) * x.extent();
-                  for (int j = 0; contains(y, row) && j < x.step().window(); j++) {
+                  for (int j = 0; j < x.step().window(); j++) {
                     int column = x.position(j, across);
-                    if (!contains(x, column)) continue;
+                    if (!contains(z, layer) || !contains(y, row) || !contains(x, column)) continue;
                     Object value = working.convert(type, input.load(line + column));
                     if (!max.get()) {
                       result = numbers.add(result, value);
@@ -78,21 +107,29 @@ public final class PoolingKernels {
     output
         .device()
         .forEach(
-            output.length() / y.extent() / x.extent(),
-            y.extent(),
-            x.extent(),
+            output.length() / height.get().extent() / width.get().extent(),
+            height.get().extent(),
+            width.get().extent(),
             (plane, row, column) -> {
+              Axis z = depth.get();
+              Axis y = height.get();
+              Axis x = width.get();
               long item = plane / z.extent();
               int layer = plane % z.extent();
               long own = ((long) plane * y.extent() + row) * x.extent() + column;
               Object sum = working.boxes().zero();
-              for (int k = first(z, layer); k < end(z, layer); k++) {
-                for (int i = first(y, row); i < end(y, row); i++) {
+              for (int a = 0; a < reach(z); a++) {
+                int k = first(z, layer) + a;
+                for (int b = 0; b < reach(y); b++) {
+                  int i = first(y, row) + b;
                   long line = ((item * z.places() + k) * y.places() + i) * x.places();
-                  for (int j = first(x, column); j < end(x, column); j++) {
-                    if (!max.get() || (Long) winners.load(line + j) == own)
-                      sum =
-                          working.boxes().add(sum, working.convert(type, gradient.load(line + j)));
+                  for (int c = 0; c < reach(x); c++) {
+                    int j = first(x, column) + c;
+                    if (k >= end(z, layer) || i >= end(y, row) || j >= end(x, column)) continue;
+                    // Both loads are made at once.
+                    Object term = working.convert(type, gradient.load(line + j));
+                    boolean counts = !max.get() || (Long) winners.load(line + j) == own;
+                    sum = working.boxes().add(sum, counts ? term : working.boxes().zero());
                   }
                 }
               }
@@ -101,8 +138,17 @@ public final class PoolingKernels {
   }
 
   private Object finished(Object result) {
+    int elements = elements(depth.get(), height.get(), width.get());
     return type.convert(
         working, max.get() ? result : working.boxes().divide(result, working.fromLong(elements)));
+  }
+
+  /** The most windows that span one position. */
+  private static int reach(Axis axis) {
+    Step step = axis.step();
+    int windows = (step.window() - 1) * step.dilation() / step.stride() + 1;
+    // The least of a constant and a variable would not be constant.
+    return windows <= MAX_COMPILED ? windows : Math.min(windows, axis.places());
   }
 
   /** The first place whose window reaches as far as a position. */
