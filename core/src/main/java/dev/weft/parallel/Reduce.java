@@ -52,7 +52,7 @@ public final class Reduce {
   public static <T> void minWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> type.lessThan(a, b) || onlyFirstIsNaN(a, b), value, index);
+    bestWithIndex(input, (a, b) -> wins(type.lessThan(a, b), a, b), value, index);
   }
 
   /**
@@ -63,7 +63,7 @@ public final class Reduce {
   public static <T> void maxWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> type.lessThan(b, a) || onlyFirstIsNaN(a, b), value, index);
+    bestWithIndex(input, (a, b) -> wins(type.lessThan(b, a), a, b), value, index);
   }
 
   /**
@@ -217,7 +217,8 @@ public final class Reduce {
           boolean lower = Long.compareUnsigned(b.tag(), a.tag()) < 0;
           boolean beats =
               better.apply(lower ? a.value() : b.value(), lower ? b.value() : a.value());
-          boolean later = lower != (beats && (lower ? a.tag() : b.tag()) != NO_INDEX);
+          boolean exists = (lower ? a.tag() : b.tag()) != NO_INDEX;
+          boolean later = lower != (beats && exists);
           return new Tagged<>(later ? b.tag() : a.tag(), later ? b.value() : a.value());
         });
   }
@@ -228,8 +229,9 @@ public final class Reduce {
           "Records of " + type + " have no order. Pass one to bestWithIndex");
   }
 
-  private static <T> boolean onlyFirstIsNaN(T a, T b) {
-    return isNaN(a) && !isNaN(b);
+  @SuppressWarnings("ShortCircuitBoolean") // Loads do not move across branches to wait together.
+  private static boolean wins(boolean asNumber, Object a, Object b) {
+    return asNumber | (isNaN(a) & !isNaN(b));
   }
 
   private static boolean isNaN(Object number) {

@@ -39,19 +39,34 @@ public final class Select {
   public static <T> void whereIndex(
       Input<T> input, IndexFn<Boolean> test, DeviceArray<T> output, I64Array count) {
     check(input, output, count);
-    IndexFn<Long> ones = onesWhere(test);
+    Objects.requireNonNull(test);
     if (input.length() == 0) count.fill(0L);
-    PrefixSink<Long> sink =
-        (i, chosen, before, through) -> {
-          if (chosen != 0 && Operands.holds(output, before)) output.store(before, input.get(i));
-          if (i == input.length() - 1) count.set(0, through);
-        };
-    Schedule schedule = Schedule.of(count.device());
+    // Counts of one word take half the shuffles, and a tile holds twice as many.
+    DType<?> counter = input.length() <= Integer.MAX_VALUE ? DType.I32 : DType.I64;
     Taped.withoutRule(
         "a selection",
         List.of(input),
         List.of(output),
-        () -> schedule.scan(COUNTING, input.length(), ones, sink));
+        () -> compact(counter, input, test, output, count));
+  }
+
+  private static <C, T> void compact(
+      DType<C> counter,
+      Input<T> input,
+      IndexFn<Boolean> test,
+      DeviceArray<T> output,
+      I64Array count) {
+    Schedule.of(count.device())
+        .scan(
+            Accumulation.in(PlainAlgebra.sum(counter)),
+            input.length(),
+            i -> counter.fromLong(test.apply(i) ? 1 : 0),
+            (i, chosen, before, through) -> {
+              long place = counter.toLong(before);
+              if (!counter.isZero(chosen) && Operands.holds(output, place))
+                output.store(place, input.get(i));
+              if (i == input.length() - 1) count.set(0, counter.toLong(through));
+            });
   }
 
   /** Copies the first of each run of neighbours that are equal by {@code equals}. */

@@ -140,6 +140,7 @@ public final class Sort {
     else ChunkedSort.sort(order, source, target);
   }
 
+  @SuppressWarnings("ReferenceEquality") // A sort in place passes the same arrays twice.
   private static <B, V> void whole(
       KeyOrder<B> order,
       DeviceArray<?> keys,
@@ -148,8 +149,17 @@ public final class Sort {
       @Nullable DeviceArray<V> sortedValues) {
     Pairs<B, V> source = new Pairs<>(order.bitsOf(keys), values);
     Pairs<B, V> target = new Pairs<>(order.bitsOf(sortedKeys), sortedValues);
-    Taped.moving(
-        "a sort", () -> whole(order, source, target), keys, values, sortedKeys, sortedValues);
+    boolean inOneBlock =
+        keys == sortedKeys
+            && values == sortedValues
+            && keys.length() > 0
+            && keys.length() <= MergeSort.MAX_WIDTH
+            && Tuning.SEGMENT_SORT.cooperates(keys.device());
+    Runnable work =
+        inOneBlock
+            ? () -> shortRows(order, source, (int) keys.length())
+            : () -> whole(order, source, target);
+    Taped.moving("a sort", work, keys, values, sortedKeys, sortedValues);
   }
 
   private static <B, V> void segmented(

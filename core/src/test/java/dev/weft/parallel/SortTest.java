@@ -14,6 +14,7 @@ import dev.weft.F32Array;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.parallel.internal.sort.KeyOrder;
+import dev.weft.parallel.internal.sort.MergeSort;
 import dev.weft.parallel.internal.sort.OnesweepSort;
 import dev.weft.parallel.internal.sort.Pairs;
 import dev.weft.testing.OnEveryDevice;
@@ -244,8 +245,19 @@ class SortTest {
 
   private static void checkKeys(Device device, KeySample sample, SortDirection direction) {
     DeviceArray<?> keys = sample.upload(device);
+    DeviceArray<?> apart = sample.upload(device);
+    long[] expected = sample.at(sample.order(0, sample.bits.length, direction));
     Sort.keys(keys, direction);
-    assertArrayEquals(sample.at(sample.order(0, sample.bits.length, direction)), bitsOf(keys));
+    assertArrayEquals(expected, bitsOf(keys));
+    // Few keys are merged in place, and sorted by digits into another array.
+    if (apart.length() <= MergeSort.MAX_WIDTH)
+      assertArrayEquals(expected, bitsOf(sortedCopy(apart, direction)));
+  }
+
+  private static <K> DeviceArray<K> sortedCopy(DeviceArray<K> keys, SortDirection direction) {
+    DeviceArray<K> sorted = DeviceArray.zeros(keys.device(), keys.type(), keys.length());
+    Sort.keys(keys, sorted, direction);
+    return sorted;
   }
 
   private static void checkSegments(Device device, int[] offsets, SortDirection direction) {

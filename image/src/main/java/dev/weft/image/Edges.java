@@ -7,6 +7,7 @@ import dev.weft.image.internal.pixels.Checks;
 import dev.weft.image.internal.pixels.Images;
 import dev.weft.tensor.ConvolutionOptions;
 import dev.weft.tensor.Convolutions;
+import dev.weft.tensor.Indexing;
 import dev.weft.tensor.Padding;
 import dev.weft.tensor.Tensor;
 import dev.weft.tensor.Tensors;
@@ -30,10 +31,12 @@ public final class Edges {
     long last = image.extent(axis) - 1;
     Tensor steps =
         Tensors.generate(image.device(), DType.F32, i -> i == 0 || i == last ? 1f : 2f, last + 1);
-    Tensor taps = offsets(image);
-    return axis == -1
-        ? correlate(image, taps).divide(steps)
-        : correlate(image, taps.expandDims(1)).divide(steps.expandDims(1));
+    Tensor after =
+        Tensors.generate(image.device(), DType.I64, i -> Math.min(i + 1, last), last + 1);
+    Tensor before = Tensors.generate(image.device(), DType.I64, i -> Math.max(i - 1, 0), last + 1);
+    Tensor pixels = Images.floats(image);
+    Tensor rise = Indexing.take(pixels, after, axis).subtract(Indexing.take(pixels, before, axis));
+    return rise.divide(axis == -1 ? steps : steps.expandDims(1));
   }
 
   /** Sobel's 3 x 3 operator, which gives 8 for a slope of 1. */

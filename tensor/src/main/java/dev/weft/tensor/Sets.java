@@ -6,6 +6,9 @@ import dev.weft.tensor.internal.sorting.SetOps;
  * Tensors of real numbers as sets. The results are ascending vectors, and the calls wait for their
  * length. All NaNs are one element of {@link #unique} and {@link #union}, but none is in another
  * set.
+ *
+ * <p>Integers whose range is at most twice their number are looked up in a table, and others are
+ * sorted. {@link #isIn} makes a hash table of 16 bytes for each element of the set.
  */
 public final class Sets {
   private Sets() {}

@@ -11,11 +11,13 @@ import static dev.weft.tensor.ScalarType.F64;
 import static dev.weft.tensor.ScalarType.U8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.Device;
 import dev.weft.Tape;
 import dev.weft.tensor.ConvolutionOptions.Method;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -67,6 +69,15 @@ class ConvolutionsTest {
     check(device, shape(3, 4, 5), shape(2, 7, 3), fft.withPadding(Padding.WRAP));
     // The automatic choice is FFT here.
     check(device, shape(1000), shape(2000), ConvolutionOptions.defaults());
+  }
+
+  @OnEveryDevice
+  void aLongSignalIsTransformedInFrames(Device device) {
+    assumeTrue(TestDevices.isFast(device));
+    ConvolutionOptions fft = DIRECT.withMethod(Method.FFT);
+    for (OutputSize size : OutputSize.values())
+      check(device, shape(2, 66_001), shape(6), fft.withSize(size));
+    check(device, shape(70_000), shape(101), fft.withPadding(Padding.WRAP));
   }
 
   @OnEveryDevice

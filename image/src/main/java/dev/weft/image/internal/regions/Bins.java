@@ -19,31 +19,43 @@ import dev.weft.tensor.Tensors;
  * Bins of equal width, for each image of a batch. The caller has a scope.
  *
  * @param lower the start of the first bin, for each image or for all
+ * @param byValue whether a pixel's value is the number of its bin
  */
-public record Bins(int count, Tensor lower, Tensor upper) {
+public record Bins(int count, Tensor lower, Tensor upper, boolean byValue) {
   private static final int DEFAULT_BINS = 256;
 
   public static Bins between(Tensor image, int count, double lower, double upper) {
     return new Bins(
-        count, Tensors.full(image.device(), F64, lower), Tensors.full(image.device(), F64, upper));
+        count,
+        Tensors.full(image.device(), F64, lower),
+        Tensors.full(image.device(), F64, upper),
+        false);
   }
 
   public static Bins suiting(Tensor image) {
     if (image.type() == U8 || image.type() == U16) {
       int count = 1 << (Byte.SIZE * image.type().bytes());
-      return between(image, count, -0.5, count - 0.5);
+      Bins each = between(image, count, -0.5, count - 0.5);
+      return new Bins(count, each.lower, each.upper, true);
     }
     Tensor x = image.cast(F64);
     return new Bins(
         DEFAULT_BINS,
         Images.finiteExtreme(x, Reduction.MIN),
-        Images.finiteExtreme(x, Reduction.MAX));
+        Images.finiteExtreme(x, Reduction.MAX),
+        false);
   }
 
   /** Each pixel's bin among those of the whole batch, or -1. */
   public Tensor of(Tensor image) {
     if (Images.count(image) * count > Integer.MAX_VALUE)
       throw Checks.mismatch("A batch has fewer than 2^31 bins, at " + count + " each", image);
+    Tensor first =
+        Tensors.range(image.device(), Images.count(image))
+            .multiply(count)
+            .cast(I32)
+            .reshape(Images.batchShape(image, 1, 1));
+    if (byValue) return first.add(image.cast(I32)).eval();
     Tensor x = image.cast(F64);
     Tensor from = Images.overPixels(lower);
     Tensor to = Images.overPixels(upper);
@@ -56,11 +68,6 @@ public record Bins(int count, Tensor lower, Tensor upper) {
             .multiply(count)
             .divide(to.multiply(unit).subtract(start))
             .cast(I32);
-    Tensor first =
-        Tensors.range(image.device(), Images.count(image))
-            .multiply(count)
-            .cast(I32)
-            .reshape(Images.batchShape(image, 1, 1));
     return Elementwise.where(
             x.greaterOrEqual(from).and(x.lessOrEqual(to)),
             first.add(bin.minimum(count - 1)),

@@ -1,5 +1,6 @@
 package dev.weft.tensor.internal.signal;
 
+import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.tensor.ConvolutionOptions.Method;
 import dev.weft.tensor.OutputSize;
@@ -14,8 +15,10 @@ import dev.weft.tensor.internal.linalg.SumsOfProducts;
 import dev.weft.tensor.internal.linalg.SumsOfProducts.Factor;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
+import dev.weft.tensor.internal.ops.IndexOps;
 import dev.weft.tensor.internal.ops.ReductionRules;
 import dev.weft.tensor.internal.ops.ShapeOps;
+import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
 import java.util.Arrays;
@@ -34,6 +37,11 @@ record Correlation(
     Value x, Value weights, long[] shape, int[] before, Padding padding, Method method) {
   /** A convolution by FFT costs about this many products for each of its n log2 n. */
   private static final double FFT_COST = 48;
+
+  private static final int MIN_FRAME = 1024;
+
+  /** From here on a signal is cut into frames, which costs two more copies. */
+  private static final int MIN_FRAMES = 64;
 
   static Correlation of(Value x, Value weights, ConvolutionSettings options) {
     int count = axisCount(weights, options);
@@ -125,6 +133,9 @@ record Correlation(
 
   private Value bySpectra() {
     if (padding != Padding.ZERO) return overPadded().bySpectra();
+    long frame = Math.max(MIN_FRAME, Long.highestOneBit(weights.extent(-1)) * 8);
+    if (before.length == 1 && shape[shape.length - 1] >= MIN_FRAMES * frame)
+      return overPadded().byFrames(frame);
     int[] axes = lastAxes(before.length);
     Value signal = x;
     Value taps = mirrored(weights, before.length);
@@ -150,6 +161,29 @@ record Correlation(
       y = Views.narrow(y, axis, weights.extent(axes[own]) - 1 - before[own], shape[axis]);
     }
     return y.eval();
+  }
+
+  /**
+   * Overlap-save, for a correlation without borders. Short transforms pass over memory once, and
+   * that of the weights costs next to nothing.
+   */
+  private Value byFrames(long frame) {
+    int last = shape.length - 1;
+    long hop = frame - weights.extent(-1) + 1;
+    long frames = Math.ceilDiv(shape[last], hop);
+    Value whole = ShapeOps.resize(x, last, (frames - 1) * hop + frame);
+    int bits = Long.numberOfTrailingZeros(frame);
+    Value places =
+        UserFunctions.generate(
+            x.device(), DType.I64, i -> (i >> bits) * hop + (i & (frame - 1)), frames * frame);
+    Value cut =
+        IndexOps.remap(whole, last, places)
+            .reshape(Extents.splice(shape, last, last + 1, frames, frame));
+    long[] framed = Extents.splice(shape, last, last + 1, frames, hop);
+    Value y =
+        new Correlation(cut, weights.expandDims(-2), framed, before, padding, method).bySpectra();
+    return Views.narrow(y.reshape(Extents.with(shape, last, frames * hop)), last, 0, shape[last])
+        .eval();
   }
 
   /** The same sums, over a signal with so much padding that no window leaves it. */
