@@ -23,7 +23,7 @@ class ArchitectureTest {
         graph: elements layout kernels kernels.products schedule
         ops: options elements layout kernels schedule graph
         reductions: options elements layout kernels graph ops
-        sorting: elements layout ops reductions
+        sorting: elements layout kernels ops reductions
         linalg: options elements layout kernels kernels.batched kernels.products vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
         nn: elements layout kernels kernels.attention graph ops reductions linalg

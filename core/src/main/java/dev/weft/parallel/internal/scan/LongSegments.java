@@ -1,13 +1,13 @@
 package dev.weft.parallel.internal.scan;
 
 import dev.weft.Device;
+import dev.weft.Grid;
 import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
-import dev.weft.parallel.internal.sort.Striding;
 import java.io.Serializable;
 
 /**
@@ -21,6 +21,7 @@ public record LongSegments(Device device, long length, long count, IndexFn<Long>
   private static final int LOG_LANES = 5;
   private static final int LANES = 1 << LOG_LANES;
   private static final int BLOCK_SIZE = 256;
+  private static final int MAX_BLOCKS = 1 << 16;
   private static final int NEIGHBOURS = 4;
   private static final int WORDS_PER_LANE = 16;
   private static final int CHUNK = 2048;
@@ -71,7 +72,7 @@ public record LongSegments(Device device, long length, long count, IndexFn<Long>
   private void inGroups(long items, Work work) {
     if (items == 0) return;
     device.launch(
-        Striding.grid(device, Math.ceilDiv(items, BLOCK_SIZE / LANES), BLOCK_SIZE),
+        Grid.of(Math.min(Math.ceilDiv(items, BLOCK_SIZE / LANES), MAX_BLOCKS), BLOCK_SIZE),
         t -> {
           for (long item = t.longIndex() / LANES; item < items; item += t.threadCount() / LANES)
             work.run(t.lanes(LANES), item);
