@@ -7,6 +7,7 @@ import dev.weft.Grid;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 
 /**
  * Searches a sorted array for many keys. A block keeps evenly spaced samples of it in shared
@@ -25,7 +26,7 @@ public record SampledSearch<B>(KeyOrder<B> order, DeviceArray<B> sorted, boolean
   public static boolean suits(Device device, long keys) {
     Capabilities can = device.capabilities();
     long blocks = (long) can.multiprocessors() * can.threadsPerMultiprocessor() / BLOCK_SIZE;
-    return can.hardwareLanes() && keys > blocks << MAX_LEVELS;
+    return Tuning.TOP_K.cooperates(device) && keys > blocks << MAX_LEVELS;
   }
 
   public <I> void find(DeviceArray<B> keys, DeviceArray<I> positions) {
