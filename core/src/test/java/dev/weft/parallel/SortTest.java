@@ -14,6 +14,7 @@ import dev.weft.F32Array;
 import dev.weft.I32Array;
 import dev.weft.RecordArray;
 import dev.weft.parallel.internal.sort.KeyOrder;
+import dev.weft.parallel.internal.sort.MergeSort;
 import dev.weft.parallel.internal.sort.OnesweepSort;
 import dev.weft.parallel.internal.sort.Pairs;
 import dev.weft.testing.OnEveryDevice;
@@ -172,6 +173,8 @@ class SortTest {
       {3, 3, 24},
       {2, 9, 67},
       {2, 2, 257},
+      {1, 2, 2305},
+      {1, 2, 7001},
       {2, 1, TestDevices.size(device, 70_000, 2100)}
     };
     for (int[] shape : shapes) {
@@ -186,6 +189,22 @@ class SortTest {
       int[] order = segmentOrder(sample, offsets, DESCENDING);
       assertArrayEquals(order, values.toArray());
       assertArrayEquals(sample.at(order), bitsOf(keys));
+    }
+  }
+
+  @OnEveryDevice
+  void sortsRowsOfWideKeysAtTheEdgesOfBlocks(Device device) {
+    int[] widths =
+        TestDevices.isFast(device)
+            ? new int[] {33, 36, 512, 2304, 4608, 4609, 40_000}
+            : new int[] {36, 4609};
+    for (int width : widths) {
+      int rows = TestDevices.size(device, 300_000 / width, 2);
+      int[] offsets = IntStream.rangeClosed(0, rows).map(r -> r * width).toArray();
+      KeySample sample = KeySample.random(DType.F64, rows * width, width);
+      DeviceArray<?> keys = sample.upload(device);
+      Sort.rowKeys(keys.reshape(rows, width), ASCENDING);
+      assertArrayEquals(sample.at(segmentOrder(sample, offsets, ASCENDING)), bitsOf(keys));
     }
   }
 
@@ -226,8 +245,19 @@ class SortTest {
 
   private static void checkKeys(Device device, KeySample sample, SortDirection direction) {
     DeviceArray<?> keys = sample.upload(device);
+    DeviceArray<?> apart = sample.upload(device);
+    long[] expected = sample.at(sample.order(0, sample.bits.length, direction));
     Sort.keys(keys, direction);
-    assertArrayEquals(sample.at(sample.order(0, sample.bits.length, direction)), bitsOf(keys));
+    assertArrayEquals(expected, bitsOf(keys));
+    // Few keys are merged in place, and sorted by digits into another array.
+    if (apart.length() <= MergeSort.MAX_WIDTH)
+      assertArrayEquals(expected, bitsOf(sortedCopy(apart, direction)));
+  }
+
+  private static <K> DeviceArray<K> sortedCopy(DeviceArray<K> keys, SortDirection direction) {
+    DeviceArray<K> sorted = DeviceArray.zeros(keys.device(), keys.type(), keys.length());
+    Sort.keys(keys, sorted, direction);
+    return sorted;
   }
 
   private static void checkSegments(Device device, int[] offsets, SortDirection direction) {
