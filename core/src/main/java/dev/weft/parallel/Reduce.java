@@ -92,8 +92,8 @@ public final class Reduce {
       return;
     }
     // Indices are dear to carry, so each candidate is the best of several stripes, which are
-    // aligned
-    // for wide loads. They may overlap, since an element that is seen twice changes nothing.
+    // aligned for wide loads. They may overlap, since an element that is seen twice changes
+    // nothing.
     long quads = input.length() / STRIPES / 4;
     Schedule.of(value.device())
         .reduce(

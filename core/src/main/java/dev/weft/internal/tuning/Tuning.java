@@ -22,6 +22,8 @@ public enum Tuning {
   SEGMENT_SORT,
   RANK_SORT(256),
   TOP_K(512),
+  /** Binary searches for many keys. */
+  SEARCH(512),
 
   /** Lazy tensor expressions. */
   FUSION,

@@ -18,7 +18,7 @@ import dev.weft.internal.tuning.Tuning;
  */
 @Unchecked
 public record SampledSearch<B>(KeyOrder<B> order, DeviceArray<B> sorted, boolean upper) {
-  private static final int BLOCK_SIZE = 512;
+  private static final int BLOCK_SIZE = Tuning.SEARCH.blockSize();
   private static final int MAX_LEVELS = 12;
   private static final int KEYS_PER_THREAD = 4;
 
@@ -26,7 +26,7 @@ public record SampledSearch<B>(KeyOrder<B> order, DeviceArray<B> sorted, boolean
   public static boolean suits(Device device, long keys) {
     Capabilities can = device.capabilities();
     long blocks = (long) can.multiprocessors() * can.threadsPerMultiprocessor() / BLOCK_SIZE;
-    return Tuning.TOP_K.cooperates(device) && keys > blocks << MAX_LEVELS;
+    return Tuning.SEARCH.cooperates(device) && keys > blocks << MAX_LEVELS;
   }
 
   public <I> void find(DeviceArray<B> keys, DeviceArray<I> positions) {

@@ -21,14 +21,19 @@ final class DeferredReductions {
   private static final Map<Device, Long> MAX_ELEMENTS = new ConcurrentHashMap<>();
   private static final ThreadLocal<List<Entry>> WAITING = ThreadLocal.withInitial(ArrayList::new);
 
-  private record Entry(Reference<Node> reduction, long elements) {}
+  private record Entry(Reference<Node> reduction, long elements) {
+    boolean isWaiting() {
+      Node node = reduction.get();
+      return node != null && node.isLazy();
+    }
+  }
 
   private DeferredReductions() {}
 
   /** Notes a new one, and evaluates the oldest while there are too many. */
   static void add(Node reduction, long elements) {
     List<Entry> waiting = WAITING.get();
-    waiting.removeIf(entry -> !(entry.reduction.get() instanceof Node node && node.isLazy()));
+    waiting.removeIf(entry -> !entry.isWaiting());
     waiting.add(new Entry(new WeakReference<>(reduction), elements));
     long limit =
         MAX_ELEMENTS.computeIfAbsent(
@@ -38,7 +43,8 @@ final class DeferredReductions {
     while (waiting.size() > MAX_COUNT || total > limit) {
       Entry oldest = waiting.removeFirst();
       total -= oldest.elements;
-      if (oldest.reduction.get() instanceof Node node && node.canEvaluateHere()) node.evaluate();
+      Node node = oldest.reduction.get();
+      if (node != null && node.canEvaluateHere()) node.evaluate();
     }
   }
 }

@@ -44,9 +44,8 @@ final class ViewBases {
   }
 
   boolean areTrackedBy(Tape tape) {
-    return latest != null
-        && earlier != null
-        && ((latest.get() instanceof Node node && node.isTrackedBy(tape))
-            || earlier.areTrackedBy(tape));
+    if (latest == null || earlier == null) return false;
+    Node node = latest.get();
+    return (node != null && node.isTrackedBy(tape)) || earlier.areTrackedBy(tape);
   }
 }

@@ -17,6 +17,8 @@ public final class Concatenation {
   private Concatenation() {}
 
   /**
+   * Launches one kernel for all of them.
+   *
    * @param widths the columns of each part
    * @param first the column of the output at which the first begins
    */
