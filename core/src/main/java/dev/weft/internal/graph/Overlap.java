@@ -49,7 +49,9 @@ final class Overlap {
     boolean own =
         switch (operation) {
           case Operation.Run run ->
-              run.code() instanceof CompiledKernel && !run.code().form().resident();
+              run.code() instanceof CompiledKernel code
+                  && !code.readsClock()
+                  && !code.form().resident();
           case Operation.Copy _, Operation.Zero _ -> true;
           case Operation.Call _ -> false;
         };

@@ -34,6 +34,7 @@ public final class CompiledKernel implements KernelCode {
   final boolean isLibrary;
 
   private final boolean canFault;
+  private final boolean readsClock;
   private final int[] addressWords;
   private final Backend backend;
   private final Map<Set<Buffer>, Backend.Executable> executables = new ConcurrentHashMap<>();
@@ -49,6 +50,7 @@ public final class CompiledKernel implements KernelCode {
     this.kernel = kernel;
     title = kernel.title();
     isLibrary = kernel.start().filter(frame -> CallSite.isWefts(frame.getClassName())).isPresent();
+    readsClock = Regions.has(kernel.body(), Op.CLOCK);
     canFault = kernel.canFault();
     Effects effects = Effects.of(kernel.body());
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);
@@ -83,6 +85,10 @@ public final class CompiledKernel implements KernelCode {
 
   public Kernel kernel() {
     return kernel;
+  }
+
+  public boolean readsClock() {
+    return readsClock;
   }
 
   /** Whether a launch writes its use with this number. */
