@@ -32,6 +32,9 @@ final class CondensedFactors {
    */
   private static final int MAX_UNSETTLED = 30;
 
+  /** For the same reason, it gives a solve whose residuals are still large more steps. */
+  private static final int MAX_RESTARTS = 2;
+
   private final CondensedMatrix matrix;
   private final boolean isPassing;
   private final LuOptions options;
@@ -71,10 +74,19 @@ final class CondensedFactors {
     Gcr.State end = krylov.solve(b, x);
     if (end.steps() == 0) return factor.status();
     counts.refinementSteps += end.steps() - 1;
+    boolean persists = isPassing && factor.mode() != ComputeMode.CPU;
+    for (int i = 0;
+        i < MAX_RESTARTS
+            && persists
+            && end.sizes().areFinite()
+            && !end.sizes().haveSmallResiduals();
+        i++) {
+      end = krylov.restart(x);
+      counts.refinementSteps += end.steps();
+    }
     boolean usable =
         end.hasSettled()
-            || (isPassing
-                && factor.mode() != ComputeMode.CPU
+            || (persists
                 && end.sizes().areFinite()
                 && end.sizes().haveSmallResiduals()
                 && unsettled++ < MAX_UNSETTLED);

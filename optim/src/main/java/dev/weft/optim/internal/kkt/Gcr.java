@@ -120,6 +120,16 @@ final class Gcr {
           solution.set(i, 0);
           if (i == 0) state.set(0, new State(0, Sizes.NONE, false));
         });
+    return proceed(x);
+  }
+
+  /** Goes on from the last solve's residual, with new directions. It waits too. */
+  State restart(F64Array x) {
+    device.forEach(1, _ -> state.set(0, new State(0, state.get(0).sizes, false)));
+    return proceed(x);
+  }
+
+  private State proceed(F64Array x) {
     loop.run();
     x.copyFrom(solution);
     return Vectors.read(state);
