@@ -68,6 +68,9 @@ final class Matrices {
 
   /** Gives a routine these matrices and then the others. It does not wait. */
   void run(SolverCall call, int k, char option, Value... more) {
+    // A factorization need not hand a NaN on: one GPU library's LU does not.
+    if (call == SolverCall.LU || call == SolverCall.CHOLESKY || call == SolverCall.QR)
+      flagUnsafe(0);
     Value[] all = new Value[1 + more.length];
     all[0] = columns;
     System.arraycopy(more, 0, all, 1, more.length);
@@ -91,18 +94,23 @@ final class Matrices {
   /**
    * Waits, and says whether no routine has failed, all elements are below the {@linkplain
    * Magnitudes#safeLimit safe limit}, and the first few on each diagonal are above its reciprocal.
-   * Factors that pass prove that their matrix was finite and needed no scaling, so the common case
-   * has no other check.
+   * A factorization also checks its input, and what passes was finite and needed no scaling, so the
+   * common case has no other check.
    */
   boolean areOrdinary(long few) {
     if (columns.size() == 0) return true;
-    I32Array flag = status.slice(status.length() - 1, status.length());
-    Derivatives.untaped(
-        columns.device(), () -> columns.withVector(x -> Magnitudes.flagUnsafe(x, m, n, few, flag)));
+    flagUnsafe(few);
     for (int each : status.toArray()) {
       if (each != 0) return false;
     }
     return true;
+  }
+
+  private void flagUnsafe(long few) {
+    if (columns.size() == 0) return;
+    I32Array flag = status.slice(status.length() - 1, status.length());
+    Derivatives.untaped(
+        columns.device(), () -> columns.withVector(x -> Magnitudes.flagUnsafe(x, m, n, few, flag)));
   }
 
   /** Waits for LAPACK's {@code info} of each matrix. */
