@@ -125,6 +125,21 @@ class LazyReductionsTest {
   }
 
   @OnEveryDevice
+  void aTransposedExpressionIsReducedAlongItsMemory(Device device) {
+    Host host = Host.signed(4, 3, 2, 1030);
+    Tensor x = host.on(device, F64).transpose(2, 0, 1);
+    Tensor factors = Tensors.range(device, 1, 4, 1).expandDims(1);
+    Host.of(
+            Host.shape(3, 2),
+            p -> {
+              double sum = 0;
+              for (int k = 0; k < 1030; k++) sum += host.at(p[0], p[1], k) * (p[0] + 1);
+              return sum;
+            })
+        .assertNear(x.multiply(factors).sum(0), 1e-12, "");
+  }
+
+  @OnEveryDevice
   void totalsOfOtherLinesComeFirst(Device device) {
     Host host = Host.signed(3, 7, 7);
     Tensor x = host.on(device, F64);

@@ -18,6 +18,9 @@ final class Timing {
 
   private static final double WARM_UP_NANOS = 1.5e7;
 
+  private static final double SHORT_CALL_NANOS = 3e5;
+  private static final double SHORT_WARM_UP_NANOS = 8e7;
+
   /** The CPU's kernels wait for the JIT compiler. */
   private static final double CPU_WARM_UP_NANOS = 3e8;
 
@@ -51,6 +54,9 @@ final class Timing {
       double warmUp = Workload.isGpu(device) ? WARM_UP_NANOS : CPU_WARM_UP_NANOS;
       double each = 0;
       for (double spent = 0; spent < warmUp; spent += each) each = nanos(call, 1, device);
+      // HotSpot compiles the launching code only after thousands of calls.
+      for (double spent = 0; each < SHORT_CALL_NANOS && spent < SHORT_WARM_UP_NANOS; )
+        spent += nanos(call, 100, device);
       if (Workload.isGpu(device) && each > PATIENCE_NANOS) return each / 1e3;
       int calls = (int) Math.ceil(BATCH_NANOS / each);
       List<Double> batches = new ArrayList<>();

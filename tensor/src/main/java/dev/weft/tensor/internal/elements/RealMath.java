@@ -75,6 +75,11 @@ public final class RealMath {
     return a > 1 ? Double.NaN : Math.copySign(0.5 * Math.log1p(2 * a / (1 - a)), x);
   }
 
+  /** For a result of up to 32 bits, which can spare what {@code 1 - erf} loses up to 4. */
+  static double singleErfc(double x) {
+    return x > 4 ? erfc(x) : 1 - KernelMath.erf(x);
+  }
+
   /** Past 1, where {@code 1 - erf} cancels, it is a continued fraction. */
   static double erfc(double x) {
     if (!(x > 1)) return 1 - KernelMath.erf(x);

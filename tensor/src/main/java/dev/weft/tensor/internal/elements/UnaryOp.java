@@ -73,6 +73,7 @@ public enum UnaryOp {
     if (type.isExact()) return result.fromLong(exact(type, type.toLong(x)));
     if (type.isComplex()) return result.fromComplex(ComplexMath.apply(this, type.toComplex(x)));
     if (this == SIGMOID && type != F64) return type.fromDouble(RealMath.singleSigmoid((Float) x));
+    if (this == ERFC && type != F64) return type.fromDouble(RealMath.singleErfc(type.toDouble(x)));
     if (this == ERF && type.widened() != type) return type.fromDouble(RealMath.halfErf((Float) x));
     // A function of a widened float that is narrowed at once is computed in single precision.
     return result.fromDouble(real(type.toDouble(x)));

@@ -62,7 +62,8 @@ final class Dependents {
     for (Node node : open.reversed()) if (node.canEvaluateHere()) node.evaluate();
   }
 
-  private static boolean isNeededBeyond(Node node, List<Node> results) {
+  /** Whether an open tensor needs a node, other than through these results. */
+  static boolean isNeededBeyond(Node node, List<Node> results) {
     return !results.contains(node) && (node.isOpenAndLazy() || !open(node, results).isEmpty());
   }
 

@@ -65,20 +65,24 @@ final class Evaluator {
     Node product = fusion.products().getFirst();
     Node last = nodes.getFirst();
     boolean alone = nodes.equals(List.of(product));
-    if (!alone && !Scheduler.isEpilogue(fusion, last)) {
-      return after(product::evaluate, nodes);
-    }
+    // Of a mere reshape, the product can go straight to the result's memory.
+    boolean reshaped = !alone && Scheduler.isReshape(fusion, last);
+    if (reshaped
+        ? Dependents.isNeededBeyond(product, nodes)
+        : !alone && !Scheduler.isEpilogue(fusion, last)) return after(product::evaluate, nodes);
+    Node plain = reshaped ? last : product;
     Operation.Product operation = (Operation.Product) Objects.requireNonNull(product.operation());
     Factor left = lease.factor(product.operand(0));
     Factor right = lease.factor(product.operand(1));
-    boolean stored = !product.staysLazy(alone ? null : fusion);
+    boolean stored = reshaped || !product.staysLazy(alone ? null : fusion);
     return () -> {
-      Epilogue epilogue = alone ? null : new Epilogue(fusion.program(), memoryFor(last));
+      Epilogue epilogue =
+          alone || reshaped ? null : new Epilogue(fusion.program(), memoryFor(last));
       DeviceArray<Object> products = stored ? memoryFor(product) : null;
       operation
           .multiplication()
           .compute(left, right, new Output(product.type, products, epilogue, null));
-      if (products != null) product.store(products);
+      if (products != null) plain.store(products);
       if (epilogue != null) last.store(epilogue.results());
     };
   }

@@ -21,13 +21,15 @@ public final class ElementwiseKernels {
       device.forEachLong(size, i -> store(program, outputs, i, 1));
       return;
     }
-    if (size % NEIGHBOURS != 0) {
+    boolean whole = size % NEIGHBOURS == 0;
+    Program inRuns = whole ? program.inRuns(NEIGHBOURS) : program;
+    // Without a tail a thread takes several groups, which narrow elements need to fill the bus.
+    if (whole && outputs[0].type().bytes() < Float.BYTES && program.isShort())
       device.forEachLong(
-          Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(program, outputs, i, size));
-      return;
-    }
-    Program inRuns = program.inRuns(NEIGHBOURS);
-    device.forEachLong(size / NEIGHBOURS, i -> store(inRuns, outputs, i * NEIGHBOURS, NEIGHBOURS));
+          size / NEIGHBOURS, i -> store(inRuns, outputs, i * NEIGHBOURS, NEIGHBOURS));
+    else
+      device.forEachLong(
+          Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(inRuns, outputs, i, size));
   }
 
   private static void storeNeighbours(

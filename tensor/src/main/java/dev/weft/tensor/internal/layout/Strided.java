@@ -155,6 +155,20 @@ public record Strided(long[] shape, long[] strides, long offset) {
         .toArray();
   }
 
+  /**
+   * The layout that reads this one at the positions of a transposition of all its elements. Null if
+   * the other is no such thing, or no strides describe the two.
+   */
+  public @Nullable Strided transposedBy(Strided other) {
+    int[] order = other.bySpacing(Extents.others(other.rank(), new int[0]));
+    Strided sorted = other.permute(order);
+    Strided split = sorted.isIdentity() && other.size() == size() ? reshape(sorted.shape) : null;
+    if (split == null) return null;
+    int[] back = new int[order.length];
+    for (int axis = 0; axis < order.length; axis++) back[order[axis]] = axis;
+    return split.permute(back);
+  }
+
   /** Whether each element lies at its own index. */
   public boolean isIdentity() {
     long dense = 1;

@@ -62,8 +62,9 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     if (!Tiling.hasTeams(device.capabilities(), type) || device.isRecording()) return blas;
     // BLAS is several times slower where rows are not aligned, which pays for an aligned copy.
     if ((depth | columns) % 8 != 0 && Math.min(few, depth) >= 768) return ProductKernel.TILED;
-    // In a deep product, the room for an epilogue costs more than a pass of its own.
-    return new Matmul(tf32, depth <= 2048);
+    // In a deep product, the room for an epilogue costs more than a pass of its own. So do
+    // rows that tiles cannot load in bulk.
+    return new Matmul(tf32, depth <= 2048 && (depth | columns) % 8 == 0);
   }
 
   /** Pieces take a pass over each factor, and memory, which must stay small beside a card's. */

@@ -38,6 +38,12 @@ public final class ElementwiseOps {
   }
 
   static Value binary(BinaryOp op, Value a, Number b) {
+    if (op == BinaryOp.POW && a.type().isFloatingPoint()) {
+      double exponent = b.doubleValue();
+      if (exponent == 2) return a.multiply(a);
+      if (a.type() != F64 && (exponent == 3 || exponent == 4))
+        return Results.scoped(() -> byProducts(a, exponent == 3));
+    }
     ElementType wanted = Scalars.typeBeside(a.type(), b);
     if (!Scalars.isInRange(wanted, b))
       return Results.scoped(
@@ -50,6 +56,13 @@ public final class ElementwiseOps {
     if (type.isComplex() && op == BinaryOp.POW) ForwardMode.refuse("complex pow", a);
     Operation operation = new Operation.WithScalar(op, Scalars.element(type, b));
     return Results.lazy(operation, op.resultType(type), a.sharedShape(), a);
+  }
+
+  /** The third or fourth power, for a tenth of a general one's work. It is rounded once. */
+  private static Value byProducts(Value x, boolean third) {
+    Value wide = x.cast(x.type() == ElementType.F16 ? ElementType.F32 : F64);
+    Value square = wide.multiply(wide);
+    return square.multiply(third ? wide : square).cast(x.type());
   }
 
   /** No integer type holds both u64 and a signed type, and f64 would round them. */

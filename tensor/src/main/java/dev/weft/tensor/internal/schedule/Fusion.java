@@ -164,6 +164,10 @@ public final class Fusion<N extends Expression<N>> {
     return computed;
   }
 
+  boolean isEmpty() {
+    return steps.isEmpty();
+  }
+
   /** Makes one of its reductions a further result. */
   public void alsoStore(N reduction) {
     results.add(valueOf(reduction, LINE));
@@ -289,6 +293,9 @@ public final class Fusion<N extends Expression<N>> {
 
   private int locate(Strided layout, int at) {
     if (layout.isIdentity() || at == WAITING) return at;
+    Strided earlier = at >= INPUTS ? layoutOf(at) : null;
+    Strided both = earlier == null || earlier.isBroadcast() ? null : layout.transposedBy(earlier);
+    if (both != null) return locate(both, INDEX);
     Strided cube =
         lines != null && at == INDEX && layout.isBroadcast() && layout.size() == lines.size()
             ? layout.reshape(lines.shape())

@@ -26,6 +26,13 @@ public final class Scheduler {
         && multiplication.takesEpilogue(fusion.program());
   }
 
+  /** Whether a node is just the elements of a lazy product, in their order. */
+  public static <N extends Expression<N>> boolean isReshape(Fusion<N> fusion, N node) {
+    return fusion.isEpilogue()
+        && fusion.isEmpty()
+        && fusion.products().getFirst().size() == node.size();
+  }
+
   /** Whether a product's kernel can compute a factor as it reads it. */
   public static boolean isPrologue(Fusion<?> fusion) {
     return fusion.isComplete()

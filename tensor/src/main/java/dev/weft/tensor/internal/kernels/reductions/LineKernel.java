@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 @Unchecked
 @SuppressWarnings("unchecked") // As in ElementType.
 public final class LineKernel {
+  /** The elements that a thread of a long line has in flight. */
+  private static final int BATCH = 16;
+
   /** What a launch does about the parts of a line. */
   private enum Mode {
     /** There is only one. */
@@ -52,7 +55,13 @@ public final class LineKernel {
       Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
     this.program =
         program.inRuns(lines.length() % spread.neighbours() == 0 ? spread.neighbours() : 1);
-    stages = Stages.of(this.program.structure(), elementResults, spread.held() > 0);
+    Stages loose = Stages.of(this.program.structure(), elementResults, false);
+    // Parts that only give totals have no use for what they have read.
+    boolean holds =
+        spread.held() > 0
+            && (spread.parts() == 1 || loose.revisit())
+            && loose.allowsCopies(spread.held() * spread.neighbours());
+    stages = holds ? Stages.of(this.program.structure(), elementResults, true) : loose;
     this.lines = lines;
     this.spread = spread;
     ofParts = spread.ofParts();
@@ -172,14 +181,29 @@ public final class LineKernel {
   }
 
   private void addInRuns(Share share, Stage stage, Object[] ofLine, Object[] totals) {
+    // A thread loads a batch of pieces at once. Those past the end repeat the last one.
+    int batch =
+        stages.revisit() || spread.side() == 0 || !stages.allowsCopies(2 * BATCH)
+            ? 1
+            : BATCH / spread.neighbours();
     addTerms(
         share.layer(),
         share.pieces(),
-        spread,
+        batch * spread.deep(),
+        batch == 1 && spread.side() > 0 && stages.allowsCopies(BATCH) ? 4 : 1,
         spread.side() == 0,
         stage.reductions(),
         totals,
-        piece -> add(stage, run(stage, ofLine, piece(share, piece))[0], true, totals));
+        first -> {
+          Object[][][] pieces = new Object[batch][][];
+          for (int p = 0; p < batch; p++) {
+            int number = first + p * spread.deep();
+            pieces[p] = piece(share, p == 0 ? number : Math.min(number, share.pieces() - 1));
+          }
+          run(stage, ofLine, pieces);
+          for (int p = 0; p < batch; p++)
+            add(stage, pieces[p], p == 0 || first + p * spread.deep() < share.pieces(), totals);
+        });
     forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
   }
 
@@ -187,7 +211,8 @@ public final class LineKernel {
     addTerms(
         share.layer(),
         spread.parts(),
-        ofParts,
+        ofParts.deep(),
+        ofParts.side() > 0 ? 8 : 1,
         true,
         reductions,
         totals,
@@ -217,16 +242,17 @@ public final class LineKernel {
   private void addTerms(
       int first,
       int end,
-      Spread over,
+      int step,
+      int unroll,
       boolean many,
       Step[] reductions,
       Object[] totals,
       Term term) {
     Object[] earlier = identities(reductions);
-    for (int number = first; number < end; number += over.deep()) {
-      Kernels.unroll(!stages.isShort || over.side() == 0 ? 1 : over.neighbours() > 1 ? 8 : 16);
+    for (int number = first; number < end; number += step) {
+      Kernels.unroll(unroll);
       term.add(number);
-      if (many && ((number + over.deep()) & (Spread.RUN * over.deep() - 1)) < over.deep())
+      if (many && ((number + step) & (Spread.RUN * step - 1)) < step)
         endRun(reductions, totals, earlier);
     }
     for (int r = 0; many && r < totals.length; r++)

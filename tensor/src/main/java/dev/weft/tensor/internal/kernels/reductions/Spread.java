@@ -35,7 +35,7 @@ public record Spread(
   private static final int MIN_BLOCK_SIZE = Tuning.ROW_REDUCTION.blockSize();
   private static final int MAX_BLOCK_SIZE = 2 * MIN_BLOCK_SIZE;
 
-  /** The elements of a thread. Long rows have twice as many, which halves their blocks. */
+  /** The elements of a thread. It takes twice as many if a row then needs no team, or fits one. */
   private static final int MAX_HELD = 16;
 
   /** A lane reads the total of each block of a team. */
@@ -76,7 +76,8 @@ public record Spread(
     // Threads that had a row each would use only part of what they load.
     if (rows && length > 8) deep = Math.max(deep, 4);
     int side = Math.max(leastSide, MIN_BLOCK_SIZE / deep);
-    int most = rows && length > (long) deep * MAX_HELD ? 2 * MAX_HELD : MAX_HELD;
+    long blocks = Math.ceilDiv(length, (long) deep * MAX_HELD);
+    int most = rows && (blocks == 2 || blocks > MAX_TEAM) ? 2 * MAX_HELD : MAX_HELD;
     long parts = Math.ceilDiv(length, (long) deep * most);
     if (!rows || parts > MAX_TEAM) {
       long wanted = (rows ? 4 * BLOCKS : BLOCKS) / Math.ceilDiv(lines.count(), side);

@@ -11,8 +11,10 @@ import java.util.stream.IntStream;
 /** A program cut at its reductions. Each stage needs the totals of those before it. */
 @Specialized
 final class Stages {
-  /** A thread holds up to 32 copies of the steps, which must still compile quickly. */
-  private static final int MAX_COST_TO_HOLD = 1500;
+  /** Of the steps for one element, if a kernel is to have many copies that compile quickly. */
+  private static final int MAX_COST = 1500;
+
+  private static final int MAX_COPIED_STEPS = 1600;
 
   /**
    * @param ofLine the steps that are the same for all elements of a line
@@ -30,10 +32,10 @@ final class Stages {
   /** Whether elements stay in registers between stages. If not, each stage computes them again. */
   final boolean hold;
 
-  final boolean isShort;
+  private final int mostCopies;
   final Stage[] all;
 
-  private Stages(Structure structure, int elementResults, boolean mayHold) {
+  private Stages(Structure structure, int elementResults, boolean hold) {
     this.structure = structure;
     this.elementResults = elementResults;
     List<Step> steps = structure.steps().toList();
@@ -46,9 +48,10 @@ final class Stages {
       if (reduces(step)) level[own]++;
       else varies.set(own, IntStream.of(step.operands()).anyMatch(varies::get));
     }
-    int cost = steps.stream().filter(s -> varies.get(s.register())).mapToInt(Step::cost).sum();
-    isShort = cost <= MAX_COST_TO_HOLD;
-    hold = mayHold && isShort;
+    List<Step> varying = steps.stream().filter(step -> varies.get(step.register())).toList();
+    boolean isShort = varying.stream().mapToInt(Step::cost).sum() <= MAX_COST;
+    mostCopies = isShort ? MAX_COPIED_STEPS / Math.max(1, varying.size()) : 0;
+    this.hold = hold;
     all = new Stage[IntStream.of(level).max().orElseThrow() + 1];
     BitSet done = new BitSet();
     for (int i = 0; i < all.length; i++) {
@@ -80,10 +83,14 @@ final class Stages {
     }
   }
 
-  static Stages of(Structure structure, int elementResults, boolean mayHold) {
+  static Stages of(Structure structure, int elementResults, boolean hold) {
     return structure.plan(
-        2 * elementResults + (mayHold ? 1 : 0),
-        _ -> new Stages(structure, elementResults, mayHold));
+        2 * elementResults + (hold ? 1 : 0), _ -> new Stages(structure, elementResults, hold));
+  }
+
+  /** Whether a kernel can have the steps of so many elements. */
+  boolean allowsCopies(int elements) {
+    return elements <= mostCopies;
   }
 
   /** Whether something needs the elements again once a total is known. */
