@@ -138,7 +138,8 @@ static final class Llama {
   Tensor linear(Tensor x, String name) {
     QuantizedMatrix small = quantized.get(name + ".weight");
     Tensor y = small != null ? small.linear(x) : x.matmul(weight(name).transpose());
-    return weights.get(name + ".bias") instanceof Tensor bias ? y.add(bias) : y;
+    Tensor bias = weights.get(name + ".bias");
+    return bias == null ? y : y.add(bias);
   }
 }
 
