@@ -21,6 +21,7 @@ process:
         compiler.bytecode: compiler.ir lang
         compiler.passes: compiler.ir
         compiler.tile: compiler.ir compiler.passes
+        compiler.lanes: compiler.ir compiler.passes
         compiler: compiler.ir compiler.inspect compiler.passes compiler.tile io process
         compiler.autodiff: compiler.ir compiler.passes lang
         compiler.frontend: compiler.autodiff compiler.bytecode compiler.ir lang
@@ -30,9 +31,11 @@ process:
         backend.cuda: backend.gpu backend.source compiler.ir foreign
         backend.hip: backend.gpu backend.source compiler.ir foreign lang
         backend: backend.gpu backend.cuda backend.hip compiler.ir foreign
-        backend.host: backend.spi compiler.ir lang
-        backend.simd: compiler.ir compiler.passes lang
-        backend.cpu: compiler backend.spi backend.host backend.simd compiler.ir compiler.passes lang process trace
+        backend.host: backend.spi compiler.ir lang foreign
+        backend.asm: foreign
+        backend.x86: backend.asm backend.spi backend.host compiler.ir compiler.lanes lang foreign io process
+        backend.simd: compiler.ir compiler.lanes compiler.passes lang
+        backend.cpu: compiler backend.spi backend.host backend.asm backend.x86 backend.simd compiler.lanes compiler.ir compiler.passes lang process trace
         backend.jvm: backend.spi backend.host backend.cpu compiler.ir compiler.passes lang
         backend.sim: compiler backend.spi backend.host compiler.ir compiler.passes lang process
         runtime: backend.spi compiler.ir compiler.frontend compiler.passes lang process scope trace io

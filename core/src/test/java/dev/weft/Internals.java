@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.internal.backend.asm.Isa;
 import dev.weft.internal.backend.cpu.CpuBackend;
 import dev.weft.internal.backend.cpu.Simd;
 import dev.weft.internal.backend.simd.VectorApi;
@@ -22,7 +23,17 @@ public final class Internals {
   public static Device inLanes(int bits, Consumer<String> explanations) {
     // Loads the Vector API.
     int _ = VectorApi.bits();
-    return device(new CpuBackend(new Simd(Simd.Mode.ALWAYS, () -> bits, explanations)));
+    return cpu(Simd.Mode.ALWAYS, null, bits, explanations);
+  }
+
+  /** The CPU with machine code for this level, which it must have. */
+  public static Device inMachineCode(Isa isa, Simd.Mode mode, Consumer<String> explanations) {
+    return cpu(mode, isa, 0, explanations);
+  }
+
+  private static Device cpu(Simd.Mode mode, Isa isa, int bits, Consumer<String> explanations) {
+    return device(
+        new CpuBackend(new Simd(mode, isa, () -> bits, text -> explanations.accept(text.get()))));
   }
 
   public static DeviceRuntime runtime(Device device) {

@@ -12,6 +12,7 @@ import dev.weft.internal.compiler.passes.FloatFunctions;
 import dev.weft.internal.compiler.passes.GridSchedule;
 import dev.weft.internal.compiler.passes.Guard;
 import dev.weft.internal.compiler.passes.LaneMatch;
+import dev.weft.internal.compiler.passes.LocalValues;
 import dev.weft.internal.compiler.passes.Lockstep;
 import dev.weft.internal.compiler.passes.LoopChecks;
 import dev.weft.internal.compiler.passes.PlainMatrices;
@@ -19,6 +20,7 @@ import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.compiler.passes.RangeSchedule;
 import dev.weft.internal.compiler.passes.RepeatedBarriers;
 import dev.weft.internal.compiler.passes.RoundCounts;
+import dev.weft.internal.compiler.passes.Unrolling;
 import dev.weft.internal.compiler.passes.WaveProduct;
 import dev.weft.internal.compiler.tile.LoadsAhead;
 import dev.weft.internal.compiler.tile.PlainTiles;
@@ -91,6 +93,15 @@ public final class Pipelines {
             new Pass("FloatFunctions", FloatFunctions::expand),
             new Pass("Guard", Guard::apply),
             new Pass("Polling", k -> Polling.guard(k, k.form().cooperative())))
+        .run(kernel);
+  }
+
+  /** Goes on from {@link #forCpu}, with what HotSpot would do for bytecode. */
+  public static Kernel forMachineCode(Kernel kernel) {
+    return new Pipeline(
+            "machine",
+            new Pass("Unrolling", Unrolling::apply),
+            new Pass("LocalValues", LocalValues::apply))
         .run(kernel);
   }
 

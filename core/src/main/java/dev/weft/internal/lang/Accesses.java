@@ -15,6 +15,7 @@ import dev.weft.internal.compiler.ir.Order;
 import dev.weft.internal.compiler.ir.Type;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** The IR's memory operations on host memory. Every ordered access is a volatile one. */
 public final class Accesses {
@@ -45,17 +46,21 @@ public final class Accesses {
 
   /** What a store or an atomic operation leaves in a word that held {@code old}. */
   public static long updated(Op op, Type type, long old, long operand) {
-    Op arithmetic =
-        switch (op) {
-          case ATOMIC_ADD -> Op.ADD;
-          case ATOMIC_MIN -> Op.MIN;
-          case ATOMIC_MAX -> Op.MAX;
-          case ATOMIC_AND -> Op.AND;
-          case ATOMIC_OR -> Op.OR;
-          case ATOMIC_XOR -> Op.XOR;
-          default -> null;
-        };
+    Op arithmetic = arithmeticOf(op);
     return arithmetic == null ? operand : Arithmetic.apply(arithmetic, type, type, old, operand, 0);
+  }
+
+  /** What an atomic operation computes, or null if it just stores. */
+  public static @Nullable Op arithmeticOf(Op op) {
+    return switch (op) {
+      case ATOMIC_ADD -> Op.ADD;
+      case ATOMIC_MIN -> Op.MIN;
+      case ATOMIC_MAX -> Op.MAX;
+      case ATOMIC_AND -> Op.AND;
+      case ATOMIC_OR -> Op.OR;
+      case ATOMIC_XOR -> Op.XOR;
+      default -> null;
+    };
   }
 
   private static long load(Element element, MemorySegment memory, long at) {

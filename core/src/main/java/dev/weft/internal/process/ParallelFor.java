@@ -1,5 +1,7 @@
 package dev.weft.internal.process;
 
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,8 +16,16 @@ import org.jspecify.annotations.Nullable;
 public final class ParallelFor {
   public static final int CORES = Runtime.getRuntime().availableProcessors();
 
-  private static final int SPINS = 4000;
+  /** How long a thread looks for what it waits for, since waking it takes tens of microseconds. */
+  private static final long SPIN_NANOS = 150_000;
+
   private static final ForkJoinPool HELPERS = new ForkJoinPool(Math.max(1, CORES - 1));
+
+  /** The loops that may have pieces left. */
+  private static final Queue<ParallelFor> OPEN = new ConcurrentLinkedQueue<>();
+
+  /** The helpers that are looking at those, or that the pool has been asked for. */
+  private static final AtomicInteger LOOKING = new AtomicInteger();
 
   private final int pieces;
   private final Consumer<IntSupplier> work;
@@ -34,24 +44,62 @@ public final class ParallelFor {
    */
   public static void run(int pieces, Consumer<IntSupplier> work) {
     ParallelFor loop = new ParallelFor(pieces, work);
-    for (int helper = 1; helper < Math.min(pieces, CORES); helper++) HELPERS.execute(loop::help);
-    loop.participate();
-    boolean interrupted = false;
-    for (int spin = 0; loop.helping.get() > 0; spin = Math.min(spin + 1, SPINS)) {
-      // Parking would return at once.
-      interrupted |= Thread.interrupted();
-      if (spin < SPINS) Thread.onSpinWait();
-      else LockSupport.park(loop);
-    }
-    if (interrupted) Thread.currentThread().interrupt();
+    int helpers = Math.min(pieces, CORES) - 1;
+    if (helpers > 0) loop.share(helpers);
+    else loop.participate();
     if (loop.failure instanceof RuntimeException failure) throw failure;
     if (loop.failure instanceof Error failure) throw failure;
   }
 
-  private void help() {
-    helping.incrementAndGet();
-    if (next.get() < pieces) participate();
-    if (helping.decrementAndGet() == 0) LockSupport.unpark(caller);
+  private void share(int helpers) {
+    OPEN.add(this);
+    for (int missing = helpers - LOOKING.get(); missing > 0; missing--) {
+      LOOKING.incrementAndGet();
+      HELPERS.execute(ParallelFor::look);
+    }
+    participate();
+    OPEN.remove(this);
+    boolean interrupted = false;
+    for (long patience = System.nanoTime() + SPIN_NANOS; helping.get() > 0; ) {
+      // Parking would return at once.
+      interrupted |= Thread.interrupted();
+      if (System.nanoTime() < patience) Thread.onSpinWait();
+      else LockSupport.park(this);
+    }
+    if (interrupted) Thread.currentThread().interrupt();
+  }
+
+  /** A helper stays for a while after its work, as launches mostly come in rows. */
+  private static void look() {
+    for (long patience = System.nanoTime() + SPIN_NANOS; System.nanoTime() < patience; ) {
+      if (helpAny()) patience = System.nanoTime() + SPIN_NANOS;
+      else Thread.onSpinWait();
+    }
+    LOOKING.decrementAndGet();
+    // A loop that opened meanwhile has counted on this helper.
+    if (wanted() != null) {
+      LOOKING.incrementAndGet();
+      HELPERS.execute(ParallelFor::look);
+    }
+  }
+
+  private static boolean helpAny() {
+    ParallelFor loop = wanted();
+    if (loop == null) return false;
+    LOOKING.decrementAndGet();
+    loop.helping.incrementAndGet();
+    if (loop.next.get() < loop.pieces) loop.participate();
+    LOOKING.incrementAndGet();
+    if (loop.helping.decrementAndGet() == 0) LockSupport.unpark(loop.caller);
+    return true;
+  }
+
+  private static @Nullable ParallelFor wanted() {
+    if (OPEN.isEmpty()) return null;
+    for (ParallelFor loop : OPEN) {
+      if (loop.next.get() < loop.pieces) return loop;
+    }
+    return null;
   }
 
   private void participate() {

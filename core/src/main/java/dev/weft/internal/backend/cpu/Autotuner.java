@@ -1,24 +1,23 @@
 package dev.weft.internal.backend.cpu;
 
-import dev.weft.internal.backend.simd.Refusal;
-import dev.weft.internal.backend.simd.VectorApi;
-import dev.weft.internal.compiler.ir.Kernel;
-import dev.weft.internal.process.ParallelFor;
+import dev.weft.internal.backend.host.RangeCode;
+import dev.weft.internal.backend.spi.Launch;
+import dev.weft.internal.compiler.lanes.Refusal;
+import java.lang.foreign.Arena;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses between a kernel's scalar and vector code, by timing both on neighbouring slices of real
- * launches. Vector code is very slow until HotSpot has compiled it, and HotSpot compiles only what
- * runs. So these trials are also its warm-up, and take a fixed share of the kernel's time.
+ * launches. The Vector API is very slow until HotSpot has compiled it, and HotSpot compiles only
+ * what runs. So these trials are also its warm-up, and take a fixed share of the kernel's time.
  */
-final class Autotuner {
+final class Autotuner implements RangeCode {
   /** Items for a trial with the widest vectors. */
   static final int MIN_ITEMS = 32;
-
-  /** A job whose kernel has run for less, on all cores, would not earn back its vector code. */
-  private static final long SHORT_JOB_NANOS = 250_000_000L * ParallelFor.CORES;
 
   /** See {@link #hastenCompilation}. */
   private static final long NANOS_PER_IDLE_CALL = 8_000;
@@ -35,15 +34,18 @@ final class Autotuner {
 
   private static final long NEVER = Long.MIN_VALUE / 2;
 
-  private final Kernel kernel;
-  private final Simd simd;
+  private final Supplier<RangeCode> scalar;
+  private final Supplier<RangeCode> lanes;
+  private final Consumer<String> explanations;
 
   /**
    * The time that the kernel has run, less what trials have used. One is due when it is positive.
    */
-  private final AtomicLong credit = new AtomicLong(-SHORT_JOB_NANOS);
+  private final AtomicLong credit = new AtomicLong();
 
-  private volatile @Nullable VectorCode vector;
+  /** Null until both codes are ready. */
+  private volatile @Nullable RangeCode vector;
+
   private volatile boolean vectorLeads;
 
   /** Held during a trial, and guards the fields below. */
@@ -54,32 +56,39 @@ final class Autotuner {
   private long trials;
 
   /** Vector code's wins less its losses, within the margin. */
-  private int score = -MARGIN;
+  private int score;
 
-  Autotuner(Kernel kernel, Simd simd) {
-    this.kernel = kernel;
-    this.simd = simd;
-    switch (simd.mode()) {
-      case AUTO -> {
-        if (!VectorApi.isAvailable()) credit.set(NEVER);
-      }
-      case EXPLAIN -> build(SHORT_JOB_NANOS);
-      case ALWAYS -> {
-        build(0);
-        vectorLeads = true;
-        credit.set(NEVER);
-      }
-      case OFF -> credit.set(NEVER);
-    }
+  /**
+   * Starts with one code. The supplier of the vector code may refuse, if that is not the one.
+   *
+   * @param delayNanos how long the kernel runs before the other code is written
+   */
+  Autotuner(
+      Supplier<RangeCode> scalar,
+      Supplier<RangeCode> lanes,
+      boolean vectorLeads,
+      long delayNanos,
+      Consumer<String> explanations) {
+    this.scalar = scalar;
+    this.lanes = lanes;
+    this.vectorLeads = vectorLeads;
+    this.explanations = explanations;
+    score = vectorLeads ? MARGIN : -MARGIN;
+    credit.set(-delayNanos);
   }
 
-  /** Whether ranges should now hold whole groups of lanes. */
-  boolean wantsGroups(long count) {
-    return vector != null
-        && (simd.mode() == Simd.Mode.ALWAYS || count >= 2L * MIN_ITEMS * ParallelFor.CORES);
+  @Override
+  public int lanes() {
+    return vectorLeads || vector != null ? MIN_ITEMS : 1;
   }
 
-  void run(Ranges ranges, long start, long end) {
+  @Override
+  public Runner start(Launch launch, Arena arena) {
+    Ranges ranges = new Ranges(launch, arena);
+    return (start, end) -> run(ranges, start, end);
+  }
+
+  private void run(Ranges ranges, long start, long end) {
     if (credit.get() > 0 && tuning.compareAndSet(false, true)) {
       try {
         start = tune(ranges, start, end);
@@ -87,15 +96,15 @@ final class Autotuner {
         tuning.set(false);
       }
     }
-    credit.addAndGet(time(ranges, vectorLeads ? vector : null, start, end));
+    credit.addAndGet(time(ranges, (vectorLeads ? lanes : scalar).get(), start, end));
   }
 
   /** Gives the first item that it has not run. */
   private long tune(Ranges ranges, long start, long end) {
-    VectorCode code = vector;
+    RangeCode code = vector;
     if (code == null) {
       if (credit.getAndSet(NEVER) > 0)
-        Thread.ofPlatform().daemon().name("weft-simd").start(() -> build(0));
+        Thread.ofPlatform().daemon().name("weft-simd").start(this::build);
       return start;
     }
     while (credit.get() > 0) {
@@ -107,11 +116,11 @@ final class Autotuner {
     return start;
   }
 
-  private void trial(Ranges ranges, VectorCode code, long start, long items) {
+  private void trial(Ranges ranges, RangeCode code, long start, long items) {
     // They take turns to go first, since the second finds its data prefetched.
     boolean vectorFirst = trials++ % 2 == 0;
-    long first = time(ranges, vectorFirst ? code : null, start, start + items);
-    long second = time(ranges, vectorFirst ? null : code, start + items, start + 2 * items);
+    long first = time(ranges, vectorFirst ? code : scalar.get(), start, start + items);
+    long second = time(ranges, vectorFirst ? scalar.get() : code, start + items, start + 2 * items);
     long slower = Math.max(first, second);
     if (slower < TRIAL_NANOS) slice = 2 * items;
     else if (slower > 4 * TRIAL_NANOS) slice = Math.max(code.lanes(), items / 2);
@@ -119,7 +128,8 @@ final class Autotuner {
     score = Math.clamp(score + ((first < second) == vectorFirst ? 1 : -1), -MARGIN, MARGIN);
     if (Math.abs(score) == MARGIN && vectorLeads != (score > 0)) {
       vectorLeads = score > 0;
-      explain(vectorLeads ? "now runs in lanes" : "is back in scalar code, which was faster");
+      explanations.accept(
+          vectorLeads ? "now runs in lanes" : "is back in scalar code, which was faster");
     }
     credit.set(Math.min(credit.get(), TRIAL_NANOS * TrialSpacing.LATE_SPACING));
     credit.addAndGet(-spacing.gapAfter(slower, verdict()));
@@ -135,34 +145,28 @@ final class Autotuner {
    * HotSpot compiles a method after thousands of calls or rounds, but has learnt enough long
    * before. Calls that return at once make up the number, which saves most of the warm-up.
    */
-  private void hastenCompilation(Ranges ranges, VectorCode code, long trialNanos) {
+  private void hastenCompilation(Ranges ranges, RangeCode code, long trialNanos) {
     int most = spacing.isWarmingUp() ? MAX_EARLY_IDLE_CALLS : MAX_IDLE_CALLS;
-    ranges.callIdly(code, Math.clamp(trialNanos / NANOS_PER_IDLE_CALL, 1, most));
+    ranges.of(code).callIdly(Math.clamp(trialNanos / NANOS_PER_IDLE_CALL, 1, most));
   }
 
-  private static long time(Ranges ranges, @Nullable VectorCode code, long start, long end) {
+  private static long time(Ranges ranges, RangeCode code, long start, long end) {
+    RangeCode.Runner runner = ranges.of(code);
     long before = System.nanoTime();
-    if (code == null) ranges.oneByOne(start, end);
-    else ranges.inLanes(code, start, end);
+    runner.run(start, end);
     return System.nanoTime() - before;
   }
 
-  private void build(long delayNanos) {
+  private void build() {
     try {
-      VectorCode code =
-          VectorCode.of(kernel, simd.bits().getAsInt(), simd.mode() == Simd.Mode.ALWAYS);
+      RangeCode code = lanes.get();
+      RangeCode _ = scalar.get();
       slice = code.lanes();
-      spacing = new TrialSpacing(code.methods());
+      spacing = new TrialSpacing(code.coldMethods());
       vector = code;
-      credit.set(-delayNanos);
-      explain("can run in " + code.lanes() + " lanes, and will once that pays");
+      credit.set(0);
     } catch (Refusal refusal) {
-      credit.set(NEVER);
-      explain("stays scalar: " + refusal.getMessage());
+      explanations.accept("stays scalar: " + refusal.getMessage());
     }
-  }
-
-  private void explain(String what) {
-    simd.explanations().accept(kernel.title() + " " + what);
   }
 }

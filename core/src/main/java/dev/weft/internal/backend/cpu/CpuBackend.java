@@ -2,9 +2,11 @@ package dev.weft.internal.backend.cpu;
 
 import dev.weft.internal.backend.host.HostBackend;
 import dev.weft.internal.backend.spi.DeviceInfo;
+import dev.weft.internal.compiler.Pipelines;
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
+import dev.weft.internal.compiler.lanes.Refusal;
 import dev.weft.internal.compiler.passes.BlockPrologue;
 import dev.weft.internal.process.ParallelFor;
 import java.lang.reflect.Executable;
@@ -60,6 +62,13 @@ public final class CpuBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     alsoCompile.accept(kernel, overlapping);
-    return new CpuKernel(kernel, simd);
+    Kernel plain = Pipelines.forCpu(kernel);
+    if (!kernel.form().cooperative()) return new ItemKernel(plain, simd);
+    try {
+      return new WaveKernel(plain, simd);
+    } catch (Refusal refusal) {
+      simd.explain(kernel, "stays scalar: " + refusal.getMessage());
+      return new BlockKernel(plain, simd);
+    }
   }
 }

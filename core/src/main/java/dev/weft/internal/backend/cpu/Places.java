@@ -8,6 +8,8 @@ import java.util.Map;
 
 /** Where a program's own buffers lie. Its tables live as long as this does. */
 final class Places {
+  private static final int CACHE_LINE = 64;
+
   private final Arena tables = Arena.ofAuto();
   private final Map<Buffer, Long> places = new HashMap<>();
   private long frameBytes;
@@ -24,6 +26,10 @@ final class Places {
           frameBytes += buffer.bytes();
           return frameBytes - buffer.bytes();
         });
+  }
+
+  long newFrame(Arena arena) {
+    return arena.allocate(frameBytes, CACHE_LINE).address();
   }
 
   long frameBytes() {

@@ -1,7 +1,7 @@
 package dev.weft.internal.backend.cpu;
 
+import dev.weft.internal.backend.host.RangeCode;
 import dev.weft.internal.backend.spi.Launch;
-import dev.weft.internal.compiler.Pipelines;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.LaunchWords;
 import dev.weft.internal.compiler.passes.WaveProduct;
@@ -12,7 +12,7 @@ import java.util.List;
 final class ProductCode {
   private static final int CACHE_LINE = 64;
 
-  private record Step(WaveProduct.Step source, ScalarCode code, Autotuner autotuner) {}
+  private record Step(WaveProduct.Step source, ItemCodes codes) {}
 
   private final List<Step> steps;
   private final long scratchBytes;
@@ -26,19 +26,14 @@ final class ProductCode {
     scratchBytes = plan.scratchBytes();
     steps =
         plan.steps(frameBytes).stream()
-            .map(
-                step ->
-                    new Step(
-                        step,
-                        ScalarCode.of(Pipelines.forScalarCode(step.kernel())),
-                        new Autotuner(step.kernel(), simd)))
+            .map(step -> new Step(step, new ItemCodes(step.kernel(), simd)))
             .toList();
   }
 
   /** One core's way to run it. */
   final class Runner {
     private final long[][] words = new long[steps.size()][WaveProduct.SUMS + 1];
-    private final Ranges[] ranges = new Ranges[steps.size()];
+    private final RangeCode.Runner[] ranges = new RangeCode.Runner[steps.size()];
 
     Runner(Launch block, Arena arena) {
       long scratch = arena.allocate(scratchBytes, CACHE_LINE).address();
@@ -49,7 +44,7 @@ final class ProductCode {
         words[i][WaveProduct.SCRATCH] = scratch;
         Launch launch =
             new Launch(block.title(), block.executable(), words[i], null, false, block.faults());
-        ranges[i] = new Ranges(steps.get(i).code, launch, 2, arena);
+        ranges[i] = steps.get(i).codes.choose(launch).start(launch, arena);
       }
     }
 
@@ -59,7 +54,7 @@ final class ProductCode {
         words[i][WaveProduct.LEFT] = left;
         words[i][WaveProduct.RIGHT] = right;
         words[i][WaveProduct.SUMS] = frame + sums;
-        steps.get(i).autotuner.run(ranges[i], 0, words[i][LaunchWords.COUNT]);
+        ranges[i].run(0, words[i][LaunchWords.COUNT]);
       }
     }
   }

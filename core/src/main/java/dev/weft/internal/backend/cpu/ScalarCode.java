@@ -1,5 +1,7 @@
 package dev.weft.internal.backend.cpu;
 
+import dev.weft.internal.backend.host.RangeCode;
+import dev.weft.internal.backend.spi.Launch;
 import dev.weft.internal.compiler.ir.CompileError;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
@@ -7,12 +9,13 @@ import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.passes.Cuts;
 import dev.weft.internal.compiler.passes.Resumable;
 import java.lang.classfile.CodeBuilder;
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** A kernel as a program that runs one thread, or one item after another. */
-record ScalarCode(Program program, Resumable resumable, Places places) {
+record ScalarCode(Program program, Resumable resumable, Places places) implements RangeCode {
   /** Sizes of pieces, in nodes, that are tried in turn until the methods are short enough. */
   private static final int[] PIECE_SIZES = {1200, 400, 120, 40};
 
@@ -42,6 +45,26 @@ record ScalarCode(Program program, Resumable resumable, Places places) {
       if (isLast || written.compilesInHotSpot())
         return new ScalarCode(written.load(), resumable, places);
     }
+  }
+
+  @Override
+  public int lanes() {
+    return 1;
+  }
+
+  @Override
+  public Runner start(Launch launch, Arena arena) {
+    return start(new Worker(launch), arena);
+  }
+
+  Runner start(Worker worker, Arena arena) {
+    long frame = places.newFrame(arena);
+    return (start, end) -> {
+      if (start == end) return;
+      worker.rangeStart = start;
+      worker.rangeEnd = end;
+      for (int state = 0; state != Program.ENDED; ) state = program.run(state, worker, frame);
+    };
   }
 
   private static boolean pauses(Instruction i) {

@@ -4,6 +4,7 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Regions;
+import dev.weft.internal.compiler.lanes.Divergence;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Set;
  * Finds the checks that come before an item has changed anything, which are most. If a lane fails
  * one, its whole group starts again in scalar code, so what follows the check needs no mask.
  */
-final class EarlyChecks {
+final class EarlyChecks implements Divergence.Rules {
   private final Set<Node> found = Collections.newSetFromMap(new IdentityHashMap<>());
   private boolean changed;
 
@@ -26,8 +27,9 @@ final class EarlyChecks {
     walk(body, scheduleLoops);
   }
 
-  boolean contains(Node node) {
-    return found.contains(node);
+  @Override
+  public boolean restarts(Node.If branch) {
+    return found.contains(branch);
   }
 
   private void walk(List<Node> region, int scheduleLoops) {

@@ -1,51 +1,21 @@
 package dev.weft.internal.backend.simd;
 
-import dev.weft.internal.compiler.ir.Access;
-import dev.weft.internal.compiler.ir.Buffer;
-import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.Element;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
-import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
-import dev.weft.internal.compiler.ir.Regions;
-import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Words;
+import dev.weft.internal.compiler.lanes.LaneState;
 import dev.weft.internal.compiler.passes.RangeSchedule;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
- * Prepares a kernel for lanes. Each gets local arrays of its own, faults name their item, and some
- * operations that vectors lack are spelled with those that they have, to the same bits.
+ * Also spells some operations that the Vector API lacks with those that it has, to the same bits.
  */
-final class LaneForms extends Rewriter {
-  private final Value lane;
-  private final int lanes;
-  private Value item = Listing.ZERO;
-  private final Map<Buffer, Buffer> enlarged = new HashMap<>();
-
-  /** The element that a local array is accessed by, or bytes if there are several sizes. */
-  private final Map<Buffer, Element> units = new HashMap<>();
-
+final class LaneForms extends LaneState {
   private LaneForms(Kernel kernel, Value lane, int lanes) {
-    super(new Builder());
-    this.lane = lane;
-    this.lanes = lanes;
-    Regions.forEach(
-        kernel.body(),
-        node -> {
-          if (node instanceof Instruction i && i.accessesMemory() && i.op() != Op.CLEAR)
-            units.merge(
-                i.access().buffer(),
-                i.access().element(),
-                (a, b) -> a.bytes() == b.bytes() ? a : Element.I8);
-        });
+    super(kernel, lane, lanes);
   }
 
   static Kernel apply(Kernel kernel, Value lane, int lanes) {
@@ -53,28 +23,14 @@ final class LaneForms extends Rewriter {
     return kernel.withBody(
         forms.out.region(
             () -> {
-              forms.item = RangeSchedule.itemNumber(forms.out, kernel);
+              // Ahead of the checks, which need it to start their group again.
+              Value _ = RangeSchedule.itemNumber(forms.out, kernel);
               forms.copy(kernel.body());
             }));
   }
 
   @Override
-  public void copy(Node node) {
-    if (node instanceof Node.Fault fault) {
-      List<Value> operands = new ArrayList<>(List.of(values(fault.operands())));
-      operands.addFirst(item);
-      out.add(new Node.Fault(fault.message(), operands, fault.line()));
-    } else {
-      super.copy(node);
-    }
-  }
-
-  @Override
   protected Value instruction(Instruction old, Value[] operands) {
-    if (old.accessesMemory() && old.access().buffer().space() == Buffer.Space.LOCAL)
-      return old.op() == Op.CLEAR
-          ? clear(old.access().buffer())
-          : local(old.op(), old.access(), operands);
     Op op = old.op();
     if (op == Op.RINT || op == Op.FLOOR || op == Op.CEIL) return rounded(op, operands[0]);
     if (op == Op.ABS && old.type() == Type.I64)
@@ -84,43 +40,6 @@ final class LaneForms extends Rewriter {
         && type == Type.I32
         && Long.bitCount(divisor) == 1) return byPowerOfTwo(op, operands[0], (int) divisor);
     return super.instruction(old, operands);
-  }
-
-  /** Interleaves the lanes' elements where it can, so that an index they share is one vector. */
-  private Value local(Op op, Access access, Value[] operands) {
-    Buffer buffer = access.buffer();
-    Value own = out.convert(Type.I64, lane);
-    if (units.getOrDefault(buffer, Element.I8) == Element.I8) {
-      operands[0] = out.apply(Op.ADD, operands[0], times(own, buffer.bytes()));
-    } else {
-      operands[0] = times(operands[0], lanes);
-      operands[1] = out.apply(Op.ADD, times(operands[1], lanes), own);
-    }
-    Buffer forAll =
-        enlarged.computeIfAbsent(buffer, b -> Buffer.local(b.name(), b.bytes() * lanes));
-    return out.access(
-        op, new Access(forAll, access.element(), access.order(), access.reach()), operands);
-  }
-
-  /** Element by element, since lanes that rest may still need theirs. */
-  private Value clear(Buffer buffer) {
-    Element unit = units.getOrDefault(buffer, Element.I8);
-    Element element = unit == Element.I8 ? Element.I64 : unit;
-    out.countedLoop(
-        Listing.ZERO,
-        Constant.of((long) buffer.bytes() / element.bytes()),
-        Constant.of(1L),
-        Node.Loop.NO_HINT,
-        index ->
-            local(
-                Op.STORE,
-                Access.plain(buffer, element),
-                new Value[] {Listing.ZERO, index, Constant.zero(element.type())}));
-    return Listing.ZERO;
-  }
-
-  private Value times(Value value, long factor) {
-    return out.apply(Op.MUL, out.convert(Type.I64, value), Constant.of(factor));
   }
 
   /** Adding a power of two so large that no fraction fits rounds to even. */

@@ -11,6 +11,9 @@ import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
+import dev.weft.internal.compiler.lanes.Divergence;
+import dev.weft.internal.compiler.lanes.Run;
+import dev.weft.internal.compiler.lanes.Spread;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +92,7 @@ final class LaneValues {
   Register vector(Value value) {
     Spread spread = divergence.of(value);
     if (spread.isUniform()) return vectors.broadcast(value);
-    if (placement.followsStride(value)) return vectors.sequence(value, (int) spread.stride());
+    if (divergence.followsStride(value)) return vectors.sequence(value, (int) spread.stride());
     if (spread.isStrided()) return vectorResult((Instruction) value);
     return (Register) Objects.requireNonNull(homes.get(value));
   }
@@ -117,7 +120,7 @@ final class LaneValues {
 
   private LaneLoop.Source source(Value value) {
     Spread spread = divergence.of(value);
-    if (spread.isUniform() || placement.followsStride(value))
+    if (spread.isUniform() || divergence.followsStride(value))
       return new LaneLoop.Strided(spread.stride());
     if (value instanceof Instruction i
         && (spread.isStrided() || placement.of(i) == Placement.Way.WITH_USERS))

@@ -11,6 +11,7 @@ import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
+import dev.weft.internal.compiler.lanes.Divergence;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -44,7 +45,6 @@ final class Linearizer {
   private final Listing out;
   private final Vectors vectors;
   private final Divergence divergence;
-  private final Placement placement;
   private final EarlyChecks early;
   private final LaneValues values;
   private final int lanes;
@@ -65,7 +65,6 @@ final class Linearizer {
     this.out = out;
     this.vectors = vectors;
     this.divergence = divergence;
-    this.placement = placement;
     this.lanes = lanes;
     values = new LaneValues(out, vectors, divergence, placement, lanes);
     active = values.active;
@@ -84,7 +83,7 @@ final class Linearizer {
   private void statement(Node node) {
     switch (node) {
       case Instruction instruction -> values.define(instruction);
-      case Node.If check when early.contains(check) -> redoIfAnyFails(check);
+      case Node.If check when early.restarts(check) -> redoIfAnyFails(check);
       case Node.If branch when divergence.of(branch.condition()).isUniform() -> shared(branch);
       case Node.If branch -> inTurns(branch);
       case Node.Block block -> block(block);
@@ -165,7 +164,7 @@ final class Linearizer {
     Instruction not = Instruction.match(failure, Op.NOT);
     Instruction test = not == null ? null : Instruction.match(not.operand(0), Op.LT_UNSIGNED);
     return test != null
-            && placement.followsStride(test.operand(0))
+            && divergence.followsStride(test.operand(0))
             && divergence.of(test.operand(1)).isUniform()
         ? test
         : null;

@@ -3,8 +3,8 @@ package dev.weft.internal.backend.simd;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.lanes.Refusal;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A rough count of cycles, which spares HotSpot the vector code that cannot win. */
@@ -30,8 +30,7 @@ final class Payoff {
     Payoff count = new Payoff(placement, lanes);
     count.add(body, 1);
     Instruction worst = count.worst;
-    if (worst != null && count.vector > 0.8 * count.scalar)
-      throw new Refusal("too much would run lane by lane, such as " + name(worst), worst.line());
+    if (worst != null && count.vector > 0.8 * count.scalar) throw Refusal.laneByLane(worst);
   }
 
   private void add(List<Node> region, double rounds) {
@@ -58,18 +57,5 @@ final class Payoff {
         }
       }
     }
-  }
-
-  private static String name(Instruction i) {
-    return switch (i.op()) {
-      case LOAD -> "a load from where neighbouring indices are not neighbours";
-      case STORE -> "a store to where neighbouring indices are not neighbours";
-      case DIV, REM, DIVIDE_UNSIGNED, REMAINDER_UNSIGNED -> "a division or a remainder";
-      case CONVERT -> "a cast between long and floating point";
-      default ->
-          i.accessesMemory()
-              ? "an atomic operation"
-              : i.op().methodName() + " in " + i.type().name().toLowerCase(Locale.ROOT);
-    };
   }
 }

@@ -4,8 +4,9 @@ import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Order;
-import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
+import dev.weft.internal.compiler.lanes.Divergence;
+import dev.weft.internal.compiler.lanes.Run;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -69,11 +70,5 @@ final class Placement {
         neededAsVectors.addAll(node.operands());
       }
     }
-  }
-
-  /** Whether a value is its first lane's plus a multiple of the lane's number, bit for bit. */
-  boolean followsStride(Value value) {
-    Spread spread = divergence.of(value);
-    return spread.isStrided() && (value.type() == Type.I32 || spread.exact());
   }
 }

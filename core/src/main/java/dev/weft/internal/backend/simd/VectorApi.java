@@ -1,5 +1,6 @@
 package dev.weft.internal.backend.simd;
 
+import dev.weft.internal.compiler.lanes.Refusal;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;

@@ -15,8 +15,8 @@ import dev.weft.internal.compiler.ir.Variable;
 import java.util.List;
 
 /** What the schedules of a {@code forEach} share. */
-final class Items {
-  static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
+public final class Items {
+  public static final Value COUNT = new Value.Argument(Type.I64, LaunchWords.COUNT, "count");
   static final Value COLUMNS = new Value.Argument(Type.I64, LaunchWords.COLUMNS, "columns");
   static final Value ROWS = new Value.Argument(Type.I64, LaunchWords.ROWS, "rows");
 
@@ -33,13 +33,15 @@ final class Items {
 
   /** Emits the kernel's body for one item. A return ends that item alone. */
   static void emit(Builder out, Kernel kernel, List<Value> indices) {
-    out.block(
-        next -> {
-          Rewriter item = returningTo(out, next);
-          bind(out, item, kernel, indices);
-          item.copy(kernel.body());
-          out.at(SourceLine.NONE, false);
-        });
+    out.block(next -> emit(out, kernel, indices, next));
+  }
+
+  /** The same in a block that is open, and that ends at {@code next}. */
+  static void emit(Builder out, Kernel kernel, List<Value> indices, Label next) {
+    Rewriter item = returningTo(out, next);
+    bind(out, item, kernel, indices);
+    item.copy(kernel.body());
+    out.at(SourceLine.NONE, false);
   }
 
   /** Copies code with a jump in place of each return. */

@@ -22,8 +22,11 @@ public final class LaneMatch extends Rewriter {
   }
 
   public static Kernel apply(Kernel kernel, Machine machine) {
-    boolean needed = !machine.has(Feature.LANE_MATCH) && Regions.has(kernel.body(), Op.MATCH);
-    return needed ? new LaneMatch().rewrite(kernel) : kernel;
+    return machine.has(Feature.LANE_MATCH) ? kernel : apply(kernel);
+  }
+
+  public static Kernel apply(Kernel kernel) {
+    return Regions.has(kernel.body(), Op.MATCH) ? new LaneMatch().rewrite(kernel) : kernel;
   }
 
   @Override

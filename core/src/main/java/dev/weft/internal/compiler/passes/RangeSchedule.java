@@ -19,8 +19,10 @@ public final class RangeSchedule {
   private final Kernel kernel;
   private final int step;
   private final Value lane;
+  private final boolean masked;
 
-  private RangeSchedule(Kernel kernel, int step, Value lane) {
+  private RangeSchedule(Kernel kernel, int step, Value lane, boolean masked) {
+    this.masked = masked;
     this.kernel = kernel;
     this.step = step;
     this.lane = lane;
@@ -35,8 +37,16 @@ public final class RangeSchedule {
    * apart. The range must have whole groups in each row.
    */
   public static Kernel inGroups(Kernel kernel, int size, Value lane) {
-    RangeSchedule schedule = new RangeSchedule(kernel, size, lane);
-    return DeadCode.remove(kernel.withBody(schedule.out.region(schedule::range)));
+    return DeadCode.remove(new RangeSchedule(kernel, size, lane, false).scheduled());
+  }
+
+  /** Likewise for any range: the lanes past the end of a row skip their item. Dead code stays. */
+  public static Kernel inMaskedGroups(Kernel kernel, int size, Value lane) {
+    return new RangeSchedule(kernel, size, lane, true).scheduled();
+  }
+
+  private Kernel scheduled() {
+    return kernel.withBody(out.region(this::range));
   }
 
   /** An item's place in the order of all, from the kernel's indices. */
@@ -81,13 +91,33 @@ public final class RangeSchedule {
   }
 
   private void row(Type type, List<Value> outer, Value start, Value end) {
-    forEachGroup(
-        out.convert(type, start),
-        out.convert(type, end),
-        first -> {
-          List<Value> indices = new ArrayList<>(outer);
-          indices.add(out.apply(Op.ADD, first, out.convert(type, lane)));
-          Items.emit(out, kernel, indices);
+    if (masked) {
+      Value size = Constant.of((long) step);
+      out.countedLoop(
+          start, end, size, Node.Loop.NO_HINT, at -> below(end, at, indices(type, outer, at)));
+    } else {
+      forEachGroup(
+          out.convert(type, start),
+          out.convert(type, end),
+          first -> Items.emit(out, kernel, indices(type, outer, first)));
+    }
+  }
+
+  private List<Value> indices(Type type, List<Value> outer, Value first) {
+    List<Value> indices = new ArrayList<>(outer);
+    indices.add(out.apply(Op.ADD, out.convert(type, first), out.convert(type, lane)));
+    return indices;
+  }
+
+  private void below(Value end, Value first, List<Value> indices) {
+    out.block(
+        next -> {
+          if (step > 1) {
+            Value left = out.apply(Op.SUB, end, first);
+            Value within = out.apply(Op.LT, out.convert(Type.I64, lane), left);
+            out.exitIf(out.not(within), () -> out.jump(next));
+          }
+          Items.emit(out, kernel, indices, next);
         });
   }
 

@@ -1,4 +1,4 @@
-package dev.weft.internal.backend.simd;
+package dev.weft.internal.compiler.passes;
 
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Instruction;
@@ -11,13 +11,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Makes each value that outlives its block a result of that block. Lanes leave a loop at different
  * times, so a value that is the same for all inside it can differ after it.
  */
-final class ClosedBlocks {
+public final class ClosedBlocks {
   private final Builder instructions = new Builder();
 
   /** The number of the node that defines a value, and of the nodes in a block, in reading order. */
@@ -28,15 +27,18 @@ final class ClosedBlocks {
   private final Map<Label, Label> labels = new HashMap<>();
   private int position;
 
+  /** What stands for each value here. A block's results replace its values only after it. */
+  private final Map<Value, Value> names = new HashMap<>();
+
   private record Span(int first, int last) {}
 
   private ClosedBlocks() {}
 
-  static List<Node> of(List<Node> body) {
+  public static List<Node> of(List<Node> body) {
     ClosedBlocks closer = new ClosedBlocks();
     closer.number(body);
     closer.freeValues(body);
-    return closer.copy(body, new HashMap<>());
+    return closer.copy(body);
   }
 
   private void number(List<Node> region) {
@@ -73,19 +75,20 @@ final class ClosedBlocks {
 
   private List<Value> operands(Node node) {
     if (!(node instanceof Node.Jump jump)) return node.operands();
-    return Stream.concat(jump.operands().stream(), escaping(jump.target()).stream()).toList();
+    List<Value> all = new ArrayList<>(jump.operands());
+    all.addAll(escaping(jump.target()));
+    return all;
   }
 
   private List<Value> escaping(Label label) {
     return escaping.getOrDefault(label, List.of());
   }
 
-  private List<Node> copy(List<Node> region, Map<Value, Value> outer) {
-    Map<Value, Value> names = new HashMap<>(outer);
+  private List<Node> copy(List<Node> region) {
     List<Node> copy = new ArrayList<>();
     for (Node node : region) {
-      List<Value> operands =
-          operands(node).stream().map(value -> names.getOrDefault(value, value)).toList();
+      List<Value> operands = new ArrayList<>(operands(node));
+      operands.replaceAll(value -> names.getOrDefault(value, value));
       copy.add(
           switch (node) {
             case Instruction old -> {
@@ -97,10 +100,10 @@ final class ClosedBlocks {
               yield same;
             }
             case Node.If branch ->
-                new Node.If(operands.getFirst(), copy(branch.body(), names), branch.line());
-            case Node.Block block -> block(block, names);
+                new Node.If(operands.getFirst(), copy(branch.body()), branch.line());
+            case Node.Block block -> block(block);
             case Node.Loop loop ->
-                new Node.Loop(loop.label(), operands, copy(loop.body(), names), loop.unroll());
+                new Node.Loop(loop.label(), operands, copy(loop.body()), loop.unroll());
             case Node.Jump jump ->
                 new Node.Jump(labels.getOrDefault(jump.target(), jump.target()), operands);
             case Node.Fault fault -> new Node.Fault(fault.message(), operands, fault.line());
@@ -110,11 +113,11 @@ final class ClosedBlocks {
     return copy;
   }
 
-  private Node block(Node.Block block, Map<Value, Value> names) {
+  private Node block(Node.Block block) {
     Label label = new Label();
     label.parameters().addAll(block.label().parameters());
     labels.put(block.label(), label);
-    List<Node> body = copy(block.body(), names);
+    List<Node> body = copy(block.body());
     for (Value value : escaping(block.label()))
       names.put(value, label.addParameter(value.type(), null));
     return new Node.Block(label, body);

@@ -1,4 +1,4 @@
-package dev.weft.internal.backend.simd;
+package dev.weft.internal.compiler.lanes;
 
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Op;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param position the {@code int} that must count up through the lanes
  * @param toIndex what makes the load's index of it, in order
  */
-record Run(Value position, List<Instruction> toIndex) {
+public record Run(Value position, List<Instruction> toIndex) {
   private static final int MAX_DEPTH = 6;
 
-  static @Nullable Run of(Instruction load, Divergence divergence) {
+  public static @Nullable Run of(Instruction load, Divergence divergence) {
     if (load.op() != Op.LOAD
         || load.access().order() != Order.PLAIN
         || !divergence.of(load.operand(0)).isUniform()) return null;

@@ -1,4 +1,4 @@
-package dev.weft.internal.backend.simd;
+package dev.weft.internal.compiler.lanes;
 
 /**
  * How a value differs from one lane to the next: not at all, by a constant stride, or freely.
@@ -6,7 +6,7 @@ package dev.weft.internal.backend.simd;
  * @param exact for an {@code int}, that it does not overflow between the lanes; for a {@code long},
  *     that no {@code int} which might have went into it
  */
-record Spread(long stride, boolean exact) {
+public record Spread(long stride, boolean exact) {
   static final Spread UNIFORM = new Spread(0, true);
   static final Spread VARYING = new Spread(Long.MIN_VALUE, false);
 
@@ -16,15 +16,15 @@ record Spread(long stride, boolean exact) {
     return stride == 0 || Math.abs(stride) > MAX_STRIDE ? VARYING : new Spread(stride, exact);
   }
 
-  boolean isUniform() {
+  public boolean isUniform() {
     return stride == 0;
   }
 
-  boolean isVarying() {
+  public boolean isVarying() {
     return stride == Long.MIN_VALUE;
   }
 
-  boolean isStrided() {
+  public boolean isStrided() {
     return !isUniform() && !isVarying();
   }
 

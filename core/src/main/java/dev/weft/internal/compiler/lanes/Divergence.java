@@ -1,4 +1,4 @@
-package dev.weft.internal.backend.simd;
+package dev.weft.internal.compiler.lanes;
 
 import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Constant;
@@ -23,9 +23,27 @@ import java.util.Set;
  * Finds how each value differs between the lanes, and the labels that lanes reach at different
  * times. It starts from nothing differing, and repeats until that is corrected.
  */
-final class Divergence {
+public final class Divergence {
+  /** What the code that is made of the result takes care of by itself. */
+  public interface Rules {
+    /** Whether lanes never part at this branch, as all of them start again if one takes it. */
+    default boolean restarts(Node.If branch) {
+      return false;
+    }
+
+    /** Whether no lane's number can make this value overflow when it is added. */
+    default boolean startsGroup(Value value) {
+      return true;
+    }
+
+    /** Whether comparisons look out for a {@code long} whose {@code int} may have overflowed. */
+    default boolean comparesInexact() {
+      return false;
+    }
+  }
+
   private final Variable lane;
-  private final EarlyChecks early;
+  private final Rules rules;
   private final Map<Value, Spread> spreads = new HashMap<>();
   private final Set<Label> divergent = new HashSet<>();
   private final Set<Label> bypassed = new HashSet<>();
@@ -44,15 +62,21 @@ final class Divergence {
 
   private boolean changed = true;
 
-  Divergence(List<Node> body, Variable lane, EarlyChecks early) {
-    this.early = early;
+  /** For a single lane, where nothing differs. */
+  public Divergence() {
+    this(List.of(), new Variable(Type.I32, "lane"), new Rules() {});
+  }
+
+  public Divergence(List<Node> body, Variable lane, Rules rules) {
+    this.rules = rules;
     this.lane = lane;
     spreads.put(lane, Spread.strided(1, true));
     Regions.forEach(
         body,
         node -> {
-          if (node instanceof Instruction i && i.op().kind() == Op.Kind.COMPARISON)
-            compared.addAll(i.operands());
+          if (node instanceof Instruction i
+              && i.op().kind() == Op.Kind.COMPARISON
+              && !rules.comparesInexact()) compared.addAll(i.operands());
         });
     while (changed) {
       changed = false;
@@ -60,27 +84,27 @@ final class Divergence {
     }
   }
 
-  Spread of(Value value) {
+  public Spread of(Value value) {
     return spreads.getOrDefault(value, Spread.UNIFORM);
   }
 
   /** Whether lanes wait at the label for others. */
-  boolean diverges(Label label) {
+  public boolean diverges(Label label) {
     return divergent.contains(label);
   }
 
   /** Whether some lanes that enter the label's block can leave it by a jump further out. */
-  boolean isBypassed(Label label) {
+  public boolean isBypassed(Label label) {
     return bypassed.contains(label);
   }
 
   /** Whether a later round of the loop can have fewer lanes than the first. */
-  boolean losesLanes(Label loop) {
+  public boolean losesLanes(Label loop) {
     return leftApart.contains(loop);
   }
 
   /** Whether a jump must leave alone what lanes that came earlier gave this parameter. */
-  boolean isBlended(Label label, Variable parameter) {
+  public boolean isBlended(Label label, Variable parameter) {
     return diverges(label) && blended.contains(parameter);
   }
 
@@ -89,8 +113,14 @@ final class Divergence {
     return countingUp.contains(parameter);
   }
 
+  /** Whether a value is its first lane's plus a multiple of the lane's number, bit for bit. */
+  public boolean followsStride(Value value) {
+    Spread spread = of(value);
+    return spread.isStrided() && (value.type() == Type.I32 || spread.exact());
+  }
+
   /** Whether neighbouring lanes touch neighbouring elements. */
-  boolean isContiguous(Instruction access) {
+  public boolean isContiguous(Instruction access) {
     Spread offset = of(access.operand(0));
     Spread index = of(access.operand(1));
     int bytes = access.access().element().bytes();
@@ -106,7 +136,7 @@ final class Divergence {
           loopDepths.put(instruction, depth);
           widen(instruction, spread(instruction));
         }
-        case Node.If check when early.contains(check) -> {}
+        case Node.If check when rules.restarts(check) -> {}
         case Node.If branch when of(branch.condition()).isUniform() -> walk(branch.body(), depth);
         case Node.If branch -> inside(branch, branch.body(), depth);
         case Node.Block block -> labelled(block.label(), block.body(), depth);
@@ -164,15 +194,23 @@ final class Divergence {
     Spread before = spreads.get(value);
     Spread after = before == null ? found : before.or(found);
     spreads.put(value, after);
-    changed |= !after.equals(before);
+    changed |=
+        before == null || after.stride() != before.stride() || after.exact() != before.exact();
   }
 
   private Spread spread(Instruction i) {
     if (i.accessesMemory() && (i.access().order() != Order.PLAIN || isOwnMemory(i)))
       return Spread.VARYING;
-    if (i.operands().stream().allMatch(operand -> of(operand).isUniform())) return Spread.UNIFORM;
-    if (i.operands().stream().anyMatch(operand -> of(operand).isVarying())
-        || (i.type() != Type.I32 && i.type() != Type.I64)) return Spread.VARYING;
+    // Schedules leave only lane operations that span the whole vector.
+    if (i.op() == Op.BALLOT || (i.op() == Op.SHUFFLE && of(i.operand(2)).isUniform()))
+      return Spread.UNIFORM;
+    boolean uniform = true;
+    for (Value operand : i.operands()) {
+      if (of(operand).isVarying()) return Spread.VARYING;
+      uniform &= of(operand).isUniform();
+    }
+    if (uniform) return Spread.UNIFORM;
+    if (i.type() != Type.I32 && i.type() != Type.I64) return Spread.VARYING;
     Spread found = linear(i);
     // An address may assume that no int overflowed, but the check that guards it may not.
     return i.type() == Type.I64 && !found.exact() && compared.contains(i) ? Spread.VARYING : found;
@@ -190,7 +228,7 @@ final class Divergence {
     boolean exact = i.type() == Type.I64 && of(first).exact() && of(last).exact();
     return switch (i.op()) {
       // The schedule adds the lane to the first index of a whole group.
-      case ADD -> Spread.strided(a + b, exact || last.equals(lane));
+      case ADD -> Spread.strided(a + b, exact || (last == lane && rules.startsGroup(first)));
       case SUB -> Spread.strided(a - b, exact);
       case NEG -> Spread.strided(-a, exact);
       case CONVERT -> Spread.strided(a, exact);

@@ -8,7 +8,6 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Form;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
-import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.passes.Polling;
@@ -25,20 +24,13 @@ import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled kernel, and how its launches are shared among the cores. */
-final class CpuKernel implements HostBackend.HostExecutable {
-  /** A piece of this many IR nodes takes about as long as waking a helper. */
-  private static final long NODES_PER_PIECE = 1 << 17;
-
-  private static final int PIECES_PER_CORE = 16;
-
+/** A cooperative kernel in bytecode, whose threads run one after another between collectives. */
+final class BlockKernel implements HostBackend.HostExecutable {
   private final Form form;
   private final int sharedBytes;
   private final boolean polls;
-  private final long minPiece;
   private final long frameBytes;
   private final ScalarCode code;
-  private final Autotuner autotuner;
 
   /** For each state, why a thread stops before it, or null if it goes straight on. */
   private final BlockRunner.@Nullable Pause[] pauses;
@@ -46,16 +38,13 @@ final class CpuKernel implements HostBackend.HostExecutable {
   /** For each state, the product that comes before it, if any. */
   private final @Nullable ProductCode[] products;
 
-  CpuKernel(Kernel kernel, Simd simd) {
+  BlockKernel(Kernel kernel, Simd simd) {
     form = kernel.form();
     sharedBytes = kernel.sharedBytes();
     polls = !Polling.loops(kernel.body()).isEmpty();
-    boolean loops = Regions.any(kernel.body(), node -> node instanceof Node.Loop);
-    minPiece = loops ? 1 : Math.max(1, NODES_PER_PIECE / Regions.size(kernel.body()));
-    Kernel plain = Pipelines.forCpu(kernel);
-    code = ScalarCode.of(Pipelines.forScalarCode(plain));
+    code = ScalarCode.of(Pipelines.forScalarCode(kernel));
     // Sums that only products use have no place yet.
-    Regions.instructions(plain.body(), Op.MATRIX_PRODUCT).forEach(this::sumsOf);
+    Regions.instructions(kernel.body(), Op.MATRIX_PRODUCT).forEach(this::sumsOf);
     frameBytes = code.places().frameBytes();
     products =
         code.resumable().states().stream()
@@ -66,7 +55,6 @@ final class CpuKernel implements HostBackend.HostExecutable {
                         ? null
                         : new ProductCode(after, sumsOf(after), frameBytes, simd))
             .toArray(ProductCode[]::new);
-    autotuner = new Autotuner(plain, simd);
     pauses =
         code.resumable().states().stream().map(this::pauseBefore).toArray(BlockRunner.Pause[]::new);
   }
@@ -100,28 +88,13 @@ final class CpuKernel implements HostBackend.HostExecutable {
 
   @Override
   public void run(Launch launch) {
-    long count = launch.count();
-    long size = form.cooperative() ? 1 : pieceSize(count);
     Consumer<IntSupplier> work =
-        pieces -> {
+        blocks -> {
           try (Arena arena = Arena.ofConfined()) {
-            if (form.cooperative()) {
-              BlockRunner.runBlocks(pieces, form.resident(), () -> new Block(launch, arena));
-              return;
-            }
-            Ranges ranges = new Ranges(code, launch, form.domain().rank(), arena);
-            for (int piece; (piece = pieces.getAsInt()) >= 0; )
-              autotuner.run(ranges, piece * size, Math.min((piece + 1) * size, count));
+            BlockRunner.runBlocks(blocks, form.resident(), () -> new Block(launch, arena));
           }
         };
-    Reachable.during(this, () -> ParallelFor.run((int) Math.ceilDiv(count, size), work));
-  }
-
-  private long pieceSize(long count) {
-    long size = Math.max(minPiece, Math.ceilDiv(count, ParallelFor.CORES * PIECES_PER_CORE));
-    return autotuner.wantsGroups(count)
-        ? Math.ceilDiv(size, Autotuner.MIN_ITEMS) * Autotuner.MIN_ITEMS
-        : size;
+    Reachable.during(this, () -> ParallelFor.run((int) launch.count(), work));
   }
 
   private int runToPause(int state, Worker worker, long frame) {

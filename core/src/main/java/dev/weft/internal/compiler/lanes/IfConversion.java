@@ -1,0 +1,101 @@
+package dev.weft.internal.compiler.lanes;
+
+import dev.weft.internal.compiler.ir.Builder;
+import dev.weft.internal.compiler.ir.Constant;
+import dev.weft.internal.compiler.ir.Instruction;
+import dev.weft.internal.compiler.ir.Kernel;
+import dev.weft.internal.compiler.ir.Label;
+import dev.weft.internal.compiler.ir.Node;
+import dev.weft.internal.compiler.ir.Op;
+import dev.weft.internal.compiler.ir.Regions;
+import dev.weft.internal.compiler.ir.Rewriter;
+import dev.weft.internal.compiler.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Computes all sides of short branches that have no effect, and selects among their results. */
+public final class IfConversion extends Rewriter {
+  private static final int MAX_NODES = 48;
+
+  private record Arrival(Value condition, Value[] operands) {}
+
+  private final Map<Label, List<Arrival>> arrivals = new HashMap<>();
+
+  private IfConversion() {
+    super(new Builder());
+  }
+
+  public static Kernel apply(Kernel kernel) {
+    return Regions.any(kernel.body(), IfConversion::isConvertible)
+        ? new IfConversion().rewrite(kernel)
+        : kernel;
+  }
+
+  private static boolean isConvertible(Node node) {
+    if (!(node instanceof Node.Block)) return false;
+    Set<Label> own = new HashSet<>();
+    int[] size = {0};
+    return !Regions.any(
+        List.of(node),
+        inner -> {
+          if (inner instanceof Node.Block block) own.add(block.label());
+          return ++size[0] > MAX_NODES || !isHarmless(inner, own);
+        });
+  }
+
+  private static boolean isHarmless(Node node, Set<Label> own) {
+    if (node instanceof Instruction i)
+      return i.op().isPure()
+          && (i.op().kind() != Op.Kind.FUNCTION || i.op() == Op.SQRT)
+          && (!i.op().divides() || (i.op() == Op.DIV && i.type().isFloating()));
+    return node instanceof Node.Jump jump
+        ? own.contains(jump.target())
+        : node instanceof Node.If || node instanceof Node.Block;
+  }
+
+  @Override
+  public void copy(Node node) {
+    if (isConvertible(node)) flatten(List.of(node), Constant.TRUE);
+    else super.copy(node);
+  }
+
+  /** Copies a region that is reached if the condition holds. */
+  private void flatten(List<Node> region, Value reached) {
+    for (Node node : region) {
+      if (node instanceof Node.If branch) {
+        Value taken = value(branch.condition());
+        flatten(branch.body(), out.apply(Op.AND, reached, taken));
+        reached = out.apply(Op.AND, reached, out.not(taken));
+      } else if (node instanceof Node.Block block) {
+        List<Arrival> found = new ArrayList<>();
+        arrivals.put(block.label(), found);
+        flatten(block.body(), reached);
+        if (found.isEmpty()) return;
+        reached = join(block.label(), found);
+      } else if (node instanceof Node.Jump jump) {
+        Objects.requireNonNull(arrivals.get(jump.target()))
+            .add(new Arrival(reached, values(jump.operands())));
+      } else {
+        super.copy(node);
+      }
+    }
+  }
+
+  /** Defines the label's parameters, and gives when it is reached. */
+  private Value join(Label label, List<Arrival> found) {
+    Value[] results = found.getLast().operands;
+    Value reached = found.getLast().condition;
+    for (Arrival earlier : found.reversed().subList(1, found.size())) {
+      for (int i = 0; i < results.length; i++)
+        results[i] = out.apply(Op.SELECT, earlier.condition, earlier.operands[i], results[i]);
+      reached = out.apply(Op.OR, earlier.condition, reached);
+    }
+    for (int i = 0; i < results.length; i++) define(label.parameters().get(i), results[i]);
+    return reached;
+  }
+}
