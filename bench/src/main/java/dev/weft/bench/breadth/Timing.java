@@ -21,8 +21,8 @@ final class Timing {
   private static final double SHORT_CALL_NANOS = 3e5;
   private static final double SHORT_WARM_UP_NANOS = 8e7;
 
-  /** The CPU's kernels wait for the JIT compiler. */
-  private static final double CPU_WARM_UP_NANOS = 3e8;
+  /** On the CPU, some kernels time two codes before they settle. */
+  private static final double CPU_WARM_UP_NANOS = 6e7;
 
   /**
    * What the first call shows.
