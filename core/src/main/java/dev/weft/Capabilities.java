@@ -16,9 +16,11 @@ public final class Capabilities {
   private final DeviceInfo info;
 
   private final NativeApi nativeApi;
+  private final int vectorLanes;
 
   Capabilities(Backend backend) {
     info = backend.info();
+    vectorLanes = backend.vectorLanes();
     nativeApi = NativeApi.valueOf(backend.nativeApi().toUpperCase(Locale.ROOT));
   }
 
@@ -63,6 +65,15 @@ public final class Capabilities {
    */
   public boolean hardwareLanes() {
     return info.machine().has(Feature.HARDWARE_LANES);
+  }
+
+  /**
+   * How many floats a CPU's vector holds, if the threads of a block run in its lanes: 8 or 16. Lane
+   * operations on 16 threads are then cheap, and so are the barriers of a block of that size. It is
+   * 1 on all other devices.
+   */
+  public int vectorLanes() {
+    return vectorLanes;
   }
 
   /**

@@ -79,6 +79,14 @@ public enum Tuning {
     return blockSize;
   }
 
+  /** The threads of a block that a CPU runs as one vector, or as two. */
+  public static final int VECTOR = 16;
+
+  /** Whether a device runs such a block in the lanes of its vectors. */
+  public static boolean hasVectors(Device device) {
+    return device.capabilities().vectorLanes() > 1;
+  }
+
   /** Whether a device takes the cooperative schedule. */
   public boolean cooperates(Device device) {
     return device.capabilities().hardwareLanes();

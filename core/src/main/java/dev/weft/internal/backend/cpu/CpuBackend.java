@@ -1,9 +1,11 @@
 package dev.weft.internal.backend.cpu;
 
+import dev.weft.internal.backend.asm.Isa;
 import dev.weft.internal.backend.host.HostBackend;
 import dev.weft.internal.backend.spi.DeviceInfo;
 import dev.weft.internal.compiler.Pipelines;
 import dev.weft.internal.compiler.ir.Buffer;
+import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
 import dev.weft.internal.compiler.lanes.Refusal;
@@ -57,6 +59,12 @@ public final class CpuBackend extends HostBackend {
   @Override
   public DeviceInfo info() {
     return info;
+  }
+
+  @Override
+  public int vectorLanes() {
+    Isa isa = simd.isa();
+    return isa == null || info.machine().has(Feature.HARDWARE_LANES) ? 1 : isa.lanes();
   }
 
   @Override

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 public interface Backend {
   DeviceInfo info();
 
+  /** The lanes of a CPU's vector, where a block's threads run in them. */
+  default int vectorLanes() {
+    return 1;
+  }
+
   /** The id of the vendor whose libraries can work on its memory, or "host". */
   default String nativeApi() {
     return "host";
