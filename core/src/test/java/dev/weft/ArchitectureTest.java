@@ -22,7 +22,7 @@ process:
         compiler.passes: compiler.ir
         compiler.tile: compiler.ir compiler.passes
         compiler.lanes: compiler.ir compiler.passes
-        compiler: compiler.ir compiler.inspect compiler.passes compiler.tile io process
+        compiler: compiler.ir compiler.lanes compiler.inspect compiler.passes compiler.tile io process
         compiler.autodiff: compiler.ir compiler.passes lang
         compiler.frontend: compiler.autodiff compiler.bytecode compiler.ir lang
         backend.spi: compiler.ir compiler.passes lang process

@@ -37,23 +37,24 @@ class FusionTest {
 
   @OnEveryDevice
   void anExpressionIsOneKernelForEverySizeAndScalar(Device device) {
-    long kernels =
-        Internals.compilations(
-            device,
-            () -> {
-              for (int n : new int[] {2, 7, 1031}) {
-                Host host = Host.signed(n, 3, n);
-                Tensor x = host.on(device, F32);
-                Tensor row = x.get(1);
-                Tensor result = x.multiply(n).subtract(row).map(v -> v * v).cast(F64);
-                long before = device.memory().allocations();
-                result.eval();
-                assertEquals(1, device.memory().allocations() - before);
-                Host.of(host.shape, p -> Math.pow(host.at(p) * n - host.at(1, p[1]), 2))
-                    .assertNear(result, 1e-6, "");
-              }
-            });
-    assertEquals(1, kernels);
+    assertEquals(1, Internals.compilations(device, () -> evaluateForRows(device, 7, 61, 1031)));
+    // A CPU has a second kernel for all rows that would leave its vectors empty.
+    long more = Internals.compilations(device, () -> evaluateForRows(device, 2, 3, 5));
+    assertEquals(device.capabilities().hardwareLanes() ? 0 : 1, more);
+  }
+
+  private static void evaluateForRows(Device device, int... lengths) {
+    for (int n : lengths) {
+      Host host = Host.signed(n, 3, n);
+      Tensor x = host.on(device, F32);
+      Tensor row = x.get(1);
+      Tensor result = x.multiply(n).subtract(row).map(v -> v * v).cast(F64);
+      long before = device.memory().allocations();
+      result.eval();
+      assertEquals(1, device.memory().allocations() - before);
+      Host.of(host.shape, p -> Math.pow(host.at(p) * n - host.at(1, p[1]), 2))
+          .assertNear(result, 1e-6, "");
+    }
   }
 
   @OnEveryDevice

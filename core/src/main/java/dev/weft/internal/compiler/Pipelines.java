@@ -5,6 +5,7 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Feature;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
+import dev.weft.internal.compiler.lanes.VectorFunctions;
 import dev.weft.internal.compiler.passes.BlockPrologue;
 import dev.weft.internal.compiler.passes.DeadCode;
 import dev.weft.internal.compiler.passes.FloatForms;
@@ -15,6 +16,7 @@ import dev.weft.internal.compiler.passes.LaneMatch;
 import dev.weft.internal.compiler.passes.LocalValues;
 import dev.weft.internal.compiler.passes.Lockstep;
 import dev.weft.internal.compiler.passes.LoopChecks;
+import dev.weft.internal.compiler.passes.Narrowing;
 import dev.weft.internal.compiler.passes.PlainMatrices;
 import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.compiler.passes.RangeSchedule;
@@ -26,6 +28,7 @@ import dev.weft.internal.compiler.tile.LoadsAhead;
 import dev.weft.internal.compiler.tile.PlainTiles;
 import dev.weft.internal.compiler.tile.TeamPlan;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The passes that take a kernel from the front end to each back end. */
@@ -84,13 +87,19 @@ public final class Pipelines {
         new Pass("Guard", Guard::apply));
   }
 
-  /** What the CPU's scalar code and its vector code both start from. */
-  public static Kernel forCpu(Kernel kernel) {
+  /**
+   * What the CPU's scalar code and its vector code both start from.
+   *
+   * @param hasVectors whether machine code is written for it
+   * @param fuses whether the CPU has an instruction for {@code Math.fma}
+   */
+  public static Kernel forCpu(Kernel kernel, boolean hasVectors, BooleanSupplier fuses) {
     return new Pipeline(
             "cpu",
             PLAIN_TILES,
             new Pass("WaveProduct", WaveProduct::place),
-            new Pass("FloatFunctions", FloatFunctions::expand),
+            new Pass("FloatFunctions", k -> FloatFunctions.expand(k, fuses)),
+            new Pass("VectorFunctions", k -> hasVectors ? VectorFunctions.expand(k) : k),
             new Pass("Guard", Guard::apply),
             new Pass("Polling", k -> Polling.guard(k, k.form().cooperative())))
         .run(kernel);
@@ -101,7 +110,8 @@ public final class Pipelines {
     return new Pipeline(
             "machine",
             new Pass("Unrolling", Unrolling::apply),
-            new Pass("LocalValues", LocalValues::apply))
+            new Pass("LocalValues", LocalValues::apply),
+            new Pass("Narrowing", Narrowing::apply))
         .run(kernel);
   }
 

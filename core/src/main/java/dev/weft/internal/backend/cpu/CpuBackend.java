@@ -70,7 +70,7 @@ public final class CpuBackend extends HostBackend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     alsoCompile.accept(kernel, overlapping);
-    Kernel plain = Pipelines.forCpu(kernel);
+    Kernel plain = Pipelines.forCpu(kernel, simd.isa() != null, simd::fuses);
     if (!kernel.form().cooperative()) return new ItemKernel(plain, simd);
     try {
       return new WaveKernel(plain, simd);

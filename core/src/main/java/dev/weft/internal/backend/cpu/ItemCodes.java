@@ -54,7 +54,7 @@ final class ItemCodes {
     } else {
       Kernel ready = Pipelines.forMachineCode(kernel);
       loops = hasLoop(ready);
-      boolean needsJvm = MachineCode.needsJvm(ready);
+      boolean needsJvm = MachineCode.needsJvm(ready.body());
       vector =
           scalar =
               new Once<>(

@@ -1,11 +1,13 @@
 package dev.weft.internal.backend.cpu;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import dev.weft.internal.backend.asm.Isa;
 import dev.weft.internal.backend.asm.Processor;
 import dev.weft.internal.backend.simd.VectorApi;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.process.Settings;
 import dev.weft.internal.trace.Log;
+import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -62,6 +64,14 @@ public record Simd(
     if (best == null)
       throw new IllegalArgumentException("WEFT_CPU_CODE is avx2, which needs Linux on such a CPU");
     return Isa.AVX2;
+  }
+
+  /** Whether {@code Math.fma} is one instruction. Without that, it is thousands. */
+  boolean fuses() {
+    if (isa != null || !"amd64 x86_64".contains(System.getProperty("os.arch"))) return true;
+    HotSpotDiagnosticMXBean hotSpot =
+        ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
+    return hotSpot != null && Boolean.parseBoolean(hotSpot.getVMOption("UseFMA").getValue());
   }
 
   void explain(Kernel kernel, String what) {

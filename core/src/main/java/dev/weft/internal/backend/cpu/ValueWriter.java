@@ -182,6 +182,7 @@ final class ValueWriter {
           code.aload(0).invokevirtual(WORKER, "faultSeen", MethodTypeDesc.of(CD_boolean));
       case CLOCK ->
           code.invokestatic(describe(System.class), "nanoTime", MethodTypeDesc.of(CD_long));
+      case RARELY -> {}
       case FENCE ->
           code.invokestatic(describe(VarHandle.class), "fullFence", ConstantDescs.MTD_void);
       case SPIN_WAIT ->

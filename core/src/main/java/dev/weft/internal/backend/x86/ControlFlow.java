@@ -92,7 +92,7 @@ final class ControlFlow {
     Value condition = branch.condition();
     if (divergence.of(condition).isUniform()) {
       boolean full = active.full;
-      boolean rare = isShort(branch) && (branch.isCheck() || leavesLoop(branch));
+      boolean rare = isShort(branch) && (branch.isRare() || leavesLoop(branch));
       code.jumpIf(operands.condition(condition), taken);
       enter(taken, after, rare);
       region(branch.body());
@@ -116,8 +116,8 @@ final class ControlFlow {
   }
 
   private void inTurns(Node.If branch, Target after) {
-    Register takers = active.among(operands.bits(branch.condition()));
-    boolean rare = isShort(branch) && (branch.isCheck() || leavesLoop(branch));
+    Register takers = active.among(rangeTests.bits(branch.condition()));
+    boolean rare = isShort(branch) && (branch.isRare() || leavesLoop(branch));
     Target taken = new Target();
     code.jumpIf(Condition.isZero(takers).negated(), taken);
     enter(taken, after, rare);
@@ -133,7 +133,7 @@ final class ControlFlow {
 
   private static boolean isShort(Node.If branch) {
     List<Node> body = branch.body();
-    if (body.size() > MAX_COLD_NODES && !branch.isCheck()) return false;
+    if (body.size() > MAX_COLD_NODES && !branch.isRare()) return false;
     for (Node node : body) {
       if (!node.body().isEmpty()) return false;
     }

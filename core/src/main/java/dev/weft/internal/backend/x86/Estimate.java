@@ -56,7 +56,7 @@ public final class Estimate {
         add(i, rounds, waste);
       } else if (node instanceof Node.Loop loop) {
         add(loop.body(), rounds * ASSUMED_ROUNDS, isUneven(loop) ? waste * UNEVEN_LOOP : waste);
-      } else if (!(node instanceof Node.If branch && branch.isCheck())) {
+      } else if (!(node instanceof Node.If branch && branch.isRare())) {
         add(node.body(), rounds, waste);
       }
     }
@@ -99,7 +99,8 @@ public final class Estimate {
       long stride = offset.stride() + index.stride() * element.bytes();
       if (stride == 0 || stride == element.bytes() || Strides.suit(stride, element)) return 0;
     }
-    if (Run.of(i, divergence) != null) return GATHER_PER_LANE / 8;
+    if (i.op() == Op.LOAD && Run.oftenCountsUp(i.operand(1), divergence))
+      return GATHER_PER_LANE / 8;
     return i.op() == Op.STORE || element.bytes() < Integer.BYTES ? LOOP_PER_LANE : GATHER_PER_LANE;
   }
 }

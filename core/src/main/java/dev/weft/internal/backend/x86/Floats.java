@@ -59,6 +59,11 @@ final class Floats {
     };
   }
 
+  /** {@code a < b ? a : b}, or else {@code a > b ? a : b}. */
+  Register choose(boolean lesser, Register a, Register b) {
+    return binary(lesser ? Opcode.VMIN : Opcode.VMAX, a, b);
+  }
+
   /** To the other precision. Floats take half of a register. */
   Register convert(Register value) {
     return unary(Opcode.VCVT, value, 0);

@@ -39,7 +39,7 @@ final class Instructions {
   }
 
   void lower(Instruction i) {
-    if (i.op().kind() == Op.Kind.COMPARISON) return;
+    if (i.op().kind() == Op.Kind.COMPARISON || i.op() == Op.RARELY) return;
     operands.define(i, i.op().isPure() ? pure(i) : i.accessesMemory() ? access(i) : special(i));
   }
 

@@ -16,7 +16,6 @@ import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Node;
 import dev.weft.internal.compiler.ir.Op;
-import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.lanes.LaneProgram;
 import dev.weft.internal.compiler.lanes.WaveSchedule;
@@ -65,10 +64,14 @@ public final class MachineCode implements RangeCode {
   }
 
   /** Whether the JVM computes some function for the kernel. Only many lanes repay the way there. */
-  public static boolean needsJvm(Kernel kernel) {
-    return Regions.any(
-        kernel.body(),
-        node -> node instanceof Instruction i && i.op().isPure() && !Operands.hasInstructions(i));
+  public static boolean needsJvm(List<Node> region) {
+    for (Node node : region) {
+      if (node instanceof Instruction i && i.op().isPure() && !Operands.hasInstructions(i))
+        return true;
+      if (!(node instanceof Node.If branch && branch.isRare()) && needsJvm(node.body()))
+        return true;
+    }
+    return false;
   }
 
   @Override

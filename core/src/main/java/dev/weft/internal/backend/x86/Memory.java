@@ -17,6 +17,7 @@ import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.lanes.Run;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -53,18 +54,18 @@ final class Memory {
       return neighbours(element, place.first, () -> gathers.load(load, place));
     if (Strides.suit(place, element))
       return context.ifAllRun(() -> strides.load(place, element), () -> gathers.load(load, place));
-    Run run = Run.of(load, context.divergence);
-    if (run == null || !isAlongMemory(place, run.position(), element))
-      return gathers.load(load, place);
-    Register[] positions = operands.vector(run.position());
-    Register first = scalars.bitcast(Type.F32, Type.I32, positions[0]);
+    Value position = likelyRun(place, element);
+    if (position == null) return gathers.load(load, place);
+    Type type = position.type();
+    Register[] positions = operands.vector(position);
+    Register first = scalars.bitcast(type.isWide() ? Type.F64 : Type.F32, type, positions[0]);
     Register[] breaks =
-        context.masks.compare(Op.NE, Type.I32, positions, vectors.sequence(first, Type.I32, 1));
+        context.masks.compare(Op.NE, type, positions, vectors.sequence(first, type, 1));
     return context.usually(
         Condition.isZero(active.among(context.masks.bits(breaks))),
         () -> {
-          Register index = scalars.convert(Type.I32, Type.I64, first);
-          Address start = place.plus(place.first, index, element.bytes());
+          Address start =
+              place.plus(place.first, scalars.convert(type, Type.I64, first), element.bytes());
           return neighbours(element, start, () -> gathers.load(load, place));
         },
         () -> gathers.load(load, place));
@@ -113,11 +114,13 @@ final class Memory {
     return context.mailbox.read(value, scalars.integer(Op.XOR, Type.I32, zeros, Integer.SIZE - 1));
   }
 
-  private static boolean isAlongMemory(Place place, Value position, Element element) {
-    return place.stride == 0
-        && place.varying.size() == 1
-        && place.varying.getFirst().scale() == element.bytes()
-        && position.equals(Operands.widened(place.varying.getFirst().value()));
+  /** The index, if it is one that mostly counts up through the lanes, as a clamped one does. */
+  private @Nullable Value likelyRun(Place place, Element element) {
+    if (place.stride != 0 || place.varying.size() != 1) return null;
+    Place.Term only = place.varying.getFirst();
+    return only.scale() == element.bytes() && Run.oftenCountsUp(only.value(), context.divergence)
+        ? Objects.requireNonNullElse(Operands.widened(only.value()), only.value())
+        : null;
   }
 
   /** A float is likely to meet vectors, and filling all lanes costs a load nothing. */

@@ -15,6 +15,7 @@ import dev.weft.internal.compiler.lanes.Divergence;
 import dev.weft.internal.compiler.lanes.LaneProgram;
 import dev.weft.internal.compiler.lanes.Spread;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,22 @@ final class Operands {
   private final Divergence divergence;
   private final FrameLayout layout;
   private final Map<Value, Register[]> homes = new HashMap<>();
+
+  /** A choice of the first of two floats if it is the lesser, or the greater: one instruction. */
+  private record Extreme(boolean lesser, Value first, Value second) {
+    static @Nullable Extreme of(Instruction i) {
+      if (i.op() != Op.SELECT || !i.type().isFloating()) return null;
+      Instruction not = Instruction.match(i.operand(0), Op.NOT);
+      Instruction less = Instruction.match(not == null ? i.operand(0) : not.operand(0), Op.LT);
+      Value first = i.operand(not == null ? 1 : 2);
+      Value second = i.operand(not == null ? 2 : 1);
+      if (less == null) return null;
+      if (less.operands().equals(List.of(first, second))) return new Extreme(true, first, second);
+      return less.operands().equals(List.of(second, first))
+          ? new Extreme(false, first, second)
+          : null;
+    }
+  }
 
   Operands(LaneProgram program, Vectors vectors, Masks masks, Scalars scalars, FrameLayout layout) {
     this.vectors = vectors;
@@ -124,6 +141,10 @@ final class Operands {
 
   /** A pure operation, once. */
   Register once(Instruction i) {
+    Extreme extreme = Extreme.of(i);
+    if (extreme != null)
+      return new Floats(code, i.type(), true)
+          .choose(extreme.lesser, scalar(extreme.first), scalar(extreme.second));
     if (i.op() == Op.SELECT)
       return code.choose(condition(i.operand(0)), scalar(i.operand(1)), scalar(i.operand(2)));
     Register[] operands = new Register[i.operands().size()];
@@ -133,6 +154,14 @@ final class Operands {
 
   /** A pure operation that has a form for vectors. */
   Register[] inLanes(Instruction i) {
+    Extreme extreme = Extreme.of(i);
+    if (extreme != null) {
+      Register[] a = vector(extreme.first);
+      Register[] b = vector(extreme.second);
+      Floats floats = new Floats(code, i.type(), false);
+      return vectors.each(
+          i.type().isWide(), part -> floats.choose(extreme.lesser, a[part], b[part]));
+    }
     Value first = i.operand(0);
     Type from = first.type();
     return switch (i.op()) {
@@ -154,30 +183,18 @@ final class Operands {
     return conversions.convert(value.type(), to, vector(value));
   }
 
-  /** A value as an {@code int}. The lower half of a {@code long} needs only those of its terms. */
+  /** A value as an {@code int}. */
   Register[] narrowed(Value value) {
-    if (value.type() == Type.I64 && spread(value).isVarying() && value instanceof Instruction i) {
-      Value origin = lowerHalfOf(i);
-      if (origin != null) return vector(origin);
-      Value left = i.op() == Op.MUL ? lowerHalfOf(i.operand(0)) : null;
-      Value right = i.op() == Op.MUL ? lowerHalfOf(i.operand(1)) : null;
-      if (left != null && right != null)
-        return new Integers(vectors, masks, Type.I32).apply(Op.MUL, vector(left), vector(right));
-      if (i.op() == Op.USHR || i.op() == Op.SHR) {
-        if (i.operand(1) instanceof Constant by && by.bits() == Integer.SIZE)
-          return vectors.narrow(vector(i.operand(0)), true);
-      }
-    }
-    return converted(value, Type.I32);
-  }
-
-  /** The {@code int} that a {@code long} was widened from, with or without its sign. */
-  private static @Nullable Value lowerHalfOf(Value value) {
-    if (value instanceof Constant known) return Constant.of((int) known.bits());
-    if (!(value instanceof Instruction i)) return null;
-    if (i.op() == Op.AND && i.operand(1) instanceof Constant mask && mask.bits() == LOWER_HALF)
-      return lowerHalfOf(i.operand(0));
-    return i.op() == Op.CONVERT && i.operand(0).type() == Type.I32 ? i.operand(0) : null;
+    Value origin = widened(value);
+    if (origin != null) return vector(origin);
+    boolean isUpperHalf =
+        value instanceof Instruction i
+            && i.type() == Type.I64
+            && (i.op() == Op.USHR || i.op() == Op.SHR)
+            && i.operand(1).equals(Constant.of(Integer.SIZE));
+    return isUpperHalf
+        ? vectors.narrow(vector(((Instruction) value).operand(0)), true)
+        : converted(value, Type.I32);
   }
 
   private Register[] select(Value condition, Type type, Value ifTrue, Value ifFalse) {

@@ -16,12 +16,14 @@ import java.util.List;
  * as a bounds check or a loop does. The lane with the greatest value then decides.
  */
 final class RangeTests {
+  private final Context context;
   private final Operands operands;
   private final Scalars scalars;
   private final Code code;
   private final int lanes;
 
   RangeTests(Context context) {
+    this.context = context;
     operands = context.operands;
     scalars = context.scalars;
     code = context.code;
@@ -41,6 +43,35 @@ final class RangeTests {
       case LT_UNSIGNED -> allBelow(Op.LT_UNSIGNED, holds.operand(0), holds.operand(1));
       default -> List.of();
     };
+  }
+
+  /** The lanes in which a condition holds. Where a counter passes its limit, scalars can tell. */
+  Register bits(Value condition) {
+    Instruction not = Instruction.match(condition, Op.NOT);
+    Instruction test = not == null ? null : Instruction.match(not.operand(0), Op.LT);
+    if (test == null
+        || operands.spread(test.operand(0)).stride() != 1
+        || !context.divergence.followsStride(test.operand(0))
+        || !operands.spread(test.operand(1)).isUniform()) return operands.bits(condition);
+    Type type = test.operand(0).type();
+    Register first = operands.scalar(test.operand(0));
+    Register limit = operands.scalar(test.operand(1));
+    long greatest = (type.isWide() ? Long.MAX_VALUE : Integer.MAX_VALUE) - lanes;
+    if (first.isConstant() && first.constant() <= greatest) return past(type, first, limit);
+    return context
+        .usually(
+            scalars.compare(Op.LE, type, first, scalars.constant(greatest)),
+            () -> new Register[] {past(type, first, limit)},
+            () -> new Register[] {operands.bits(condition)})[0];
+  }
+
+  private Register past(Type type, Register first, Register limit) {
+    Register left =
+        scalars.integer(Op.SUB, type, scalars.integer(Op.MAX, type, limit, first), first);
+    Register all = scalars.constant(lanes);
+    Register below = code.choose(scalars.compare(Op.LT_UNSIGNED, type, left, all), left, all);
+    Register beyond = scalars.integer(Op.SHL, Type.I64, scalars.constant(-1), below);
+    return scalars.integer(Op.AND, Type.I32, beyond, context.active.all);
   }
 
   private List<Condition> allBelow(Op less, Value value, Value limit) {

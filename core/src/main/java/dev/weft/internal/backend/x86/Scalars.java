@@ -117,6 +117,10 @@ final class Scalars {
       case ABS -> integer(Op.MAX, type, a, integer(Op.NEG, type, a, a));
       case DIV, REM -> divide(op, type, a, b);
       case DIVIDE_UNSIGNED, REMAINDER_UNSIGNED -> {
+        if (isPowerOfTwo(b))
+          yield op == Op.DIVIDE_UNSIGNED
+              ? integer(Op.USHR, type, a, Long.numberOfTrailingZeros(b.constant()))
+              : integer(Op.AND, type, a, b.constant() - 1);
         Register divisor = code.choose(compare(Op.EQ, type, b, constant(0)), constant(1), b);
         yield doubleWidth(Opcode.DIV, size, a, divisor, op == Op.REMAINDER_UNSIGNED);
       }

@@ -92,7 +92,7 @@ final class Signatures {
       case BULK_LOAD, BULK_MULTICAST -> is(VOID, I32, I32, I32, I32, I32, I32);
       case HIDE, DETACH -> is(t, t);
       case FAULT_SEEN -> is(BOOL);
-      case YIELD, CUT, TILE_MAP, BULK_DRAIN, COPIES_COMMIT, SCHEDULE_FENCE -> is(VOID);
+      case YIELD, RARELY, CUT, TILE_MAP, BULK_DRAIN, COPIES_COMMIT, SCHEDULE_FENCE -> is(VOID);
       case SLOPE -> operands.size() == 3 && result == t;
       case VARIABLE_NUMBER -> is(I32, I32, I32);
       case VARIABLE -> is(t, t, I32, I32);

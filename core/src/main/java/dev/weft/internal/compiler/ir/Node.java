@@ -41,6 +41,11 @@ public sealed interface Node
       return List.of(condition);
     }
 
+    /** Whether it is a check, or says that it is seldom taken. */
+    public boolean isRare() {
+      return isCheck() || (body.getFirst() instanceof Instruction i && i.op() == Op.RARELY);
+    }
+
     /** Whether the branch does nothing but fault. */
     public boolean isCheck() {
       int fault = body.size() - 2;

@@ -263,6 +263,8 @@ public enum Op {
   FAULT_SEEN(SIGNAL),
   /** A point where a polling thread lets others run. */
   YIELD(SIGNAL),
+  /** Begins a branch that is seldom taken. */
+  RARELY(SIGNAL),
   /** A point where code that is too long is cut. */
   CUT(SIGNAL),
 

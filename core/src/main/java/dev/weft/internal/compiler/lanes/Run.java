@@ -39,13 +39,20 @@ public record Run(Value position, List<Instruction> toIndex) {
         : null;
   }
 
+  /**
+   * Whether an index is made of one that counts up through the lanes, in ways that often keep that.
+   */
+  public static boolean oftenCountsUp(Value index, Divergence divergence) {
+    return oftenCountsUp(index, divergence, MAX_DEPTH);
+  }
+
   private static boolean oftenCountsUp(Value value, Divergence divergence, int depth) {
     Spread spread = divergence.of(value);
     if (!spread.isVarying()) return spread.stride() == 1;
     if (!(value instanceof Instruction i)) return divergence.mayCountUp(value);
     return depth > 0
         && switch (i.op()) {
-          case ADD, SUB, MIN, MAX, ABS, AND, REM, SELECT ->
+          case ADD, SUB, MIN, MAX, ABS, AND, REM, SELECT, CONVERT ->
               i.operands().stream().anyMatch(from -> oftenCountsUp(from, divergence, depth - 1));
           default -> false;
         };

@@ -9,10 +9,12 @@ import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
+import java.util.function.BooleanSupplier;
 
 /**
  * Spells the commonest {@code float} functions in plain arithmetic, without branches. So they have
- * the same bits in scalar and in vector code, and on every CPU. The polynomials are minimax fits.
+ * the same bits in scalar and in vector code, and on every CPU that fuses multiply-adds. The
+ * polynomials are minimax fits.
  */
 public final class FloatFunctions extends Rewriter {
   /** (e^r - 1 - r) / r^2, for |r| up to half of ln 2. */
@@ -51,15 +53,19 @@ public final class FloatFunctions extends Rewriter {
 
   private static final int FRACTION_BITS = 23;
 
-  private FloatFunctions() {
+  private final boolean fuses;
+
+  private FloatFunctions(boolean fuses) {
     super(new Builder());
+    this.fuses = fuses;
   }
 
-  public static Kernel expand(Kernel kernel) {
+  /** It asks only if the kernel has a function. */
+  public static Kernel expand(Kernel kernel, BooleanSupplier fuses) {
     if (!Regions.any(
         kernel.body(), node -> node instanceof Instruction i && i.op().kind() == Op.Kind.FUNCTION))
       return kernel;
-    return new FloatFunctions().rewrite(FloatForms.chooseFunctions(kernel));
+    return new FloatFunctions(fuses.getAsBoolean()).rewrite(FloatForms.chooseFunctions(kernel));
   }
 
   @Override
@@ -77,14 +83,15 @@ public final class FloatFunctions extends Rewriter {
 
   private Value exp(Value given) {
     Value x = atMost(89, select(less(given, number(-104)), number(-104), given));
-    Value shifted = plus(times(x, number((float) (1 / Math.log(2)))), number(ROUNDER));
+    Value shifted = fma(x, number((float) (1 / Math.log(2))), number(ROUNDER));
     Value n = minus(shifted, number(ROUNDER));
-    Value r = minus(minus(x, times(n, number(LN2_HIGH))), times(n, number(LN2_LOW)));
-    Value mantissa = plus(number(1), plus(r, times(times(r, r), polynomial(r, EXP))));
-    Value exponent = minus(bits(shifted), bits(number(ROUNDER)));
+    Value r = fma(n, number(-LN2_LOW), fma(n, number(-LN2_HIGH), x));
+    Value mantissa = plus(number(1), fma(times(r, r), polynomial(r, EXP), r));
     // In two factors, since the whole could be past the range of a float.
-    Value half = out.apply(Op.SHR, exponent, Constant.of(1));
-    return times(times(mantissa, twoTo(half)), twoTo(minus(exponent, half)));
+    Value half = toExponentField(out.apply(Op.SHR, bits(shifted), Constant.of(1)));
+    Value one = bits(number(1));
+    Value rest = minus(toExponentField(bits(shifted)), half);
+    return times(times(mantissa, fromBits(plus(half, one))), fromBits(plus(rest, one)));
   }
 
   private Value log(Value x) {
@@ -101,9 +108,8 @@ public final class FloatFunctions extends Rewriter {
     Value s = out.apply(Op.DIV, f, plus(f, number(2)));
     Value z = times(s, s);
     Value halfSquare = times(times(f, f), number(0.5f));
-    Value small =
-        plus(times(s, plus(halfSquare, times(z, polynomial(z, LOG)))), times(e, number(LN2_LOW)));
-    Value finite = plus(times(e, number(LN2_HIGH)), minus(f, minus(halfSquare, small)));
+    Value small = fma(s, fma(z, polynomial(z, LOG), halfSquare), times(e, number(LN2_LOW)));
+    Value finite = fma(e, number(LN2_HIGH), minus(f, minus(halfSquare, small)));
     Value atZero = out.apply(Op.EQ, x, number(0));
     return select(
         less(number(0), x),
@@ -113,7 +119,7 @@ public final class FloatFunctions extends Rewriter {
 
   private Value erf(Value x) {
     Value size = atMost(4, out.apply(Op.ABS, x));
-    Value near = plus(size, times(size, polynomial(times(size, size), ERF)));
+    Value near = fma(size, polynomial(times(size, size), ERF), size);
     Value root = polynomial(minus(size, number(1)), ROOT_ERFC);
     Value square = times(root, root);
     Value far = minus(number(1), times(square, square));
@@ -121,27 +127,20 @@ public final class FloatFunctions extends Rewriter {
     return fromBits(out.apply(Op.OR, bits(select(less(number(1), size), far, near)), sign));
   }
 
-  /** Even and odd powers go apart, which halves the wait. The constant is added last. */
   private Value polynomial(Value x, float[] ascending) {
-    Value square = times(x, x);
-    Value odd = times(x, everyOther(square, ascending, 1));
-    Value even = times(square, everyOther(square, ascending, 2));
-    return plus(number(ascending[0]), plus(odd, even));
+    Value sum = number(ascending[ascending.length - 1]);
+    for (int power = ascending.length - 2; power >= 0; power--)
+      sum = fma(sum, x, number(ascending[power]));
+    return sum;
   }
 
-  private Value everyOther(Value square, float[] ascending, int first) {
-    Value own = number(ascending[first]);
-    if (first + 2 >= ascending.length) return own;
-    return plus(own, times(square, everyOther(square, ascending, first + 2)));
+  private Value fma(Value a, Value b, Value c) {
+    return fuses ? out.apply(Op.FMA, a, b, c) : plus(times(a, b), c);
   }
 
   /** Keeps a NaN, in fewer instructions than {@code Math.min}. */
   private Value atMost(float limit, Value x) {
     return select(less(number(limit), x), number(limit), x);
-  }
-
-  private Value twoTo(Value exponent) {
-    return fromBits(plus(toExponentField(exponent), bits(number(1))));
   }
 
   private Value toExponentField(Value exponent) {

@@ -77,11 +77,12 @@ public enum BinaryOp {
       case MINIMUM -> boxes.min(a, b);
       case MAXIMUM -> boxes.max(a, b);
       case POW -> power(type, a, b);
+      case ATAN2, HYPOT -> type == F64 ? ofDoubles((Double) a, (Double) b) : real(type, a, b);
       case COMPLEX ->
           type == F64
               ? new Complex128((Double) a, (Double) b)
               : new Complex64((Float) a, (Float) b);
-      default -> type.fromDouble(real(type.toDouble(a), type.toDouble(b)));
+      default -> real(type, a, b);
     };
   }
 
@@ -156,6 +157,14 @@ public enum BinaryOp {
         && (base == 1 || (base == -1 && Double.isInfinite(type.toDouble(b)))))
       return type.fromLong(1);
     return type.fromDouble(Math.pow(base, type.toDouble(b)));
+  }
+
+  private double ofDoubles(double a, double b) {
+    return this == ATAN2 ? Doubles.atan2(a, b) : Doubles.hypot(a, b);
+  }
+
+  private Object real(ElementType type, Object a, Object b) {
+    return type.fromDouble(real(type.toDouble(a), type.toDouble(b)));
   }
 
   private double real(double a, double b) {

@@ -21,7 +21,7 @@ final class ComplexMath {
     return switch (op) {
       case NEGATE -> of(-x, -y);
       case SIGN -> x == 0 && y == 0 ? of(0, 0) : direction(x, y);
-      case ABS -> of(Math.hypot(x, y), 0);
+      case ABS -> of(Doubles.hypot(x, y), 0);
       case REAL -> of(x, 0);
       case IMAGINARY -> of(y, 0);
       case CONJUGATE -> of(x, -y);
@@ -29,7 +29,7 @@ final class ComplexMath {
       case IS_NAN -> of(Double.isNaN(x) || Double.isNaN(y) ? 1 : 0, 0);
       case IS_INFINITE -> of(Double.isInfinite(x) || Double.isInfinite(y) ? 1 : 0, 0);
       case IS_FINITE -> of(Double.isFinite(x) && Double.isFinite(y) ? 1 : 0, 0);
-      case ANGLE -> of(Math.atan2(y, x), 0);
+      case ANGLE -> of(Doubles.atan2(y, x), 0);
       case SQRT -> sqrt(x, y);
       case RSQRT -> reciprocal(sqrt(x, y));
       case EXP -> exp(x, y);
@@ -129,12 +129,12 @@ final class ComplexMath {
 
   private static Complex128 exp(double x, double y) {
     if (Double.isInfinite(x) && !Double.isFinite(y)) return x > 0 ? of(x, Double.NaN) : of(0, 0);
-    return of(timesExp(Math.cos(y), x), y == 0 ? y : timesExp(Math.sin(y), x));
+    return of(timesExp(Doubles.cos(y), x), y == 0 ? y : timesExp(Doubles.sin(y), x));
   }
 
   /** In two halves where the power overflows, since the product need not. */
   private static double timesExp(double factor, double x) {
-    double power = Math.exp(x > MAX_EXPONENT ? 0.5 * x : x);
+    double power = Doubles.exp(x > MAX_EXPONENT ? 0.5 * x : x);
     return factor * power * (x > MAX_EXPONENT ? power : 1);
   }
 

@@ -1,7 +1,6 @@
 package dev.weft.tensor.internal.elements;
 
 import dev.weft.Derivative;
-import dev.weft.KernelMath;
 
 /** Real functions that {@link Math} lacks, for kernels. */
 public final class RealMath {
@@ -21,7 +20,7 @@ public final class RealMath {
 
   @Derivative("sigmoidSlope")
   static double sigmoid(double x) {
-    return 1 / (1 + Math.exp(-x));
+    return 1 / (1 + Doubles.exp(-x));
   }
 
   @Derivative("singleSigmoidSlope")
@@ -77,12 +76,12 @@ public final class RealMath {
 
   /** For a result of up to 32 bits, which can spare what {@code 1 - erf} loses up to 4. */
   static double singleErfc(double x) {
-    return x > 4 ? erfc(x) : 1 - KernelMath.erf(x);
+    return x > 4 ? erfc(x) : 1 - Doubles.erf(x);
   }
 
   /** Past 1, where {@code 1 - erf} cancels, it is a continued fraction. */
   static double erfc(double x) {
-    if (!(x > 1)) return 1 - KernelMath.erf(x);
+    if (!(x > 1)) return 1 - Doubles.erf(x);
     if (x > 28) return 0;
     double square = x * x;
     double tail = 0;

@@ -75,6 +75,7 @@ public enum UnaryOp {
     if (this == SIGMOID && type != F64) return type.fromDouble(RealMath.singleSigmoid((Float) x));
     if (this == ERFC && type != F64) return type.fromDouble(RealMath.singleErfc(type.toDouble(x)));
     if (this == ERF && type.widened() != type) return type.fromDouble(RealMath.halfErf((Float) x));
+    if (type == F64 && Doubles.has(this)) return Doubles.apply(this, (Double) x);
     // A function of a widened float that is narrowed at once is computed in single precision.
     return result.fromDouble(real(type.toDouble(x)));
   }

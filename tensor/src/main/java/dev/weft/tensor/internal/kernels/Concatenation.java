@@ -5,6 +5,7 @@ import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.layout.IndexMap;
+import dev.weft.tensor.internal.layout.Strided;
 
 /** Stores a few expressions side by side, each seen as a matrix with the same number of rows. */
 @Unchecked
@@ -17,7 +18,7 @@ public final class Concatenation {
   private Concatenation() {}
 
   /**
-   * Launches one kernel for all of them.
+   * Launches one kernel for all of them, or on a CPU one for each.
    *
    * @param widths the columns of each part
    * @param first the column of the output at which the first begins
@@ -25,10 +26,18 @@ public final class Concatenation {
   public static void store(
       Program[] programs, long[] widths, long rows, long first, DeviceArray<Object> output) {
     long pitch = output.length() / rows;
+    if (!Tuning.FUSION.cooperates(output.device())) {
+      long start = first;
+      for (int p = 0; p < programs.length; start += widths[p++]) {
+        long[] shape = {rows, widths[p]};
+        if (widths[p] > 0)
+          storeInRows(programs[p], new Strided(shape, new long[] {pitch, 1}, start), output);
+      }
+      return;
+    }
     long multiples = first | pitch;
     for (long width : widths) multiples |= width;
-    boolean inRuns =
-        Tuning.FUSION.cooperates(output.device()) && multiples % ElementwiseKernels.NEIGHBOURS == 0;
+    boolean inRuns = multiples % ElementwiseKernels.NEIGHBOURS == 0;
     Const<Integer> run = Const.of(inRuns ? ElementwiseKernels.NEIGHBOURS : 1);
     Part[] parts = new Part[programs.length];
     long end = 0;
@@ -59,6 +68,26 @@ public final class Concatenation {
               // Stores outside the branches let a thread take several indices at once.
               for (int k = 0; k < count; k++)
                 output.withKnownAlignment().store(place + k, values[k]);
+            });
+  }
+
+  private static void storeInRows(Program program, Strided part, DeviceArray<Object> output) {
+    IndexMap places = new IndexMap(part);
+    long size = part.size();
+    long length = program.rowLength(part.shape()[1]);
+    if (!ElementwiseKernels.suitsRows(size, length)) {
+      output.device().forEachLong(size, i -> output.store(places.position(i), program.at(i)));
+      return;
+    }
+    Program inRows = program.inRows();
+    output
+        .device()
+        .forEach(
+            size / length,
+            length,
+            (row, column) -> {
+              long start = row * length;
+              output.store(places.position(start) + column, inRows.inRow(start, column)[0]);
             });
   }
 }

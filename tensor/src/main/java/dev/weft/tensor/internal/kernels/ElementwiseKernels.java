@@ -32,6 +32,33 @@ public final class ElementwiseKernels {
           Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(inRuns, outputs, i, size));
   }
 
+  /** Likewise on a CPU, row by row if the program has views. */
+  @SuppressWarnings("unchecked") // As in ElementType.
+  public static void storeInRows(Program program, DeviceArray<?>[] outputs) {
+    long size = outputs[0].length();
+    long length = program.rowLength(size);
+    Program inRows = suitsRows(size, length) ? program.inRows() : program;
+    if (inRows == program) {
+      store(program, outputs, false);
+      return;
+    }
+    outputs[0]
+        .device()
+        .forEach(
+            size / length,
+            length,
+            (row, column) -> {
+              long start = row * length;
+              Object[] values = inRows.inRow(start, column);
+              for (int r = 0; r < outputs.length; r++)
+                ((DeviceArray<Object>) outputs[r]).store(start + column, values[r]);
+            });
+  }
+
+  static boolean suitsRows(long size, long length) {
+    return length >= Program.MIN_ROW && Math.max(length, size / length) <= Integer.MAX_VALUE;
+  }
+
   private static void storeNeighbours(
       Program program, DeviceArray<?>[] outputs, long group, long size) {
     long first = group * NEIGHBOURS;

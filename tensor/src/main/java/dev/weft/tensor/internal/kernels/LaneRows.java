@@ -13,7 +13,7 @@ import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 
 /**
- * A GPU's scan of {@link Lines} whose elements are adjacent: a group of lanes takes a row. A row is
+ * A scan of {@link Lines} whose elements are adjacent: a group of lanes takes a row. A row is
  * counted in bundles of neighbours, each of which a lane loads at once.
  */
 @Unchecked
@@ -26,15 +26,15 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
   private static final int ROWS_PER_MULTIPROCESSOR = 4;
 
   /** Only if bundles divide the rows are they all aligned. */
-  public static LaneRows of(Lines lines) {
-    int wide = ElementwiseKernels.NEIGHBOURS;
+  public static LaneRows of(Lines lines, Device device) {
+    int wide = Tuning.hasVectors(device) ? 1 : ElementwiseKernels.NEIGHBOURS;
     int neighbours = lines.length() % wide == 0 && lines.length() >= (long) wide * LANES ? wide : 1;
     return new LaneRows(lines.outer(), lines.length() / neighbours, Const.of(neighbours));
   }
 
   /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
   public static boolean suitScan(Lines lines, Device device) {
-    return Tuning.ROW_REDUCTION.cooperates(device)
+    return (Tuning.ROW_REDUCTION.cooperates(device) || Tuning.hasVectors(device))
         && !Derivatives.inForwardMode(device)
         && lines.inner() == 1
         && lines.length() >= LANES

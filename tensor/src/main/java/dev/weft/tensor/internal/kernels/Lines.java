@@ -6,8 +6,10 @@ import dev.weft.DeviceArray;
 import dev.weft.IndexFn;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.Input;
 import dev.weft.tensor.internal.layout.Extents;
+import java.io.Serializable;
 
 /**
  * The lines along one axis of a tensor, seen as the middle axis of three.
@@ -54,12 +56,31 @@ public record Lines(long outer, long length, long inner) {
   /** Part of a line: the index of its first element, and their number. */
   private record Run(long start, int count) {}
 
+  private interface RunKernel extends Serializable {
+    void run(long number, Run run);
+  }
+
   /** The runs are numbered like the elements of lines of length {@code runs}. */
-  private Run run(long number, long runs) {
-    long band = Long.divideUnsigned(number, inner);
+  private void forEachRun(Device device, long runs, RunKernel kernel) {
+    long bands = outer * runs;
+    // A CPU's lanes then lie side by side.
+    if (inner > 1
+        && !Tuning.ROW_REDUCTION.cooperates(device)
+        && Math.max(bands, inner) <= Integer.MAX_VALUE)
+      device.forEach(bands, inner, (band, j) -> kernel.run(band * inner + j, run(band, j, runs)));
+    else
+      device.forEachLong(
+          bands * inner,
+          i -> {
+            long band = Long.divideUnsigned(i, inner);
+            kernel.run(i, run(band, i - band * inner, runs));
+          });
+  }
+
+  private Run run(long band, long column, long runs) {
     long line = Long.divideUnsigned(band, runs);
     long position = (band - line * runs) * RUN;
-    long start = (line * length + position) * inner + (number - band * inner);
+    long start = (line * length + position) * inner + column;
     return new Run(start, (int) Math.min(RUN, length - position));
   }
 
@@ -77,18 +98,16 @@ public record Lines(long outer, long length, long inner) {
     Device device = results.device();
     long runs = Math.ceilDiv(length, RUN);
     if (runs == 1) {
-      device.forEachLong(
-          count(), i -> scanRun(run(i, 1), fold.identity(), source, fold, inclusive, results));
+      forEachRun(
+          device, 1, (_, run) -> scanRun(run, fold.identity(), source, fold, inclusive, results));
       return;
     }
     try (var totals = DeviceArray.uninitialized(device, fold.type(), count() * runs);
         var before = DeviceArray.uninitialized(device, fold.type(), count() * runs)) {
-      device.forEachLong(
-          totals.length(), i -> totals.store(i, reduceRun(run(i, runs), source, fold)));
+      forEachRun(device, runs, (i, run) -> totals.store(i, reduceRun(run, source, fold)));
       new Lines(outer, runs, inner).scan(totals::load, fold, false, before);
-      device.forEachLong(
-          before.length(),
-          i -> scanRun(run(i, runs), before.load(i), source, fold, inclusive, results));
+      forEachRun(
+          device, runs, (i, run) -> scanRun(run, before.load(i), source, fold, inclusive, results));
     }
   }
 

@@ -5,6 +5,7 @@ import static dev.weft.tensor.internal.kernels.Step.NONE;
 import dev.weft.DeviceArray;
 import dev.weft.Unchecked;
 import dev.weft.tensor.internal.kernels.Step.Kind;
+import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,12 @@ public final class Program {
 
   /** The registers that no step assigns. */
   public static final int INPUTS = 5;
+
+  /** Along a shorter row, a CPU's vector would be mostly empty. */
+  public static final int MIN_ROW = 6;
+
+  /** Each stride up to this has a kernel of its own, which needs no gather. */
+  private static final int MAX_KNOWN_STRIDE = 3;
 
   /** Where an element lies in a batch of matrices. */
   public record Cell(int matrix, int row, int column) {}
@@ -166,6 +173,39 @@ public final class Program {
               : new Step(step.register(), Kind.LOCATE_RUN, step.type(), length, INDEX, PLACE, NONE);
     }
     return steps == null ? this : new Program(steps, arguments, structure.results);
+  }
+
+  /** The longest rows that divide {@code length}, and along which each view has one stride. */
+  public long rowLength(long length) {
+    for (Step step : structure.steps) {
+      if (!isOfIndex(step, Kind.LOCATE)) continue;
+      long[] shape = ((IndexMap) argument(step)).layout().shape();
+      // A view with one axis has its stride everywhere.
+      if (shape.length > 1) length = Extents.commonDivisor(length, shape[shape.length - 1]);
+    }
+    return length;
+  }
+
+  /**
+   * The same program for a kernel whose {@link #PLACE} starts a stretch of such a row. A view then
+   * needs one position for all of that, and a CPU loads neighbours as one vector.
+   */
+  public Program inRows() {
+    Step[] steps = null;
+    for (int i = 0; i < structure.steps.length; i++) {
+      Step step = structure.steps[i];
+      if (!isOfIndex(step, Kind.LOCATE)) continue;
+      if (steps == null) steps = structure.steps.clone();
+      long stride = ((IndexMap) argument(step)).lastStride();
+      Integer known = -1 <= stride && stride <= MAX_KNOWN_STRIDE ? (int) stride : null;
+      steps[i] = new Step(step.register(), Kind.LOCATE_ROW, step.type(), known, INDEX, PLACE, NONE);
+    }
+    return steps == null ? this : new Program(steps, arguments, structure.results);
+  }
+
+  /** Each expression's value for an element of a program {@link #inRows}. */
+  public Object[] inRow(long start, int column) {
+    return results(start + column, start, new Object[1])[0];
   }
 
   private static boolean isOfIndex(Step step, Kind kind) {

@@ -37,6 +37,8 @@ public record Step(
     LOCATE,
     /** Likewise, where each aligned run of {@code op} indices lies side by side. */
     LOCATE_RUN,
+    /** Likewise, along a row that has one stride: {@code op}, or any if that is null. */
+    LOCATE_ROW,
     /** Takes a {@link Vector}, which follows the row of a cell if {@code op} is true. */
     LOCATE_CELL,
     LOAD,
@@ -78,7 +80,7 @@ public record Step(
   /** Roughly its instructions on a GPU. Long ones, and users' functions, count as a thousand. */
   public int cost() {
     return switch (kind) {
-      case CONSTANT, LOAD, LOCATE_RUN, LOCATE_CELL, CAST, WHERE, REDUCE -> 2;
+      case CONSTANT, LOAD, LOCATE_RUN, LOCATE_ROW, LOCATE_CELL, CAST, WHERE, REDUCE -> 2;
       case LOCATE -> 6;
       case UNARY ->
           switch ((UnaryOp) operator()) {
@@ -107,6 +109,12 @@ public record Step(
         long start = (Long) registers[b];
         long first = ((IndexMap) arguments[own]).position(start);
         yield (first & -(Integer) operator()) + ((Long) registers[a] - start);
+      }
+      case LOCATE_ROW -> {
+        IndexMap map = (IndexMap) arguments[own];
+        long start = (Long) registers[b];
+        long stride = op instanceof Integer known ? known : map.lastStride();
+        yield map.position(start) + ((Long) registers[a] - start) * stride;
       }
       case LOCATE_CELL ->
           ((Vector) arguments[own]).position((Program.Cell) registers[a], (Boolean) operator());

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 public record Transposition(int rows, int columns) {
   private static final int BLOCK_SIZE = Tuning.TRANSPOSE.blockSize();
   private static final int MIN_EXTENT = 16;
-  private static final int CPU_TILE = 32;
+
+  /** A CPU's lanes go down their columns together, for so many rows. */
+  private static final int STRIP_ROWS = 128;
 
   /** The tiling for an expression in which most loads are transposed alike, or null. */
   public static @Nullable Transposition suiting(List<@Nullable Strided> accesses, long size) {
@@ -65,15 +67,16 @@ public record Transposition(int rows, int columns) {
   public void store(Program program, DeviceArray<?> target) {
     DeviceArray<Object> output = (DeviceArray<Object>) target;
     Device device = output.device();
-    boolean inBlocks = Tuning.TRANSPOSE.cooperates(device);
-    int side = !inBlocks ? CPU_TILE : output.type().bytes() <= Float.BYTES ? 64 : 32;
+    if (!Tuning.TRANSPOSE.cooperates(device)) {
+      inStrips(program, output);
+      return;
+    }
+    int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
     Tiles tiles = new Tiles(Const.of(side), Math.ceilDiv(rows, side), Math.ceilDiv(columns, side));
     long count = output.length() / rows / columns * tiles.down * tiles.across;
-    if (inBlocks)
-      device.launch(
-          Grid.of(count, BLOCK_SIZE),
-          t -> throughSharedMemory(t, program, output, tiles.side.get(), tile(tiles, t.block())));
-    else device.forEach(count, i -> directly(program, output, tile(tiles, i)));
+    device.launch(
+        Grid.of(count, BLOCK_SIZE),
+        t -> throughSharedMemory(t, program, output, tiles.side.get(), tile(tiles, t.block())));
   }
 
   private record Tiles(Const<Integer> side, int down, int across) {}
@@ -92,12 +95,24 @@ public record Transposition(int rows, int columns) {
         Math.min(side, columns - left));
   }
 
-  private void directly(Program program, DeviceArray<Object> output, Tile tile) {
-    for (int row = 0; row < tile.height; row++) {
-      long start = tile.corner + (long) row * columns;
-      for (int column = 0; column < tile.width; column++)
-        output.store(start + column, program.at(start + column));
-    }
+  private void inStrips(Program program, DeviceArray<Object> output) {
+    int down = Math.ceilDiv(rows, STRIP_ROWS);
+    long matrices = output.length() / rows / columns;
+    // A row of the result can span several axes, and then has no single stride.
+    Program along = program.rowLength(columns) == columns ? program.inRows() : program;
+    output
+        .device()
+        .forEach(
+            matrices * down,
+            columns,
+            (band, column) -> {
+              int matrix = band / down;
+              int top = (band - matrix * down) * STRIP_ROWS;
+              for (int row = top; row < Math.min(rows, top + STRIP_ROWS); row++) {
+                long start = ((long) matrix * rows + row) * columns;
+                output.store(start + column, along.inRow(start, column)[0]);
+              }
+            });
   }
 
   private void throughSharedMemory(

@@ -87,4 +87,9 @@ public final class Extents {
     }
     return shape;
   }
+
+  /** The greatest one. */
+  public static long commonDivisor(long a, long b) {
+    return b == 0 ? a : commonDivisor(b, a % b);
+  }
 }

@@ -7,6 +7,7 @@ import dev.weft.Unchecked;
 public final class IndexMap {
   private final Strided layout;
   private final Arithmetic arithmetic;
+  private final long lastStride;
 
   /** Its digits are the axes but the slowest, from the fastest on. */
   private sealed interface Arithmetic {
@@ -17,6 +18,7 @@ public final class IndexMap {
   public IndexMap(Strided layout) {
     Strided runs = layout.merged();
     this.layout = runs;
+    lastStride = runs.rank() == 0 ? 0 : runs.strides()[runs.rank() - 1];
     Wide.Digit[] digits = new Wide.Digit[Math.max(0, runs.rank() - 1)];
     for (int i = 0; i < digits.length; i++)
       digits[i] =
@@ -33,6 +35,11 @@ public final class IndexMap {
   /** With the fewest axes. */
   public Strided layout() {
     return layout;
+  }
+
+  /** The distance between neighbours along the fastest axis. */
+  public long lastStride() {
+    return lastStride;
   }
 
   public long position(long index) {

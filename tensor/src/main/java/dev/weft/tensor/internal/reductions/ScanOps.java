@@ -75,7 +75,7 @@ public final class ScanOps {
         (source, results) -> {
           Input<Object> input = Input.of(results.type(), x.size(), source);
           if (LaneRows.suitScan(lines, x.device()))
-            LaneRows.of(lines).scan(source, fold, inclusive, results);
+            LaneRows.of(lines, x.device()).scan(source, fold, inclusive, results);
           else if (lines.inner() > 1
               || lines.length() < SHORT_ROW
               || Derivatives.inForwardMode(x.device()))

@@ -51,11 +51,8 @@ public final class Scheduler {
     Transposition transposition =
         outputs.length == 1 ? Transposition.suiting(fusion.accesses(), outputs[0].length()) : null;
     if (transposition != null) transposition.store(program, outputs[0]);
-    else
-      ElementwiseKernels.store(
-          program,
-          outputs,
-          Tuning.FUSION.cooperates(outputs[0].device())
-              && fusion.weightWithStores() <= MAX_WEIGHT_IN_FOURS);
+    else if (Tuning.FUSION.cooperates(outputs[0].device()))
+      ElementwiseKernels.store(program, outputs, fusion.weightWithStores() <= MAX_WEIGHT_IN_FOURS);
+    else ElementwiseKernels.storeInRows(program, outputs);
   }
 }

@@ -54,10 +54,11 @@ final class Exchange {
 
   /** Combines the lanes whose ranks differ in the bits from {@code first} up to {@code end}. */
   private static <A> A inLanes(KernelThread t, Fold<A> fold, A value, int first, int end) {
+    Lanes lanes = t.lanes(Math.min(LANES, t.blockSize()));
     A total = value;
     for (int bit = first; bit < end; bit *= 2) {
       Kernels.unroll();
-      total = fold.operator().apply(total, t.lanes(LANES).shuffleXor(fold.type(), total, bit));
+      total = fold.operator().apply(total, lanes.shuffleXor(fold.type(), total, bit));
     }
     return total;
   }

@@ -7,7 +7,10 @@ import dev.weft.Grid;
 import dev.weft.I64Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
+import dev.weft.Lanes;
 import dev.weft.Unchecked;
+import dev.weft.internal.lang.Specialized;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.kernels.Accumulator;
 import dev.weft.tensor.internal.kernels.Fold;
 import dev.weft.tensor.internal.kernels.Lines;
@@ -46,6 +49,16 @@ public final class LineKernel {
   private final Lines lines;
   private final Spread spread;
   private final Spread ofParts;
+
+  /** How a CPU's vectors go along a row, or null. */
+  private final @Nullable Spans spans;
+
+  /** Whether a CPU's vectors go across lines that lie side by side. */
+  private final boolean acrossColumns;
+
+  /** Whether a part can have more pieces than a run. */
+  private final @Specialized boolean longParts;
+
   private final DeviceArray<?>[] outputs;
 
   /** For each reduction the totals of the parts: an array of them, or a team's board. */
@@ -53,8 +66,21 @@ public final class LineKernel {
 
   private LineKernel(
       Program program, Lines lines, Spread spread, int elementResults, DeviceArray<?>[] outputs) {
+    Device device = outputs[0].device();
+    spans = spread.inVectors() ? Spans.of(program, lines, spread) : null;
+    acrossColumns =
+        !spread.rows()
+            && !Tuning.ROW_REDUCTION.cooperates(device)
+            && Math.max(lines.inner(), lines.outer() * spread.parts()) <= Integer.MAX_VALUE;
+    longParts = !acrossColumns || spread.share() > Spread.RUN;
+    boolean inRows =
+        spans != null
+            ? spans.followRows()
+            : acrossColumns && program.rowLength(lines.inner()) == lines.inner();
     this.program =
-        program.inRuns(lines.length() % spread.neighbours() == 0 ? spread.neighbours() : 1);
+        inRows
+            ? program.inRows()
+            : program.inRuns(lines.length() % spread.neighbours() == 0 ? spread.neighbours() : 1);
     Stages loose = Stages.of(this.program.structure(), elementResults, false);
     // Parts that only give totals have no use for what they have read.
     boolean holds =
@@ -66,7 +92,6 @@ public final class LineKernel {
     this.spread = spread;
     ofParts = spread.ofParts();
     this.outputs = outputs;
-    Device device = outputs[0].device();
     long count = lines.count() * spread.parts();
     List<DeviceArray<?>> totals = new ArrayList<>();
     for (int s = 0; spread.parts() > 1 && s < stages.all.length; s++) {
@@ -99,7 +124,17 @@ public final class LineKernel {
   private void launch(Mode mode, Spread over) {
     Device device = outputs[0].device();
     long count = over.side() == 0 ? lines.count() : over.bands(lines);
-    if (over.side() == 0)
+    if (acrossColumns)
+      device.forEach(
+          lines.outer() * over.parts(),
+          lines.inner(),
+          (band, inner) -> {
+            int outer = mode == Mode.PARTS ? band / over.parts() : band;
+            int part = mode == Mode.PARTS ? band - outer * over.parts() : 0;
+            Share.Column column = new Share.Column(outer, inner);
+            compute(null, mode, Share.of(lines, spread, column, mode == Mode.WHOLE, part));
+          });
+    else if (over.side() == 0)
       device.forEachLong(count * over.parts(), i -> compute(null, mode, over, count, i));
     else
       device.launch(
@@ -140,14 +175,11 @@ public final class LineKernel {
 
   private void compute(@Nullable KernelThread t, Mode mode, Spread over, long band, int part) {
     long line = t == null ? band : band * over.side() + over.lineOf(t.indexInBlock());
-    Share share =
-        Share.of(
-            lines,
-            spread,
-            line,
-            mode == Mode.WHOLE,
-            part,
-            t == null ? 0 : over.layerOf(t.indexInBlock()));
+    int layer = t == null ? 0 : over.layerOf(t.indexInBlock());
+    compute(t, mode, Share.of(lines, spread, line, mode == Mode.WHOLE, part, layer));
+  }
+
+  private void compute(@Nullable KernelThread t, Mode mode, Share share) {
     Object[] ofLine = program.registers();
     ofLine[Program.LINE] = share.line();
     Object[][][] held = new Object[stages.hold && mode != Mode.TOTALS ? spread.held() : 0][][];
@@ -163,6 +195,7 @@ public final class LineKernel {
       Object[] totals = identities(reductions);
       if (mode == Mode.TOTALS) addParts(share, reductions, totals);
       else if (stages.hold) addHeld(share, stage, ofLine, held, totals);
+      else if (spans != null && t != null) addInSpans(t, spans, share, stage, ofLine, totals);
       else addInRuns(share, stage, ofLine, totals);
       for (int r = 0; r < totals.length; r++)
         totals[r] = exchange(t, mode, share, reductions[r], reduced + r, totals[r]);
@@ -191,7 +224,7 @@ public final class LineKernel {
         share.pieces(),
         batch * spread.deep(),
         batch == 1 && spread.side() > 0 && stages.allowsCopies(BATCH) ? 4 : 1,
-        spread.side() == 0,
+        spread.side() == 0 && longParts,
         stage.reductions(),
         totals,
         first -> {
@@ -205,6 +238,38 @@ public final class LineKernel {
             add(stage, pieces[p], p == 0 || first + p * spread.deep() < share.pieces(), totals);
         });
     forRest(share, stage, ofLine, element -> add(stage, element, true, totals));
+  }
+
+  private void addInSpans(
+      KernelThread t, Spans along, Share share, Stage stage, Object[] ofLine, Object[] totals) {
+    Step[] reductions = stage.reductions();
+    Object[] earlier = identities(reductions);
+    along.forEach(
+        share,
+        (start, end) -> {
+          rotate(t, along, reductions, totals, start);
+          forSpan(share, stage, ofLine, start, end, element -> add(stage, element, true, totals));
+          rotate(t, along, reductions, totals, -start);
+          if (along.endsRun(end)) endRun(reductions, totals, earlier);
+        });
+    for (int r = 0; along.several() && r < totals.length; r++)
+      totals[r] = combine(reductions[r], earlier[r], totals[r]);
+  }
+
+  /** Each total goes with the same positions, wherever the views' rows cut the line. */
+  private void rotate(KernelThread t, Spans along, Step[] reductions, Object[] totals, long by) {
+    Lanes lanes = t.lanes(spread.deep());
+    for (int r = 0; along.cut() && r < totals.length; r++)
+      totals[r] = lanes.shuffle(fold(reductions[r]).type(), totals[r], lanes.rank() + (int) by);
+  }
+
+  private void forSpan(
+      Share share, Stage stage, Object[] ofLine, long start, long end, Consumer<Object[][]> user) {
+    for (long piece = start + share.layer(); piece < end; piece += spread.deep()) {
+      Object[][] element = {program.registers()};
+      share.locateInSpan(element[0], start, piece);
+      user.accept(run(stage, ofLine, element)[0]);
+    }
   }
 
   private void addParts(Share share, Step[] reductions, Object[] totals) {
@@ -310,6 +375,10 @@ public final class LineKernel {
         Object[][] piece = held[p];
         if (share.has(p)) store(piece);
       }
+      return;
+    }
+    if (spans != null) {
+      spans.forEach(share, (start, end) -> forSpan(share, last, ofLine, start, end, this::store));
       return;
     }
     for (int piece = share.layer(); piece < share.pieces(); piece += spread.deep())

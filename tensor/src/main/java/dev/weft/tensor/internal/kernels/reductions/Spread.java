@@ -6,6 +6,7 @@ import dev.weft.internal.lang.Specialized;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.Lines;
+import dev.weft.tensor.internal.kernels.Program;
 
 /**
  * How lines are laid over threads. A line is cut into parts, and a part into pieces of neighbouring
@@ -49,9 +50,23 @@ public record Spread(
   /** A core's part of a row, which stays in its cache. */
   private static final int CACHED = 1 << 14;
 
+  private static final int MIN_FOR_TWO_VECTORS = 128;
+
+  /** Fewer would leave a laptop's cores idle, unless they are cut into parts. */
+  private static final int FEW_LINES = 8;
+
   public static Spread of(Lines lines, Device device) {
-    if (!Tuning.ROW_REDUCTION.cooperates(device))
-      return alone(lines, lines.inner() == 1 ? CACHED : RUN);
+    if (!Tuning.ROW_REDUCTION.cooperates(device)) {
+      boolean inVectors =
+          lines.inner() == 1
+              && lines.length() >= Program.MIN_ROW
+              && Tuning.hasVectors(device)
+              && !Derivatives.inForwardMode(device);
+      Spread spread = inVectors ? inVectors(lines) : null;
+      return spread != null && lines.count() * spread.parts <= Lines.MAX_THREADS / LANES
+          ? spread
+          : alone(lines, lines.inner() == 1 ? CACHED : RUN);
+    }
     if (Derivatives.inForwardMode(device)) return alone(lines, RUN);
     Spread spread = inBlocks(lines);
     return spread.bands(lines) * spread.parts <= Lines.MAX_THREADS / MAX_BLOCK_SIZE
@@ -65,6 +80,15 @@ public record Spread(
     long part = Math.max(least, Long.highestOneBit((long) Math.sqrt((double) length)));
     int parts = (int) Math.ceilDiv(length, part);
     return new Spread(lines.inner() == 1, 0, 1, neighbours, 0, (int) part / neighbours, parts);
+  }
+
+  /** A block is one or two of a CPU's vectors, so that two sums are under way for a long row. */
+  private static Spread inVectors(Lines lines) {
+    long length = lines.length();
+    int deep = length < MIN_FOR_TWO_VECTORS ? Tuning.VECTOR : LANES;
+    boolean whole = length <= (lines.count() < FEW_LINES ? CACHED : 16 * CACHED);
+    long part = whole ? length : Math.max(CACHED, Math.ceilDiv(length, 1L << 22) << 10);
+    return new Spread(true, 1, deep, 1, 0, (int) part, (int) Math.ceilDiv(length, part));
   }
 
   private static Spread inBlocks(Lines lines) {
@@ -119,8 +143,14 @@ public record Spread(
             && !device.isRecording());
   }
 
+  /** Whether a CPU runs each block in its vectors. A GPU's blocks are larger. */
+  boolean inVectors() {
+    return side == 1 && deep <= LANES;
+  }
+
   /** The spread of the totals of the parts. */
   Spread ofParts() {
+    if (inVectors()) return new Spread(rows, 0, 1, 1, 0, parts, 1);
     int threads = rows && parts <= MAX_TEAM ? Math.min(deep, LANES) : deep;
     int lines = side == 0 ? 0 : Math.max(side, MIN_BLOCK_SIZE / threads);
     return new Spread(rows, lines, threads, 1, 0, parts, 1);
