@@ -1,6 +1,7 @@
 package dev.weft;
 
 import dev.weft.internal.backend.asm.Isa;
+import dev.weft.internal.backend.asm.Processor;
 import dev.weft.internal.backend.cpu.CpuBackend;
 import dev.weft.internal.backend.cpu.Simd;
 import dev.weft.internal.backend.simd.VectorApi;
@@ -9,6 +10,7 @@ import dev.weft.internal.lang.Body;
 import dev.weft.internal.runtime.DeviceRuntime;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Assumptions;
 
 /** What tests need from behind the public API. */
 public final class Internals {
@@ -26,8 +28,9 @@ public final class Internals {
     return cpu(Simd.Mode.ALWAYS, null, bits, explanations);
   }
 
-  /** The CPU with machine code for this level, which it must have. */
+  /** The CPU with machine code for this level. The test is skipped if that cannot run here. */
   public static Device inMachineCode(Isa isa, Simd.Mode mode, Consumer<String> explanations) {
+    Assumptions.assumeTrue(Processor.best().filter(best -> best.compareTo(isa) >= 0).isPresent());
     return cpu(mode, isa, 0, explanations);
   }
 

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.weft.internal.backend.asm.Isa;
+import dev.weft.internal.backend.cpu.Simd;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -13,22 +15,32 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Vector code for NEON's, AVX2's and AVX-512's widths, against the JVM running the same lambda. */
+/**
+ * Vector code against the JVM running the same lambda: as machine code, and on the Vector API with
+ * the widths of NEON, AVX2 and AVX-512.
+ */
 @ParameterizedClass
-@ValueSource(ints = {128, 256, 512})
+@CsvSource({"128,", "256,", "512,", "256,AVX2", "512,AVX512"})
 class SimdTest {
   private static final int N = 203;
 
-  @Parameter int bits;
+  @Parameter(0)
+  int bits;
+
+  @Parameter(1)
+  Isa isa;
 
   private final List<String> explanations = new ArrayList<>();
   private Device lanes;
 
   @BeforeEach
   void openDevice() {
-    lanes = Internals.inLanes(bits, explanations::add);
+    lanes =
+        isa == null
+            ? Internals.inLanes(bits, explanations::add)
+            : Internals.inMachineCode(isa, Simd.Mode.ALWAYS, explanations::add);
   }
 
   @Test
@@ -191,13 +203,20 @@ class SimdTest {
   @Test
   void aKernelThatStaysScalarSaysWhyAndWhere() {
     F32Array y = F32Array.zeros(lanes, 32);
-    lanes.launch(Grid.of(1, 32), t -> y.set(t.index(), t.sum(1f)));
+    I32Array turn = I32Array.zeros(lanes, 1);
+    lanes.forEach(
+        32,
+        i -> {
+          while (turn.getAcquire(0) != i) Thread.onSpinWait();
+          y.set(i, i == 0 ? 1 : y.get(i - 1) + 1);
+          turn.setRelease(0, i + 1);
+        });
 
-    assertEquals(32, y.get(5));
+    assertEquals(32, y.get(31));
     assertTrue(
         explanations
             .getLast()
-            .matches(".*\\(SimdTest.java:\\d+\\) stays scalar: its threads work together.*"),
+            .matches(".*\\(SimdTest.java:\\d+\\) stays scalar: it waits for other threads.*"),
         explanations.getLast());
   }
 
@@ -209,7 +228,7 @@ class SimdTest {
   private void assertVectorized() {
     assertTrue(
         !explanations.isEmpty()
-            && explanations.stream().allMatch(text -> text.contains("can run in")),
+            && explanations.stream().allMatch(text -> text.matches(".*runs? in \\d+ lanes.*")),
         explanations.toString());
   }
 
