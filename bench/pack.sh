@@ -15,4 +15,4 @@ mkdir -p "$out"
 # The tests' class path has both folders, so a library that is in both goes once.
 repeated=()
 for jar in "$builds/$sources"/lib/*.jar; do repeated+=("--exclude=*/test/${jar##*/}"); done
-tar -czf "$out/weft.tar.gz" "${repeated[@]}" -C "$root" target/builds/latest "target/builds/$sources"
+tar -czf "$out/weft.tar.gz" "${repeated[@]}" --exclude='start-*' -C "$root" target/builds/latest "target/builds/$sources"

@@ -76,6 +76,7 @@ final class Checkout {
     environment.put("PATH", folder.resolve("bin").toString());
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put("WEFT_DEVICE", "cpu");
+    environment.put("WEFT_START_CACHE", "off");
     return command;
   }
 

@@ -29,7 +29,8 @@ public final class Environment {
   public static void checkSettings() {
     if (Settings.get("disable").isPresent() || Settings.get("sim_seed").isPresent())
       BadInputException.ifRefused("", () -> Device.of("sim:wave32"));
-    if (Settings.get("simd").isPresent()) BadInputException.ifRefused("", () -> Device.of("cpu"));
+    if (Settings.get("simd").isPresent() || Settings.get("cpu_code").isPresent())
+      BadInputException.ifRefused("", () -> Device.of("cpu"));
   }
 
   /** Refuses a bad {@code WEFT_DEVICE}, and loads no driver if there is none. */

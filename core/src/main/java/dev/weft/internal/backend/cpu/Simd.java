@@ -6,7 +6,6 @@ import dev.weft.internal.backend.asm.Processor;
 import dev.weft.internal.backend.simd.VectorApi;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.process.Settings;
-import dev.weft.internal.trace.Log;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -50,7 +49,7 @@ public record Simd(
         mode,
         isa,
         VectorApi::bits,
-        mode == Mode.EXPLAIN ? text -> System.err.println("weft: " + text.get()) : Log::debug);
+        mode == Mode.EXPLAIN ? text -> System.err.println("weft: " + text.get()) : _ -> {});
   }
 
   private static @Nullable Isa isaFromSettings() {
