@@ -247,6 +247,17 @@ public abstract class DeviceArray<T> implements Scoped {
     return other.array(memory, layout.reinterpret(type.bytes(), other.bytes()), reach);
   }
 
+  /**
+   * A view of the memory from the first element to the last as a vector, with whatever lies in the
+   * gaps. An element is there at the sum of its indices times their {@linkplain #stride strides}.
+   * Take it on the host.
+   */
+  public final DeviceArray<T> span() {
+    Intrinsics.hostOnly();
+    long length = length() == 0 ? 0 : Axis.span(layout.axes) + 1;
+    return type.array(memory, Layout.of(new long[] {length}), reach);
+  }
+
   /** A new contiguous array with the same contents. */
   public abstract DeviceArray<T> copy();
 

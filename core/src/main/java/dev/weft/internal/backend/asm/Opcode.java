@@ -148,6 +148,8 @@ public final class Opcode {
   public static final Opcode VMOVUPD_STORE = store(0x66_0F_11).with(EVEX_W);
   public static final Opcode VMOVSS_STORE = store(0xF3_0F_11);
   public static final Opcode VMOVSD_STORE = store(0xF2_0F_11).with(EVEX_W);
+  public static final Opcode VMOVDQU16 = vector(0xF2_0F_6F).with(W);
+  public static final Opcode VMOVDQU16_STORE = store(0xF2_0F_7F).with(W);
   public static final Opcode VMASKMOVPS = vector(0x66_38_2C);
   public static final Opcode VMASKMOVPS_STORE = store(0x66_38_2E);
   public static final Opcode VMOVD_FROM_GENERAL = vector(0x66_0F_6E);
@@ -204,7 +206,6 @@ public final class Opcode {
   public static final Opcode VPMOVZXWD = vector(0x66_38_33);
   public static final Opcode VPMOVSXDQ = vector(0x66_38_25);
   public static final Opcode VPMOVDW = narrowing(0xF3_38_33);
-  public static final Opcode VPMOVDW_STORE = store(0xF3_38_33);
   public static final Opcode VPMOVDB_STORE = store(0xF3_38_31);
   public static final Opcode VPACKUSDW = vector(0x66_38_2B);
   public static final Opcode VPACKUSWB = vector(0x66_0F_67);

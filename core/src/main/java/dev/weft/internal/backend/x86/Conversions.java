@@ -49,7 +49,8 @@ final class Conversions {
   }
 
   Register[] toFloat16(Register[] value) {
-    return vectors.apply(Opcode.VPMOVSXWD, vectors.apply(Opcode.VCVTPS2PH, value));
+    Register[] words = vectors.apply(Opcode.VCVTPS2PH, value);
+    return vectors.each(false, part -> vectors.unpackWords(words[part]));
   }
 
   /** The instructions give the least integer for a NaN, and for all that is out of range. */

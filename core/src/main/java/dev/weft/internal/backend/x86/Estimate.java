@@ -101,6 +101,6 @@ public final class Estimate {
     }
     if (i.op() == Op.LOAD && Run.oftenCountsUp(i.operand(1), divergence))
       return GATHER_PER_LANE / 8;
-    return i.op() == Op.STORE || element.bytes() < Integer.BYTES ? LOOP_PER_LANE : GATHER_PER_LANE;
+    return i.op() == Op.STORE ? LOOP_PER_LANE : GATHER_PER_LANE;
   }
 }

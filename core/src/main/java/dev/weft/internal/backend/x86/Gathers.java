@@ -40,10 +40,43 @@ final class Gathers {
 
   Register[] load(Instruction load, Place place) {
     Element element = load.access().element();
-    if (element.bytes() < Integer.BYTES)
-      return oneByOne(load, place, (address, _) -> context.scalars.load(element, address));
     Offsets offsets = offsets(load, place);
-    boolean wide = element.type().isWide();
+    return element.bytes() < Integer.BYTES
+        ? fromWords(element, offsets)
+        : gather(element.type().isWide(), offsets);
+  }
+
+  /** Takes a narrow element out of the aligned word that holds it, which lies in the same page. */
+  private Register[] fromWords(Element element, Offsets offsets) {
+    Scalars scalars = context.scalars;
+    Type type = offsets.wide ? Type.I64 : Type.I32;
+    Integers integers = new Integers(vectors, masks, type);
+    Integers ints = new Integers(vectors, masks, Type.I32);
+    Register start = context.code.pure(new Insn(Opcode.LEA, Long.BYTES).at(offsets.base));
+    Register[] bytes = vectors.broadcast(scalars.integer(Op.AND, Type.I64, start, 3), type);
+    Register[] words = offsets.units;
+    int perWord = Integer.BYTES / offsets.scale;
+    if (perWord > 1) {
+      Register[] within = integers.apply(Op.AND, words, perWord - 1);
+      bytes = integers.apply(Op.ADD, bytes, integers.apply(Op.MUL, within, offsets.scale));
+      words = integers.apply(Op.SHR, words, Integer.numberOfTrailingZeros(perWord));
+      words = integers.apply(Op.ADD, words, integers.apply(Op.USHR, bytes, 2));
+    }
+    Address aligned = Address.at(scalars.integer(Op.AND, Type.I64, start, -Integer.BYTES), 0);
+    Register[] whole =
+        gather(
+            false,
+            new Offsets(aligned, words, offsets.wide, Math.max(offsets.scale, Integer.BYTES)));
+    // To the top, and then down with or without its sign. A distance counts only its low five bits.
+    int spare = Integer.SIZE - Byte.SIZE * element.bytes();
+    Register[] below =
+        ints.apply(Op.MUL, offsets.wide ? vectors.narrow(bytes, false) : bytes, Byte.SIZE);
+    Register[] raised =
+        ints.apply(Op.SHL, whole, ints.apply(Op.SUB, vectors.constant(spare, false), below));
+    return ints.apply(element == Element.U16 ? Op.USHR : Op.SHR, raised, spare);
+  }
+
+  private Register[] gather(boolean wide, Offsets offsets) {
     Opcode opcode = (offsets.wide ? Opcode.VPGATHERQ : Opcode.VPGATHERD).wide(wide);
     Register[] parts =
         vectors.each(

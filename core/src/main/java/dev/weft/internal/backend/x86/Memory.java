@@ -87,7 +87,7 @@ final class Memory {
             element.bytes() < Integer.BYTES
                 ? scatter
                 : () -> write(element, place.first, parts, true));
-    } else if (Strides.suit(place, element)) {
+    } else if (Strides.suit(place, element) && strides.canStore(element)) {
       context.ifAllRun(() -> strides.store(place, element, operands.vector(value)), scatter);
     } else {
       scatter.get();
@@ -139,43 +139,59 @@ final class Memory {
 
   private Register[] read(Element element, Address first, boolean masked) {
     boolean wide = element.type().isWide();
+    Register[] parts = new Register[vectors.parts(wide)];
+    for (int part = 0; part < parts.length; part++) {
+      Register mask = masked ? mask(wide, part) : null;
+      Address address = partOf(first, element, part);
+      // As they lie, they suit a conversion from f16 and a store, and need not be packed again.
+      parts[part] =
+          element == Element.I16 && vectors.hasMasks
+              ? vectors.unpackWords(
+                  code.compute(new Insn(Opcode.VMOVDQU16, vectors.size / 2).mask(mask).at(address)))
+              : code.compute(read(vectors, element, mask).at(address));
+    }
+    return parts;
+  }
+
+  /** The load of one register, with zeros in the lanes that a mask leaves out. */
+  static Insn read(Vectors vectors, Element element, @Nullable Register mask) {
+    if (mask != null && !vectors.hasMasks)
+      return new Insn(Opcode.VMASKMOVPS, vectors.size).first(mask);
     Opcode opcode =
         switch (element) {
           case I8 -> Opcode.VPMOVSXBD;
           case I16 -> Opcode.VPMOVSXWD;
           case U16 -> Opcode.VPMOVZXWD;
-          default -> wide ? Opcode.VMOVUPD : Opcode.VMOVUPS;
+          case I32, F32 -> Opcode.VMOVUPS;
+          case I64, F64 -> Opcode.VMOVUPD;
         };
-    Register[] parts = new Register[vectors.parts(wide)];
-    for (int part = 0; part < parts.length; part++) {
-      Register mask = masked ? mask(wide, part) : null;
-      Insn load =
-          masked && !vectors.hasMasks
-              ? new Insn(Opcode.VMASKMOVPS, vectors.size).first(mask)
-              : new Insn(opcode, vectors.size).mask(mask);
-      parts[part] = code.compute(load.at(partOf(first, element, part)));
-    }
-    return parts;
+    return new Insn(opcode, vectors.size).mask(mask);
   }
 
   private Register[] write(Element element, Address first, Register[] parts, boolean masked) {
     for (int part = 0; part < parts.length; part++) {
       Register mask = masked ? mask(element.type().isWide(), part) : null;
-      code.perform(write(element, parts[part], mask).at(partOf(first, element, part)));
+      code.perform(write(vectors, element, parts[part], mask).at(partOf(first, element, part)));
     }
     return NOTHING;
   }
 
-  private Insn write(Element element, Register value, @Nullable Register mask) {
-    if (element.bytes() >= Integer.BYTES) return Strides.write(vectors, value, mask, element);
-    if (vectors.hasMasks) {
-      Opcode opcode = element == Element.I8 ? Opcode.VPMOVDB_STORE : Opcode.VPMOVDW_STORE;
-      return new Insn(opcode, vectors.size).first(value).mask(mask);
+  /** The store of one register, but for the lanes that a mask leaves out. */
+  static Insn write(Vectors vectors, Element element, Register value, @Nullable Register mask) {
+    Code code = vectors.code;
+    int size = vectors.size;
+    if (element.bytes() == Short.BYTES) {
+      Opcode opcode = vectors.hasMasks ? Opcode.VMOVDQU16_STORE : Opcode.VMOVUPS_STORE;
+      return new Insn(opcode, size / 2).first(vectors.packWords(value)).mask(mask);
     }
-    if (element != Element.I8)
-      return new Insn(Opcode.VMOVUPS_STORE, XMM).first(vectors.packWords(value));
+    if (vectors.hasMasks || (mask == null && element != Element.I8)) {
+      Opcode whole = element.type().isWide() ? Opcode.VMOVUPD_STORE : Opcode.VMOVUPS_STORE;
+      Opcode opcode = element == Element.I8 ? Opcode.VPMOVDB_STORE : whole;
+      return new Insn(opcode, size).first(value).mask(mask);
+    }
+    if (mask != null) return new Insn(Opcode.VMASKMOVPS_STORE, size).first(value).third(mask);
     Register bytes = code.constants().broadcast(0xFF, false);
-    Register words = vectors.packWords(code.apply(Opcode.VPAND, vectors.size, value, bytes));
+    Register words = vectors.packWords(code.apply(Opcode.VPAND, size, value, bytes));
     return new Insn(Opcode.VMOVSD_STORE, XMM)
         .first(code.apply(Opcode.VPACKUSWB, XMM, words, words));
   }

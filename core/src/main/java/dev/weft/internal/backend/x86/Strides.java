@@ -1,12 +1,9 @@
 package dev.weft.internal.backend.x86;
 
 import dev.weft.internal.backend.asm.Address;
-import dev.weft.internal.backend.asm.Insn;
-import dev.weft.internal.backend.asm.Opcode;
 import dev.weft.internal.backend.asm.Register;
 import dev.weft.internal.compiler.ir.Element;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Accesses of all lanes to elements that lie a few apart or backwards, as a record's components do.
@@ -29,18 +26,14 @@ final class Strides {
     return place.varying.isEmpty() && suit(place.stride, element);
   }
 
-  static boolean suit(long stride, Element element) {
-    return element.bytes() >= Integer.BYTES
-        && stride % element.bytes() == 0
-        && Math.abs(stride) <= (long) MAX_ELEMENTS * element.bytes();
+  /** Without mask registers, only whole words can be left out of a store. */
+  boolean canStore(Element element) {
+    return vectors.hasMasks || element.bytes() >= Integer.BYTES;
   }
 
-  /** The store of a whole register, but for the lanes that a mask leaves out. */
-  static Insn write(Vectors vectors, Register value, @Nullable Register mask, Element element) {
-    if (mask != null && !vectors.hasMasks)
-      return new Insn(Opcode.VMASKMOVPS_STORE, vectors.size).first(value).third(mask);
-    Opcode opcode = element.type().isWide() ? Opcode.VMOVUPD_STORE : Opcode.VMOVUPS_STORE;
-    return new Insn(opcode, vectors.size).first(value).mask(mask);
+  static boolean suit(long stride, Element element) {
+    return stride % element.bytes() == 0
+        && Math.abs(stride) <= (long) MAX_ELEMENTS * element.bytes();
   }
 
   Register[] load(Place place, Element element) {
@@ -48,7 +41,7 @@ final class Strides {
     Register[] loaded = new Register[cover.parts];
     for (int part = 0; part < loaded.length; part++)
       loaded[part] =
-          context.code.compute(new Insn(Opcode.VMOVUPS, vectors.size).at(cover.address(part)));
+          context.code.compute(Memory.read(vectors, cover.word, null).at(cover.address(part)));
     return vectors.each(
         element.type().isWide(),
         part -> context.shuffles.pick(loaded, cover.words, part * perPart));
@@ -69,7 +62,7 @@ final class Strides {
               ? null
               : context.masks.ofBits(context.scalars.constant(written[part]), 0);
       Register moved = context.shuffles.pick(value, sources, part * perPart);
-      context.code.perform(write(vectors, moved, mask, Element.I32).at(cover.address(part)));
+      context.code.perform(Memory.write(vectors, cover.word, moved, mask).at(cover.address(part)));
     }
     return Memory.NOTHING;
   }
@@ -81,25 +74,29 @@ final class Strides {
     /** For each 32 bits of the lanes' elements, their place in those vectors. */
     final int[] words;
 
+    /** What those vectors are loaded as. A narrower element fills a word of its own there. */
+    final Element word;
+
     private final Address lowest;
     private final int span;
 
     Cover(Place place, Element element) {
-      int perElement = element.bytes() / Integer.BYTES;
-      int step = (int) place.stride / Integer.BYTES;
+      word = element.type().isWide() ? Element.I32 : element;
+      int perElement = element.bytes() / word.bytes();
+      int step = (int) place.stride / word.bytes();
       int below = Math.max(0, -step * (vectors.lanes - 1));
-      lowest = place.first.plus(-below * Integer.BYTES);
+      lowest = place.first.plus(-below * word.bytes());
       span = Math.abs(step) * (vectors.lanes - 1) + perElement;
       parts = Math.ceilDiv(span, perPart);
       words = new int[vectors.lanes * perElement];
-      for (int word = 0; word < words.length; word++) {
-        int at = below + word / perElement * step + word % perElement;
-        words[word] = at / perPart * perPart + at - start(at / perPart);
+      for (int own = 0; own < words.length; own++) {
+        int at = below + own / perElement * step + own % perElement;
+        words[own] = at / perPart * perPart + at - start(at / perPart);
       }
     }
 
     Address address(int part) {
-      return lowest.plus(start(part) * Integer.BYTES);
+      return lowest.plus(start(part) * word.bytes());
     }
 
     private int start(int part) {

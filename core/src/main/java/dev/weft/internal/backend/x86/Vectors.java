@@ -8,6 +8,8 @@ import dev.weft.internal.backend.asm.Opcode;
 import dev.weft.internal.backend.asm.Register;
 import dev.weft.internal.compiler.ir.Type;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.IntFunction;
 
 /**
@@ -27,6 +29,9 @@ final class Vectors {
   final int size;
 
   final boolean hasMasks;
+
+  /** What {@link #unpackWords} made each of its results of. */
+  private final Map<Register, Register> packed = new HashMap<>();
 
   Vectors(Code code, int lanes) {
     this.code = code;
@@ -149,11 +154,20 @@ final class Vectors {
 
   /** The lower 16 bits of each lane, side by side in half a register. */
   Register packWords(Register value) {
+    Register known = packed.get(value);
+    if (known != null) return known;
     if (hasMasks) return code.apply(Opcode.VPMOVDW, size, value);
     Register[] words = {
       code.apply(Opcode.VPAND, size, value, code.constants().broadcast(0xFFFF, false))
     };
     return code.apply(Opcode.VPACKUSDW, XMM, words[0], half(words, 1));
+  }
+
+  /** The reverse, with their signs. */
+  Register unpackWords(Register words) {
+    Register value = code.apply(Opcode.VPMOVSXWD, size, words);
+    packed.put(value, words);
+    return value;
   }
 
   private Register[] repeat(Register part, boolean wide) {

@@ -85,8 +85,8 @@ public final class FloatForms extends Rewriter {
         : out.apply(call.op(), operands);
   }
 
-  /** The choice with which the type bf16 rounds a float to its 16 bits. */
-  private @Nullable Value bfloat16(Value[] choice) {
+  /** The float that a choice rounds to 16 bits in the way of the type bf16, if it does. */
+  static @Nullable Value roundedToBfloat16(Builder out, Value[] choice) {
     Instruction isNaN = Instruction.match(choice[0], Op.NE);
     if (isNaN == null
         || isNaN.operand(0).type() != Type.F32
@@ -95,14 +95,20 @@ public final class FloatForms extends Rewriter {
     Value bits = out.emit(Op.BITCAST, Type.I32, isNaN.operand(0));
     Value odd = out.apply(Op.AND, out.apply(Op.SHR, bits, HALF_WORD), Constant.of(1));
     Value raised = out.apply(Op.ADD, out.apply(Op.ADD, bits, Constant.of(0x7FFF)), odd);
-    if (!choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD))) return null;
-    Instruction widened = Instruction.match(isNaN.operand(0), Op.BITCAST);
+    return choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD)) ? isNaN.operand(0) : null;
+  }
+
+  private @Nullable Value bfloat16(Value[] choice) {
+    Value given = roundedToBfloat16(out, choice);
+    if (given == null) return null;
+    Value bits = out.emit(Op.BITCAST, Type.I32, given);
+    Instruction widened = Instruction.match(given, Op.BITCAST);
     Instruction rounded =
         widened == null ? null : Instruction.match(widened.operand(0), Op.ROUND_TO_BFLOAT16);
     if (rounded != null) return out.emit(Op.FLOAT_TO_BFLOAT16, Type.I32, rounded.operand(0));
     return isBfloat16(bits)
         ? out.apply(Op.SHR, bits, HALF_WORD)
-        : out.emit(Op.FLOAT_TO_BFLOAT16, Type.I32, isNaN.operand(0));
+        : out.emit(Op.FLOAT_TO_BFLOAT16, Type.I32, given);
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.weft.internal.compiler.passes;
 
 import dev.weft.internal.compiler.ir.Builder;
 import dev.weft.internal.compiler.ir.Constant;
+import dev.weft.internal.compiler.ir.Element;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Op;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Narrowing extends Rewriter {
   private static final int MAX_DEPTH = 6;
+  private static final Value HALF_WORD = Constant.of(Short.SIZE);
 
   private Narrowing() {
     super(new Builder());
@@ -34,9 +36,42 @@ public final class Narrowing extends Rewriter {
 
   private Value pure(Op op, Type type, Value[] operands) {
     Value better = ofConstantChoice(op, type, operands);
+    if (better == null) better = alreadyShort(op, operands);
     if (better == null && op == Op.CONVERT) better = narrowed(type, operands[0], MAX_DEPTH);
     if (better == null) better = widenedLater(op, type, operands);
     return better != null ? better : out.emit(op, type, operands);
+  }
+
+  /** A value that is cut or rounded to 16 bits needs that only once. */
+  private @Nullable Value alreadyShort(Op op, Value[] operands) {
+    if (op == Op.SHR && operands[1].equals(HALF_WORD)) {
+      Value origin = lowered(operands[0]);
+      boolean fits =
+          origin instanceof Instruction i
+              && (i.op() == Op.FLOAT_TO_FLOAT16
+                  || (i.op() == Op.LOAD && i.access().element() == Element.I16));
+      return fits ? origin : null;
+    }
+    if (op == Op.FLOAT_TO_FLOAT16) {
+      Instruction widened = Instruction.match(operands[0], Op.FLOAT16_TO_FLOAT);
+      return widened == null ? null : Instruction.match(widened.operand(0), op);
+    }
+    Value given = op == Op.SELECT ? FloatForms.roundedToBfloat16(out, operands) : null;
+    Instruction widened = given == null ? null : Instruction.match(given, Op.BITCAST);
+    Value earlier = widened == null ? null : lowered(widened.operand(0));
+    return earlier instanceof Instruction choice
+            && choice.op() == Op.SELECT
+            && FloatForms.roundedToBfloat16(out, choice.operands().toArray(new Value[0])) != null
+        ? earlier
+        : null;
+  }
+
+  /** What was shifted into an {@code int}'s upper half. */
+  private static @Nullable Value lowered(Value value) {
+    Instruction shift = Instruction.match(value, Op.SHL);
+    return shift != null && shift.type() == Type.I32 && shift.operand(1).equals(HALF_WORD)
+        ? shift.operand(0)
+        : null;
   }
 
   /** An operation on a choice between two constants is such a choice too. */

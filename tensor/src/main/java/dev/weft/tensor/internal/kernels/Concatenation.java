@@ -73,21 +73,11 @@ public final class Concatenation {
 
   private static void storeInRows(Program program, Strided part, DeviceArray<Object> output) {
     IndexMap places = new IndexMap(part);
-    long size = part.size();
-    long length = program.rowLength(part.shape()[1]);
-    if (!ElementwiseKernels.suitsRows(size, length)) {
-      output.device().forEachLong(size, i -> output.store(places.position(i), program.at(i)));
-      return;
-    }
-    Program inRows = program.inRows();
-    output
-        .device()
-        .forEach(
-            size / length,
-            length,
-            (row, column) -> {
-              long start = row * length;
-              output.store(places.position(start) + column, inRows.inRow(start, column)[0]);
-            });
+    ElementwiseKernels.forEach(
+        output.device(),
+        program,
+        part.size(),
+        part.shape()[1],
+        (start, column, values) -> output.store(places.position(start) + column, values[0]));
   }
 }

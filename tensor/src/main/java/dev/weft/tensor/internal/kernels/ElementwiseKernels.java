@@ -1,9 +1,14 @@
 package dev.weft.tensor.internal.kernels;
 
+import dev.weft.Const;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.internal.layout.IndexMap;
+import dev.weft.tensor.internal.layout.Strided;
+import java.io.Serializable;
 
 /** The kernels in which each element of a {@link Program} goes to its own index. */
 @Unchecked
@@ -32,31 +37,43 @@ public final class ElementwiseKernels {
           Math.ceilDiv(size, NEIGHBOURS), i -> storeNeighbours(inRuns, outputs, i, size));
   }
 
-  /** Likewise on a CPU, row by row if the program has views. */
+  /** Likewise on a CPU. */
   @SuppressWarnings("unchecked") // As in ElementType.
   public static void storeInRows(Program program, DeviceArray<?>[] outputs) {
     long size = outputs[0].length();
-    long length = program.rowLength(size);
-    Program inRows = suitsRows(size, length) ? program.inRows() : program;
-    if (inRows == program) {
-      store(program, outputs, false);
-      return;
-    }
-    outputs[0]
-        .device()
-        .forEach(
-            size / length,
-            length,
-            (row, column) -> {
-              long start = row * length;
-              Object[] values = inRows.inRow(start, column);
-              for (int r = 0; r < outputs.length; r++)
-                ((DeviceArray<Object>) outputs[r]).store(start + column, values[r]);
-            });
+    forEach(
+        outputs[0].device(),
+        program,
+        size,
+        size,
+        (start, column, values) -> {
+          for (int r = 0; r < outputs.length; r++)
+            ((DeviceArray<Object>) outputs[r]).store(start + column, values[r]);
+        });
   }
 
-  static boolean suitsRows(long size, long length) {
-    return length >= Program.MIN_ROW && Math.max(length, size / length) <= Integer.MAX_VALUE;
+  /** Takes the values at the index {@code start + column}. */
+  interface Sink extends Serializable {
+    void accept(long start, int column, Object[] values);
+  }
+
+  /**
+   * Runs a program for each index. A CPU goes row by row if it has views, and no such row crosses a
+   * multiple of {@code width}.
+   */
+  static void forEach(Device device, Program program, long size, long width, Sink sink) {
+    long length = program.rowLength(width);
+    boolean suitsRows =
+        !Tuning.FUSION.cooperates(device)
+            && length >= Program.MIN_ROW
+            && Math.max(length, size / length) <= Integer.MAX_VALUE;
+    Program inRows = suitsRows ? program.inRows() : program;
+    if (suitsRows && (inRows != program || width < size))
+      device.forEach(
+          size / length,
+          length,
+          (row, column) -> sink.accept(row * length, column, inRows.inRow(row * length, column)));
+    else device.forEachLong(size, i -> sink.accept(i, 0, program.at(i, 1)[0]));
   }
 
   private static void storeNeighbours(
@@ -81,11 +98,23 @@ public final class ElementwiseKernels {
     }
   }
 
-  /** Adds each element to a vector. */
+  /** Adds each element to that of an array. */
   public static void accumulate(Program program, DeviceArray<Object> total) {
-    total
-        .device()
-        .forEachLong(
-            total.length(), i -> total.store(i, total.type().add(total.load(i), program.at(i))));
+    long size = total.length();
+    if (size == 0) return;
+    IndexMap places = new IndexMap(Strided.of(total));
+    long[] shape = places.layout().shape();
+    DeviceArray<Object> memory = total.span();
+    Const<Boolean> dense = Const.of(total.isContiguous());
+    forEach(
+        total.device(),
+        program,
+        size,
+        shape.length > 1 ? shape[shape.length - 1] : size,
+        (start, column, values) -> {
+          long at =
+              dense.get() ? start + column : places.position(start) + column * places.lastStride();
+          memory.store(at, memory.type().add(memory.load(at), values[0]));
+        });
   }
 }

@@ -11,27 +11,28 @@ public final class ScatterKernels {
 
   @Unchecked
   public static void store(Program program, DeviceArray<Object> memory, long count) {
-    memory
-        .device()
-        .forEachLong(
-            count,
-            i -> {
-              Object[] both = program.at(i, 1)[0];
-              if (holds(memory, both[0])) memory.store((Long) both[0], both[1]);
-            });
+    ElementwiseKernels.forEach(
+        memory.device(),
+        program,
+        count,
+        count,
+        (_, _, both) -> {
+          if (holds(memory, both[0])) memory.store((Long) both[0], both[1]);
+        });
   }
 
   @Unchecked
   public static void add(Program program, DeviceArray<?> sums, long count) {
-    sums.device()
-        .forEachLong(
-            count,
-            i -> {
-              Object[] both = program.at(i, 1)[0];
-              if (!holds(sums, both[0])) return;
-              if (sums instanceof F64Array wide) wide.atomicAdd((Long) both[0], (Double) both[1]);
-              else ((F32Array) sums).atomicAdd((Long) both[0], (Float) both[1]);
-            });
+    ElementwiseKernels.forEach(
+        sums.device(),
+        program,
+        count,
+        count,
+        (_, _, both) -> {
+          if (!holds(sums, both[0])) return;
+          if (sums instanceof F64Array wide) wide.atomicAdd((Long) both[0], (Double) both[1]);
+          else ((F32Array) sums).atomicAdd((Long) both[0], (Float) both[1]);
+        });
   }
 
   /** A position can be negative to be skipped, or anything that a kernel left after a fault. */

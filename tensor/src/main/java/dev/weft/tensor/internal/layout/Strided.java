@@ -1,5 +1,6 @@
 package dev.weft.tensor.internal.layout;
 
+import dev.weft.DeviceArray;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
@@ -17,6 +18,13 @@ public record Strided(long[] shape, long[] strides, long offset) {
       stride *= shape[axis];
     }
     return new Strided(shape, strides, 0);
+  }
+
+  /** Where an array's elements lie in its {@linkplain DeviceArray#span span}. */
+  public static Strided of(DeviceArray<?> array) {
+    long[] strides = new long[array.rank()];
+    Arrays.setAll(strides, array::stride);
+    return new Strided(array.shape(), strides, 0);
   }
 
   public static Strided line(long extent, long stride) {

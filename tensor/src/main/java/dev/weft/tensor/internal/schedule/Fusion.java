@@ -92,7 +92,7 @@ public final class Fusion<N extends Expression<N>> {
   }
 
   public static int weightOf(DeviceArray<?> array) {
-    return ARRAY_WEIGHT + array.rank() - 1;
+    return ARRAY_WEIGHT + (array.isContiguous() ? array.rank() - 1 : 1 + 3 * array.rank() / 2);
   }
 
   public int weight() {
@@ -206,6 +206,10 @@ public final class Fusion<N extends Expression<N>> {
     DeviceArray<?> array = node.array();
     loaded.add(node);
     weight += weightOf(array);
+    if (!array.isContiguous() && array.length() > 0) {
+      at = locate(Strided.of(array), at);
+      array = array.span();
+    }
     accesses.add(layoutOf(at));
     return early(at, add(Kind.LOAD, node.type(), null, array, at));
   }
