@@ -32,7 +32,10 @@ import java.util.stream.Stream;
 public final class NativeLibrary {
   static final int MAX_ARGUMENTS = 11;
 
-  private static final MethodHandle CALL = link(MAX_ARGUMENTS);
+  /** It is linked only where there is a library to call. */
+  private static final class Usual {
+    static final MethodHandle CALL = link(MAX_ARGUMENTS);
+  }
 
   /** For the long parameter lists of BLAS and LAPACK. It is linked only if they are used. */
   private static final class Wide {
@@ -144,7 +147,7 @@ public final class NativeLibrary {
       if (arguments.length > MAX_ARGUMENTS)
         return (int) Wide.CALL.invokeExact(function, Arrays.copyOf(arguments, Wide.ARGUMENTS));
       return (int)
-          CALL.invokeExact(
+          Usual.CALL.invokeExact(
               function, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
     } catch (RuntimeException | Error e) {
       throw e;

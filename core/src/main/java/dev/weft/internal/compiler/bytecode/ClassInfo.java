@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.classfile.Annotation;
+import java.lang.classfile.Attribute;
 import java.lang.classfile.AttributedElement;
 import java.lang.classfile.Attributes;
 import java.lang.classfile.BootstrapMethodEntry;
@@ -14,6 +15,8 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
 import java.lang.classfile.MethodModel;
+import java.lang.classfile.attribute.RuntimeInvisibleAnnotationsAttribute;
+import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
 import java.lang.classfile.constantpool.ConstantPool;
 import java.lang.classfile.constantpool.DynamicConstantPoolEntry;
 import java.lang.classfile.constantpool.PoolEntry;
@@ -30,6 +33,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -65,11 +69,18 @@ public final class ClassInfo {
   private final boolean immutable;
   private volatile @Nullable Boolean transparent;
 
+  private final boolean jdk;
+  private volatile boolean initialized;
+
+  /** The methods are by name, and then by descriptor. */
   private record Parsed(
-      @Nullable ClassModel model, Map<String, MethodModel> methods, String sourceFile) {}
+      @Nullable ClassModel model,
+      Map<String, Map<String, MethodModel>> methods,
+      String sourceFile) {}
 
   private ClassInfo(Class<?> type) {
     this.type = type;
+    jdk = type.getName().startsWith("java.") || type.getClassLoader() == null;
     ClassInfo parent = type.getSuperclass() == null ? null : of(type.getSuperclass());
     if (parent != null) fields.addAll(parent.fields);
     for (Field field : type.getDeclaredFields()) {
@@ -90,7 +101,7 @@ public final class ClassInfo {
   }
 
   public boolean isJdk() {
-    return type.getName().startsWith("java.") || type.getClassLoader() == null;
+    return jdk;
   }
 
   private boolean isWeft() {
@@ -99,8 +110,7 @@ public final class ClassInfo {
 
   /** Whether this is the equals of a Kotlin data class, which tries identity as a shortcut. */
   public boolean isDataEquals(String method) {
-    return method.equals("equals")
-        && parsed().methods.keySet().stream().anyMatch(key -> key.startsWith("copy$default("));
+    return method.equals("equals") && parsed().methods.containsKey("copy$default");
   }
 
   /** Whether its code takes its caller's checks and line. */
@@ -140,7 +150,12 @@ public final class ClassInfo {
   }
 
   public @Nullable MethodModel method(String name, MethodTypeDesc descriptor) {
-    return parsed().methods.get(name + descriptor.descriptorString());
+    return method(name, descriptor.descriptorString());
+  }
+
+  private @Nullable MethodModel method(String name, String descriptor) {
+    Map<String, MethodModel> overloads = parsed().methods.get(name);
+    return overloads == null ? null : overloads.get(descriptor);
   }
 
   /** The method's code, or null if it is native or abstract. */
@@ -159,11 +174,11 @@ public final class ClassInfo {
 
   /** The class that this one means by a descriptor. */
   public Class<?> resolve(ClassDesc descriptor) {
-    if (descriptor.isArray()) return resolve(descriptor.componentType()).arrayType();
-    if (descriptor.isPrimitive()) return Class.forPrimitiveName(descriptor.displayName());
     String text = descriptor.descriptorString();
     Class<?> known = resolved.get(text);
     if (known != null) return known;
+    if (descriptor.isArray()) return resolve(descriptor.componentType()).arrayType();
+    if (descriptor.isPrimitive()) return Class.forPrimitiveName(descriptor.displayName());
     String name = text.substring(1, text.length() - 1).replace('/', '.');
     try {
       known = Class.forName(name, false, type.getClassLoader());
@@ -181,7 +196,7 @@ public final class ClassInfo {
     // Kotlin does not mark its lambdas as synthetic.
     if (!method.flags().has(AccessFlag.SYNTHETIC)
         && !method.methodName().stringValue().contains("$lambda$")) return false;
-    for (MethodModel annotated : parsed().methods.values()) {
+    for (MethodModel annotated : Objects.requireNonNull(parsed().model).methods()) {
       if (has(annotated, annotation) && holdsLambda(annotated, method)) return true;
     }
     return false;
@@ -198,7 +213,7 @@ public final class ClassInfo {
       for (ConstantDesc argument : site.bootstrapArgs()) {
         if (!(argument instanceof DirectMethodHandleDesc handle)
             || !handle.methodName().contains("lambda$")) continue;
-        MethodModel inner = parsed().methods.get(handle.methodName() + handle.lookupDescriptor());
+        MethodModel inner = method(handle.methodName(), handle.lookupDescriptor());
         if (inner != null && (inner.equals(lambda) || holdsLambda(inner, lambda))) return true;
       }
     }
@@ -207,8 +222,10 @@ public final class ClassInfo {
 
   /** Runs its static initializer, as the JVM would before a static method or a constructor. */
   public void initialize() {
+    if (initialized) return;
     try {
       Class.forName(type.getName(), true, type.getClassLoader());
+      initialized = true;
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
@@ -220,16 +237,15 @@ public final class ClassInfo {
 
   /** Annotations are read from the file, as reflection's first use of one is slow. */
   public static Optional<Annotation> annotation(AttributedElement element, String descriptor) {
-    List<Annotation> all = new ArrayList<>();
-    element
-        .findAttribute(Attributes.runtimeInvisibleAnnotations())
-        .ifPresent(found -> all.addAll(found.annotations()));
-    // Kotlin makes visible what has Java's default retention.
-    element
-        .findAttribute(Attributes.runtimeVisibleAnnotations())
-        .ifPresent(found -> all.addAll(found.annotations()));
-    for (Annotation each : all) {
-      if (each.className().equalsString(descriptor)) return Optional.of(each);
+    for (Attribute<?> attribute : element.attributes()) {
+      List<Annotation> all = List.of();
+      if (attribute instanceof RuntimeInvisibleAnnotationsAttribute found)
+        all = found.annotations();
+      // Kotlin makes visible what has Java's default retention.
+      if (attribute instanceof RuntimeVisibleAnnotationsAttribute found) all = found.annotations();
+      for (Annotation each : all) {
+        if (each.className().equalsString(descriptor)) return Optional.of(each);
+      }
     }
     return Optional.empty();
   }
@@ -251,9 +267,11 @@ public final class ClassInfo {
       if (in == null) return new Parsed(null, Map.of(), type.getName());
       ClassModel model = ClassFile.of().parse(in.readAllBytes());
       readConstants(model.constantPool());
-      Map<String, MethodModel> methods = new HashMap<>();
+      Map<String, Map<String, MethodModel>> methods = new HashMap<>();
       for (MethodModel method : model.methods())
-        methods.put(method.methodName().stringValue() + method.methodType().stringValue(), method);
+        methods
+            .computeIfAbsent(method.methodName().stringValue(), _ -> new HashMap<>(2))
+            .put(method.methodType().stringValue(), method);
       return new Parsed(
           model,
           methods,

@@ -1,5 +1,6 @@
 package dev.weft.internal.compiler.bytecode;
 
+import dev.weft.internal.lang.Folded;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
@@ -32,6 +33,9 @@ public final class Code {
   public final boolean fastMath;
   public final boolean unchecked;
 
+  /** Whether it is called while a kernel is compiled, and not inlined. */
+  public final boolean folded;
+
   /** An empty block before the first instruction, which could head a loop. */
   public final BasicBlock entry = new BasicBlock();
 
@@ -51,6 +55,7 @@ public final class Code {
     localCount = code.maxLocals();
     fastMath = owner.covers(method, ClassInfo.FAST_MATH);
     unchecked = owner.covers(method, ClassInfo.UNCHECKED);
+    folded = !owner.isJdk() && ClassInfo.has(method, Folded.class.descriptorString());
     cutIntoBlocks();
     refusal = refusal(method);
   }

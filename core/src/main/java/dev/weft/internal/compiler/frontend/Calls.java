@@ -6,7 +6,6 @@ import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.HostExpression;
 import dev.weft.internal.compiler.ir.SpecialFunctions;
 import dev.weft.internal.compiler.ir.Words;
-import dev.weft.internal.lang.Folded;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
 import java.io.PrintStream;
@@ -18,6 +17,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -70,11 +70,10 @@ final class Calls {
           "The bytecode of " + owner.getName() + "." + name + " cannot be read",
           "Load the class with a class loader that also serves its .class file as a resource");
     if (target.owner().type != owner) return direct(target.owner().type, name, type, arguments);
-    if (ClassInfo.has(target.method(), Folded.class.descriptorString()))
-      return fold(owner, name, type, arguments);
+    Code code = target.owner().code(target.method());
+    if (code != null && code.folded) return fold(owner, name, type, arguments);
     if (target.method().flags().has(AccessFlag.STATIC) || name.equals(ConstantDescs.INIT_NAME))
       target.owner().initialize();
-    Code code = target.owner().code(target.method());
     if (code == null)
       throw cx.error(
           "A kernel cannot call the native method " + owner.getSimpleName() + "." + name,
@@ -131,9 +130,10 @@ final class Calls {
   }
 
   private static List<Sym> with(Sym receiver, List<Sym> arguments) {
-    List<Sym> all = new ArrayList<>(arguments);
-    all.addFirst(receiver);
-    return all;
+    Sym[] all = new Sym[arguments.size() + 1];
+    all[0] = receiver;
+    for (int i = 1; i < all.length; i++) all[i] = arguments.get(i - 1);
+    return Arrays.asList(all);
   }
 
   private Sym inline(Code code, List<Sym> arguments) {
@@ -151,7 +151,10 @@ final class Calls {
     }
     if (cx.kernelName == null && !frame.transparent) cx.kernelName = kernelName(code);
     cx.frame = frame;
-    Sym result = new MethodEvaluator(cx, frame).evaluate();
+    Sym result =
+        MethodEvaluator.isStraight(code)
+            ? MethodEvaluator.evaluateStraight(cx, frame)
+            : new MethodEvaluator(cx, frame).evaluate();
     cx.frame = caller;
     if (caller != null) caller.resume(cx.out);
     return result;

@@ -152,7 +152,11 @@ final class Capture {
   }
 
   Sym field(Host holder, Field field, String name) {
-    return once(holder, field, () -> readField(holder, field, name));
+    return field(holder, field, () -> name);
+  }
+
+  Sym field(Host holder, Field field, Supplier<String> name) {
+    return once(holder, field, () -> readField(holder, field, name.get()));
   }
 
   @SuppressWarnings("EnumOrdinal") // It is the kernel that reads the ordinal.

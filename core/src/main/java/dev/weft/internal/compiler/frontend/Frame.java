@@ -89,10 +89,9 @@ final class Frame {
 
   /** The top {@code count} values, deepest first. */
   List<Sym> pop(int count) {
-    List<Sym> top = stack.subList(stack.size() - count, stack.size());
-    List<Sym> values = new ArrayList<>(top);
-    top.clear();
-    return values;
+    Sym[] values = new Sym[count];
+    for (int i = count - 1; i >= 0; i--) values[i] = pop();
+    return Arrays.asList(values);
   }
 
   /** The values that fill the top {@code slots} of the JVM's stack, where wide ones take two. */

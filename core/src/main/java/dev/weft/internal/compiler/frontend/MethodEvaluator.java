@@ -49,6 +49,35 @@ final class MethodEvaluator {
     exit = new Join(cx);
   }
 
+  /** Most methods have no branch, and need no regions or joins. */
+  static boolean isStraight(Code code) {
+    return code.entry.successors.getFirst().steps.getLast().instruction()
+        instanceof ReturnInstruction;
+  }
+
+  static Sym evaluateStraight(Evaluation cx, Frame frame) {
+    BasicBlock only = frame.code.entry.successors.getFirst();
+    int birth = cx.births;
+    Bytecodes bytecodes = new Bytecodes(cx, frame);
+    for (BasicBlock.Step step : only.steps) {
+      if (!cx.out.reachable()) break;
+      enter(cx, frame, step);
+      if (step.instruction() instanceof ReturnInstruction exit) {
+        Sym result = exit.opcode() == Opcode.RETURN ? Sym.NULL : bytecodes.popSettled();
+        if (cx.births > birth) cx.heap = cx.heap.collect(birth, List.of(result));
+        return result;
+      }
+      bytecodes.evaluate(step);
+    }
+    return Sym.NULL;
+  }
+
+  private static void enter(Evaluation cx, Frame frame, BasicBlock.Step step) {
+    cx.countStep();
+    frame.step = step;
+    frame.moveTo(step.line(), cx.out);
+  }
+
   Sym evaluate() {
     List<Sym> result = exit.close(out.region(() -> subtree(frame.code.entry)));
     return result == null ? Sym.NULL : result.getFirst();
@@ -156,9 +185,7 @@ final class MethodEvaluator {
 
   private void run(BasicBlock block) {
     for (BasicBlock.Step step : block.steps) {
-      cx.countStep();
-      frame.step = step;
-      frame.moveTo(step.line(), out);
+      enter(cx, frame, step);
       Instruction instruction = step.instruction();
       List<SwitchCase> cases = Code.cases(instruction);
       if (instruction instanceof BranchInstruction && block.successors.size() == 2) {

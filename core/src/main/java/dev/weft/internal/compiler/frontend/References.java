@@ -84,7 +84,7 @@ final class References {
         nonNull(holder),
         option ->
             switch (option) {
-              case Sym.Host host -> cx.capture.field(host, field, nameOf(host, field));
+              case Sym.Host host -> cx.capture.field(host, field, () -> nameOf(host, field));
               case Sym.Cell cell -> cx.heap.fields(cell).get(indexOf(field));
               case Sym.Instance instance when instance.shape().detail() == null ->
                   instance.fields().get(indexOf(field));
@@ -122,6 +122,7 @@ final class References {
 
   /** Faults if the reference is null, and gives its other options. */
   Sym nonNull(Sym reference) {
+    if (isOneObject(reference)) return reference;
     return narrow(
         reference,
         option -> !(option instanceof Sym.Null),
@@ -130,7 +131,8 @@ final class References {
   }
 
   Sym cast(Sym reference, Class<?> type) {
-    if (reference instanceof Sym.Poison) return reference;
+    if (reference instanceof Sym.Poison || (isOneObject(reference) && isA(reference, type)))
+      return reference;
     return narrow(
         reference,
         option -> option instanceof Sym.Null || isA(option, type),
@@ -159,6 +161,10 @@ final class References {
     return options.isEmpty() ? Sym.NULL : options.values().iterator().next();
   }
 
+  private static boolean isOneObject(Sym value) {
+    return value instanceof Sym.Instance || value instanceof Sym.Host || value instanceof Sym.Cell;
+  }
+
   private static boolean isA(Sym object, Class<?> type) {
     return type.isAssignableFrom(Sym.classOf(object))
         || (object instanceof Sym.Instance instance
@@ -172,22 +178,22 @@ final class References {
 
   /** Whether the object that a reference turns out to be passes a test that needs no code. */
   Value holds(Sym reference, Predicate<Sym> test) {
-    Map<Object, Sym> options = Sym.options(cx.usable(reference));
+    if (!(cx.usable(reference) instanceof Sym.Choice choice))
+      return test.test(reference) ? Constant.TRUE : Constant.FALSE;
+    Map<Object, Sym> options = choice.options();
     if (options.values().stream().allMatch(test)) return Constant.TRUE;
     Value result = Constant.FALSE;
-    if (reference instanceof Sym.Choice choice) {
-      for (Map.Entry<Object, Sym> option : options.entrySet()) {
-        if (test.test(option.getValue()))
-          result =
-              cx.out.apply(
-                  Op.OR, result, cx.out.apply(Op.EQ, choice.tag(), cx.tag(option.getKey())));
-      }
+    for (Map.Entry<Object, Sym> option : options.entrySet()) {
+      if (test.test(option.getValue()))
+        result =
+            cx.out.apply(Op.OR, result, cx.out.apply(Op.EQ, choice.tag(), cx.tag(option.getKey())));
     }
     return result;
   }
 
   /** Java's {@code ==}. */
   Value same(Sym a, Sym b) {
+    if (!(cx.usable(b) instanceof Sym.Choice)) return holds(a, other -> identical(other, b));
     Value result = Constant.FALSE;
     for (Sym option : Sym.options(cx.usable(b)).values()) {
       Value both =

@@ -1,9 +1,11 @@
 package dev.weft.internal.compiler.ir;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +17,43 @@ public final class Builder {
   private List<Node> region = new ArrayList<>();
   private SourceLine line = SourceLine.NONE;
   private boolean fast;
+  private boolean reachable = true;
 
   /** Results that dominate the current point, and the order in which they were learnt. */
-  private final Map<List<Object>, Value> known = new HashMap<>();
+  private final Map<Key, Value> known = new HashMap<>();
 
-  private final List<List<Object>> learnt = new ArrayList<>();
+  private final List<Key> learnt = new ArrayList<>();
+
+  /** An operation, or without one a condition that has been found false. */
+  private static final class Key {
+    private final @Nullable Op op;
+    private final Type type;
+    private final boolean fast;
+    private final Value[] operands;
+    private final int hash;
+
+    Key(@Nullable Op op, Type type, boolean fast, Value... operands) {
+      this.op = op;
+      this.type = type;
+      this.fast = fast;
+      this.operands = operands;
+      hash = Arrays.hashCode(operands) + Objects.hashCode(op);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key that
+          && op == that.op
+          && type == that.type
+          && fast == that.fast
+          && Arrays.equals(operands, that.operands);
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
 
   /** Sets the origin of the nodes that follow. */
   public void at(SourceLine newLine, boolean fastMath) {
@@ -32,15 +66,19 @@ public final class Builder {
   }
 
   public boolean reachable() {
-    return region.isEmpty() || !region.getLast().endsRegion();
+    return reachable;
   }
 
   public void add(Node node) {
-    if (reachable()) region.add(node);
+    if (!reachable) return;
+    region.add(node);
+    reachable = !node.endsRegion();
   }
 
   public void addAll(List<Node> nodes) {
-    if (reachable()) region.addAll(nodes);
+    if (!reachable || nodes.isEmpty()) return;
+    region.addAll(nodes);
+    reachable = !nodes.getLast().endsRegion();
   }
 
   /** Builds a region of its own, without adding it anywhere. */
@@ -48,9 +86,12 @@ public final class Builder {
     List<Node> outer = region;
     List<Node> inner = new ArrayList<>();
     int knownOutside = learnt.size();
+    boolean reachableOutside = reachable;
     region = inner;
+    reachable = true;
     body.run();
     region = outer;
+    reachable = reachableOutside;
     while (learnt.size() > knownOutside) known.remove(learnt.removeLast());
     return inner;
   }
@@ -89,12 +130,12 @@ public final class Builder {
     Value folded = op.isPure() ? Folding.fold(this, op, type, operands) : null;
     if (folded != null) return folded;
     if (!op.isPure() && op.kind() != Op.Kind.POSITION) return append(op, type, null, operands);
-    List<Object> key = List.of(op, type, fast && type.isFloating(), List.of(operands));
+    Key key = new Key(op, type, fast && type.isFloating(), operands.clone());
     Value earlier = known.get(key);
     return earlier != null ? earlier : learn(key, append(op, type, null, operands));
   }
 
-  private Value learn(List<Object> key, Value value) {
+  private Value learn(Key key, Value value) {
     if (reachable()) {
       known.put(key, value);
       learnt.add(key);
@@ -127,11 +168,13 @@ public final class Builder {
   public void exitIf(Value condition, Runnable exit) {
     if (condition instanceof Constant decided) {
       if (decided.bits() != 0) exit.run();
-    } else if (!known.containsKey(List.<Object>of(condition))) {
-      SourceLine at = line;
-      add(new Node.If(condition, region(exit), at));
-      learn(List.of(condition), Constant.FALSE);
+      return;
     }
+    Key key = new Key(null, Type.BOOL, false, condition);
+    if (known.containsKey(key)) return;
+    SourceLine at = line;
+    add(new Node.If(condition, region(exit), at));
+    learn(key, Constant.FALSE);
   }
 
   public void jump(Label target, Value... operands) {

@@ -1,5 +1,7 @@
 package dev.weft.internal.compiler.ir;
 
+import org.jspecify.annotations.Nullable;
+
 /** A literal, held as a {@linkplain Words word}. */
 public record Constant(Type type, long bits) implements Value {
   public static final Constant FALSE = new Constant(Type.BOOL, 0);
@@ -19,6 +21,18 @@ public record Constant(Type type, long bits) implements Value {
 
   public static Constant ofBox(Object box) {
     return new Constant(Type.of(Words.primitive(box.getClass())), Words.of(box));
+  }
+
+  // A record's own methods are slow until HotSpot compiles them, and each pass hashes every
+  // operand.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Constant that && bits == that.bits && type == that.type;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(bits);
   }
 
   /** The value of a floating-point constant. */

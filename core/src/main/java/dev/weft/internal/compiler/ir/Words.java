@@ -1,12 +1,33 @@
 package dev.weft.internal.compiler.ir;
 
-import java.lang.invoke.MethodType;
+import java.util.Map;
 
 /**
  * Every primitive as one {@code long}: the raw bits, sign-extended from 32. Constants, launch
  * arguments and the values in faults all travel this way.
  */
 public final class Words {
+  private static final Map<Class<?>, Class<?>> PRIMITIVES =
+      Map.of(
+          Boolean.class,
+          boolean.class,
+          Byte.class,
+          byte.class,
+          Short.class,
+          short.class,
+          Character.class,
+          char.class,
+          Integer.class,
+          int.class,
+          Long.class,
+          long.class,
+          Float.class,
+          float.class,
+          Double.class,
+          double.class,
+          Void.class,
+          void.class);
+
   private Words() {}
 
   public static long of(Object box) {
@@ -34,7 +55,7 @@ public final class Words {
 
   /** The primitive type inside a box, or any other class itself. */
   public static Class<?> primitive(Class<?> type) {
-    return MethodType.methodType(type).unwrap().returnType();
+    return PRIMITIVES.getOrDefault(type, type);
   }
 
   public static double toDouble(Type type, long word) {

@@ -66,9 +66,11 @@ public final class ClosedBlocks {
         escaping.put(block.label(), inside);
         inside.forEach(free::remove);
       }
-      free.addAll(freeValues(node.body()));
-      node.definitions().forEach(free::remove);
-      free.addAll(operands(node));
+      if (!node.body().isEmpty()) free.addAll(freeValues(node.body()));
+      for (Value defined : node.definitions()) free.remove(defined);
+      for (Value operand : operands(node)) {
+        if (!operand.isLaunchInvariant()) free.add(operand);
+      }
     }
     return free;
   }

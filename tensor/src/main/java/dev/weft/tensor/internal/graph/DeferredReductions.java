@@ -18,6 +18,9 @@ final class DeferredReductions {
   /** Their operands have at most one element for so many bytes of the device's memory. */
   private static final int BYTES_PER_ELEMENT = 32;
 
+  /** So a short job need not ask for the size of that, which is slow the first time. */
+  private static final long ALWAYS_FIT = 1 << 23;
+
   private static final Map<Device, Long> MAX_ELEMENTS = new ConcurrentHashMap<>();
   private static final ThreadLocal<List<Entry>> WAITING = ThreadLocal.withInitial(ArrayList::new);
 
@@ -35,11 +38,13 @@ final class DeferredReductions {
     List<Entry> waiting = WAITING.get();
     waiting.removeIf(entry -> !entry.isWaiting());
     waiting.add(new Entry(new WeakReference<>(reduction), elements));
-    long limit =
-        MAX_ELEMENTS.computeIfAbsent(
-            reduction.device, device -> device.memory().totalBytes() / BYTES_PER_ELEMENT);
     long total = 0;
     for (Entry entry : waiting) total += entry.elements;
+    long limit =
+        total <= ALWAYS_FIT
+            ? ALWAYS_FIT
+            : MAX_ELEMENTS.computeIfAbsent(
+                reduction.device, device -> device.memory().totalBytes() / BYTES_PER_ELEMENT);
     while (waiting.size() > MAX_COUNT || total > limit) {
       Entry oldest = waiting.removeFirst();
       total -= oldest.elements;
