@@ -29,7 +29,6 @@ import dev.weft.bench.kernels.Launch;
 import dev.weft.bench.kernels.NBody;
 import dev.weft.bench.kernels.Saxpy;
 import dev.weft.bench.kernels.Semaphores;
-import dev.weft.bench.kernels.Startup;
 import dev.weft.bench.peers.Peer;
 import dev.weft.bench.peers.Peers;
 import dev.weft.bench.sparse.AssembleLaplace;
@@ -43,6 +42,7 @@ import dev.weft.bench.sparse.Refactor;
 import dev.weft.bench.sparse.RefactorBatch;
 import dev.weft.bench.sparse.SparseSquare;
 import dev.weft.bench.sparse.Spmv;
+import dev.weft.bench.startup.Startup;
 import dev.weft.bench.timing.Bandwidth;
 import dev.weft.bench.timing.Measurement;
 import dev.weft.bench.timing.Rival;
@@ -124,7 +124,10 @@ public final class Suite {
           Checks.gather(),
           new HostCopy("upload", true),
           new HostCopy("download", false),
-          new Startup());
+          Startup.KERNEL,
+          Startup.ANALYSES,
+          Startup.SOLVE,
+          Startup.POWER_FLOW);
 
   private static final List<Workload> ALL =
       Stream.concat(FOR_GPUS.stream(), OnCpu.ALL.stream()).toList();

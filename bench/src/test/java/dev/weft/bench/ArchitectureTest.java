@@ -14,11 +14,12 @@ class ArchitectureTest {
         batched: timing dense
         geometry: timing
         kernels: timing
+        startup: timing
         peers: timing
         breadth: timing peers
         sparse: timing dense
         cpu: timing dense kernels sparse
-        api: timing dense batched geometry kernels peers sparse cpu
+        api: timing dense batched geometry kernels peers sparse cpu startup
         """);
   }
 }

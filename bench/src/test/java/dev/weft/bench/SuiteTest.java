@@ -32,7 +32,7 @@ class SuiteTest {
             each ->
                 !each.name()
                     .matches(
-                        "softmax-vocabulary|cg-large|multigrid-3d|spmm-(64|256)|checks-nbody|.*-bunny"));
+                        "softmax-vocabulary|cg-large|multigrid-3d|spmm-(64|256)|checks-nbody|startup-(solve|opf)|.*-bunny"));
   }
 
   @ParameterizedTest

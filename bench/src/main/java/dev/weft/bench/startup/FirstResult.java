@@ -1,4 +1,4 @@
-package dev.weft.bench.kernels;
+package dev.weft.bench.startup;
 
 import dev.weft.Device;
 import dev.weft.F32Array;
