@@ -10,9 +10,9 @@ class ArchitectureTest {
         Device.class,
 """
 process:
-        io:
-        text: io
         trace:
+        io: process trace
+        text: io
         foreign:
         scope:
         compiler.ir:
@@ -25,6 +25,7 @@ process:
         compiler: compiler.ir compiler.lanes compiler.inspect compiler.passes compiler.tile io process
         compiler.autodiff: compiler.ir compiler.passes lang
         compiler.frontend: compiler.autodiff compiler.bytecode compiler.ir lang
+        compiler.cache: compiler.frontend compiler.bytecode compiler.ir compiler.passes lang io
         backend.spi: compiler.ir compiler.passes lang process
         backend.source: compiler compiler.tile compiler.ir compiler.passes
         backend.gpu: compiler.tile backend.spi backend.source compiler.ir compiler.frontend compiler.passes lang foreign io process trace
@@ -38,7 +39,7 @@ process:
         backend.cpu: compiler backend.spi backend.host backend.asm backend.x86 backend.simd compiler.lanes compiler.ir compiler.passes lang process trace
         backend.jvm: backend.spi backend.host backend.cpu compiler.ir compiler.passes lang
         backend.sim: compiler backend.spi backend.host compiler.ir compiler.passes lang process
-        runtime: backend.spi compiler.ir compiler.frontend compiler.passes lang process scope trace io
+        runtime: backend.spi compiler.cache compiler.ir compiler.frontend compiler.passes lang process scope trace io
         graph: runtime scope backend.spi compiler.ir process
         tape: compiler.tile runtime graph backend.spi compiler.ir compiler.passes compiler.autodiff lang
         store.v1: compiler.tile runtime graph backend.spi compiler.ir

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.fail;
 import dev.weft.Device;
 import dev.weft.Internals;
 import dev.weft.fuzz.KernelWriter.Source;
+import dev.weft.internal.backend.asm.Isa;
+import dev.weft.internal.backend.cpu.Simd;
 import dev.weft.internal.process.Settings;
 import dev.weft.testing.OnEveryDevice;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -67,6 +70,16 @@ class RandomKernelsTest {
             .filter(trial -> 128 << Math.floorMod(trial.source.seed(), 3) == bits)
             .toList(),
         Internals.inLanes(bits, _ -> {}));
+  }
+
+  /** Each level takes half of the kernels. */
+  @ParameterizedTest
+  @EnumSource(names = {"AVX2", "AVX512"})
+  void kernelsMatchPlainJavaInLanesOfMachineCode(Isa isa) {
+    int half = isa == Isa.AVX2 ? 0 : 1;
+    compare(
+        trials.stream().filter(trial -> (trial.source.seed() & 1) == half).toList(),
+        Internals.inMachineCode(isa, Simd.Mode.ALWAYS, _ -> {}));
   }
 
   private static void compare(List<Trial> trials, Device device) {

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.Launch;
+import dev.weft.internal.compiler.cache.TranslationCache;
 import dev.weft.internal.compiler.frontend.Bindings;
 import dev.weft.internal.compiler.frontend.KernelCache;
 import dev.weft.internal.compiler.frontend.Translation;
@@ -9,7 +10,6 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Form;
 import dev.weft.internal.compiler.ir.LaunchWords;
 import dev.weft.internal.compiler.ir.Words;
-import dev.weft.internal.compiler.passes.DeadCode;
 import dev.weft.internal.lang.Body;
 import dev.weft.internal.lang.Memory;
 import dev.weft.internal.process.Reachable;
@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a lambda to the queue: finds or compiles its code, and binds what it captured. */
 public final class Launcher {
+  private static final TranslationCache STORED = new TranslationCache();
+
   private final DeviceRuntime device;
   private final AtomicLong translations = new AtomicLong();
   private final List<BiConsumer<Form, Body>> observers = new CopyOnWriteArrayList<>();
@@ -192,9 +194,7 @@ public final class Launcher {
         Observed.compiling(
             "translation",
             device.info().name(),
-            () ->
-                Translation.of(
-                    bindings, form, device.info().machine(), differentiates, DeadCode::remove),
+            () -> STORED.translate(body, bindings, form, device.info().machine(), differentiates),
             made -> made.kernel().title());
     CompiledKernel code = new CompiledKernel(translation.kernel(), device.backend);
     Variant variant =

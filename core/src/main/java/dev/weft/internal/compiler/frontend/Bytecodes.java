@@ -228,8 +228,9 @@ final class Bytecodes {
   }
 
   private void field(FieldInstruction access) {
-    Field field =
-        References.findField(owner.resolve(access.owner().asSymbol()), access.name().stringValue());
+    Class<?> holder = owner.resolve(access.owner().asSymbol());
+    cx.capture.uses(holder);
+    Field field = References.findField(holder, access.name().stringValue());
     if (field == null)
       throw cx.error(
           "A kernel cannot read the field " + access.name(),

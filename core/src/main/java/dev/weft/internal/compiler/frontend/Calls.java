@@ -3,9 +3,7 @@ package dev.weft.internal.compiler.frontend;
 import dev.weft.internal.compiler.bytecode.ClassInfo;
 import dev.weft.internal.compiler.bytecode.Code;
 import dev.weft.internal.compiler.ir.Constant;
-import dev.weft.internal.compiler.ir.HostExpression;
 import dev.weft.internal.compiler.ir.SpecialFunctions;
-import dev.weft.internal.compiler.ir.Words;
 import dev.weft.internal.lang.Intrinsics;
 import dev.weft.internal.lang.Memory;
 import java.io.PrintStream;
@@ -59,6 +57,7 @@ final class Calls {
       if (name.matches("check.*NotNull.*")) return cx.references.nonNull(arguments.getFirst());
       if (name.equals("sanitizeStackTrace")) return arguments.getFirst();
     }
+    cx.capture.uses(owner);
     Sym special =
         ClassInfo.of(owner).isJdk() || owner == SpecialFunctions.class
             ? jdk.evaluate(owner, name, type, arguments)
@@ -102,6 +101,7 @@ final class Calls {
   private Sym dispatch(
       Class<?> declared, Sym receiver, String name, MethodTypeDesc type, List<Sym> arguments) {
     Class<?> actual = Sym.classOf(receiver);
+    cx.capture.uses(actual);
     Lambda made =
         receiver instanceof Sym.Instance instance
                 && instance.shape().detail() instanceof Lambda lambda
@@ -198,33 +198,16 @@ final class Calls {
               + " must be known when the kernel is compiled",
           "Pass constants, or call it before the launch");
     }
-    Method method = (Method) cx.capture.open(reflect(owner, name, type));
-    int receivers = arguments.size() - method.getParameterCount();
-    List<HostExpression> values = new ArrayList<>();
-    for (Sym argument : arguments) {
-      values.add(
-          new HostExpression.Literal(
-              argument instanceof Sym.Scalar(Constant known)
-                  ? Words.box(method.getParameterTypes()[values.size() - receivers], known.bits())
-                  : argument instanceof Sym.Host host ? host.object : null));
-    }
     try {
-      Object result = new HostExpression.Call(method, values).evaluate(new long[0]);
-      return result != null && method.getReturnType().isPrimitive()
-          ? Sym.of(Constant.ofBox(result))
-          : cx.capture.literal(result);
-    } catch (ReflectiveOperationException e) {
+      return cx.capture.call((Method) reflect(owner, name, type), arguments);
+    } catch (Capture.CallFailed e) {
       // The call may be on a path that no thread takes.
       if (ClassInfo.of(owner).isJdk() && e.getCause() instanceof RuntimeException thrown) {
         cx.messages.raise(cx.capture.literal(thrown));
         return Sym.NULL;
       }
       throw cx.error(
-          owner.getSimpleName()
-              + "."
-              + name
-              + " failed with "
-              + Objects.requireNonNullElse(e.getCause(), e),
+          owner.getSimpleName() + "." + name + " failed with " + e.getCause(),
           "Correct its arguments");
     }
   }

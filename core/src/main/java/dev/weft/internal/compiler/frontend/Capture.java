@@ -7,18 +7,22 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.CompileError;
 import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Element;
+import dev.weft.internal.compiler.ir.HostExpression;
 import dev.weft.internal.compiler.ir.LaunchWords;
 import dev.weft.internal.compiler.ir.SourceLine;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Words;
 import dev.weft.internal.lang.Memory;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -57,6 +61,7 @@ final class Capture {
   Supplier<SourceLine> line = () -> SourceLine.NONE;
 
   private final Bindings bindings;
+  private final @Nullable Transcript transcript;
   private final Map<Host, Integer> slots = new HashMap<>();
   private final IdentityHashMap<Object, Host> constants = new IdentityHashMap<>();
   private final Map<List<Object>, Sym> answers = new HashMap<>();
@@ -100,14 +105,36 @@ final class Capture {
     }
   }
 
-  Capture(Bindings bindings) {
+  Capture(Bindings bindings, @Nullable Transcript transcript) {
+    this.transcript = transcript;
     this.bindings = bindings;
     root = new Host(bindings.object(0), "body", Stability.CLASS);
     slots.put(root, 0);
   }
 
+  /** Notes that the kernel depends on a class's code. */
+  void uses(Class<?> type) {
+    if (transcript != null) transcript.uses(type);
+  }
+
+  /** Every way in which the evaluator learns something of the host goes through here. */
+  private Sym noted(Supplier<Sym> answer, Object... question) {
+    return transcript == null ? answer.get() : transcript.note(answer, question);
+  }
+
+  @Nullable Host knownConstant(Object object) {
+    return constants.get(object);
+  }
+
+  Buffer bufferAt(int word) {
+    for (Buffer buffer : bufferSlots.keySet()) {
+      if (buffer.argument() == word) return buffer;
+    }
+    throw new IllegalArgumentException("No buffer has the word " + word);
+  }
+
   /** An object that is the same at every launch. */
-  Sym constant(@Nullable Object object, String name, Stability stability) {
+  private Sym constant(@Nullable Object object, String name, Stability stability) {
     if (object == null) return Sym.NULL;
     noteClasses(object);
     // An enum's own fields can be mutable arrays.
@@ -131,10 +158,65 @@ final class Capture {
   }
 
   Sym literal(@Nullable Object object) {
+    if (object instanceof Class<?> type) return noted(() -> deep(type), "type", type.getName());
+    if (object instanceof String text) return noted(() -> deep(text), "text", text);
+    if (transcript != null) transcript.giveUp();
+    return deep(object);
+  }
+
+  private Sym deep(@Nullable Object object) {
     return constant(object, "constant", Stability.DEEP);
   }
 
+  /** Calls a method now, with constants. */
+  Sym call(Method method, List<Sym> arguments) {
+    List<Object> question = new ArrayList<>();
+    Collections.addAll(
+        question,
+        "call",
+        method.getDeclaringClass().getName(),
+        method.getName(),
+        MethodType.methodType(void.class, method.getParameterTypes()).descriptorString());
+    question.addAll(arguments);
+    return noted(() -> invoke(open(method), arguments), question.toArray());
+  }
+
+  /** What {@link #call} throws for a method that fails. */
+  static final class CallFailed extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    CallFailed(ReflectiveOperationException failure) {
+      super(Objects.requireNonNullElse(failure.getCause(), failure));
+    }
+  }
+
+  private Sym invoke(Method method, List<Sym> arguments) {
+    int receivers = arguments.size() - method.getParameterCount();
+    List<HostExpression> values = new ArrayList<>();
+    for (Sym argument : arguments) {
+      values.add(
+          new HostExpression.Literal(
+              argument instanceof Sym.Scalar(Constant known)
+                  ? Words.box(method.getParameterTypes()[values.size() - receivers], known.bits())
+                  : argument instanceof Host host ? host.object : null));
+    }
+    try {
+      Object result = new HostExpression.Call(method, values).evaluate(new long[0]);
+      return result != null && method.getReturnType().isPrimitive()
+          ? Sym.of(Constant.ofBox(result))
+          : deep(result);
+    } catch (ReflectiveOperationException e) {
+      throw new CallFailed(e);
+    }
+  }
+
   Sym staticField(Field field) {
+    uses(field.getDeclaringClass());
+    return noted(
+        () -> readStatic(field), "static", field.getDeclaringClass().getName(), field.getName());
+  }
+
+  private Sym readStatic(Field field) {
     if (!Modifier.isFinal(field.getModifiers())) {
       // In jshell every top-level variable is such a field, so there it counts as captured.
       if (field.getDeclaringClass().getName().startsWith("REPL.$JShell$"))
@@ -156,7 +238,20 @@ final class Capture {
   }
 
   Sym field(Host holder, Field field, Supplier<String> name) {
-    return once(holder, field, () -> readField(holder, field, name.get()));
+    return once(
+        holder,
+        field,
+        () -> {
+          String given = name.get();
+          String declaring = Transcript.nameOf(field.getDeclaringClass());
+          return noted(
+              () -> readField(holder, field, given),
+              "field",
+              holder,
+              declaring,
+              field.getName(),
+              given);
+        });
   }
 
   @SuppressWarnings("EnumOrdinal") // It is the kernel that reads the ordinal.
@@ -166,7 +261,7 @@ final class Capture {
       return switch (field.getName()) {
         case "ordinal" -> Sym.of(constant.ordinal());
         case "hash" -> Sym.of(constant.hashCode());
-        default -> literal(constant.name());
+        default -> deep(constant.name());
       };
     }
     if (Words.primitive(declaring).isPrimitive()) {
@@ -198,11 +293,23 @@ final class Capture {
 
   /** The length of an array of objects, which is part of the shape. */
   int length(Host array) {
-    if (!array.isConstant()) guardOnce(array, "length", Array::getLength);
-    return Array.getLength(array.object);
+    int length = Array.getLength(array.object);
+    Sym _ =
+        noted(
+            () -> {
+              if (!array.isConstant()) guardOnce(array, "length", Array::getLength);
+              return Sym.of(length);
+            },
+            "length",
+            array);
+    return length;
   }
 
   Sym element(Host array, int index) {
+    return noted(() -> readElement(array, index), "element", array, index);
+  }
+
+  private Sym readElement(Host array, int index) {
     String name = array.name + index;
     if (array.stability == Stability.DEEP)
       return constant(((Object[]) array.object)[index], name, Stability.DEEP);
@@ -214,27 +321,28 @@ final class Capture {
   @SuppressWarnings("ReferenceEquality") // It is the kernel's own == that is being answered.
   boolean same(Host a, Host b) {
     if (a.equals(b) || (a.isConstant() && b.isConstant())) return a.equals(b);
-    int first = slot(a);
-    int second = slot(b);
-    return once(a, b, () -> Sym.of((boolean) ask(at -> at.object(first) == at.object(second))))
-        .equals(Sym.of(true));
+    Supplier<Sym> compared =
+        () -> {
+          int first = slot(a);
+          int second = slot(b);
+          return Sym.of((boolean) ask(at -> at.object(first) == at.object(second)));
+        };
+    return once(a, b, () -> noted(compared, "same", a, b)).equals(Sym.of(true));
   }
 
   /** An immutable object, a pointer or an array of primitives, as the kernel would have made it. */
   Sym.Instance expand(Host host) {
+    return (Sym.Instance) once(host, "fields", () -> noted(() -> readAll(host), "expand", host));
+  }
+
+  private Sym readAll(Host host) {
     Class<?> type = host.object.getClass();
-    return (Sym.Instance)
-        once(
-            host,
-            "fields",
-            () -> {
-              if (type == Memory.class) return Buffers.pointer(globalBuffer(host), Constant.of(0L));
-              if (type.isArray()) return primitiveArray(host);
-              List<Sym> fields = new ArrayList<>();
-              for (Field field : ClassInfo.of(type).fields)
-                fields.add(field(host, field, host.name + "_" + field.getName()));
-              return new Sym.Instance(new Sym.Shape(type, null), fields);
-            });
+    if (type == Memory.class) return Buffers.pointer(globalBuffer(host), Constant.of(0L));
+    if (type.isArray()) return primitiveArray(host);
+    List<Sym> fields = new ArrayList<>();
+    for (Field field : ClassInfo.of(type).fields)
+      fields.add(field(host, field, host.name + "_" + field.getName()));
+    return new Sym.Instance(new Sym.Shape(type, null), fields);
   }
 
   /**
@@ -244,21 +352,16 @@ final class Capture {
   Value alignment(Buffer buffer) {
     Integer slot = bufferSlots.get(buffer);
     if (slot == null) return Constant.of(0L);
-    Sym bits =
-        once(
-            buffer,
-            "alignment",
-            () -> {
-              if (!(boolean) ask(b -> ((Memory) b.object(slot)).isAligned(Buffer.ALIGNMENT)))
-                return word(
-                    slot,
-                    Type.I64,
-                    buffer.name() + "_address",
-                    memory -> ((Memory) memory).address());
-              buffer.markAligned();
-              return Sym.of(Constant.of(0L));
-            });
-    return ((Sym.Scalar) bits).value();
+    Supplier<Sym> read = () -> noted(() -> lowBits(buffer, slot), "alignment", buffer.argument());
+    return ((Sym.Scalar) once(buffer, "alignment", read)).value();
+  }
+
+  private Sym lowBits(Buffer buffer, int slot) {
+    if (!(boolean) ask(b -> ((Memory) b.object(slot)).isAligned(Buffer.ALIGNMENT)))
+      return word(
+          slot, Type.I64, buffer.name() + "_address", memory -> ((Memory) memory).address());
+    buffer.markAligned();
+    return Sym.of(Constant.of(0L));
   }
 
   private Sym primitiveArray(Host array) {

@@ -15,6 +15,7 @@ import java.lang.constant.MethodHandleDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,24 @@ record Lambda(ClassInfo context, DirectMethodHandleDesc target, List<Class<?>> m
       throw cx.error(
           "The bytecode of the hidden class " + type.getName() + " cannot be read",
           "Use a lambda or an ordinary class");
+    }
+  }
+
+  /** What tells a host lambda's code from others in any run, or nothing if that cannot be read. */
+  static String identity(Object lambda) {
+    try {
+      Method replace = lambda.getClass().getDeclaredMethod("writeReplace");
+      if (!replace.trySetAccessible() || !(replace.invoke(lambda) instanceof SerializedLambda form))
+        return "";
+      return String.join(
+          " ",
+          Integer.toString(form.getImplMethodKind()),
+          form.getImplClass(),
+          form.getImplMethodName(),
+          form.getImplMethodSignature(),
+          form.getInstantiatedMethodType());
+    } catch (ReflectiveOperationException _) {
+      return "";
     }
   }
 

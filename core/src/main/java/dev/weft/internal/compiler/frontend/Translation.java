@@ -4,6 +4,7 @@ import dev.weft.internal.compiler.ir.Buffer;
 import dev.weft.internal.compiler.ir.Form;
 import dev.weft.internal.compiler.ir.Kernel;
 import dev.weft.internal.compiler.ir.Machine;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -11,7 +12,7 @@ import java.util.function.UnaryOperator;
 /** A kernel's IR for one shape of captures. */
 public final class Translation {
   private final Kernel kernel;
-  private final Map<Buffer, Integer> slots;
+  private final Map<Integer, Integer> slots = new HashMap<>();
   private final boolean readsVariables;
   private final boolean runsAsJava;
   private final List<Object> tables;
@@ -20,7 +21,8 @@ public final class Translation {
   private Translation(Kernel kernel, Capture capture, boolean runsAsJava) {
     this.runsAsJava = runsAsJava;
     this.kernel = kernel;
-    this.slots = capture.bufferSlots;
+    for (Map.Entry<Buffer, Integer> slot : capture.bufferSlots.entrySet())
+      slots.put(slot.getKey().argument(), slot.getValue());
     this.readsVariables = capture.readsVariables;
     this.tables = List.copyOf(capture.tables);
     this.shape = new Shape(capture.shape, capture.classes);
@@ -39,7 +41,30 @@ public final class Translation {
       Machine machine,
       boolean differentiates,
       UnaryOperator<Kernel> cleanUp) {
-    Capture capture = new Capture(bindings);
+    return of(new Capture(bindings, null), form, machine, differentiates, cleanUp);
+  }
+
+  /** The same for a transcript's launch, which it fills in. */
+  public static Translation of(
+      Transcript transcript,
+      Form form,
+      Machine machine,
+      boolean differentiates,
+      UnaryOperator<Kernel> cleanUp) {
+    return of(transcript.capture(), form, machine, differentiates, cleanUp);
+  }
+
+  /** With the kernel that came of the same questions and answers before. */
+  public static Translation of(Transcript transcript, Kernel kernel, boolean runsAsJava) {
+    return new Translation(kernel, transcript.capture(), runsAsJava);
+  }
+
+  private static Translation of(
+      Capture capture,
+      Form form,
+      Machine machine,
+      boolean differentiates,
+      UnaryOperator<Kernel> cleanUp) {
     Evaluation.Findings known = Evaluation.Findings.NONE;
     while (true) {
       Evaluation evaluation = new Evaluation(capture, form, machine, known, differentiates);
@@ -79,6 +104,6 @@ public final class Translation {
 
   /** The slot of the {@link Memory} or Java array behind a captured buffer, or -1. */
   public int slotOf(Buffer buffer) {
-    return slots.getOrDefault(buffer, -1);
+    return slots.getOrDefault(buffer.argument(), -1);
   }
 }

@@ -52,7 +52,7 @@ class CodeCacheTest {
     for (byte[] damage :
         List.of(
             new byte[0],
-            Arrays.copyOf(flipped, 33),
+            Arrays.copyOf(flipped, 17),
             flipped,
             Files.readAllBytes(folder.resolve("code/other-v")))) {
       Files.write(entry, damage);
