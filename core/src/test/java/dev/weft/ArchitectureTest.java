@@ -27,6 +27,7 @@ process:
         compiler.frontend: compiler.autodiff compiler.bytecode compiler.ir lang
         compiler.cache: compiler.frontend compiler.bytecode compiler.ir compiler.passes lang io
         backend.spi: compiler.ir compiler.passes lang process
+        backend.backlog: backend.spi process
         backend.source: compiler compiler.tile compiler.ir compiler.passes
         backend.gpu: compiler.tile backend.spi backend.source compiler.ir compiler.frontend compiler.passes lang foreign io process trace
         backend.cuda: backend.gpu backend.source compiler.ir foreign
@@ -39,8 +40,8 @@ process:
         backend.cpu: compiler backend.spi backend.host backend.asm backend.x86 backend.simd compiler.lanes compiler.ir compiler.passes lang process trace
         backend.jvm: backend.spi backend.host backend.cpu compiler.ir compiler.passes lang
         backend.sim: compiler backend.spi backend.host compiler.ir compiler.passes lang process
-        runtime: backend.spi compiler.cache compiler.ir compiler.frontend compiler.passes lang process scope trace io
-        graph: runtime scope backend.spi compiler.ir process
+        runtime: backend.spi backend.backlog compiler.cache compiler.ir compiler.frontend compiler.passes lang process scope trace io
+        graph: runtime scope backend.spi backend.backlog compiler.ir process
         tape: compiler.tile runtime graph backend.spi compiler.ir compiler.passes compiler.autodiff lang
         store.v1: compiler.tile runtime graph backend.spi compiler.ir
         store: store.v1 runtime graph compiler.ir io

@@ -124,6 +124,10 @@ final class Plan implements DeviceRuntime.InFlight {
     // Also where the CPU only poses as such a device, so that it exports the same kernels.
     if (machine.has(Feature.NATIVE_GRAPHS))
       steps = Steps.replace(steps, s -> List.of(forCapture(s)));
+    // Starts to compile them side by side.
+    for (Step step : Steps.all(steps).toList()) {
+      if (step instanceof Step.Work(_, Operation.Run run)) run.code().executable(run.uses());
+    }
     stages = stages(steps);
     if (!inner.isEmpty()) stages.add(() -> mark(inner));
   }

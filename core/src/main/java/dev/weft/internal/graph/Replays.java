@@ -1,5 +1,6 @@
 package dev.weft.internal.graph;
 
+import dev.weft.internal.backend.backlog.PendingCode;
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.FaultRecord;
 import dev.weft.internal.backend.spi.Launch;
@@ -90,7 +91,7 @@ final class Replays {
   Consumer<Backend.WorkQueue> prepare(Operation operation) {
     if (!(operation instanceof Operation.Run run)) return operation::enqueue;
     KernelCode code = run.code();
-    Backend.Executable executable = code.executable(run.uses());
+    Backend.Executable executable = PendingCode.finished(code.executable(run.uses()));
     long[] words = run.words().clone();
     run.bind(executable, words);
     words[LaunchWords.SERIAL] = FIRST_SERIAL + number(code);

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.backend.backlog.PendingCode;
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.DeviceInfo;
 import dev.weft.internal.compiler.ir.Buffer;
@@ -33,6 +34,7 @@ public final class CompiledKernel implements KernelCode {
   final boolean prints;
   final boolean isLibrary;
 
+  private final int parameters;
   private final boolean canFault;
   private final boolean readsClock;
   private final int[] addressWords;
@@ -56,6 +58,7 @@ public final class CompiledKernel implements KernelCode {
     List<Buffer> globals = effects.in(Buffer.Space.GLOBAL);
     captured =
         globals.stream().filter(buffer -> buffer.argument() >= LaunchWords.FIRST_CAPTURED).toList();
+    parameters = effects.arguments().size() + globals.size();
     written = new boolean[captured.size()];
     for (int i = 0; i < written.length; i++)
       written[i] = effects.written().contains(captured.get(i));
@@ -153,15 +156,30 @@ public final class CompiledKernel implements KernelCode {
         }
       }
     }
-    Backend.Executable known = overlapping.isEmpty() ? disjoint : executables.get(overlapping);
+    Backend.Executable known = overlapping.isEmpty() ? disjoint : null;
     if (known != null) return known;
-    Backend.Executable compiled =
-        executables.computeIfAbsent(
-            overlapping,
-            key ->
-                Observed.compiling(
-                    "code", backend.info().name(), () -> backend.compile(kernel, key), _ -> title));
-    if (overlapping.isEmpty()) disjoint = compiled;
-    return compiled;
+    if (executables.get(overlapping) instanceof PendingCode earlier && earlier.hasFailed())
+      executables.remove(overlapping, earlier);
+    Backend.Executable code = executables.computeIfAbsent(overlapping, this::start);
+    if (code instanceof PendingCode pending) {
+      if (!pending.isDone()) return pending;
+      code = PendingCode.finished(pending);
+    }
+    if (overlapping.isEmpty()) disjoint = code;
+    return code;
+  }
+
+  /** A user's kernel is compiled at once, so that the launch can refuse it. */
+  private Backend.Executable start(Set<Buffer> overlapping) {
+    Supplier<Backend.Executable> compile =
+        () ->
+            Observed.compiling(
+                "code",
+                backend.info().name(),
+                () -> backend.compile(kernel, overlapping),
+                _ -> title);
+    return isLibrary && backend.compilesAside(parameters)
+        ? new PendingCode(compile)
+        : compile.get();
   }
 }

@@ -182,7 +182,11 @@ public final class DeviceRuntime {
   }
 
   public void setCurrentStream(OrderedStream stream) {
-    caller().stream = stream;
+    Caller caller = caller();
+    OrderedStream previous = caller.stream;
+    caller.stream = stream;
+    // A kernel of the next stream may wait for this one's, and loading code may wait for kernels.
+    previous.catchUp();
   }
 
   public OrderedStream newStream() {

@@ -19,7 +19,7 @@ public sealed interface KernelCode permits CompiledKernel, KernelCode.Foreign {
   /** For each of a launch's uses, the word that takes its address. */
   int[] addressWords();
 
-  /** The machine code for this pattern of overlap among the uses. */
+  /** The machine code for this pattern of overlap among the uses. It may still be pending. */
   Backend.Executable executable(List<Use> uses);
 
   /** What it can throw or print. */

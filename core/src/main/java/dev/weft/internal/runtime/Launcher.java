@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.backend.backlog.PendingCode;
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.Launch;
 import dev.weft.internal.compiler.cache.TranslationCache;
@@ -92,7 +93,11 @@ public final class Launcher {
         else loans.javaArray(captured, buffer.name(), code.written[i]);
       }
       Backend.Executable executable = derivatives == null ? code.executable(uses) : null;
-      if (count == 0) return;
+      if (count == 0) {
+        // Such a launch is a way to compile ahead.
+        if (executable != null) PendingCode.finished(executable);
+        return;
+      }
       if (code.usesControl) loans.control();
       if (code.prints) loans.output();
       long[] words = bindings.words();

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.backend.backlog.BacklogQueue;
 import dev.weft.internal.backend.spi.Backend;
 import java.util.Collections;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.function.Consumer;
 public final class OrderedStream {
   final Counters counters;
   private final DeviceRuntime device;
-  private final Backend.WorkQueue queue;
+  private final BacklogQueue queue;
   private final AtomicLong submitted = new AtomicLong();
   private final AtomicLong done = new AtomicLong();
 
@@ -29,7 +30,7 @@ public final class OrderedStream {
 
   OrderedStream(DeviceRuntime device, Backend.WorkQueue queue) {
     this.device = device;
-    this.queue = queue;
+    this.queue = new BacklogQueue(queue);
     counters = new Counters(device, this);
   }
 
@@ -116,7 +117,12 @@ public final class OrderedStream {
 
   public long handle() {
     checkOpen();
-    return queue.handle();
+    return queue.share();
+  }
+
+  /** Waits until the device has been given the work so far. */
+  void catchUp() {
+    queue.catchUp();
   }
 
   public void checkOpen() {

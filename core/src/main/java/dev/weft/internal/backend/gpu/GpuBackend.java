@@ -1,5 +1,6 @@
 package dev.weft.internal.backend.gpu;
 
+import dev.weft.internal.backend.source.CppEmitter;
 import dev.weft.internal.backend.source.CppSource;
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.DeviceInfo;
@@ -11,6 +12,7 @@ import dev.weft.internal.compiler.ir.LaunchWords;
 import dev.weft.internal.compiler.passes.BlockPrologue;
 import dev.weft.internal.compiler.passes.GridSchedule;
 import dev.weft.internal.foreign.NativeLibrary;
+import dev.weft.internal.process.Settings;
 import java.lang.reflect.Executable;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,7 @@ final class GpuBackend implements Backend {
   private final GpuTarget target;
   private final DeviceInfo info;
   private final GpuCompiler compiler;
+  private final boolean compilesAside = Settings.get("compile_in_launch").isEmpty();
 
   /** One for each queue there has been at once. Freeing one would wait for the whole device. */
   private final List<FaultLog> logs = new CopyOnWriteArrayList<>();
@@ -151,6 +154,12 @@ final class GpuBackend implements Backend {
   @Override
   public Executable compile(Kernel kernel, Set<Buffer> overlapping) {
     return compile(target, kernel, overlapping);
+  }
+
+  @Override
+  public boolean compilesAside(int parameters) {
+    // The emitter adds some of its own.
+    return compilesAside && parameters < CppEmitter.MAX_PARAMETERS / 2 && compiler.knowsTarget();
   }
 
   private GpuKernel compile(GpuTarget variant, Kernel kernel, Set<Buffer> overlapping) {

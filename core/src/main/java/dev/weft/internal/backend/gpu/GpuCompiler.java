@@ -39,6 +39,10 @@ public final class GpuCompiler {
     return RuntimeCompiler.of(target.vendor(), toolkit);
   }
 
+  boolean knowsTarget() {
+    return installed().filter(found -> found.targets().contains(target.family())).isPresent();
+  }
+
   /** Refuses a target that the installed compiler lacks, which would crash hipRTC. */
   public void checkTarget() {
     RuntimeCompiler compiler =

@@ -1,6 +1,7 @@
 package dev.weft.internal.backend.gpu;
 
 import dev.weft.internal.backend.spi.Backend;
+import dev.weft.internal.process.ExitGate;
 import dev.weft.internal.process.Reachable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -91,6 +92,11 @@ final class Modules {
     Function known = find(source);
     if (known != null) return known;
     MemorySegment code = Arena.ofAuto().allocateFrom(ValueLayout.JAVA_BYTE, compile.get());
+    // No thread of the program may be waiting for it.
+    return ExitGate.pass(() -> load(source, symbol, sharedBytes, code));
+  }
+
+  private Function load(String source, String symbol, int sharedBytes, MemorySegment code) {
     for (Loaded old : retired())
       Reachable.during(old.code, () -> context.enter().call(Call.UNLOAD_MODULE, old.module));
     long module = context.enter().get(Call.LOAD_MODULE, code.address());

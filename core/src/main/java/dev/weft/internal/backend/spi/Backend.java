@@ -39,6 +39,14 @@ public interface Backend {
    */
   Executable compile(Kernel kernel, Set<Buffer> overlapping);
 
+  /**
+   * Whether compiling a kernel of this many parameters is slow and not expected to fail, so that
+   * the program should go on meanwhile.
+   */
+  default boolean compilesAside(int parameters) {
+    return false;
+  }
+
   /** Compiles a user's own source, whose parameters are the first captured words. */
   default Executable compileNative(
       String source, String symbol, Form form, int sharedBytes, int parameters) {

@@ -72,7 +72,17 @@ final class HipDouble {
   }
 
   Device device(int ordinal) {
-    return Internals.device(driver().open(ordinal));
+    return device(driver(), ordinal);
+  }
+
+  /** The tests' kernels are in Weft's packages, and are to compile as a user's do. */
+  static Device device(Driver driver, int ordinal) {
+    System.setProperty("weft.compile_in_launch", "1");
+    try {
+      return Internals.device(driver.open(ordinal));
+    } finally {
+      System.clearProperty("weft.compile_in_launch");
+    }
   }
 
   void failNext(String function, String error) {

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -278,6 +279,23 @@ class HipLaunchTest {
     assertEquals("HipLaunchTest.java", fault.getStackTrace()[0].getFileName());
     launch.run();
     device.synchronize();
+  }
+
+  @Test
+  void aLibrarysKernelThatCannotBeLoadedFailsAtTheWaitAndCanBeTriedAgain() {
+    device = Internals.device(hip.driver().open(0));
+    Runnable launch = fill(1);
+    hip.failNext("hipModuleLoadData", "hipErrorNoBinaryForGpu");
+    Executable launchAndWait =
+        () -> {
+          launch.run();
+          device.synchronize();
+        };
+    String message = assertThrows(IllegalStateException.class, launchAndWait).getMessage();
+    assertTrue(message.endsWith("hipModuleLoadData failed with hipErrorNoBinaryForGpu"), message);
+    launch.run();
+    device.synchronize();
+    assertEquals(1, CodeObjectNote.kernels(hip.lastImage()).size());
   }
 
   @ParameterizedTest

@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Device;
 import dev.weft.I32Array;
-import dev.weft.Internals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -30,8 +29,8 @@ class SeveralGpusTest {
   void open(@TempDir Path folder) throws IOException {
     hip = new HipDouble(folder);
     driver = hip.driver();
-    first = Internals.device(driver.open(0));
-    second = Internals.device(driver.open(1));
+    first = HipDouble.device(driver, 0);
+    second = HipDouble.device(driver, 1);
   }
 
   @Test
@@ -65,7 +64,7 @@ class SeveralGpusTest {
   @Test
   void accessThatAnotherLibraryEnabledIsUsed() {
     I32Array source = I32Array.of(second, data);
-    assertArrayEquals(data, source.copyTo(Internals.device(driver.open(0))).toArray());
+    assertArrayEquals(data, source.copyTo(HipDouble.device(driver, 0)).toArray());
     long pinned = hip.pinnedCount();
 
     I32Array direct = source.copyTo(first);
