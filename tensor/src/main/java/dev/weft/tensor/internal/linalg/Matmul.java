@@ -16,6 +16,7 @@ import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.vendor.Gemm;
 import dev.weft.tensor.internal.vendor.MatmulRoutine;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of products by the vendor's BLAS, and the choice between that and Weft's own kernels.
@@ -35,6 +36,8 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     // Forward mode would take some of the kernels. It refuses BLAS at every shape.
     if (Derivatives.inForwardMode(device)) return blas;
     if (!Tuning.PRODUCT.cooperates(device)) {
+      Multiplication own = inVectors(device, type, batch, rows, depth, columns);
+      if (own != null) return own;
       if (batch > 1 && rows * columns <= 128 / depth) return ProductKernel.DIRECT;
       return MatmulRoutine.isAvailable(device) ? blas : ProductKernel.TILED;
     }
@@ -65,6 +68,20 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     // In a deep product, the room for an epilogue costs more than a pass of its own. So do
     // rows that tiles cannot load in bulk.
     return new Matmul(tf32, depth <= 2048 && (depth | columns) % 8 == 0);
+  }
+
+  /** Null where the kernels for the vectors of a CPU do not suit. */
+  private static @Nullable Multiplication inVectors(
+      Device device, ElementType type, long batch, long rows, long depth, long columns) {
+    // A graph may be saved for a device of another kind. The kernels count in 32 bits.
+    if (!Tuning.hasVectors(device)
+        || !type.isFloatingPoint()
+        || device.isRecording()
+        || Math.max(depth, Math.max(rows, columns)) > 1 << 30
+        || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
+    if (Boolean.getBoolean("blas")) return null;
+    boolean tiny = Math.max(rows, columns) <= Tuning.VECTOR && depth <= Tuning.VECTOR;
+    return tiny || Math.min(rows, columns) <= 4 ? ProductKernel.STREAMED : ProductKernel.PACKED;
   }
 
   /** Pieces take a pass over each factor, and memory, which must stay small beside a card's. */

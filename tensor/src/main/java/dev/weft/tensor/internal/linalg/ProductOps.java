@@ -114,7 +114,10 @@ public final class ProductOps {
     }
     Multiplication matmul = Matmul.choose(a.device(), a.type(), tf32, count, rows, depth, columns);
     // A factor that is read once, or nearly so, is computed as it is read.
-    boolean streams = matmul == ProductKernel.DIRECT || matmul == ProductKernel.SKINNY;
+    boolean streams =
+        matmul == ProductKernel.DIRECT
+            || matmul == ProductKernel.SKINNY
+            || matmul == ProductKernel.STREAMED;
     return Results.lazy(
         new Operation.Product(matmul),
         a.type() == I8 ? I32 : a.type(),

@@ -9,13 +9,21 @@ public enum ProductKernel implements Multiplication {
   SKINNY,
   TILED,
   /** Tiles of the {@link Pieces} of f32. */
-  IN_PIECES;
+  IN_PIECES,
+  /** This and the next are for real floats in the vectors of a CPU. */
+  PACKED,
+  /** For a few rows or columns, and for tiny matrices. */
+  STREAMED;
 
   public static final int FEW_LINES = 8;
 
-  /** A program that can fault would cost tiles their pipeline. */
+  /**
+   * A program that can fault would cost tiles their pipeline. On a CPU, a pass over results that
+   * are still in the cache costs less than translating the kernel again for each epilogue.
+   */
   @Override
   public boolean takesEpilogue(Program epilogue) {
+    if (this == PACKED || this == STREAMED) return false;
     return this == DIRECT || this == SKINNY || epilogue.isShort();
   }
 
@@ -24,6 +32,8 @@ public enum ProductKernel implements Multiplication {
     switch (this) {
       case DIRECT -> DirectProduct.compute(left, right, output);
       case SKINNY -> SkinnyProduct.compute(left, right, output);
+      case PACKED -> PackedProduct.compute(left, right, output);
+      case STREAMED -> StreamedProduct.compute(left, right, output);
       case TILED, IN_PIECES -> TiledProduct.compute(left, right, output, this == IN_PIECES);
     }
   }

@@ -1,0 +1,88 @@
+package dev.weft.tensor.internal.kernels.products;
+
+import dev.weft.Const;
+import dev.weft.DeviceArray;
+import dev.weft.I64Array;
+import dev.weft.KernelThread;
+import dev.weft.Unchecked;
+import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Program;
+import dev.weft.tensor.internal.layout.IndexMap;
+
+/**
+ * Copies rectangles of a factor to the shared memory of a block that is one vector, in the type of
+ * the sums. The rows of a copy run the way that the factor's memory does.
+ */
+@Unchecked
+final class Packer {
+  private final ElementType type;
+  private final Program elements;
+  private final IndexMap matrices;
+  private final IndexMap rows;
+  private final Runs runs;
+  private final Const<Boolean> alongDepth;
+
+  Packer(Factor factor) {
+    type = factor.type();
+    elements = factor.elements();
+    Factor.Axes axes = factor.axes();
+    alongDepth = Const.of(factor.runsAlongDepth());
+    matrices = new IndexMap(axes.matrices());
+    rows = new IndexMap(alongDepth.get() ? axes.lines() : axes.depths());
+    runs = Runs.of(alongDepth.get() ? axes.depths() : axes.lines());
+  }
+
+  /** Indices from the first on. */
+  record Range(int first, int count) {}
+
+  boolean runsAlongDepth() {
+    return alongDepth.get();
+  }
+
+  /**
+   * Fills a constant number of lines. Those past the range are left with ordinary numbers, as
+   * subnormal ones would slow some processors down.
+   *
+   * @param starts room for the position of each row
+   */
+  void copy(
+      KernelThread t,
+      int matrix,
+      Range lines,
+      int wanted,
+      Range depths,
+      DeviceArray<Object> target,
+      int pitch,
+      I64Array starts) {
+    int lane = t.indexInBlock();
+    int lanes = t.blockSize();
+    Range down = runsAlongDepth() ? lines : depths;
+    Range along = runsAlongDepth() ? depths : lines;
+    int height = runsAlongDepth() ? wanted : depths.count;
+    long origin = matrices.position(matrix);
+    t.barrier();
+    for (int row = 0; row < height; row += lanes)
+      starts.set(
+          row + lane, origin + rows.position(down.first + Math.min(row + lane, down.count - 1)));
+    if (!runsAlongDepth()) {
+      for (int i = lines.count < wanted ? lines.count & -lanes : wanted; i < wanted; i += lanes) {
+        for (long row = 0; row < height; row++)
+          target.store(row * pitch + i + lane, target.type().zero());
+      }
+    }
+    t.barrier();
+    runs.forEachVector(
+        along.first,
+        along.count,
+        lanes,
+        (done, count, position) -> {
+          if (lane >= count) return;
+          long own = position + runs.distance(lane);
+          for (long row = 0; row < height; row++) {
+            Object value = elements.at(starts.get(row) + own);
+            target.store(row * pitch + done + lane, type.widened().convert(type, value));
+          }
+        });
+    t.barrier();
+  }
+}
