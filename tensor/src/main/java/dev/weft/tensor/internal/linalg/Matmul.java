@@ -73,10 +73,9 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
   /** Null where the kernels for the vectors of a CPU do not suit. */
   private static @Nullable Multiplication inVectors(
       Device device, ElementType type, long batch, long rows, long depth, long columns) {
-    // A graph may be saved for a device of another kind. The kernels count in 32 bits.
-    if (!Tuning.hasVectors(device)
+    // The kernels count in 32 bits.
+    if (!ProductKernel.runsInVectors(device)
         || !type.isFloatingPoint()
-        || device.isRecording()
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
         || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
     if (Boolean.getBoolean("blas")) return null;

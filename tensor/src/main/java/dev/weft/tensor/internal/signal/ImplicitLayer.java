@@ -6,6 +6,7 @@ import dev.weft.tensor.internal.kernels.products.ChannelsLast;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast.Fold;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
 import dev.weft.tensor.internal.kernels.products.Output;
+import dev.weft.tensor.internal.kernels.products.PaddedPlanes;
 import dev.weft.tensor.internal.kernels.products.Pieces;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.kernels.signal.PatchKernels.Step;
@@ -22,7 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * A convolutional layer and its gradients, as products that read the windows where they lie. Once
- * the input has its padding and its channels last, the windows are a strided view of it.
+ * the input has its padding and its channels last, the windows are a strided view of it. A CPU
+ * keeps the channels apart, and has neighbouring places in the lanes of its vectors.
  *
  * <p>Inputs are {@code [items, groups, channels, axes...]}, and weights {@code [groups, outputs,
  * channels, window...]}. The caller has a scope.
@@ -50,7 +52,9 @@ final class ImplicitLayer {
   /** False where it is faster to unwrap the windows for BLAS. */
   static boolean suits(Value x, Value weights, Step[] steps, long[] places) {
     long pixels = x.extent(0) * Extents.size(places);
-    return Tuning.PRODUCT.cooperates(x.device())
+    return (Tuning.PRODUCT.cooperates(x.device())
+            || (ProductKernel.runsInVectors(x.device())
+                && x.size() + pixels * (x.extent(1) * (x.extent(2) + weights.extent(1))) < 1 << 29))
         && !Derivatives.inForwardMode(x.device())
         && x.type().isFloatingPoint()
         && Math.min(pixels, Math.min(x.size(), weights.size())) > 0
@@ -65,7 +69,8 @@ final class ImplicitLayer {
     boolean tiled = Math.max(weights.extent(1), weights.extent(2)) > ProductKernel.FEW_LINES;
     ImplicitLayer layer = new ImplicitLayer(steps, places, tiled, Fold.NONE);
     // Tiles of so few channels would be mostly padding, so a window's columns become channels.
-    boolean folds = tiled && x.extent(2) < FEW_CHANNELS && weights.extent(-1) <= MAX_FOLDED;
+    boolean folds =
+        !isPlanar(x) && tiled && x.extent(2) < FEW_CHANNELS && weights.extent(-1) <= MAX_FOLDED;
     ImplicitLayer forward = folds ? layer.withLastAxisFolded() : layer;
     Value bank = folds ? asChannels(weights.expandDims(-1)) : weights;
     Value packed = forward.withPadding(x);
@@ -86,6 +91,10 @@ final class ImplicitLayer {
           }
         });
     return y;
+  }
+
+  private static boolean isPlanar(Value x) {
+    return !Tuning.PRODUCT.cooperates(x.device());
   }
 
   private ImplicitLayer withLastAxisFolded() {
@@ -111,11 +120,13 @@ final class ImplicitLayer {
     long outputs = weights.extent(1);
     long pixels = Extents.size(places);
     Value filters =
-        channelsLast(
-            weights,
-            Arrays.copyOfRange(weights.shape(), 3, weights.rank()),
-            new int[steps.length],
-            Fold.NONE);
+        isPlanar(packed)
+            ? weights.eval()
+            : channelsLast(
+                weights,
+                Arrays.copyOfRange(weights.shape(), 3, weights.rank()),
+                new int[steps.length],
+                Fold.NONE);
     long depth = filters.size() / groups / outputs;
     Axes left = Axes.of(Strided.dense(new long[] {groups, outputs, depth}));
     long[] grid = grid(packed);
@@ -126,7 +137,9 @@ final class ImplicitLayer {
             new Strided(Extents.splice(grid, 0, 0, items), spread.strides(), 0),
             spread.shape());
     ProductKernel kernel =
-        tiled ? tiles(packed, weights.size() * items * pixels) : ProductKernel.DIRECT;
+        isPlanar(packed)
+            ? ProductKernel.PACKED
+            : tiled ? tiles(packed, weights.size() * items * pixels) : ProductKernel.DIRECT;
     Value y =
         new StridedProduct(kernel, left, windows(packed, grid), placement)
             .of(filters, packed, shape);
@@ -155,6 +168,7 @@ final class ImplicitLayer {
    * other and load faster, which pays for some results that are dropped.
    */
   private long[] grid(Value packed) {
+    if (isPlanar(packed)) return places;
     long[] padded = Arrays.copyOfRange(packed.shape(), 2, 2 + steps.length);
     boolean everyPixel =
         tiled
@@ -168,16 +182,20 @@ final class ImplicitLayer {
   private Axes windows(Value packed, long[] grid) {
     long[] strides = Strided.dense(packed.shape()).strides();
     Strided lines = Strided.line(packed.extent(0), strides[0]);
-    Strided depths = Strided.line(packed.extent(-1), 1);
+    boolean planar = isPlanar(packed);
+    int channels = planar ? 2 : packed.rank() - 1;
+    Strided depths = Strided.line(packed.extent(channels), strides[channels]);
     for (int i = 0; i < steps.length; i++) {
-      lines = lines.insert(i + 1, grid[i], strides[2 + i] * steps[i].stride());
-      depths = depths.insert(i, steps[i].window(), strides[2 + i] * steps[i].dilation());
+      long stride = strides[planar ? 3 + i : 2 + i];
+      lines = lines.insert(i + 1, grid[i], stride * steps[i].stride());
+      depths = depths.insert(planar ? i + 1 : i, steps[i].window(), stride * steps[i].dilation());
     }
     return new Axes(Strided.line(packed.extent(1), strides[1]), lines, depths);
   }
 
   /** The same windows, summed over the items and places. */
   private Value ofWeights(Value g, Value packed, long[] shape) {
+    if (isPlanar(packed)) return ofWeightsInPlanes(g.eval(), packed, shape);
     long[] grid = grid(packed);
     Value gradients =
         channelsLast(ShapeOps.swapAxes(g, 0, 1), grid, new int[steps.length], Fold.NONE);
@@ -214,6 +232,30 @@ final class ImplicitLayer {
                 right.lines()))
         .repair(sums, true);
     return Views.narrow(sums, 2, 0, shape[2]).transpose(0, 2, 1).reshape(shape);
+  }
+
+  /** The outputs take the lanes, as their long rows are the cheaper ones to transpose. */
+  private Value ofWeightsInPlanes(Value g, Value packed, long[] shape) {
+    Axes left = windows(packed, places).transposed();
+    long pixels = Extents.size(places);
+    Axes right =
+        new Axes(
+            Strided.line(shape[0], shape[1] * pixels),
+            Strided.line(shape[1], pixels),
+            Strided.line(g.extent(0), shape[0] * shape[1] * pixels).then(Strided.line(pixels, 1)));
+    long taps = left.lines().size();
+    Value sums =
+        new StridedProduct(ProductKernel.PACKED, left, right, null)
+            .of(packed, g, shape[0], taps, shape[1]);
+    new SumsOfProducts(
+            new SumsOfProducts.Factor(
+                packed,
+                left.matrices().then(left.lines()).then(Strided.line(shape[1], 0)),
+                left.depths()),
+            new SumsOfProducts.Factor(
+                g, right.matrices().insert(1, taps, 0).then(right.lines()), right.depths()))
+        .repair(sums, true);
+    return sums.transpose(0, 2, 1).reshape(shape).as(g.type());
   }
 
   /**
@@ -268,7 +310,15 @@ final class ImplicitLayer {
             (places[i] - 1) * steps[i].stride()
                 + (steps[i].window() - 1L) * steps[i].dilation()
                 + 1);
-    return channelsLast(x, extents, Stream.of(steps).mapToInt(Step::padding).toArray(), folded);
+    int[] paddings = Stream.of(steps).mapToInt(Step::padding).toArray();
+    if (!isPlanar(x)) return channelsLast(x, extents, paddings, folded);
+    long[] from = Extents.splice(x.shape(), 0, 3, Extents.size(x.shape(), 0, 3));
+    PaddedPlanes copy = new PaddedPlanes(from, Extents.splice(extents, 0, 0, from[0]), paddings);
+    return Results.computed(
+        x.device(),
+        x.type().widened(),
+        Extents.splice(x.shape(), 3, x.rank(), extents),
+        output -> x.withVector(input -> copy.store(x.type(), input, output)));
   }
 
   private Value channelsLast(Value x, long[] extents, int[] paddings, Fold windows) {

@@ -109,13 +109,14 @@ final class PackedProduct {
         Range down = new Range(top + row, Math.min(tile.rows(), height - row));
         boolean byRows = left.runsAlongDepth();
         left.copy(t, matrix, down, tile.rows(), depths, strip, byRows ? STEP : lanes, starts);
-        DeviceArray<Object> sums =
-            tile.sum(
-                0,
-                depths.count(),
-                1,
-                (r, k) -> strip.load(byRows ? k + (long) r * STEP : k * lanes + r),
-                (c, k) -> panel.load(k * width + lane + (long) c * lanes));
+        DeviceArray<Object> sums = tile.zeros();
+        tile.add(
+            sums,
+            0,
+            depths.count(),
+            1,
+            (r, k) -> strip.load(byRows ? k + (long) r * STEP : k * lanes + r),
+            (c, k) -> panel.load(k * width + lane + (long) c * lanes));
         // Sums that wait for no further step all pass through the same few lines of the cache.
         long kept = end - start > STEP ? (long) row * width : 0;
         keep(sums, from > start, totals, kept + lane, lanes);

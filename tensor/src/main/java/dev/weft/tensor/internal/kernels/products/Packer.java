@@ -20,16 +20,20 @@ final class Packer {
   private final IndexMap matrices;
   private final IndexMap rows;
   private final Runs runs;
+  private final long last;
   private final Const<Boolean> alongDepth;
 
   Packer(Factor factor) {
     type = factor.type();
     elements = factor.elements();
     Factor.Axes axes = factor.axes();
-    alongDepth = Const.of(factor.runsAlongDepth());
+    Runs lines = Runs.of(axes.lines());
+    Runs depths = Runs.of(axes.depths());
+    alongDepth = Const.of(depths.cost() <= lines.cost());
+    last = axes.matrices().last() + axes.lines().last() + axes.depths().last();
     matrices = new IndexMap(axes.matrices());
     rows = new IndexMap(alongDepth.get() ? axes.lines() : axes.depths());
-    runs = Runs.of(alongDepth.get() ? axes.depths() : axes.lines());
+    runs = alongDepth.get() ? depths : lines;
   }
 
   /** Indices from the first on. */
@@ -76,13 +80,20 @@ final class Packer {
         along.count,
         lanes,
         (done, count, position) -> {
-          if (lane >= count) return;
-          long own = position + runs.distance(lane);
+          if (runs.shortStep().get() < 2 && lane >= count) return;
           for (long row = 0; row < height; row++) {
-            Object value = elements.at(starts.get(row) + own);
-            target.store(row * pitch + done + lane, type.widened().convert(type, value));
+            Object value = read(starts.get(row) + position, lane, lanes, count);
+            if (runs.shortStep().get() < 2 || lane < count)
+              target.store(row * pitch + done + lane, type.widened().convert(type, value));
           }
         });
     t.barrier();
+  }
+
+  /** Only a load of all lanes takes short steps without a gather, so it may pass the run's end. */
+  private Object read(long start, int lane, int lanes, int count) {
+    return runs.shortStep().get() < 2 || start + runs.distance(lanes - 1) <= last
+        ? elements.at(start + runs.distance(lane))
+        : elements.at(start + runs.distance(Math.min(lane, count - 1)));
   }
 }

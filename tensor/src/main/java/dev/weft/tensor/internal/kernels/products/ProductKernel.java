@@ -1,5 +1,7 @@
 package dev.weft.tensor.internal.kernels.products;
 
+import dev.weft.Device;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.kernels.Program;
 
 /** Weft's own ways to multiply. */
@@ -16,6 +18,11 @@ public enum ProductKernel implements Multiplication {
   STREAMED;
 
   public static final int FEW_LINES = 8;
+
+  /** Whether the last two suit a device. A graph may be saved for one of another kind. */
+  public static boolean runsInVectors(Device device) {
+    return Tuning.hasVectors(device) && !device.isRecording();
+  }
 
   /**
    * A program that can fault would cost tiles their pipeline. On a CPU, a pass over results that

@@ -5,6 +5,7 @@ import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Kernels;
+import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
@@ -35,10 +36,14 @@ record RegisterTile(ElementType type, Const<Integer> height, Const<Integer> widt
     return width.get();
   }
 
-  /** By rows, over every {@code step}-th depth of a range. */
-  DeviceArray<Object> sum(long from, long to, int step, Terms left, Terms right) {
+  /** Sums by rows, which start from zero. */
+  DeviceArray<Object> zeros() {
+    return Kernels.local(type.boxes(), rows() * columns());
+  }
+
+  /** Adds the products at every {@code step}-th depth of a range. */
+  void add(DeviceArray<Object> sums, long from, long to, int step, Terms left, Terms right) {
     DType<Object> boxes = type.boxes();
-    DeviceArray<Object> sums = Kernels.local(boxes, rows() * columns());
     DeviceArray<Object> across = Kernels.uninitializedLocal(boxes, columns());
     for (long k = from; k < to; k += step) {
       for (int c = 0; c < columns(); c++) {
@@ -55,6 +60,27 @@ record RegisterTile(ElementType type, Const<Integer> height, Const<Integer> widt
         }
       }
     }
-    return sums;
+  }
+
+  /**
+   * Adds up the lanes of a row's sums, of which there are a power of two. Each lane gets the total
+   * for the column that the low bits of its number name.
+   */
+  Object total(Lanes lanes, DeviceArray<Object> sums, int row) {
+    DType<Object> boxes = type.boxes();
+    int first = row * columns();
+    for (int level = 0; level < Integer.numberOfTrailingZeros(lanes.width()); level++) {
+      Kernels.unroll();
+      int bit = 1 << level;
+      boolean upper = (lanes.rank() & bit) != 0;
+      for (int c = 0; c < columns(); c += 2 * bit) {
+        Kernels.unroll();
+        Object even = sums.load(first + c);
+        Object odd = sums.load(first + c + bit % columns());
+        Object other = lanes.shuffleXor(boxes, upper ? even : odd, bit);
+        sums.store(first + c, boxes.add(upper ? odd : even, other));
+      }
+    }
+    return sums.load(first);
   }
 }

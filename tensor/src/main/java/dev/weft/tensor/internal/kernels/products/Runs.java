@@ -2,6 +2,7 @@ package dev.weft.tensor.internal.kernels.products;
 
 import dev.weft.Const;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
 
@@ -29,6 +30,13 @@ record Runs(IndexMap starts, int length, Const<Integer> shortStep, long step) {
         last < 1 ? 0 : (int) starts.layout().shape()[last],
         Const.of(step > 0 && step <= MAX_SHORT_STEP ? (int) step : 0),
         step);
+  }
+
+  /** Roughly the cycles to load an element. */
+  double cost() {
+    long run = length == 0 ? starts.layout().size() : length;
+    return (shortStep.get() > 0 ? 2.0 * shortStep.get() : 30.0)
+        / (double) Math.min(run, Tuning.VECTOR);
   }
 
   /** The distance between positions of a run that are so many apart. */

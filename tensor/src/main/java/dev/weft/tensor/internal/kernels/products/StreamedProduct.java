@@ -1,13 +1,11 @@
 package dev.weft.tensor.internal.kernels.products;
 
 import dev.weft.Const;
-import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Grid;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
-import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
@@ -41,11 +39,8 @@ final class StreamedProduct {
       return matrices.position(matrix) + lines.distance(Math.min(line, count - 1));
     }
 
-    Object at(boolean present, long start, long k) {
-      ElementType wide = type.widened();
-      return present
-          ? wide.convert(type, elements.at(start + depths.distance(k)))
-          : wide.boxes().zero();
+    Object at(long start, long k) {
+      return type.widened().convert(type, elements.at(start + depths.distance(k)));
     }
   }
 
@@ -80,10 +75,12 @@ final class StreamedProduct {
     int capacity = RegisterTile.capacity(device, sums, lanes);
     bands = Math.ceilDiv(narrow.lines(), Math.min(capacity, alongDepth.get() ? 4 : 8));
     int rows = Math.ceilDiv(narrow.lines(), bands);
-    int vectors = alongDepth.get() ? wide.lines() : Math.ceilDiv(wide.lines(), lanes);
-    int most = Math.min(alongDepth.get() || rows > 1 ? 4 : 8, capacity / rows);
-    tile = new RegisterTile(sums, rows, Integer.highestOneBit(Math.min(vectors, most)));
-    panels = Math.ceilDiv(vectors, tile.columns());
+    int each = alongDepth.get() ? 1 : lanes;
+    int most = Math.min(rows > 2 ? 4 : 8, capacity / rows);
+    tile =
+        new RegisterTile(
+            sums, rows, Integer.highestOneBit(Math.clamp(wide.lines() / each, 1, most)));
+    panels = Math.ceilDiv(wide.lines(), each * tile.columns());
     long tasks = (long) wide.batch() * Math.ceilDiv(wide.lines(), alongDepth.get() ? 4 : 512);
     shares = Shares.of(output, tasks, depth);
     tiles = (long) wide.batch() * shares.count() * panels * bands;
@@ -134,43 +131,35 @@ final class StreamedProduct {
   private void along(KernelThread t, int matrix, int share, int row, int line) {
     int lane = t.indexInBlock();
     int end = shares.end(share, depth);
-    DeviceArray<Object> sums =
-        tile.sum(
-            (long) share * shares.depth(),
-            end,
-            Tuning.VECTOR,
-            (r, k) -> narrow.at(lane < (int) (end - k), narrow.start(matrix, row + r), k + lane),
-            (c, k) -> wide.at(lane < (int) (end - k), wide.start(matrix, line + c), k + lane));
-    DType<Object> type = sums.type();
-    Lanes all = t.lanes(Tuning.VECTOR);
+    int whole = end & -Tuning.VECTOR;
+    RegisterTile.Terms left = (r, k) -> narrow.at(narrow.start(matrix, row + r), k + lane);
+    RegisterTile.Terms right = (c, k) -> wide.at(wide.start(matrix, line + c), k + lane);
+    DeviceArray<Object> sums = tile.zeros();
+    tile.add(sums, (long) share * shares.depth(), whole, Tuning.VECTOR, left, right);
+    if (lane < end - whole) tile.add(sums, whole, end, Tuning.VECTOR, left, right);
     for (int r = 0; r < tile.rows(); r++) {
       Kernels.unroll();
-      Object own = type.zero();
-      for (int c = 0; c < tile.columns(); c++) {
-        Kernels.unroll();
-        Object total = all.reduce(type, sums.load(r * tile.columns() + c), type::add);
-        own = lane == c ? total : own;
-      }
-      if (lane < tile.columns()) store(matrix, share, row + r, line, lane, own);
+      Object total = tile.total(t.lanes(Tuning.VECTOR), sums, r);
+      if (lane < Math.min(tile.columns(), wide.count - line))
+        store(matrix, share, row + r, line, lane, total);
     }
   }
 
-  /** Each lane has sums of its own. */
-  private void across(KernelThread t, int matrix, int share, int row, int line) {
+  /** Each lane has sums of its own. The last panel moves back, so that its loads need no masks. */
+  private void across(KernelThread t, int matrix, int share, int row, int wanted) {
     int lane = t.indexInBlock();
     int lanes = t.blockSize();
+    int line = Math.max(0, Math.min(wanted, wide.count - tile.columns() * lanes));
+    if (lane >= wide.count) return;
     long start = wide.start(matrix, line) + wide.lines.distance(lane);
-    DeviceArray<Object> sums =
-        tile.sum(
-            (long) share * shares.depth(),
-            shares.end(share, depth),
-            1,
-            (r, k) -> narrow.at(true, narrow.start(matrix, row + r), k),
-            (c, k) ->
-                wide.at(
-                    lane < wide.count - line - c * lanes,
-                    start + wide.lines.distance((long) c * lanes),
-                    k));
+    DeviceArray<Object> sums = tile.zeros();
+    tile.add(
+        sums,
+        (long) share * shares.depth(),
+        shares.end(share, depth),
+        1,
+        (r, k) -> narrow.at(narrow.start(matrix, row + r), k),
+        (c, k) -> wide.at(start + wide.lines.distance((long) c * lanes), k));
     for (int i = 0; i < sums.length(); i++) {
       Kernels.unroll();
       int first = line + i % tile.columns() * lanes;
@@ -180,7 +169,7 @@ final class StreamedProduct {
 
   private void store(int matrix, int share, int row, int line, int lane, Object sum) {
     long first = (long) matrix * narrow.count * wide.count + row * narrowStep;
-    if (row < narrow.count && lane < wide.count - line)
+    if (row < narrow.count)
       shares.store(share, first + places.distance(line) + places.distance(lane), sum);
   }
 }
