@@ -15,6 +15,7 @@ class ArchitectureTest {
         kernels: options elements layout
         kernels.attention: layout
         kernels.batched: elements layout
+        kernels.fft: kernels
         kernels.signal: options elements kernels
         kernels.products: elements layout kernels
         kernels.reductions: kernels
@@ -27,7 +28,7 @@ class ArchitectureTest {
         linalg: options elements layout kernels kernels.batched kernels.products vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
         nn: elements layout kernels kernels.attention graph ops reductions linalg
-        signal: options elements layout kernels kernels.signal kernels.products vendor schedule graph ops sorting linalg
+        signal: options elements layout kernels kernels.fft kernels.signal kernels.products vendor schedule graph ops sorting linalg
         files: elements layout ops
         api: options elements kernels.signal graph ops reductions sorting linalg statistics nn signal files
         """);

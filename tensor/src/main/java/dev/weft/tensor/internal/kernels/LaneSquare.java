@@ -12,7 +12,7 @@ import dev.weft.Unchecked;
 public final class LaneSquare {
   private LaneSquare() {}
 
-  /** The rows lie a pitch apart, and there are as many as the block has threads. */
+  /** Each lane names its place in the first row. There is a row for each of the block's threads. */
   public static <T> void transpose(
       KernelThread t,
       DeviceArray<T> source,
@@ -28,7 +28,7 @@ public final class LaneSquare {
     DeviceArray<T> rows = Kernels.uninitializedLocal(type, side);
     for (int row = 0; row < side; row++) {
       Kernels.unroll();
-      rows.store(row, source.load(from + lane + (long) row * sourcePitch));
+      rows.store(row, source.load(from + (long) row * sourcePitch));
     }
     for (int level = 0; level < Integer.numberOfTrailingZeros(side); level++) {
       Kernels.unroll();
@@ -46,7 +46,7 @@ public final class LaneSquare {
     }
     for (int row = 0; row < side; row++) {
       Kernels.unroll();
-      target.store(to + lane + (long) row * targetPitch, rows.load(row));
+      target.store(to + (long) row * targetPitch, rows.load(row));
     }
   }
 }

@@ -12,6 +12,7 @@ import dev.weft.tensor.internal.kernels.products.Output;
 import dev.weft.tensor.internal.kernels.products.Pieces;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.kernels.products.Tiling;
+import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.vendor.Gemm;
 import dev.weft.tensor.internal.vendor.MatmulRoutine;
@@ -36,9 +37,11 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     // Forward mode would take some of the kernels. It refuses BLAS at every shape.
     if (Derivatives.inForwardMode(device)) return blas;
     if (!Tuning.PRODUCT.cooperates(device)) {
+      boolean direct = batch > 1 && rows * columns <= 128 / depth;
       Multiplication own = inVectors(device, type, batch, rows, depth, columns);
+      // A few tiny products take less time than the launch that a fused epilogue saves.
+      if (direct && (own == null || batch <= 64)) return ProductKernel.DIRECT;
       if (own != null) return own;
-      if (batch > 1 && rows * columns <= 128 / depth) return ProductKernel.DIRECT;
       return MatmulRoutine.isAvailable(device) ? blas : ProductKernel.TILED;
     }
     long few = Math.min(rows, columns);
@@ -74,13 +77,13 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
   private static @Nullable Multiplication inVectors(
       Device device, ElementType type, long batch, long rows, long depth, long columns) {
     // The kernels count in 32 bits.
-    if (!ProductKernel.runsInVectors(device)
+    if (!VectorProduct.runsOn(device)
         || !type.isFloatingPoint()
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
         || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
     if (Boolean.getBoolean("blas")) return null;
     boolean tiny = Math.max(rows, columns) <= Tuning.VECTOR && depth <= Tuning.VECTOR;
-    return tiny || Math.min(rows, columns) <= 4 ? ProductKernel.STREAMED : ProductKernel.PACKED;
+    return tiny || Math.min(rows, columns) <= 4 ? VectorProduct.STREAMED : VectorProduct.PACKED;
   }
 
   /** Pieces take a pass over each factor, and memory, which must stay small beside a card's. */

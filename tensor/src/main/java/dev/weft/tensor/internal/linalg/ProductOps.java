@@ -11,6 +11,7 @@ import dev.weft.tensor.internal.graph.Lease;
 import dev.weft.tensor.internal.graph.Node;
 import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
+import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
@@ -117,7 +118,7 @@ public final class ProductOps {
     boolean streams =
         matmul == ProductKernel.DIRECT
             || matmul == ProductKernel.SKINNY
-            || matmul == ProductKernel.STREAMED;
+            || matmul == VectorProduct.STREAMED;
     return Results.lazy(
         new Operation.Product(matmul),
         a.type() == I8 ? I32 : a.type(),

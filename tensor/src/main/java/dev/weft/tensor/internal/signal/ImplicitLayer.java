@@ -5,10 +5,12 @@ import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast;
 import dev.weft.tensor.internal.kernels.products.ChannelsLast.Fold;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
+import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.Output;
 import dev.weft.tensor.internal.kernels.products.PaddedPlanes;
 import dev.weft.tensor.internal.kernels.products.Pieces;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
+import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.kernels.signal.PatchKernels.Step;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.Strided;
@@ -53,7 +55,7 @@ final class ImplicitLayer {
   static boolean suits(Value x, Value weights, Step[] steps, long[] places) {
     long pixels = x.extent(0) * Extents.size(places);
     return (Tuning.PRODUCT.cooperates(x.device())
-            || (ProductKernel.runsInVectors(x.device())
+            || (VectorProduct.runsOn(x.device())
                 && x.size() + pixels * (x.extent(1) * (x.extent(2) + weights.extent(1))) < 1 << 29))
         && !Derivatives.inForwardMode(x.device())
         && x.type().isFloatingPoint()
@@ -136,9 +138,9 @@ final class ImplicitLayer {
             pixels,
             new Strided(Extents.splice(grid, 0, 0, items), spread.strides(), 0),
             spread.shape());
-    ProductKernel kernel =
+    Multiplication kernel =
         isPlanar(packed)
-            ? ProductKernel.PACKED
+            ? VectorProduct.PACKED
             : tiled ? tiles(packed, weights.size() * items * pixels) : ProductKernel.DIRECT;
     Value y =
         new StridedProduct(kernel, left, windows(packed, grid), placement)
@@ -245,7 +247,7 @@ final class ImplicitLayer {
             Strided.line(g.extent(0), shape[0] * shape[1] * pixels).then(Strided.line(pixels, 1)));
     long taps = left.lines().size();
     Value sums =
-        new StridedProduct(ProductKernel.PACKED, left, right, null)
+        new StridedProduct(VectorProduct.PACKED, left, right, null)
             .of(packed, g, shape[0], taps, shape[1]);
     new SumsOfProducts(
             new SumsOfProducts.Factor(

@@ -5,7 +5,6 @@ import dev.weft.tensor.internal.kernels.products.Factor;
 import dev.weft.tensor.internal.kernels.products.Factor.Axes;
 import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.Output;
-import dev.weft.tensor.internal.kernels.products.ProductKernel;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.schedule.Operation;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A product whose factors and results lie in any way among the elements of stored tensors. */
 record StridedProduct(
-    ProductKernel kernel, Axes left, Axes right, Output.@Nullable Placement placement)
+    Multiplication kernel, Axes left, Axes right, Output.@Nullable Placement placement)
     implements Multiplication {
   /** The lazy products, with no gradient rule. */
   Value of(Value a, Value b, long... shape) {

@@ -101,7 +101,7 @@ final class PackedProduct {
           Range some = new Range(column + first, Math.min(lanes, across.count() - first));
           right.copy(t, matrix, some, lanes, depths, strip, STEP, starts);
           for (long k = 0; k < depths.count(); k += lanes)
-            LaneSquare.transpose(t, strip, k, STEP, panel, k * width + line, width);
+            LaneSquare.transpose(t, strip, k + lane, STEP, panel, k * width + line + lane, width);
         }
       } else right.copy(t, matrix, across, width, depths, panel, width, starts);
 

@@ -1,0 +1,29 @@
+package dev.weft.tensor.internal.kernels.products;
+
+import dev.weft.Device;
+import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.internal.kernels.Program;
+
+/** The ways to multiply real floats in the vectors of a CPU. */
+public enum VectorProduct implements Multiplication {
+  PACKED,
+  /** For a few rows or columns, and for tiny matrices. */
+  STREAMED;
+
+  /** Not for a graph, which may be saved for a device of another kind. */
+  public static boolean runsOn(Device device) {
+    return Tuning.hasVectors(device) && !device.isRecording();
+  }
+
+  /** A pass over results that are in the cache is cheap, and a kernel for each epilogue is not. */
+  @Override
+  public boolean takesEpilogue(Program epilogue) {
+    return false;
+  }
+
+  @Override
+  public void compute(Factor left, Factor right, Output output) {
+    if (this == PACKED) PackedProduct.compute(left, right, output);
+    else StreamedProduct.compute(left, right, output);
+  }
+}
