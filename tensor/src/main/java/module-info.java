@@ -24,6 +24,8 @@ module dev.weft.tensor {
       dev.weft;
   opens dev.weft.tensor.internal.kernels.batched to
       dev.weft;
+  opens dev.weft.tensor.internal.kernels.columns to
+      dev.weft;
   opens dev.weft.tensor.internal.kernels.fft to
       dev.weft;
   opens dev.weft.tensor.internal.kernels.products to

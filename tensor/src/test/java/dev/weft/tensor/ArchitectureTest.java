@@ -15,11 +15,12 @@ class ArchitectureTest {
         kernels: options elements layout
         kernels.attention: layout
         kernels.batched: elements layout
+        kernels.columns:
         kernels.fft: kernels
         kernels.signal: options elements kernels
         kernels.products: elements layout kernels
         kernels.reductions: kernels
-        vendor: elements layout kernels
+        vendor: elements layout kernels kernels.columns
         schedule: elements layout kernels kernels.products kernels.reductions
         graph: elements layout kernels kernels.products schedule
         ops: options elements layout kernels schedule graph
@@ -27,7 +28,7 @@ class ArchitectureTest {
         sorting: elements layout kernels ops reductions
         linalg: options elements layout kernels kernels.batched kernels.products vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
-        nn: elements layout kernels kernels.attention graph ops reductions linalg
+        nn: elements layout kernels kernels.attention kernels.products graph ops reductions linalg
         signal: options elements layout kernels kernels.fft kernels.signal kernels.products vendor schedule graph ops sorting linalg
         files: elements layout ops
         api: options elements kernels.signal graph ops reductions sorting linalg statistics nn signal files

@@ -153,7 +153,7 @@ record DistanceTable(
 
   /** A sum with the term of two more elements, which for Hamming's distance are i32. */
   @FastMath
-  private Object addTerm(DType<Object> type, Object sum, Object a, Object b) {
+  Object addTerm(DType<Object> type, Object sum, Object a, Object b) {
     if (distance == Distance.HAMMING)
       return (Integer) sum + Integer.bitCount((Integer) a ^ (Integer) b);
     Object difference = type.subtract(a, b);

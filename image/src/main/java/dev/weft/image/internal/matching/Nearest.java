@@ -85,12 +85,18 @@ public record Nearest(Tensor distances, Tensor indices) {
           byGroups && DistanceBounds.suit(table)
               ? DistanceBounds.of(Images.as(rows, type), Images.as(points, type))
               : null;
-      long step = Math.max(1, tableSize / Math.ceilDiv(table.count(), byGroups ? GROUP : 1));
+      boolean inVectors = VectorSearch.suits(table, total, k);
+      long step =
+          inVectors
+              ? total
+              : Math.max(1, tableSize / Math.ceilDiv(table.count(), byGroups ? GROUP : 1));
       for (long first = 0; first < total; first += step) {
         long end = Math.min(first + step, total);
         try (var _ = Scope.open()) {
           DeviceArray<Object> distances = nearest.slice(first, end);
-          if (byGroups) searchGroups(table, rough, first, distances, indices.slice(first, end));
+          if (inVectors) new VectorSearch(table, distances, indices).run();
+          else if (byGroups)
+            searchGroups(table, rough, first, distances, indices.slice(first, end));
           else
             TopK.smallest(
                 table.rows(first, (int) (end - first)), distances, indices.slice(first, end));

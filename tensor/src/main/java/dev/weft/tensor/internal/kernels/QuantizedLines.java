@@ -3,7 +3,9 @@ package dev.weft.tensor.internal.kernels;
 import dev.weft.Const;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
+import dev.weft.Kernels;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
 
 /**
@@ -52,6 +54,10 @@ public final class QuantizedLines {
     return Integer.SIZE / bits.get();
   }
 
+  int wordsInLine() {
+    return 4 * chunksInLine;
+  }
+
   Line line(int line) {
     return new Line(line);
   }
@@ -67,6 +73,22 @@ public final class QuantizedLines {
 
     Chunk chunk(int chunk) {
       return chunks.load(firstChunk + chunk);
+    }
+
+    int word(long word) {
+      return chunks.reinterpret(DType.I32).load(4 * firstChunk + word);
+    }
+
+    /** For a lane of a CPU's vector of words. Choosing among a few scales beats a gather. */
+    float scaleOfWord(int first, int lane) {
+      int sharing = Integer.lowestOneBit(4 * chunksInGroup.get() | Tuning.VECTOR);
+      float own = 0;
+      for (int from = 0; from < Tuning.VECTOR; from += sharing) {
+        Kernels.unroll();
+        float scale = scale(Math.min((first + from) >> 2, chunksInLine - 1));
+        own = lane >= from ? scale : own;
+      }
+      return own;
     }
 
     float scale(int chunk) {

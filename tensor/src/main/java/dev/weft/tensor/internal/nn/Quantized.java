@@ -10,6 +10,8 @@ import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.kernels.QuantizedLines;
 import dev.weft.tensor.internal.kernels.QuantizedProduct;
+import dev.weft.tensor.internal.kernels.QuantizedVectors;
+import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.linalg.ProductOps;
 import dev.weft.tensor.internal.ops.Autograd;
@@ -25,6 +27,9 @@ import java.util.function.Consumer;
 public record Quantized(Value codes, Value scales, int bits) {
   /** Beyond it, unpacking the weights for each band of rows costs more than storing them once. */
   private static final int MAX_STREAMED_ROWS = 16;
+
+  /** A CPU unpacks with units that its sums leave idle. */
+  private static final int MAX_ROWS_IN_VECTORS = 128;
 
   /** The kernels count rows, columns and tasks in 32 bits. */
   private static final long MAX_EXTENT = 1 << 30;
@@ -109,8 +114,10 @@ public record Quantized(Value codes, Value scales, int bits) {
 
   private Value product(Value x) {
     ElementType type = x.type();
+    boolean inVectors = VectorProduct.runsOn(x.device());
     // A lazy product would keep the unpacked weights of every layer alive.
-    if (x.size() / columns() > MAX_STREAMED_ROWS || type == ElementType.F64)
+    if (x.size() / columns() > (inVectors ? MAX_ROWS_IN_VECTORS : MAX_STREAMED_ROWS)
+        || type == ElementType.F64)
       return ProductOps.matmul(x, dequantize(type).transpose()).eval();
     return Results.computed(
         x.device(),
@@ -119,7 +126,11 @@ public record Quantized(Value codes, Value scales, int bits) {
         output ->
             x.withVector(
                 input ->
-                    withLines(lines -> new QuantizedProduct(lines, type, input, output).launch())));
+                    withLines(
+                        lines -> {
+                          if (inVectors) new QuantizedVectors(lines, type, output).multiply(input);
+                          else new QuantizedProduct(lines, type, input, output).launch();
+                        })));
   }
 
   private void withLines(Consumer<QuantizedLines> launch) {

@@ -10,6 +10,7 @@ import dev.weft.Kernels;
 import dev.weft.Unchecked;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.LaneSquare;
+import dev.weft.tensor.internal.kernels.RegisterTile;
 import dev.weft.tensor.internal.kernels.products.Packer.Range;
 import dev.weft.tensor.internal.layout.Strided;
 

@@ -10,6 +10,7 @@ import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Program;
+import dev.weft.tensor.internal.kernels.RegisterTile;
 import dev.weft.tensor.internal.layout.IndexMap;
 import dev.weft.tensor.internal.layout.Strided;
 
@@ -136,7 +137,7 @@ final class StreamedProduct {
     RegisterTile.Terms right = (c, k) -> wide.at(wide.start(matrix, line + c), k + lane);
     DeviceArray<Object> sums = tile.zeros();
     tile.add(sums, (long) share * shares.depth(), whole, Tuning.VECTOR, left, right);
-    if (lane < end - whole) tile.add(sums, whole, end, Tuning.VECTOR, left, right);
+    if (lane < end - whole) tile.add(sums, whole, left, right);
     for (int r = 0; r < tile.rows(); r++) {
       Kernels.unroll();
       Object total = tile.total(t.lanes(Tuning.VECTOR), sums, r);

@@ -1,0 +1,134 @@
+package dev.weft.tensor.internal.kernels.columns;
+
+import dev.weft.Const;
+import dev.weft.DType;
+import dev.weft.DeviceArray;
+import dev.weft.I32Array;
+import dev.weft.Unchecked;
+
+/**
+ * LAPACK's {@code getrf}, {@code getrs} and {@code potrf}, in place on vectors that hold a matrix
+ * for each element of {@code status}.
+ */
+@Unchecked
+public final class Triangles {
+  /** The right-hand sides of one block. */
+  public static final int SIDES = 16;
+
+  private Triangles() {}
+
+  public static void lu(
+      int m, int n, DeviceArray<Object> matrices, I32Array pivots, I32Array status) {
+    int steps = Math.min(m, n);
+    Columns.launch(
+        status.device(),
+        status.length(),
+        t -> {
+          Columns a = new Columns(t, matrices.type(), m);
+          long first = (long) t.block() * m * n;
+          a.load(matrices, first, m, n);
+          int singular = 0;
+          for (int step = 0; step < steps; step++) {
+            int k = step;
+            int best = a.greatest(k, m, k);
+            a.alone(() -> pivots.set((long) t.block() * steps + k, best + 1));
+            a.exchangeRows(k, best, n);
+            Object pivot = a.get(k, k);
+            if (a.type.isZero(pivot)) {
+              if (singular == 0) singular = k + 1;
+              continue;
+            }
+            a.forRows(
+                k + 1,
+                m,
+                i -> {
+                  Object multiple = a.type.divide(a.get(i, k), pivot);
+                  a.set(i, k, multiple);
+                  a.eliminate(i, multiple, k, k + 1, n);
+                });
+          }
+          a.store(matrices, first, m, n);
+          if (t.indexInBlock() == 0) status.set(t.block(), singular);
+        });
+  }
+
+  /** Overwrites {@code count} right-hand sides of each matrix, or of its transpose. */
+  public static void solve(
+      int n,
+      int count,
+      boolean transposed,
+      DeviceArray<Object> factors,
+      I32Array pivots,
+      DeviceArray<Object> sides,
+      I32Array status) {
+    int runs = Math.ceilDiv(count, SIDES);
+    Const<Boolean> turned = Const.of(transposed);
+    Columns.launch(
+        status.device(),
+        status.length() * runs,
+        t -> {
+          Columns x = new Columns(t, sides.type(), n);
+          long matrix = t.block() / runs;
+          int side = t.block() % runs * SIDES;
+          int width = Math.min(SIDES, count - side);
+          x.load(sides, (matrix * count + side) * n, n, width);
+          Factors lu = new Factors(factors, matrix * n * n, n, turned.get());
+          for (int k = 0; k < n && !turned.get(); k++)
+            x.exchangeRows(k, pivots.get(matrix * n + k) - 1, width);
+          for (int k = 0; k < n; k++) lu.substitute(x, width, k, turned.get(), k + 1, n);
+          for (int k = n - 1; k >= 0; k--) lu.substitute(x, width, k, !turned.get(), 0, k);
+          for (int k = n - 1; k >= 0 && turned.get(); k--)
+            x.exchangeRows(k, pivots.get(matrix * n + k) - 1, width);
+          x.store(sides, (matrix * count + side) * n, n, width);
+          if (t.indexInBlock() == 0 && side == 0) status.set(matrix, 0);
+        });
+  }
+
+  private record Factors(DeviceArray<Object> memory, long first, long n, boolean transposed) {
+    Object get(long row, long column) {
+      return memory.load(first + (transposed ? row * n + column : column * n + row));
+    }
+
+    /** Finishes unknown k, and takes it out of a range of the equations. */
+    void substitute(Columns x, int width, int k, boolean divides, int from, int to) {
+      if (divides) {
+        x.alone(
+            () -> {
+              for (long j = 0; j < width; j++) x.set(k, j, x.type.divide(x.get(k, j), get(k, k)));
+            });
+      }
+      x.forRows(from, to, i -> x.eliminate(i, get(i, k), k, 0, width));
+    }
+  }
+
+  /** Of the lower triangles. The upper ones are left with anything. */
+  public static void cholesky(int n, DeviceArray<Object> matrices, I32Array status) {
+    Columns.launch(
+        status.device(),
+        status.length(),
+        t -> {
+          Columns a = new Columns(t, matrices.type(), n);
+          DType<Object> type = a.type;
+          long first = (long) t.block() * n * n;
+          a.load(matrices, first, n, n);
+          int done = 0;
+          for (; done < n && type.lessThan(type.zero(), a.get(done, done)); done++) {
+            int k = done;
+            Object root = type.fromDouble(Math.sqrt(type.toDouble(a.get(k, k))));
+            a.lanes.barrier();
+            a.forRows(k, n, i -> a.set(i, k, i == k ? root : type.divide(a.get(i, k), root)));
+            a.forRows(
+                k + 1,
+                n,
+                i -> {
+                  Object factor = type.negate(a.get(i, k));
+                  int end = Math.min(n, a.lanes.width() + i - a.lanes.rank());
+                  for (long j = k + 1; j < end; j++)
+                    a.set(i, j, type.multiplyAdd(factor, a.get(j, k), a.get(i, j)));
+                });
+          }
+          a.store(matrices, first, n, n);
+          if (t.indexInBlock() == 0) status.set(t.block(), done < n ? done + 1 : 0);
+        });
+  }
+}
