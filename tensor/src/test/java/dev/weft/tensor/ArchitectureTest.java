@@ -15,7 +15,7 @@ class ArchitectureTest {
         kernels: options elements layout
         kernels.attention: layout
         kernels.batched: elements layout
-        kernels.columns:
+        kernels.columns: elements kernels kernels.batched
         kernels.fft: kernels
         kernels.signal: options elements kernels
         kernels.products: elements layout kernels
@@ -26,7 +26,7 @@ class ArchitectureTest {
         ops: options elements layout kernels schedule graph
         reductions: options elements layout kernels graph ops
         sorting: elements layout kernels ops reductions
-        linalg: options elements layout kernels kernels.batched kernels.products vendor schedule graph ops reductions
+        linalg: options elements layout kernels kernels.batched kernels.columns kernels.products vendor schedule graph ops reductions
         statistics: elements layout schedule ops reductions sorting linalg
         nn: elements layout kernels kernels.attention kernels.products graph ops reductions linalg
         signal: options elements layout kernels kernels.fft kernels.signal kernels.products vendor schedule graph ops sorting linalg

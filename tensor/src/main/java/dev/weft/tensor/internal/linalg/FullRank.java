@@ -25,6 +25,8 @@ final class FullRank {
   /** For matrices of right-hand sides, and both in the solution's type. */
   static @Nullable Value leastSquares(Value a, Value b, double tolerance) {
     if (a.size() == 0 || b.size() == 0) return null;
+    Value ordinary = OrdinaryMatrices.leastSquares(a, b, tolerance);
+    if (ordinary != null) return ordinary;
     long[] batch = ProductOps.batchOf(a);
     long m = a.extent(-2);
     long n = a.extent(-1);
@@ -44,7 +46,9 @@ final class FullRank {
   }
 
   static @Nullable Value pseudoInverse(Value a, double tolerance) {
-    return a.size() == 0 ? null : withQ("pseudoInverse", a, null, tolerance);
+    if (a.size() == 0) return null;
+    Value ordinary = OrdinaryMatrices.pseudoInverse(a, tolerance);
+    return ordinary != null ? ordinary : withQ("pseudoInverse", a, null, tolerance);
   }
 
   /** For right-hand sides, or null for the identity. */

@@ -45,6 +45,8 @@ public final class LinearAlgebraOps {
     return SolutionRules.cholesky(
         a,
         () -> {
+          Value ordinary = OrdinaryMatrices.cholesky(a);
+          if (ordinary != null) return ordinary;
           if (CHOLESKY.suits(a)) {
             long n = a.extent(-1);
             Value l = SmallMatrices.outputForEach(a, Matrices.typeFor(a.type()), n, n);

@@ -82,8 +82,12 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
         || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
     if (Boolean.getBoolean("blas")) return null;
-    boolean tiny = Math.max(rows, columns) <= Tuning.VECTOR && depth <= Tuning.VECTOR;
-    return tiny || Math.min(rows, columns) <= 4 ? VectorProduct.STREAMED : VectorProduct.PACKED;
+    // Few columns leave most lanes of a panel idle, unless the depth is too short to fill them too.
+    boolean streams =
+        rows <= ProductKernel.FEW_LINES
+            || columns <= (depth < 64 ? 4 : ProductKernel.FEW_LINES)
+            || Math.max(rows, columns) <= Tuning.VECTOR;
+    return streams ? VectorProduct.STREAMED : VectorProduct.PACKED;
   }
 
   /** Pieces take a pass over each factor, and memory, which must stay small beside a card's. */

@@ -21,8 +21,9 @@ public record QrFactors(Value q, Value r) {
   static QrFactors of(String function, Value a, boolean complete) {
     try (var _ = Scope.open()) {
       Checks.requireMatrices(function, a);
-      if (QR.suits(a, complete)) return ofSmall(a, complete);
-      QrFactors qr = byLapack(new Matrices(a), complete, true);
+      QrFactors qr = complete && a.extent(-2) > a.extent(-1) ? null : OrdinaryMatrices.qr(a);
+      if (qr == null && QR.suits(a, complete)) return ofSmall(a, complete);
+      if (qr == null) qr = byLapack(new Matrices(a), complete, true);
       if (qr != null) return new QrFactors(qr.q.keep(), qr.r.keep());
       ScaledMatrices columns = ScaledMatrices.of(a, -2);
       Matrices packed = Matrices.finite(function, columns.values());

@@ -85,7 +85,7 @@ final class SmallMatrices {
   }
 
   /** Memory for a result that is computed from these inputs. */
-  private static Value output(ElementType type, long[] shape, Value... inputs) {
+  static Value output(ElementType type, long[] shape, Value... inputs) {
     return Autograd.refusing(
         Matrices.OPERATION,
         List.of(inputs),

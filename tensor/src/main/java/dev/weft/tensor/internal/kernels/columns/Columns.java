@@ -10,8 +10,8 @@ import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.internal.kernels.batched.Magnitudes;
 import java.util.function.IntConsumer;
-import java.util.function.IntFunction;
 
 /**
  * A column-major matrix in the shared memory of a block, whose lanes go down its columns. The
@@ -34,8 +34,8 @@ public final class Columns {
     pitch = pitch(rows);
   }
 
-  public static boolean fit(DType<?> type, int rows, int columns) {
-    return pitch(rows) * columns <= BYTES / type.bytes();
+  public static boolean fit(DType<?> type, long rows, long columns) {
+    return columns <= BYTES / type.bytes() / pitch(rows);
   }
 
   /** An odd number of vectors, so that a row is spread over the cache. */
@@ -90,6 +90,48 @@ public final class Columns {
         });
   }
 
+  /** With the rows that fill up the last vector. */
+  void clear(int columns) {
+    for (long i = 0; i < columns * pitch; i += LANES) memory.store(i + lanes.rank(), type.zero());
+    lanes.barrier();
+  }
+
+  /**
+   * Fills some columns from one of many matrices that lie by rows, and says whether its elements
+   * are below the {@link #limit}.
+   *
+   * @param lower whether to leave out what is above the diagonal
+   */
+  boolean loadRows(
+      DeviceArray<Object> source, long matrix, int rows, int first, int columns, boolean lower) {
+    Object limit = type.fromDouble(limit());
+    boolean[] within = {true};
+    for (int column = 0; column < columns; column++) {
+      int j = column;
+      forRows(
+          lower ? j : 0,
+          rows,
+          i -> {
+            Object value = source.load(matrix * rows * columns + j + i * columns);
+            within[0] &= type.lessThan(type.fromDouble(Math.abs(type.toDouble(value))), limit);
+            set(i, first + j, value);
+          });
+    }
+    return lanes.all(within[0]);
+  }
+
+  interface Elements {
+    Object get(int row, int column);
+  }
+
+  void storeRows(
+      DeviceArray<Object> target, long matrix, int rows, int columns, Elements elements) {
+    for (int row = 0; row < rows; row++) {
+      int i = row;
+      forRows(0, columns, j -> target.store((matrix * rows + i) * columns + j, elements.get(i, j)));
+    }
+  }
+
   /** Subtracts multiples of row k from some columns of another row. */
   void eliminate(int row, Object multiple, int k, int from, int to) {
     Object factor = type.negate(multiple);
@@ -108,12 +150,28 @@ public final class Columns {
         });
   }
 
-  /** Over a range of rows, for all lanes. */
-  Object sum(int from, int to, IntFunction<Object> left, IntFunction<Object> right) {
+  void divideRow(int row, int from, int to, Object divisor) {
+    alone(
+        () -> {
+          for (long j = from; j < to; j++) set(row, j, type.divide(get(row, j), divisor));
+        });
+  }
+
+  /** Of a range of a column. */
+  double sumOfSquares(int from, int to, int column) {
     DeviceArray<Object> own = Kernels.local(type, 1);
     forRows(
-        from, to, i -> own.store(0, type.multiplyAdd(left.apply(i), right.apply(i), own.load(0))));
-    return lanes.reduce(type, own.load(0), type::add);
+        from, to, i -> own.store(0, type.multiplyAdd(get(i, column), get(i, column), own.load(0))));
+    return type.toDouble(lanes.shuffle(type, lanes.reduce(type, own.load(0), type::add), 0));
+  }
+
+  /** See {@link Magnitudes#safeLimit}. */
+  double limit() {
+    return Math.scalb(1.0, Magnitudes.safeLimit(type));
+  }
+
+  boolean isClearOfZero(Object value) {
+    return Math.abs(type.toDouble(value)) >= 1 / limit();
   }
 
   /** The first row of a range with the column's greatest magnitude. NaNs lose. */

@@ -7,13 +7,13 @@ import dev.weft.I32Array;
 import dev.weft.Unchecked;
 
 /**
- * LAPACK's {@code getrf}, {@code getrs} and {@code potrf}, in place on vectors that hold a matrix
- * for each element of {@code status}.
+ * Triangular factors. The first two methods are LAPACK's {@code getrf} and {@code getrs}, in place
+ * on vectors that hold a matrix for each element of {@code status}.
  */
 @Unchecked
 public final class Triangles {
   /** The right-hand sides of one block. */
-  public static final int SIDES = 16;
+  private static final int SIDES = 16;
 
   private Triangles() {}
 
@@ -91,26 +91,26 @@ public final class Triangles {
 
     /** Finishes unknown k, and takes it out of a range of the equations. */
     void substitute(Columns x, int width, int k, boolean divides, int from, int to) {
-      if (divides) {
-        x.alone(
-            () -> {
-              for (long j = 0; j < width; j++) x.set(k, j, x.type.divide(x.get(k, j), get(k, k)));
-            });
-      }
+      if (divides) x.divideRow(k, 0, width, get(k, k));
       x.forRows(from, to, i -> x.eliminate(i, get(i, k), k, 0, width));
     }
   }
 
-  /** Of the lower triangles. The upper ones are left with anything. */
-  public static void cholesky(int n, DeviceArray<Object> matrices, I32Array status) {
+  /**
+   * Of matrices that lie by rows.
+   *
+   * @param ordinary gets 1 for each that is positive definite, and needs no scaling
+   */
+  public static void cholesky(
+      int n, DeviceArray<Object> matrices, DeviceArray<Object> lower, I32Array ordinary) {
     Columns.launch(
-        status.device(),
-        status.length(),
+        ordinary.device(),
+        ordinary.length(),
         t -> {
           Columns a = new Columns(t, matrices.type(), n);
           DType<Object> type = a.type;
-          long first = (long) t.block() * n * n;
-          a.load(matrices, first, n, n);
+          a.clear(n);
+          boolean sound = a.loadRows(matrices, t.block(), n, 0, n, true);
           int done = 0;
           for (; done < n && type.lessThan(type.zero(), a.get(done, done)); done++) {
             int k = done;
@@ -127,8 +127,8 @@ public final class Triangles {
                     a.set(i, j, type.multiplyAdd(factor, a.get(j, k), a.get(i, j)));
                 });
           }
-          a.store(matrices, first, n, n);
-          if (t.indexInBlock() == 0) status.set(t.block(), done < n ? done + 1 : 0);
+          a.storeRows(lower, t.block(), n, n, (i, j) -> j <= i ? a.get(i, j) : type.zero());
+          if (t.indexInBlock() == 0) ordinary.set(t.block(), sound && done == n ? 1 : 0);
         });
   }
 }
