@@ -52,6 +52,67 @@ class FftTest {
     }
   }
 
+  /**
+   * Lengths with large factors and with many, for one line and for a ragged batch along each axis.
+   */
+  @OnFastDevices
+  void anyLengthGivesTheSumsOfItsDefinition(Device device) {
+    for (int n : new int[] {96, 127, 262, 1155, 2048}) {
+      ScalarType type = n % 3 == 0 ? COMPLEX128 : COMPLEX64;
+      ScalarType parts = ScalarType.of(type.element.real());
+      for (int lines : new int[] {1, 19}) {
+        Host signal = Host.signed(n, lines, n);
+        for (int axis = 0; axis < 2; axis++) {
+          int[] order = {1 - axis, axis};
+          Tensor x = signal.on(device, parts).transpose(order).eval();
+          Tensor half = Fft.forwardReal(x, axis);
+          double tolerance = 16 * Host.epsilon(type) * Math.sqrt(n);
+          assertSums(signal, half.transpose(order), tolerance);
+          Tensor whole = Fft.forward(x, axis);
+          assertSums(signal, whole.transpose(order), tolerance);
+          for (Tensor back : List.of(Fft.inverseReal(half, n, axis), Fft.inverse(whole, axis)))
+            assertEquals(0, back.subtract(x).abs().max().doubleValue(), 64 * Host.epsilon(type));
+        }
+      }
+    }
+  }
+
+  /** At some of the frequencies of each line. */
+  private static void assertSums(Host signal, Tensor spectrum, double tolerance) {
+    int n = (int) signal.shape[1];
+    int kept = (int) spectrum.extent(1);
+    double[] re = Elementwise.real(spectrum).toDoubleArray();
+    double[] im = Elementwise.imaginary(spectrum).toDoubleArray();
+    for (int i = re.length - 1; i >= 0; i -= 1 + re.length / 40) {
+      double cosines = 0;
+      double sines = 0;
+      for (int j = 0; j < n; j++) {
+        double angle = -2 * Math.PI * (double) ((long) j * (i % kept) % n) / n;
+        cosines += signal.values[i / kept * n + j] * Math.cos(angle);
+        sines += signal.values[i / kept * n + j] * Math.sin(angle);
+      }
+      assertEquals(0, Math.hypot(re[i] - cosines, im[i] - sines), 4 * tolerance);
+    }
+  }
+
+  @OnFastDevices
+  void aLongWaveHasOnePeak(Device device) {
+    int n = 3 << 18;
+    Tensor wave =
+        Host.of(shape(n), p -> Math.cos(2 * Math.PI * (double) (p[0] * 70_001 % n) / n))
+            .on(device, F64);
+    Tensor sizes = Fft.forwardReal(wave).abs();
+    assertEquals(n / 2.0, sizes.get(70_001).doubleValue(), 1e-6);
+    assertEquals(n / 2.0, sizes.sum().doubleValue(), 1e-4);
+  }
+
+  @OnFastDevices
+  void aLineThatIsNotFiniteSpoilsNoOther(Device device) {
+    Tensor x = Host.of(shape(20, 12), p -> p[0] == 3 ? Double.NaN : 1).on(device, F32);
+    Host.of(shape(20), p -> p[0] == 3 ? Double.NaN : 12)
+        .assertNear(Fft.forwardReal(x).abs().sum(1), 1e-5, "");
+  }
+
   @OnEveryDevice
   void aWaveInThreeAxesHasOnePeak(Device device) {
     Host wave =

@@ -11,15 +11,20 @@ import static dev.weft.tensor.internal.kernels.products.ProductKernel.DIRECT;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.IN_PIECES;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.SKINNY;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.TILED;
+import static dev.weft.tensor.internal.kernels.products.VectorProduct.PACKED;
+import static dev.weft.tensor.internal.kernels.products.VectorProduct.STREAMED;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
+import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.testing.OnEveryDevice;
@@ -95,6 +100,25 @@ class ProductKernelsTest {
     int rows = TestDevices.size(device, 300, 9);
     for (ScalarType type : new ScalarType[] {F32, F64, COMPLEX64, I8})
       check(device, TILED, type, Held.ROWS, Held.COLUMNS, 1, rows, 13, 70);
+  }
+
+  @OnEveryDevice
+  void panelsTakeEveryLayoutAndRaggedEdges(Device device) {
+    assumeTrue(VectorProduct.runsOn(device));
+    check(device, PACKED, F32, Held.ROWS, Held.ROWS, 2, 395, 131, 70);
+    check(device, PACKED, F64, Held.COLUMNS, Held.COLUMNS, 1, 13, 257, 37);
+    check(device, PACKED, BF16, Held.INSIDE, Held.SPREAD, 3, 5, 7, 19);
+    check(device, PACKED, F16, Held.SPREAD, Held.INSIDE, 1, 9, 4201, 13);
+  }
+
+  @OnEveryDevice
+  void streamsGoAlongOrAcrossTheWideFactor(Device device) {
+    assumeTrue(VectorProduct.runsOn(device));
+    check(device, STREAMED, F32, Held.INSIDE, Held.INSIDE, 2, 7, 45, 35);
+    check(device, STREAMED, BF16, Held.ROWS, Held.COLUMNS, 1, 1, 2049, 139);
+    check(device, STREAMED, F64, Held.COLUMNS, Held.SPREAD, 2, 75, 9, 3);
+    check(device, STREAMED, F16, Held.ROWS, Held.ROWS, 1, 21, 4201, 2);
+    check(device, STREAMED, F32, Held.ROWS, Held.COLUMNS, 101, 3, 5, 7);
   }
 
   @OnEveryDevice
@@ -220,7 +244,7 @@ class ProductKernelsTest {
   }
 
   /** Both sides are {@code [batch, lines, depth]}. */
-  private static Tensor multiply(ProductKernel kernel, Tensor left, Tensor right) {
+  private static Tensor multiply(Multiplication kernel, Tensor left, Tensor right) {
     ElementType type = left.type() == I8 ? ElementType.I32 : left.value.type();
     long[] shape = shape(left.extent(0), left.extent(1), right.extent(1));
     return new Tensor(
@@ -230,7 +254,7 @@ class ProductKernelsTest {
   /** The elements are small whole numbers, so the sums are exact in any order. */
   private static void check(
       Device device,
-      ProductKernel kernel,
+      Multiplication kernel,
       ScalarType type,
       Held first,
       Held second,

@@ -20,6 +20,8 @@ public record Eigenpairs(Value values, Value vectors) {
     if (withVectors && a.extent(-1) > MAX_ORDER_WITH_VECTORS)
       throw Checks.mismatch("symmetricEigen takes up to " + MAX_ORDER_WITH_VECTORS + " rows", a);
     try (var _ = Scope.open()) {
+      Eigenpairs ordinary = OrdinaryMatrices.eigenpairs(a, withVectors);
+      if (ordinary != null) return new Eigenpairs(ordinary.values.keep(), ordinary.vectors.keep());
       if (EIGEN.suits(a)) return ofSmall(a, withVectors);
       Matrices matrices = new Matrices(a);
       ScaledMatrices scaled = null;

@@ -1,11 +1,13 @@
 package dev.weft.tensor.internal.linalg;
 
+import dev.weft.Const;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.columns.Columns;
-import dev.weft.tensor.internal.kernels.columns.Reflections;
+import dev.weft.tensor.internal.kernels.columns.QrSolutions;
+import dev.weft.tensor.internal.kernels.columns.Spectra;
 import dev.weft.tensor.internal.kernels.columns.Triangles;
 import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Extents;
@@ -53,7 +55,7 @@ final class OrdinaryMatrices {
 
   /** The thin factors. */
   static @Nullable QrFactors qr(Value a) {
-    if (!suitReflections(a, SmallMatrices.Work.QR, 0)) return null;
+    if (!suitQr(a, SmallMatrices.Work.QR, 0)) return null;
     ElementType type = Matrices.typeFor(a.type());
     int m = (int) a.extent(-2);
     int n = (int) a.extent(-1);
@@ -61,14 +63,14 @@ final class OrdinaryMatrices {
     Value r = SmallMatrices.outputForEach(a, type, n, n);
     Work work =
         (v, ordinary) ->
-            new Reflections(m, n, 0, v.get(0), null, v.get(1), v.get(2), null, null, 0, ordinary)
+            new QrSolutions(m, n, 0, v.get(0), null, v.get(1), v.get(2), null, null, 0, ordinary)
                 .launch();
     return succeeds(a, work, a.as(type), q, r) ? new QrFactors(q, r) : null;
   }
 
   /** Like {@link FullRank#leastSquares}. */
   static @Nullable Value leastSquares(Value a, Value b, double tolerance) {
-    if (!suitReflections(a, SmallMatrices.Work.SVD, b.extent(-1))
+    if (!suitQr(a, SmallMatrices.Work.SVD, b.extent(-1))
         || !Arrays.equals(ProductOps.batchOf(a), ProductOps.batchOf(b))) return null;
     int m = (int) a.extent(-2);
     int n = (int) a.extent(-1);
@@ -76,7 +78,7 @@ final class OrdinaryMatrices {
     Value x = SmallMatrices.output(a.type(), Extents.append(ProductOps.batchOf(a), n, count), a, b);
     Work work =
         (v, ordinary) ->
-            new Reflections(
+            new QrSolutions(
                     m,
                     n,
                     count,
@@ -94,7 +96,7 @@ final class OrdinaryMatrices {
 
   /** Like {@link FullRank#pseudoInverse}. */
   static @Nullable Value pseudoInverse(Value a, double tolerance) {
-    if (!suitReflections(a, SmallMatrices.Work.SVD, 0)) return null;
+    if (!suitQr(a, SmallMatrices.Work.SVD, 0)) return null;
     ElementType type = Matrices.typeFor(a.type());
     int m = (int) a.extent(-2);
     int n = (int) a.extent(-1);
@@ -102,7 +104,7 @@ final class OrdinaryMatrices {
     Value inverse = SmallMatrices.outputForEach(a, type, n, n);
     Work work =
         (v, ordinary) ->
-            new Reflections(
+            new QrSolutions(
                     m,
                     n,
                     0,
@@ -120,9 +122,56 @@ final class OrdinaryMatrices {
         : null;
   }
 
-  private static boolean suitReflections(Value a, SmallMatrices.Work work, long sides) {
+  /** The thin factors. Without vectors, those have no elements. */
+  static @Nullable SvdFactors svd(Value a, boolean withVectors) {
+    if (a.extent(-2) < a.extent(-1)) {
+      SvdFactors other =
+          suit(a, SmallMatrices.Work.SVD) ? svd(ShapeOps.swapAxes(a, -1, -2), withVectors) : null;
+      return other == null
+          ? null
+          : new SvdFactors(
+              ShapeOps.swapAxes(other.vh(), -1, -2),
+              other.s(),
+              ShapeOps.swapAxes(other.u(), -1, -2));
+    }
+    return spectra(a, false, withVectors);
+  }
+
+  static @Nullable Eigenpairs eigenpairs(Value a, boolean withVectors) {
+    SvdFactors parts = spectra(a, true, withVectors);
+    return parts == null ? null : new Eigenpairs(parts.s(), parts.vh());
+  }
+
+  private static @Nullable SvdFactors spectra(Value a, boolean symmetric, boolean withVectors) {
+    ElementType type = Matrices.typeFor(a.type());
+    if (!suit(a, symmetric ? SmallMatrices.Work.EIGEN : SmallMatrices.Work.SVD)
+        || !Spectra.fit(type.storage(), a.extent(-2), a.extent(-1))) return null;
+    int m = (int) a.extent(-2);
+    int n = (int) a.extent(-1);
+    boolean withLeft = withVectors && !symmetric;
+    Value values = SmallMatrices.outputForEach(a, type, n);
+    Value left = SmallMatrices.outputForEach(a, type, m, withLeft ? n : 0);
+    Value right = SmallMatrices.outputForEach(a, type, withVectors ? n : 0, n);
+    Work work =
+        (v, ordinary) ->
+            new Spectra(
+                    Const.of(symmetric),
+                    m,
+                    n,
+                    v.get(0),
+                    v.get(1),
+                    withLeft ? v.get(2) : null,
+                    withVectors ? v.get(3) : null,
+                    ordinary)
+                .launch();
+    return succeeds(a, work, a.as(type), values, left, right)
+        ? new SvdFactors(left, values, right)
+        : null;
+  }
+
+  private static boolean suitQr(Value a, SmallMatrices.Work work, long sides) {
     return suit(a, work)
-        && Reflections.fit(Matrices.typeFor(a.type()).storage(), a.extent(-2), a.extent(-1), sides);
+        && QrSolutions.fit(Matrices.typeFor(a.type()).storage(), a.extent(-2), a.extent(-1), sides);
   }
 
   private interface Work {

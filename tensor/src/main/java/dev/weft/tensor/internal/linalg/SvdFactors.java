@@ -22,10 +22,10 @@ public record SvdFactors(Value u, Value s, Value vh) {
   public static SvdFactors of(String function, Value a, char option) {
     Checks.requireMatrices(function, a);
     try (var _ = Scope.open()) {
-      if (SVD.suits(a, option == COMPLETE)) {
-        SvdFactors svd = ofSmall(a, option);
-        return new SvdFactors(svd.u.keep(), svd.s.keep(), svd.vh.keep());
-      }
+      boolean thin = option != COMPLETE || a.extent(-2) == a.extent(-1);
+      SvdFactors own = thin ? OrdinaryMatrices.svd(a, option != VALUES_ONLY) : null;
+      if (own == null && SVD.suits(a, option == COMPLETE)) own = ofSmall(a, option);
+      if (own != null) return new SvdFactors(own.u.keep(), own.s.keep(), own.vh.keep());
       ScaledMatrices matrices = scaled(function, a, option);
       SvdFactors svd = of(function, matrices, option);
       return new SvdFactors(svd.u.keep(), matrices.restoreVectors(svd.s).keep(), svd.vh.keep());

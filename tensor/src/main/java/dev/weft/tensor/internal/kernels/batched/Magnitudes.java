@@ -84,7 +84,7 @@ public final class Magnitudes {
     return exponent > NO_EXPONENT / 2 ? exponent : 0;
   }
 
-  static double powerOfTwo(int power) {
+  public static double powerOfTwo(int power) {
     return Double.longBitsToDouble((power + 1023L) << 52);
   }
 

@@ -113,7 +113,7 @@ public final class Columns {
           rows,
           i -> {
             Object value = source.load(matrix * rows * columns + j + i * columns);
-            within[0] &= type.lessThan(type.fromDouble(Math.abs(type.toDouble(value))), limit);
+            within[0] &= type.lessThan(abs(value), limit);
             set(i, first + j, value);
           });
     }
@@ -167,7 +167,12 @@ public final class Columns {
 
   /** See {@link Magnitudes#safeLimit}. */
   double limit() {
-    return Math.scalb(1.0, Magnitudes.safeLimit(type));
+    return Magnitudes.powerOfTwo(Magnitudes.safeLimit(type));
+  }
+
+  Object abs(Object value) {
+    if (value instanceof Float single) return Math.abs(single);
+    return Math.abs((Double) value);
   }
 
   boolean isClearOfZero(Object value) {
@@ -182,7 +187,7 @@ public final class Columns {
         from,
         to,
         i -> {
-          Object own = type.fromDouble(Math.abs(type.toDouble(get(i, column))));
+          Object own = abs(get(i, column));
           if (!type.lessThan(size.load(0), own)) return;
           size.store(0, own);
           place[0] = i;

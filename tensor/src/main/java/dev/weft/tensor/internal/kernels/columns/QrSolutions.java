@@ -6,9 +6,6 @@ import dev.weft.I32Array;
 import dev.weft.KernelThread;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
-import dev.weft.internal.tuning.Tuning;
-import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.kernels.RegisterTile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param ordinary gets 1 if the results hold: nothing needed scaling, and that bound was kept
  */
 @Unchecked
-public record Reflections(
+public record QrSolutions(
     int m,
     int n,
     int count,
@@ -33,11 +30,8 @@ public record Reflections(
     @Nullable DeviceArray<Object> solutions,
     double condition,
     I32Array ordinary) {
-  /** The columns that are reflected together. The last ones take some of zeros with them. */
-  private static final int GROUP = 4;
-
   public static boolean fit(DType<?> type, long m, long n, long count) {
-    return m >= n && Columns.fit(type, m, 2 * n + count + GROUP + 2);
+    return m >= n && Columns.fit(type, m, 2 * n + count + Reflector.GROUP + 2);
   }
 
   public void launch() {
@@ -46,7 +40,7 @@ public record Reflections(
 
   /** The matrix and its sides are followed by zeros, R's inverse, a reflection and its factors. */
   private int inverseColumn() {
-    return n + count + GROUP;
+    return n + count + Reflector.GROUP;
   }
 
   private int vectorColumn() {
@@ -58,6 +52,7 @@ public record Reflections(
     DType<Object> type = a.type;
     long number = t.block();
     a.clear(vectorColumn() + 1);
+    Reflector reflector = new Reflector(a, vectorColumn());
     boolean sound = a.loadRows(matrices, number, m, 0, n, false);
     if (sides != null) {
       sound &= a.loadRows(sides, number, m, n, count, false);
@@ -67,7 +62,7 @@ public record Reflections(
       }
     }
     for (int k = 0; k < n; k++) {
-      step(a, k);
+      reflector.eliminate(k, m, n + count);
       sound &= a.isClearOfZero(a.get(k, k));
     }
     if (r != null) a.storeRows(r, number, n, n, (i, j) -> i <= j ? a.get(i, j) : type.zero());
@@ -76,79 +71,10 @@ public record Reflections(
       a.storeRows(inverse, number, n, n, (i, j) -> a.get(i, inverseColumn() + j));
     if (solutions != null) a.storeRows(solutions, number, n, count, (i, j) -> a.get(i, n + j));
     if (q != null) {
-      for (int k = n - 1; k >= 0; k--) stepBack(a, k);
+      reflector.formQ(m, n);
       a.storeRows(q, number, m, n, a::get);
     }
     if (t.indexInBlock() == 0) ordinary.set(number, sound ? 1 : 0);
-  }
-
-  /** Clears column k below the diagonal, and leaves the reflection there. */
-  private void step(Columns a, int k) {
-    DType<Object> type = a.type;
-    double alpha = type.toDouble(a.get(k, k));
-    double below = a.sumOfSquares(k + 1, m, k);
-    double beta = below == 0 ? alpha : -Math.copySign(Math.sqrt(alpha * alpha + below), alpha);
-    Object factor = type.fromDouble((beta - alpha) / beta);
-    Object shrink = type.fromDouble(below == 0 ? 0 : 1 / (alpha - beta));
-    a.forRows(k + 1, m, i -> a.set(i, k, type.multiply(a.get(i, k), shrink)));
-    a.alone(
-        () -> {
-          a.set(k, k, type.fromDouble(beta));
-          a.set(k, vectorColumn() + 1, factor);
-        });
-    reflect(a, k, factor, n + count);
-  }
-
-  /** Replaces reflection k by a column of Q. */
-  private void stepBack(Columns a, int k) {
-    DType<Object> type = a.type;
-    Object factor = a.get(k, vectorColumn() + 1);
-    reflect(a, k, factor, n);
-    a.forRows(
-        0,
-        m,
-        i -> {
-          Object part = i < k ? type.zero() : type.multiply(factor, a.get(i, vectorColumn()));
-          a.set(i, k, type.subtract(i == k ? type.one() : type.zero(), part));
-        });
-  }
-
-  /** Of the columns after k. The vector gets zeros at both ends, so that no lane needs a mask. */
-  private void reflect(Columns a, int k, Object factor, int end) {
-    DType<Object> type = a.type;
-    int vector = vectorColumn();
-    int lane = a.lanes.rank();
-    int top = k & -Tuning.VECTOR;
-    for (int first = top; first < m; first += Tuning.VECTOR) {
-      int i = first + lane;
-      Object stored = a.get(i, k);
-      a.set(i, vector, i > k ? stored : i == k ? type.one() : type.zero());
-    }
-    RegisterTile tile = new RegisterTile(ElementType.of(type), 1, GROUP);
-    for (long next = k + 1; next < end; next += GROUP) {
-      long j = next;
-      DeviceArray<Object> steps = tile.zeros();
-      tile.add(
-          steps,
-          top,
-          m,
-          Tuning.VECTOR,
-          (_, i) -> a.get(i + lane, vector),
-          (c, i) -> a.get(i + lane, j + c));
-      Object own = type.negate(type.multiply(factor, tile.total(a.lanes, steps, 0)));
-      for (int c = 0; c < GROUP; c++) {
-        Kernels.unroll();
-        steps.store(c, a.lanes.shuffle(type, own, c));
-      }
-      for (long i = top; i < m; i += Tuning.VECTOR) {
-        Object part = a.get(i + lane, vector);
-        for (int c = 0; c < GROUP; c++) {
-          Kernels.unroll();
-          a.set(i + lane, j + c, type.multiplyAdd(steps.load(c), part, a.get(i + lane, j + c)));
-        }
-      }
-    }
-    a.lanes.barrier();
   }
 
   /** Solves with R for the sides and the identity, and says whether R is far from singular. */
