@@ -1,5 +1,6 @@
 package dev.weft.tensor;
 
+import org.jspecify.annotations.Nullable;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.COMPLEX64;
@@ -11,20 +12,15 @@ import static dev.weft.tensor.internal.kernels.products.ProductKernel.DIRECT;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.IN_PIECES;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.SKINNY;
 import static dev.weft.tensor.internal.kernels.products.ProductKernel.TILED;
-import static dev.weft.tensor.internal.kernels.products.VectorProduct.PACKED;
-import static dev.weft.tensor.internal.kernels.products.VectorProduct.STREAMED;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.kernels.products.Multiplication;
 import dev.weft.tensor.internal.kernels.products.ProductKernel;
-import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.schedule.Operation;
 import dev.weft.testing.OnEveryDevice;
@@ -102,23 +98,23 @@ class ProductKernelsTest {
       check(device, TILED, type, Held.ROWS, Held.COLUMNS, 1, rows, 13, 70);
   }
 
-  @OnEveryDevice
+  /** Shapes that a CPU takes in panels. */
+  @OnFastDevices
   void panelsTakeEveryLayoutAndRaggedEdges(Device device) {
-    assumeTrue(VectorProduct.runsOn(device));
-    check(device, PACKED, F32, Held.ROWS, Held.ROWS, 2, 395, 131, 70);
-    check(device, PACKED, F64, Held.COLUMNS, Held.COLUMNS, 1, 13, 257, 37);
-    check(device, PACKED, BF16, Held.INSIDE, Held.SPREAD, 3, 5, 7, 19);
-    check(device, PACKED, F16, Held.SPREAD, Held.INSIDE, 1, 9, 4201, 13);
+    check(device, null, F32, Held.ROWS, Held.ROWS, 2, 395, 131, 70);
+    check(device, null, F64, Held.COLUMNS, Held.COLUMNS, 1, 13, 257, 37);
+    check(device, null, BF16, Held.INSIDE, Held.SPREAD, 3, 9, 7, 19);
+    check(device, null, F32, Held.SPREAD, Held.INSIDE, 1, 9, 4201, 17);
   }
 
-  @OnEveryDevice
+  /** Shapes that it streams. */
+  @OnFastDevices
   void streamsGoAlongOrAcrossTheWideFactor(Device device) {
-    assumeTrue(VectorProduct.runsOn(device));
-    check(device, STREAMED, F32, Held.INSIDE, Held.INSIDE, 2, 7, 45, 35);
-    check(device, STREAMED, BF16, Held.ROWS, Held.COLUMNS, 1, 1, 2049, 139);
-    check(device, STREAMED, F64, Held.COLUMNS, Held.SPREAD, 2, 75, 9, 3);
-    check(device, STREAMED, F16, Held.ROWS, Held.ROWS, 1, 21, 4201, 2);
-    check(device, STREAMED, F32, Held.ROWS, Held.COLUMNS, 101, 3, 5, 7);
+    check(device, null, F32, Held.INSIDE, Held.INSIDE, 2, 7, 45, 35);
+    check(device, null, BF16, Held.ROWS, Held.COLUMNS, 1, 1, 2049, 139);
+    check(device, null, F64, Held.COLUMNS, Held.SPREAD, 2, 75, 9, 3);
+    check(device, null, F16, Held.ROWS, Held.ROWS, 1, 21, 4201, 2);
+    check(device, null, F32, Held.ROWS, Held.COLUMNS, 101, 3, 5, 7);
   }
 
   @OnEveryDevice
@@ -244,17 +240,16 @@ class ProductKernelsTest {
   }
 
   /** Both sides are {@code [batch, lines, depth]}. */
-  private static Tensor multiply(Multiplication kernel, Tensor left, Tensor right) {
+  private static Tensor multiply(ProductKernel kernel, Tensor left, Tensor right) {
     ElementType type = left.type() == I8 ? ElementType.I32 : left.value.type();
     long[] shape = shape(left.extent(0), left.extent(1), right.extent(1));
     return new Tensor(
         Results.lazy(new Operation.Product(kernel), type, shape, left.value, right.value));
   }
 
-  /** The elements are small whole numbers, so the sums are exact in any order. */
+  /** The elements are small whole numbers, so the sums are exact in any order. Without a kernel, matmul chooses. */
   private static void check(
-      Device device,
-      Multiplication kernel,
+      Device device, @Nullable ProductKernel kernel,
       ScalarType type,
       Held first,
       Held second,
@@ -274,7 +269,9 @@ class ProductKernelsTest {
               for (int k = 0; k < depth; k++) sum += a.values[left + k] * b.values[right + k];
               return sum;
             });
-    Tensor found = multiply(kernel, first.of(a, device, type), second.of(b, device, type));
-    product.assertNear(found, type.bytes() == 2 ? 2 * Host.epsilon(type) : 0, kernel.toString());
+    Tensor left = first.of(a, device, type);
+    Tensor right = second.of(b, device, type);
+    Tensor found = kernel == null ? left.matmul(right.transpose(0, 2, 1)) : multiply(kernel, left, right);
+    product.assertNear(found, type.bytes() == 2 ? 2 * Host.epsilon(type) : 0, String.valueOf(kernel));
   }
 }
