@@ -1,6 +1,5 @@
 package dev.weft.tensor;
 
-import org.jspecify.annotations.Nullable;
 import static dev.weft.tensor.Host.shape;
 import static dev.weft.tensor.ScalarType.BF16;
 import static dev.weft.tensor.ScalarType.COMPLEX64;
@@ -28,6 +27,7 @@ import dev.weft.testing.OnFastDevices;
 import dev.weft.testing.TestDevices;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Each of Weft's own kernels, also where {@code matmul} would choose another or the vendor's. */
 class ProductKernelsTest {
@@ -247,9 +247,13 @@ class ProductKernelsTest {
         Results.lazy(new Operation.Product(kernel), type, shape, left.value, right.value));
   }
 
-  /** The elements are small whole numbers, so the sums are exact in any order. Without a kernel, matmul chooses. */
+  /**
+   * The elements are small whole numbers, so the sums are exact in any order. Without a kernel,
+   * matmul chooses.
+   */
   private static void check(
-      Device device, @Nullable ProductKernel kernel,
+      Device device,
+      @Nullable ProductKernel kernel,
       ScalarType type,
       Held first,
       Held second,
@@ -271,7 +275,9 @@ class ProductKernelsTest {
             });
     Tensor left = first.of(a, device, type);
     Tensor right = second.of(b, device, type);
-    Tensor found = kernel == null ? left.matmul(right.transpose(0, 2, 1)) : multiply(kernel, left, right);
-    product.assertNear(found, type.bytes() == 2 ? 2 * Host.epsilon(type) : 0, String.valueOf(kernel));
+    Tensor found =
+        kernel == null ? left.matmul(right.transpose(0, 2, 1)) : multiply(kernel, left, right);
+    product.assertNear(
+        found, type.bytes() == 2 ? 2 * Host.epsilon(type) : 0, String.valueOf(kernel));
   }
 }

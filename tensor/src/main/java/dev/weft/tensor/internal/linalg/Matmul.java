@@ -81,7 +81,9 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
         || !type.isFloatingPoint()
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
         || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
-    if (Boolean.getBoolean("blas")) return null;
+    // BLAS also blocks for the outer caches, which pays from here on.
+    if (Math.min(depth, Math.min(rows, columns)) > 1024 && MatmulRoutine.isAvailable(device))
+      return null;
     // Few columns leave most lanes of a panel idle, unless the depth is too short to fill them too.
     boolean streams =
         rows <= ProductKernel.FEW_LINES

@@ -188,7 +188,9 @@ final class BandedAttention {
   }
 
   private Value ofKeys(Value x, Band band) {
-    return x.get(band.ofKeys()).as(wide);
+    Value part = x.get(band.ofKeys()).as(wide);
+    // A CPU's product transposes faster than a cast would, and can read a stored view in place.
+    return x.type() != wide && Tuning.hasVectors(x.device()) ? part.eval() : part;
   }
 
   private static void add(Value sums, Subscript[] place, Value share) {

@@ -54,7 +54,10 @@ final class PackedProduct {
     ElementType sums = Output.sumsOf(output.type());
     int capacity = RegisterTile.capacity(device, sums, lanes);
     int vectors = Math.ceilDiv(columns, lanes);
-    panels = Math.ceilDiv(vectors, capacity / 6);
+    // Strips have 6 rows, or 8 if that leaves fewer empty and registers for three vectors.
+    boolean taller =
+        capacity >= 24 && Math.floorMod(-rows, 8) < Math.floorMod(-rows, 6) && rows < 64;
+    panels = Math.ceilDiv(vectors, capacity / (taller ? 8 : 6));
     int width = Math.ceilDiv(vectors, panels);
     tile = new RegisterTile(sums, Math.min(8, capacity / width), width);
 

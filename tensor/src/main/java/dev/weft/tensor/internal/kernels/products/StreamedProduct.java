@@ -23,25 +23,53 @@ final class StreamedProduct {
   /** A block takes so many tiles, one after another, which saves it most of its divisions. */
   private static final int TILES = 8;
 
-  private record Reader(
-      ElementType type, Program elements, IndexMap matrices, Runs lines, Runs depths, int count) {
-    Reader(Factor factor) {
-      this(
-          factor.type(),
-          factor.elements(),
-          new IndexMap(factor.axes().matrices()),
-          Runs.of(factor.axes().lines()),
-          Runs.of(factor.axes().depths()),
-          factor.lines());
+  /** Reads a factor with neighbouring lanes along its depth, or else along its lines. */
+  private static final class Reader {
+    final int count;
+    private final ElementType type;
+    private final IndexMap matrices;
+    private final Runs lines;
+    private final Runs depths;
+    private final Runs neighbours;
+
+    /** Whether the lanes stay in one row of each view that a prologue reads. */
+    private final Const<Boolean> inRows;
+
+    private final Program elements;
+
+    Reader(Factor factor, boolean alongDepth) {
+      Factor.Axes axes = factor.axes();
+      count = factor.lines();
+      type = factor.type();
+      matrices = new IndexMap(axes.matrices());
+      lines = Runs.of(axes.lines());
+      depths = Runs.of(axes.depths());
+      neighbours = alongDepth ? depths : lines;
+      long run = alongDepth ? factor.depth() : count;
+      long apart = (alongDepth ? lines : depths).step();
+      Program plain = factor.elements();
+      inRows =
+          Const.of(
+              plain.memory() == null
+                  && neighbours.step() == 1
+                  && apart % run == 0
+                  && axes.matrices().offset() % run == 0
+                  && matrices.lastStride() % run == 0
+                  && plain.rowLength(run) == run);
+      elements = inRows.get() ? plain.inRows() : plain;
     }
 
     /** Lines past the end repeat the last one. */
-    long start(int matrix, int line) {
-      return matrices.position(matrix) + lines.distance(Math.min(line, count - 1));
-    }
-
-    Object at(long start, long k) {
-      return type.widened().convert(type, elements.at(start + depths.distance(k)));
+    Object at(int matrix, int line, long k, int lane) {
+      long first =
+          matrices.position(matrix)
+              + lines.distance(Math.min(line, count - 1))
+              + depths.distance(k);
+      Object value =
+          inRows.get()
+              ? elements.inRow(first, lane)[0]
+              : elements.at(first + neighbours.distance(lane));
+      return type.widened().convert(type, value);
     }
   }
 
@@ -63,12 +91,12 @@ final class StreamedProduct {
   private final int tilesInBlock;
 
   private StreamedProduct(Factor narrow, Factor wide, boolean transposed, Output output) {
-    this.narrow = new Reader(narrow);
-    this.wide = new Reader(wide);
+    alongDepth = Const.of(sumsInLanes(wide));
+    this.narrow = new Reader(narrow, alongDepth.get());
+    this.wide = new Reader(wide, alongDepth.get());
     depth = wide.depth();
     narrowStep = transposed ? 1 : wide.lines();
     places = Runs.of(Strided.line(wide.lines(), transposed ? narrow.lines() : 1));
-    alongDepth = Const.of(sumsInLanes(wide));
     Device device = output.device();
     // The number of lanes that share a sum decides its rounding.
     lanes = alongDepth.get() ? Tuning.VECTOR : device.capabilities().vectorLanes();
@@ -133,8 +161,8 @@ final class StreamedProduct {
     int lane = t.indexInBlock();
     int end = shares.end(share, depth);
     int whole = end & -Tuning.VECTOR;
-    RegisterTile.Terms left = (r, k) -> narrow.at(narrow.start(matrix, row + r), k + lane);
-    RegisterTile.Terms right = (c, k) -> wide.at(wide.start(matrix, line + c), k + lane);
+    RegisterTile.Terms left = (r, k) -> narrow.at(matrix, row + r, k, lane);
+    RegisterTile.Terms right = (c, k) -> wide.at(matrix, line + c, k, lane);
     DeviceArray<Object> sums = tile.zeros();
     tile.add(sums, (long) share * shares.depth(), whole, Tuning.VECTOR, left, right);
     if (lane < end - whole) tile.add(sums, whole, left, right);
@@ -152,15 +180,15 @@ final class StreamedProduct {
     int lanes = t.blockSize();
     int line = Math.max(0, Math.min(wanted, wide.count - tile.columns() * lanes));
     if (lane >= wide.count) return;
-    long start = wide.start(matrix, line) + wide.lines.distance(lane);
+
     DeviceArray<Object> sums = tile.zeros();
     tile.add(
         sums,
         (long) share * shares.depth(),
         shares.end(share, depth),
         1,
-        (r, k) -> narrow.at(narrow.start(matrix, row + r), k),
-        (c, k) -> wide.at(start + wide.lines.distance((long) c * lanes), k));
+        (r, k) -> narrow.at(matrix, row + r, k, 0),
+        (c, k) -> wide.at(matrix, line + c * lanes, k, lane));
     for (int i = 0; i < sums.length(); i++) {
       Kernels.unroll();
       int first = line + i % tile.columns() * lanes;

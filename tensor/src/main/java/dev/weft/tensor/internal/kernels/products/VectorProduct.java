@@ -23,7 +23,20 @@ public enum VectorProduct implements Multiplication {
 
   @Override
   public void compute(Factor left, Factor right, Output output) {
-    if (this == PACKED) PackedProduct.compute(left, right, output);
+    if (this == PACKED && !isThinLayer(left, right)) PackedProduct.compute(left, right, output);
     else StreamedProduct.compute(left, right, output);
+  }
+
+  /**
+   * Some rows times the long rows of a plain matrix, which would cost more to transpose than to
+   * use.
+   */
+  private static boolean isThinLayer(Factor left, Factor right) {
+    return left.lines() <= 32
+        && left.depth() >= 512
+        && left.axes().depths().rank() == 1
+        && right.axes().depths().rank() == 1
+        && left.runsAlongDepth()
+        && right.runsAlongDepth();
   }
 }
