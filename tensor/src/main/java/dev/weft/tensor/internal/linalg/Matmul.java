@@ -80,7 +80,7 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
     if (!VectorProduct.runsOn(device)
         || !type.isFloatingPoint()
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
-        || (double) batch * (double) rows * (double) columns >= 0x1p31) return null;
+        || (double) batch * (double) rows * (double) columns >= 0x1p28) return null;
     // BLAS also blocks for the outer caches, which pays from here on.
     if (Math.min(depth, Math.min(rows, columns)) > 1024 && MatmulRoutine.isAvailable(device))
       return null;

@@ -21,6 +21,7 @@ final class Packer {
   private final IndexMap rows;
   private final Runs runs;
   private final long last;
+  private final Const<Boolean> isPlain;
   private final Const<Boolean> alongDepth;
 
   Packer(Factor factor) {
@@ -34,6 +35,7 @@ final class Packer {
     matrices = new IndexMap(axes.matrices());
     rows = new IndexMap(alongDepth.get() ? axes.lines() : axes.depths());
     runs = alongDepth.get() ? depths : lines;
+    isPlain = Const.of(runs.length() == 0 && runs.step() == 1);
   }
 
   /** Indices from the first on. */
@@ -75,16 +77,23 @@ final class Packer {
       }
     }
     t.barrier();
+    // Memory is fastest along its rows, so the whole vectors of a plain matrix go row by row.
+    int whole = isPlain.get() ? along.count & -lanes : 0;
+    for (long row = 0; whole > 0 && row < height; row++) {
+      long start = starts.get(row) + runs.starts().position(along.first) + lane;
+      for (long i = 0; i < whole; i += lanes)
+        target.store(row * pitch + i + lane, type.widened().convert(type, elements.at(start + i)));
+    }
     runs.forEachVector(
-        along.first,
-        along.count,
+        along.first + whole,
+        along.count - whole,
         lanes,
         (done, count, position) -> {
           if (runs.shortStep().get() < 2 && lane >= count) return;
           for (long row = 0; row < height; row++) {
             Object value = read(starts.get(row) + position, lane, lanes, count);
             if (runs.shortStep().get() < 2 || lane < count)
-              target.store(row * pitch + done + lane, type.widened().convert(type, value));
+              target.store(row * pitch + whole + done + lane, type.widened().convert(type, value));
           }
         });
     t.barrier();
