@@ -16,7 +16,7 @@ import dev.weft.tensor.internal.linalg.SvdFactors;
  * at the latest when a result is read. The results for that matrix are NaN. A graph can record
  * these kernels for matrices and factors of up to 2^20 elements. Large matrices go to the vendor's
  * LAPACK. That waits for the device, and throws {@link IllegalStateException} if the library is
- * missing.
+ * missing. A CPU has kernels of its own for real matrices that fit its cache, which wait too.
  *
  * <p>Below, a matrix has m rows and n columns, and k is the lesser of the two. A function that
  * gives one number for each matrix has the batch's shape.

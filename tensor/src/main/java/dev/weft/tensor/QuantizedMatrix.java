@@ -79,8 +79,8 @@ public final class QuantizedMatrix implements Scoped {
 
   /**
    * The product of {@code x} with the transposed weights, which has a gradient for {@code x}. Sums
-   * are at least f32. For more than 16 rows, or for f64, the weights are first unpacked into a
-   * temporary of the type of {@code x}.
+   * are at least f32. For more than 16 rows (128 in the vectors of a CPU), or for f64, the weights
+   * are first unpacked into a temporary of the type of {@code x}.
    *
    * @param x real floats {@code [batch..., inputs]}
    * @return {@code [batch..., outputs]} in the type of {@code x}

@@ -105,19 +105,20 @@ public final class Columns {
   boolean loadRows(
       DeviceArray<Object> source, long matrix, int rows, int first, int columns, boolean lower) {
     Object limit = type.fromDouble(limit());
-    boolean[] within = {true};
+    boolean[] small = {true};
     for (int column = 0; column < columns; column++) {
       int j = column;
       forRows(
           lower ? j : 0,
           rows,
           i -> {
-            Object value = source.load(matrix * rows * columns + j + i * columns);
-            within[0] &= type.lessThan(abs(value), limit);
+            int within = i * columns + j;
+            Object value = source.load(matrix * rows * columns + within);
+            small[0] &= type.lessThan(abs(value), limit);
             set(i, first + j, value);
           });
     }
-    return lanes.all(within[0]);
+    return lanes.all(small[0]);
   }
 
   interface Elements {

@@ -123,7 +123,7 @@ public final class Triangles {
                 i -> {
                   Object factor = type.negate(a.get(i, k));
                   int end = Math.min(n, a.lanes.width() + i - a.lanes.rank());
-                  for (long j = k + 1; j < end; j++)
+                  for (long j = k + 1L; j < end; j++)
                     a.set(i, j, type.multiplyAdd(factor, a.get(j, k), a.get(i, j)));
                 });
           }

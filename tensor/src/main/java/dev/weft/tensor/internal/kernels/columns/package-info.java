@@ -1,2 +1,2 @@
-/** Some of LAPACK's routines for a CPU, on real matrices that fit a core's cache. */
+/** Factorizations for the vectors of a CPU, of real matrices that fit a core's cache. */
 package dev.weft.tensor.internal.kernels.columns;

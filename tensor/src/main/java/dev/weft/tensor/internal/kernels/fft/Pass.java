@@ -189,7 +189,7 @@ final class Pass {
       int pitch = 2 * t.blockSize();
       for (int half = 0; half < 2; half++) {
         Kernels.unroll(1);
-        long at = x.position(element) + half * t.blockSize();
+        long at = x.position(element) + (long) half * t.blockSize();
         LaneSquare.transpose(t, x.parts(), at, pitch, x.parts(), at, pitch);
       }
     }

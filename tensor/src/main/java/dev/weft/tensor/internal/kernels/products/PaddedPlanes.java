@@ -42,7 +42,7 @@ public final class PaddedPlanes {
     output
         .device()
         .forEach(
-            planes * layers.to,
+            (long) planes * layers.to,
             columns.to,
             (slice, column) -> {
               int layer = slice % layers.to;

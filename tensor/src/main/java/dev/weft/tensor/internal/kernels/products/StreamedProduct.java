@@ -127,7 +127,7 @@ final class StreamedProduct {
         left.lines() > right.lines()
             && (right.lines() == 1
                 || sumsInLanes(left)
-                || left.lines() > Tuning.VECTOR && !left.runsAlongDepth());
+                || (left.lines() > Tuning.VECTOR && !left.runsAlongDepth()));
     StreamedProduct product =
         leftIsWide
             ? new StreamedProduct(right, left, true, output)
