@@ -5,6 +5,7 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 
 /**
  * Triangular factors. The first two methods are LAPACK's {@code getrf} and {@code getrs}, in place
@@ -117,15 +118,14 @@ public final class Triangles {
             Object root = type.fromDouble(Math.sqrt(type.toDouble(a.get(k, k))));
             a.lanes.barrier();
             a.forRows(k, n, i -> a.set(i, k, i == k ? root : type.divide(a.get(i, k), root)));
-            a.forRows(
-                k + 1,
-                n,
-                i -> {
-                  Object factor = type.negate(a.get(i, k));
-                  int end = Math.min(n, a.lanes.width() + i - a.lanes.rank());
-                  for (long j = k + 1L; j < end; j++)
-                    a.set(i, j, type.multiplyAdd(factor, a.get(j, k), a.get(i, j)));
-                });
+            for (int top = (k + 1) & -Tuning.VECTOR; top < n; top += Tuning.VECTOR) {
+              // What this leaves above the diagonal is never read.
+              long i = (long) top + t.indexInBlock();
+              Object factor = type.negate(a.get(i, k));
+              for (long j = k + 1L; j < Math.min(n, top + Tuning.VECTOR); j++)
+                a.set(i, j, type.multiplyAdd(factor, a.get(j, k), a.get(i, j)));
+            }
+            a.lanes.barrier();
           }
           a.storeRows(lower, t.block(), n, n, (i, j) -> j <= i ? a.get(i, j) : type.zero());
           if (t.indexInBlock() == 0) ordinary.set(t.block(), sound && done == n ? 1 : 0);
