@@ -1,9 +1,12 @@
 package dev.weft.parallel;
 
+import static dev.weft.internal.tuning.Tuning.VECTOR;
+
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Fn;
+import dev.weft.Grid;
 import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.Kernels;
@@ -25,6 +28,12 @@ public final class Histogram {
   private static final int BLOCK_SIZE = Tuning.HISTOGRAM.blockSize();
   private static final int VALUES_PER_THREAD = 8;
 
+  /** With more bins than this for each value, tables of a CPU's own cost more than atomics. */
+  private static final int MAX_BINS_PER_VALUE = 4;
+
+  private static final int MIN_VALUES_PER_TABLE = 1 << 13;
+  private static final int BATCH = 256;
+
   private Histogram() {}
 
   /**
@@ -40,9 +49,13 @@ public final class Histogram {
   }
 
   private static <T> void countAll(DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
+    Device device = values.device();
+    if (Tuning.hasVectors(device) && counts.length() < values.length() * MAX_BINS_PER_VALUE) {
+      countByVectors(values, binOf, counts);
+      return;
+    }
     counts.fill(0L);
     if (values.length() == 0 || counts.length() == 0) return;
-    Device device = values.device();
     if (counts.length() > PRIVATE_BINS && Tuning.HISTOGRAM.cooperates(device)) {
       countByWaves(values, binOf, counts);
     } else if (counts.length() > PRIVATE_BINS) {
@@ -144,6 +157,52 @@ public final class Histogram {
       Kernels.unroll();
       int bin = first + (long) k * BLOCK_SIZE < values.length() ? binOf.apply(loaded.load(k)) : -1;
       if (bin >= 0 && bin < bins) own.atomicAdd(bin, 1);
+    }
+  }
+
+  /** Each core has a table. Its lanes find the bins of a batch, and one of them counts those. */
+  private static <T> void countByVectors(
+      DeviceArray<T> values, Fn<T, Integer> binOf, I64Array counts) {
+    Device device = values.device();
+    long length = values.length();
+    int bins = (int) Math.min(counts.length(), Integer.MAX_VALUE);
+    int cores = device.capabilities().multiprocessors();
+    long tables = Math.clamp(length / Math.max(bins, MIN_VALUES_PER_TABLE), 1, cores);
+    long share = Math.ceilDiv(length, tables);
+    // Before the bins is a place for the values that are in none, and after them a gap to the next
+    // core's.
+    long pitch = counts.length() + 2 * VECTOR;
+    try (I64Array own = I64Array.zeros(device, tables * pitch)) {
+      device.launch(
+          Grid.of(tables, VECTOR),
+          t -> {
+            I32Array found = t.sharedI32(BATCH);
+            long table = t.block() * pitch;
+            long end = Math.min((t.block() + 1) * share, length);
+            for (long first = t.block() * share; first < end; first += BATCH) {
+              int batch = (int) Math.min(BATCH, end - first);
+              for (int k = 0; k < batch; k += VECTOR) {
+                int j = k + t.indexInBlock();
+                int bin = j < batch ? binOf.apply(values.load(first + j)) : -1;
+                found.set(j, bin >= 0 && bin < bins ? bin : -1);
+              }
+              t.barrier();
+              if (t.indexInBlock() == 0) {
+                for (int j = 0; j < batch; j++) {
+                  long place = table + 1 + found.get(j);
+                  own.set(place, own.get(place) + 1);
+                }
+              }
+              t.barrier();
+            }
+          });
+      device.forEachLong(
+          counts.length(),
+          bin -> {
+            long total = 0;
+            for (long table = 0; table < tables; table++) total += own.get(table * pitch + 1 + bin);
+            counts.set(bin, total);
+          });
     }
   }
 

@@ -45,13 +45,14 @@ public final class Monoid<T> {
   @SuppressWarnings("unchecked") // Every floating-point type but f64 computes with Float.
   public static <T> Monoid<T> sum(DType<T> type) {
     if (!type.isFloatingPoint() || type.equals(DType.F64))
-      return new Monoid<>(type, of(type, type.zero(), type::add).accumulation, true);
+      return new Monoid<>(type, of(type, type.zero(), type::add).accumulation.commuting(), true);
     Accumulation<Float, Double> widened =
         new Accumulation<>(
             PlainAlgebra.sum(DType.F32),
             PlainAlgebra.sum(DType.F64),
             x -> (double) (float) x,
-            x -> (float) (double) x);
+            x -> (float) (double) x,
+            true);
     return new Monoid<>(type, (Accumulation<T, ?>) widened, true);
   }
 
@@ -61,7 +62,7 @@ public final class Monoid<T> {
    * @throws UnsupportedOperationException if the type is a record's
    */
   public static <T> Monoid<T> min(DType<T> type) {
-    return of(type, extreme(type, Double.POSITIVE_INFINITY, Long.MAX_VALUE), type::min);
+    return of(type, extreme(type, Double.POSITIVE_INFINITY, Long.MAX_VALUE), type::min).commuting();
   }
 
   /**
@@ -70,7 +71,7 @@ public final class Monoid<T> {
    * @throws UnsupportedOperationException if the type is a record's
    */
   public static <T> Monoid<T> max(DType<T> type) {
-    return of(type, extreme(type, Double.NEGATIVE_INFINITY, Long.MIN_VALUE), type::max);
+    return of(type, extreme(type, Double.NEGATIVE_INFINITY, Long.MIN_VALUE), type::max).commuting();
   }
 
   /** The type of the operands. */
@@ -94,6 +95,10 @@ public final class Monoid<T> {
 
   T identity() {
     return accumulation.near().identity();
+  }
+
+  private Monoid<T> commuting() {
+    return new Monoid<>(type, accumulation.commuting(), sum);
   }
 
   private static <T> T extreme(DType<T> type, double real, long integer) {

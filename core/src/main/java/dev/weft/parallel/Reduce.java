@@ -5,10 +5,12 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Fn2;
 import dev.weft.I64Array;
+import dev.weft.IndexFn;
 import dev.weft.Kernels;
 import dev.weft.Unchecked;
 import dev.weft.parallel.internal.scan.Accumulation;
 import dev.weft.parallel.internal.scan.Algebra;
+import dev.weft.parallel.internal.scan.LaneSchedule;
 import dev.weft.parallel.internal.scan.LongSegments;
 import dev.weft.parallel.internal.scan.PlainAlgebra;
 import dev.weft.parallel.internal.scan.Schedule;
@@ -97,7 +99,7 @@ public final class Reduce {
     long quads = input.length() / STRIPES / 4;
     Schedule.of(value.device())
         .reduce(
-            Accumulation.in(candidates(input, better)),
+            Accumulation.in(candidates(input, better)).commuting(),
             input.length() - (STRIPES - 1) * 4 * quads,
             i -> bestOfStripes(input, better, i, 4 * quads),
             (_, best) -> {
@@ -129,14 +131,18 @@ public final class Reduce {
   private static <T, O> void inSegments(
       Input<T> input, Input<O> offsets, Monoid<T> monoid, DeviceArray<T> results) {
     Device device = results.device();
-    LongSegments direct =
-        new LongSegments(
-            device,
-            input.length(),
-            results.length(),
-            s -> Math.max(0, Math.min(offsets.type().toLong(offsets.get(s)), input.length())));
+    IndexFn<Long> clamped =
+        s -> Math.max(0, Math.min(offsets.type().toLong(offsets.get(s)), input.length()));
+    Schedule.TotalSink<T> store = (s, total) -> results.store(s, total);
+    LongSegments direct = new LongSegments(device, input.length(), results.length(), clamped);
     if (direct.suits()) {
-      direct.reduce(monoid.accumulation(), input::get, (s, total) -> results.store(s, total));
+      direct.reduce(monoid.accumulation(), input::get, store);
+      return;
+    }
+    if (Schedule.of(device) instanceof LaneSchedule lanes
+        && lanes.suitsSegments(input.length(), results.length())) {
+      lanes.reduceSegments(
+          monoid.accumulation(), input.length(), results.length(), clamped, input::get, store);
       return;
     }
     results.fill(monoid.identity());

@@ -6,7 +6,9 @@ import dev.weft.Fn;
 import dev.weft.I64Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.internal.scan.Accumulation;
+import dev.weft.parallel.internal.scan.Compaction;
 import dev.weft.parallel.internal.scan.PlainAlgebra;
 import dev.weft.parallel.internal.scan.Schedule;
 import dev.weft.parallel.internal.scan.Schedule.PrefixSink;
@@ -24,7 +26,7 @@ import java.util.Objects;
 @Unchecked
 public final class Select {
   private static final Accumulation<Long, Long> COUNTING =
-      Accumulation.in(PlainAlgebra.sum(DType.I64));
+      Accumulation.in(PlainAlgebra.sum(DType.I64)).commuting();
 
   private Select() {}
 
@@ -47,7 +49,9 @@ public final class Select {
         "a selection",
         List.of(input),
         List.of(output),
-        () -> compact(counter, input, test, output, count));
+        Tuning.hasVectors(count.device())
+            ? () -> Compaction.run(input.length(), test, input::get, output, count)
+            : () -> compact(counter, input, test, output, count));
   }
 
   private static <C, T> void compact(

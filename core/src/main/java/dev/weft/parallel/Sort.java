@@ -6,11 +6,14 @@ import static dev.weft.parallel.Operands.requireSameType;
 
 import dev.weft.DeviceArray;
 import dev.weft.internal.tuning.Tuning;
+import dev.weft.parallel.internal.scan.Vectors;
 import dev.weft.parallel.internal.sort.ChunkedSort;
 import dev.weft.parallel.internal.sort.KeyOrder;
 import dev.weft.parallel.internal.sort.MergeSort;
 import dev.weft.parallel.internal.sort.OnesweepSort;
+import dev.weft.parallel.internal.sort.PackedSort;
 import dev.weft.parallel.internal.sort.Pairs;
+import dev.weft.parallel.internal.sort.QuickSort;
 import dev.weft.parallel.internal.sort.Ranges;
 import dev.weft.parallel.internal.sort.SegmentedSort;
 import org.jspecify.annotations.Nullable;
@@ -110,6 +113,7 @@ public final class Sort {
   static <B, V> void rows(KeyOrder<B> order, Pairs<B, V> pairs) {
     DeviceArray<B> keys = pairs.keys();
     long width = keys.extent(keys.rank() - 1);
+    if (inVectors(order, pairs, pairs, width)) return;
     long rows = keys.length() / width;
     boolean isFew = rows < 2L * keys.device().capabilities().multiprocessors();
     boolean lanes = Tuning.SEGMENT_SORT.cooperates(keys.device());
@@ -130,11 +134,24 @@ public final class Sort {
   static <B, V> void shortRows(KeyOrder<B> order, Pairs<B, V> pairs, int width) {
     if (width > MergeSort.MAX_RANKED && Tuning.SEGMENT_SORT.cooperates(pairs.device()))
       MergeSort.of(order, pairs.keys(), width).inPlace(pairs);
-    else SegmentedSort.sort(order, pairs, Ranges.rows(pairs.length() / width, width));
+    else if (!inVectors(order, pairs, pairs, width))
+      SegmentedSort.sort(order, pairs, Ranges.rows(pairs.length() / width, width));
+  }
+
+  /** Sorts rows in the vectors of a CPU, or says that none of those sorts suits them. */
+  private static <B, V> boolean inVectors(
+      KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target, long width) {
+    if (!Tuning.hasVectors(source.device()) || source.length() / width > Vectors.MAX_BLOCKS)
+      return false;
+    if (source.values() == null && order.digits() >= Integer.BYTES)
+      QuickSort.sort(order, source.keys(), target.keys(), width);
+    else if (width <= PackedSort.MAX_WIDTH) PackedSort.sort(order, source, target, (int) width);
+    else return false;
+    return true;
   }
 
   private static <B, V> void whole(KeyOrder<B> order, Pairs<B, V> source, Pairs<B, V> target) {
-    if (source.length() == 0) return;
+    if (source.length() == 0 || inVectors(order, source, target, source.length())) return;
     if (Tuning.RADIX_SORT.cooperates(source.device()))
       OnesweepSort.sort(order, source, target, OnesweepSort.PORTION_TILES);
     else ChunkedSort.sort(order, source, target);

@@ -89,7 +89,7 @@ public final class TopK {
     TileSelection<B, I> selection = TileSelection.of(order, input, width, k);
     if (selection.tilesPerRow() == 1) {
       selection.into(output);
-      Sort.shortRows(order, output, k);
+      if (!selection.isInOrder()) Sort.shortRows(order, output, k);
       return;
     }
     long kept = selection.keptPerRow();

@@ -34,9 +34,15 @@ public interface Algebra<A> {
   default A inclusiveScan(Lanes lanes, A value) {
     for (int distance = 1; distance < lanes.width(); distance *= 2) {
       Kernels.unroll();
-      A earlier = shuffleUp(lanes, value, distance);
-      if (lanes.rank() >= distance) value = combine(earlier, value);
+      value = scanStep(lanes, value, distance);
     }
+    return value;
+  }
+
+  /** Takes in the value of the lane at a distance before this one. */
+  default A scanStep(Lanes lanes, A value, int distance) {
+    A earlier = shuffleUp(lanes, value, distance);
+    if (lanes.rank() >= distance) value = combine(earlier, value);
     return value;
   }
 

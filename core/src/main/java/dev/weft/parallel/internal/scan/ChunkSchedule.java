@@ -7,11 +7,11 @@ import dev.weft.Kernels;
 import dev.weft.Unchecked;
 import dev.weft.parallel.internal.scan.Schedule.PrefixSink;
 
-/** The schedule for devices without hardware lanes: a chunk for each index of a forEach. */
+/** The schedule for devices without lanes: a chunk for each index of a forEach. */
 @Unchecked
 record ChunkSchedule(Device device) implements Schedule {
   /** It is fixed, so that results do not depend on the number of cores. */
-  private static final int CHUNK = 1 << 14;
+  static final int CHUNK = 1 << 14;
 
   /** Elements that are combined apart from the running total, which shortens its serial chain. */
   private static final int GROUP = 8;
@@ -57,7 +57,7 @@ record ChunkSchedule(Device device) implements Schedule {
   }
 
   /** Turns the total of the chunk before each chunk into that of all chunks before it. */
-  private static <C> void accumulate(Algebra<C> far, I32Array carries, long chunks) {
+  static <C> void accumulate(Algebra<C> far, I32Array carries, long chunks) {
     C total = far.identity();
     far.write(carries, 0, total);
     for (long chunk = 1; chunk < chunks; chunk++) {

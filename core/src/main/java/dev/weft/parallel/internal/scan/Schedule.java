@@ -19,7 +19,8 @@ public interface Schedule {
   }
 
   static Schedule of(Device device) {
-    return Tuning.SCAN.cooperates(device) ? new TileSchedule(device) : new ChunkSchedule(device);
+    if (Tuning.SCAN.cooperates(device)) return new TileSchedule(device);
+    return Tuning.hasVectors(device) ? new LaneSchedule(device) : new ChunkSchedule(device);
   }
 
   Device device();

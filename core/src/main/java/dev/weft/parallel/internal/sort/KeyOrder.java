@@ -58,6 +58,58 @@ public record KeyOrder<B>(DType<?> keyType, DType<B> bitsType, int flip) {
     return (ordinal & mask) & 0xFFFF_FFFFL;
   }
 
+  /** The ordinal as a signed number of a type that {@link #wordType} gives. */
+  <W> W signedOrdinal(DType<W> type, B key) {
+    long ordinal = ordinal(key);
+    return type.fromLong(isWide() ? ordinal ^ Long.MIN_VALUE : (int) ordinal ^ Integer.MIN_VALUE);
+  }
+
+  DType<?> wordType() {
+    return isWide() ? DType.I64 : DType.I32;
+  }
+
+  /**
+   * For keys of 32 or 64 bits, a signed number that grows in the order of the sort, and from which
+   * {@link #decode} gives the key back. The NaNs differ, and lie beyond all numbers at one end.
+   */
+  B encode(B key) {
+    long bits = bitsType.toLong(key);
+    if (isWide()) return bitsType.fromLong((mirror(bits) - wrap()) ^ flip);
+    return bitsType.fromLong((mirror((int) bits) - (int) wrap()) ^ flip);
+  }
+
+  B decode(B code) {
+    long bits = bitsType.toLong(code);
+    if (isWide()) return bitsType.fromLong(mirror((bits ^ flip) + wrap()));
+    return bitsType.fromLong(mirror(((int) bits ^ flip) + (int) wrap()));
+  }
+
+  /** The least code that is not a NaN's. */
+  long firstCode() {
+    return flip == 0 ? -signBit() : ~greatestCode();
+  }
+
+  /** The greatest code that is not a NaN's. */
+  long lastCode() {
+    return flip == 0 ? greatestCode() : signBit() - 1;
+  }
+
+  private long greatestCode() {
+    return keyType.isFloatingPoint() ? infinity() - wrap() : signBit() - 1;
+  }
+
+  private long wrap() {
+    return keyType.isFloatingPoint() ? fractionMask() : 0;
+  }
+
+  private long mirror(long bits) {
+    return keyType.isFloatingPoint() && bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+  }
+
+  private int mirror(int bits) {
+    return keyType.isFloatingPoint() ? bits ^ (bits >> 31 >>> 1) : bits;
+  }
+
   /** The key whose every digit is the greatest, to fill up a tile. */
   public B last() {
     if (flip == 0) return bitsType.fromLong(signBit() - 1);

@@ -1,5 +1,6 @@
 package dev.weft.parallel.internal.sort;
 
+import static dev.weft.internal.tuning.Tuning.VECTOR;
 import static dev.weft.parallel.internal.sort.DigitCounts.LANES;
 import static dev.weft.parallel.internal.sort.KeyOrder.DIGIT_BITS;
 import static dev.weft.parallel.internal.sort.KeyOrder.RADIX;
@@ -16,6 +17,7 @@ import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
+import dev.weft.parallel.internal.scan.Vectors;
 
 /**
  * Keeps the k first keys of each tile of each row, with their columns. Equal keys stay in the order
@@ -64,9 +66,23 @@ public record TileSelection<B, I>(
     return (tilesPerRow - 1) * k + Math.min(k, width - (tilesPerRow - 1) * tileSize);
   }
 
+  /** Whether each tile's keys come out sorted, as they do from a vector. */
+  public boolean isInOrder() {
+    return Tuning.hasVectors(input.device()) && k <= VECTOR && tiles() <= Vectors.MAX_BLOCKS;
+  }
+
+  private long tiles() {
+    return input.length() / width * tilesPerRow;
+  }
+
   public void into(Pairs<B, I> output) {
     Device device = input.device();
-    long tiles = input.length() / width * tilesPerRow;
+    long tiles = tiles();
+    if (isInOrder()) {
+      device.launch(
+          Grid.of(tiles, VECTOR), t -> selectByVector(t.lanes(VECTOR), tile(t.block()), output));
+      return;
+    }
     if (!Tuning.TOP_K.cooperates(device)) {
       device.forEachLong(tiles, number -> selectByThread(tile(number), output));
       return;
@@ -108,6 +124,11 @@ public record TileSelection<B, I>(
   private static Threshold refine(Threshold threshold, int place, int digit, int before) {
     return new Threshold(
         threshold.ordinal | ((long) digit << (place * DIGIT_BITS)), threshold.ties - before);
+  }
+
+  private void selectByVector(Lanes lanes, Tile tile, Pairs<B, I> output) {
+    int item = Leaders.find(lanes, order, input.keys(), tile.first, tile.count, tile.kept);
+    if (lanes.rank() < tile.kept) keep(tile, item, lanes.rank(), output);
   }
 
   private void selectByThread(Tile tile, Pairs<B, I> output) {

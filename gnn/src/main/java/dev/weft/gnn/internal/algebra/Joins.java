@@ -5,7 +5,10 @@ import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.gnn.internal.operands.Operands;
 import dev.weft.gnn.internal.pattern.Patterns;
+import dev.weft.gnn.internal.pattern.SharedPattern;
 import dev.weft.gnn.internal.pattern.SharedPattern.Derived;
+import dev.weft.internal.tuning.Tuning;
+import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.Limits;
 import dev.weft.sparse.internal.pattern.Places;
 import dev.weft.tensor.ScalarType;
@@ -50,11 +53,14 @@ public final class Joins {
     Limits.checkShape(rows, columns);
     Device device = parts.getFirst().device();
     long entries = parts.stream().mapToLong(SparseMatrix::entries).sum();
+    for (SparseMatrix part : parts) Operands.checkDevice("A part", part.device(), device);
+    if (placement.down && !Tuning.SPMM.cooperates(device))
+      return new SparseMatrix(
+          stacked((int) rows, (int) columns, entries, parts, placement.across), values(parts, 0));
     I64Array places = I64Array.uninitialized(device, Limits.checkEntries(entries));
     long done = 0;
     long corner = 0;
     for (SparseMatrix part : parts) {
-      Operands.checkDevice("A part", part.device(), device);
       I32Array rowIndices = part.pattern().rowIndices();
       I32Array columnIndices = part.pattern().csr.indices();
       long first = done;
@@ -68,6 +74,29 @@ public final class Joins {
     Derived sorted =
         Patterns.sorted(device, (int) rows, (int) columns, entries, i -> places.get(i));
     return SparseMatrix.of(sorted, values(parts, 0));
+  }
+
+  /** Parts that share no row keep their entries' order. */
+  private static SharedPattern stacked(
+      int rows, int columns, long entries, List<SparseMatrix> parts, boolean across) {
+    Device device = parts.getFirst().device();
+    I32Array starts = I32Array.uninitialized(device, rows + 1L);
+    I32Array indices = I32Array.uninitialized(device, Limits.checkEntries(entries));
+    int done = 0;
+    int top = 0;
+    int left = 0;
+    for (SparseMatrix part : parts) {
+      DevicePattern own = part.pattern().csr;
+      int first = done;
+      int row = top;
+      int column = left;
+      device.forEach(part.rows() + 1L, i -> starts.set(row + i, first + own.start(i)));
+      device.forEach(part.entries(), i -> indices.set(first + i, column + own.index(i)));
+      done += own.capacity();
+      top += part.rows();
+      if (across) left += part.columns();
+    }
+    return new SharedPattern(columns, starts, indices);
   }
 
   /** The values of all the parts along an axis, or null if none has any. */

@@ -5,6 +5,7 @@ import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
 import dev.weft.gnn.internal.pattern.SharedPattern.Derived;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.BinarySearch;
 import dev.weft.sparse.internal.pattern.DeviceIndices;
 import dev.weft.sparse.internal.pattern.DevicePattern;
@@ -108,19 +109,32 @@ public final class Patterns {
 
   /**
    * The entries of two patterns of one shape, those of the second numbered after the first's. Each
-   * finds its place by a search in the other's row, so nothing is sorted. It does not wait.
+   * finds its place by a search in the other's row, or on a CPU by a merge, so nothing is sorted.
+   * It does not wait.
    */
   public static Derived overlaid(SharedPattern first, SharedPattern second) {
     Device device = first.device;
     long entries = Limits.checkEntries((long) first.entries + second.entries);
     DevicePattern a = first.csr;
     DevicePattern b = second.csr;
-    I32Array rowsOfA = first.rowIndices();
-    I32Array rowsOfB = second.rowIndices();
     I32Array indices = I32Array.uninitialized(device, entries);
     I32Array sources = I32Array.uninitialized(device, entries);
-    device.forEach(
-        entries,
+    if (Tuning.SPMM.cooperates(device)) searchRows(first, second, indices, sources);
+    else device.forEach(first.rows, row -> mergeRows(a, b, row, indices, sources));
+    I32Array starts =
+        DeviceIndices.generate(
+            device, first.rows + 1L, row -> a.starts().get(row) + b.starts().get(row));
+    return new Derived(new SharedPattern(first.columns, starts, indices), sources);
+  }
+
+  private static void searchRows(
+      SharedPattern first, SharedPattern second, I32Array indices, I32Array sources) {
+    DevicePattern a = first.csr;
+    DevicePattern b = second.csr;
+    I32Array rowsOfA = first.rowIndices();
+    I32Array rowsOfB = second.rowIndices();
+    first.device.forEach(
+        indices.length(),
         source -> {
           int j = source - a.capacity();
           int column = j < 0 ? a.index(source) : b.index(j);
@@ -131,10 +145,32 @@ public final class Patterns {
           indices.set(place, column);
           sources.set(place, source);
         });
-    I32Array starts =
-        DeviceIndices.generate(
-            device, first.rows + 1L, row -> a.starts().get(row) + b.starts().get(row));
-    return new Derived(new SharedPattern(first.columns, starts, indices), sources);
+  }
+
+  /** The choice is arithmetic, as a branch would often be mispredicted. */
+  private static void mergeRows(
+      DevicePattern a, DevicePattern b, int row, I32Array indices, I32Array sources) {
+    int i = a.start(row);
+    int j = b.start(row);
+    int endOfA = a.end(row);
+    int endOfB = b.end(row);
+    while (i < endOfA && j < endOfB) {
+      int own = a.index(i);
+      int other = b.index(j);
+      int takesB = (other - own) >> 31;
+      indices.set(i + j, Math.min(own, other));
+      sources.set(i + j, (i & ~takesB) | ((a.capacity() + j) & takesB));
+      i += 1 + takesB;
+      j -= takesB;
+    }
+    for (; i < endOfA; i++) {
+      indices.set(i + j, a.index(i));
+      sources.set(i + j, i);
+    }
+    for (; j < endOfB; j++) {
+      indices.set(i + j, b.index(j));
+      sources.set(i + j, a.capacity() + j);
+    }
   }
 
   /** The first of the entries at each place. */

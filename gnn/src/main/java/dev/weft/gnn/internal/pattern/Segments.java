@@ -13,6 +13,7 @@ import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Scan;
 import dev.weft.parallel.Sort;
 import dev.weft.parallel.SortDirection;
+import dev.weft.sparse.internal.pattern.DeviceIndices;
 
 /**
  * The units of work of a product: whole rows, and pieces of the long ones. On a GPU the longest
@@ -48,6 +49,10 @@ public record Segments(
     Device device = rowStarts.device();
     int rows = (int) rowStarts.length() - 1;
     int longest = longest(device, entries);
+    if (!Tuning.SPMM.cooperates(device)
+        && DeviceIndices.firstWhere(
+                device, rows, row -> rowStarts.get(row + 1) - rowStarts.get(row) > longest)
+            < 0) return ofWholeRows(rowStarts, longest);
     try (var _ = Scope.open()) {
       DType<Counts> type = DType.of(Counts.class);
       DeviceArray<Counts> before = DeviceArray.uninitialized(device, type, rows + 1L);
@@ -90,6 +95,17 @@ public record Segments(
       if (Tuning.SPMM.cooperates(device)) Sort.pairs(rounds, all, SortDirection.DESCENDING);
       return new Segments(all.keep(), longRows.keep(), total.pieces, longest);
     }
+  }
+
+  private static Segments ofWholeRows(I32Array rowStarts, int longest) {
+    Device device = rowStarts.device();
+    DeviceArray<Segment> all =
+        DeviceArray.uninitialized(device, DType.of(Segment.class), rowStarts.length() - 1);
+    device.forEach(
+        all.length(),
+        row -> all.store(row, new Segment(rowStarts.get(row), rowStarts.get(row + 1), row, -1)));
+    return new Segments(
+        all, DeviceArray.uninitialized(device, DType.of(LongRow.class), 0), 0, longest);
   }
 
   /** A small matrix cannot fill a GPU, so its time is that of its longest segment. */

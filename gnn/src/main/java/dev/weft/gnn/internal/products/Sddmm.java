@@ -2,6 +2,7 @@ package dev.weft.gnn.internal.products;
 
 import static dev.weft.gnn.internal.pattern.Segments.ROUND;
 import static dev.weft.gnn.internal.products.Spmm.LANES;
+import static dev.weft.internal.tuning.Tuning.VECTOR;
 
 import dev.weft.Const;
 import dev.weft.DType;
@@ -24,6 +25,8 @@ import dev.weft.internal.tuning.Tuning;
 @Unchecked
 final class Sddmm<T> {
   private static final int BLOCK_SIZE = Tuning.SDDMM.blockSize();
+
+  private static final int SEGMENTS_PER_VECTOR = 16;
 
   private final DType<T> wide;
   private final DeviceArray<Segment> segments;
@@ -59,6 +62,11 @@ final class Sddmm<T> {
     Segments plan = pattern.segments();
     Sddmm<T> product = new Sddmm<>(plan, pattern.csr.indices(), left, right, dots, pass);
     int count = (int) plan.all().length();
+    if (Tuning.hasVectors(dots.device()) && left.width() >= VECTOR / 2) {
+      Grid grid = Grid.of(Math.ceilDiv(count, SEGMENTS_PER_VECTOR), VECTOR);
+      dots.device().launch(grid, t -> product.walkInLanes(t, count));
+      return;
+    }
     if (!Tuning.SDDMM.cooperates(dots.device())) {
       dots.device().forEach(count, product::walk);
       return;
@@ -127,6 +135,39 @@ final class Sddmm<T> {
       }
       store(segment.row(), entry, sum);
     }
+  }
+
+  /** On a CPU, the lanes of a vector take neighbouring columns of one entry's rows. */
+  private void walkInLanes(KernelThread t, int count) {
+    Lanes lanes = t.lanes(VECTOR);
+    int first = t.block() * SEGMENTS_PER_VECTOR;
+    int end = first + Math.min(SEGMENTS_PER_VECTOR, count - first);
+    for (int index = first; index < end; index++) {
+      Segment segment = segments.load(index);
+      for (int entry = segment.start(); entry < segment.end(); entry++) {
+        T sum = partOfDot(lanes, segment.row(), columns.get(entry));
+        sum = wide.add(sum, lanes.shuffleXor(wide, sum, 8));
+        sum = wide.add(sum, lanes.shuffleXor(wide, sum, 4));
+        sum = wide.add(sum, lanes.shuffleXor(wide, sum, 2));
+        sum = wide.add(sum, lanes.shuffleXor(wide, sum, 1));
+        T dot = lanes.shuffle(wide, sum, 0);
+        if (lanes.rank() == 0) store(segment.row(), entry, dot);
+      }
+    }
+  }
+
+  private T partOfDot(Lanes lanes, int row, int column) {
+    T sum = wide.zero();
+    int width = left.width();
+    for (long matrix = 0; matrix < left.batch(); matrix++) {
+      long own = (matrix * left.rows() + row) * width + lanes.rank();
+      long other = (matrix * right.rows() + column) * width + lanes.rank();
+      for (int j = 0; j < width; j += VECTOR) {
+        if (lanes.rank() < width - j)
+          sum = wide.multiplyAdd(left.load(own + j, 1, 0), right.load(other + j, 1, 0), sum);
+      }
+    }
+    return sum;
   }
 
   private void store(int row, int entry, T dot) {

@@ -74,7 +74,7 @@ final class Spmm<T> {
     pieceValues = DeviceArray.uninitialized(device, wide, partials);
     pieceWinners =
         Accumulators.picksOne(aggregation) ? I32Array.uninitialized(device, partials) : columns;
-    neighbours = Const.of(x.neighbours(LANE_BYTES));
+    neighbours = Const.of(Tuning.hasVectors(device) ? vectorsInRow(x) : x.neighbours(LANE_BYTES));
     runsInRow = x.width() / neighbours.get();
   }
 
@@ -100,6 +100,13 @@ final class Spmm<T> {
       else product.launchThreads();
       if (plan.pieces() > 0) product.joinPieces(plan.longRows(), plan.longest());
     }
+  }
+
+  /** The vectors of columns that an index takes at once, which leave no lane idle. */
+  private static int vectorsInRow(Dense<?> x) {
+    int most = x.neighbours(LANE_BYTES);
+    while (most > 1 && x.width() % (most * Tuning.VECTOR) != 0) most /= 2;
+    return most;
   }
 
   /** The power of two that covers this many runs, up to a limit. */
@@ -202,7 +209,10 @@ final class Spmm<T> {
    * neighbouring indices have neighbouring columns, which the CPU loads as vectors.
    */
   private void launchThreads() {
-    columns.device().forEach(x.batch(), segments.length(), runsInRow, this::walk);
+    Device device = columns.device();
+    if (runsInRow == 1)
+      device.forEach(x.batch(), segments.length(), (matrix, index) -> walk(matrix, index, 0));
+    else device.forEach(x.batch(), segments.length(), runsInRow, this::walk);
   }
 
   private void walk(int matrix, int index, int run) {

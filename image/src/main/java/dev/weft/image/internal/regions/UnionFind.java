@@ -2,6 +2,7 @@ package dev.weft.image.internal.regions;
 
 import static dev.weft.tensor.ScalarType.BOOL;
 
+import dev.weft.Const;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.I32Array;
@@ -10,6 +11,7 @@ import dev.weft.Unchecked;
 import dev.weft.image.Connectivity;
 import dev.weft.image.internal.pixels.Checks;
 import dev.weft.image.internal.pixels.Images;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Scan;
@@ -19,9 +21,15 @@ import dev.weft.tensor.Tensor;
  * The regions of a batch of masks, as trees whose root is their first pixel. A scan hangs each run
  * of a row on its start, and then runs are joined once for each stretch along which they touch. The
  * number of kernels does not depend on the regions' shapes, and the host waits for none.
+ *
+ * @param inStrips whether each core joins the runs in a strip of rows alone, without atomics. One
+ *     then joins the strips, and hangs every pixel on its root
  */
 @Unchecked
-public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
+public record UnionFind(
+    I8Array mask, I32Array parents, int rows, int columns, Const<Boolean> inStrips) {
+  private static final int MIN_STRIP_PIXELS = 1 << 12;
+
   /** The caller has a scope. */
   public static UnionFind of(Tensor mask, Connectivity connectivity) {
     Checks.images(mask);
@@ -32,11 +40,16 @@ public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
             (I8Array) Images.as(mask, BOOL).array(),
             I32Array.uninitialized(mask.device(), mask.size()),
             (int) mask.extent(-2),
-            (int) mask.extent(-1));
+            (int) mask.extent(-1),
+            Const.of(!Tuning.SCAN.cooperates(mask.device())));
     Scan.inclusive(
         Input.of(DType.I32, mask.size(), i -> forest.startsRun((int) i) ? (int) i : 0),
         Monoid.max(DType.I32),
         forest.parents);
+    if (forest.inStrips.get()) {
+      forest.joinInStrips(connectivity);
+      return forest;
+    }
     mask.device()
         .forEach(
             Images.count(mask),
@@ -66,7 +79,7 @@ public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
         (item, pixel) -> {
           int i = item * area + pixel;
           int earlier = item == 0 ? 0 : rootsSoFar.get(item * area - 1);
-          labels.set(i, has(i) ? rootsSoFar.get(root(i)) - earlier : 0);
+          labels.set(i, has(i) ? rootsSoFar.get(finalRoot(i)) - earlier : 0);
         });
     return labels;
   }
@@ -78,11 +91,41 @@ public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
     device.forEach(
         mask.length(),
         i -> {
-          if (has(i) && seeds.get(i) != 0) marks.setOpaque(root(i), 1);
+          if (has(i) && seeds.get(i) != 0) marks.setOpaque(finalRoot(i), 1);
         });
     I8Array kept = I8Array.uninitialized(device, mask.shape());
-    device.forEach(mask.length(), i -> kept.set(i, (byte) (has(i) ? marks.get(root(i)) : 0)));
+    device.forEach(mask.length(), i -> kept.set(i, (byte) (has(i) ? marks.get(finalRoot(i)) : 0)));
     return kept;
+  }
+
+  private void joinInStrips(Connectivity connectivity) {
+    Device device = mask.device();
+    int pixels = (int) mask.length();
+    int allRows = pixels / columns;
+    int cores = device.capabilities().multiprocessors();
+    int height = Math.ceilDiv(allRows, Math.clamp(pixels / MIN_STRIP_PIXELS, 1, cores));
+    int strips = Math.ceilDiv(allRows, height);
+    device.forEach(
+        strips,
+        strip -> {
+          int top = strip * height;
+          int bottom = top + Math.min(height, allRows - top);
+          for (int row = top + 1; row < bottom; row++) joinRow(row, connectivity);
+        });
+    device.forEach(
+        1,
+        _ -> {
+          for (int strip = 1; strip < strips; strip++) joinRow(strip * height, connectivity);
+          // A parent comes before its children, so it already hangs on the root.
+          for (int i = 0; i < pixels; i++) parents.set(i, parents.get(parents.get(i)));
+        });
+  }
+
+  /** The rows of all images are numbered together. */
+  private void joinRow(int row, Connectivity connectivity) {
+    if (row % rows == 0) return;
+    for (int column = 0; column < columns; column++)
+      joinUpwards(row * columns + column, column, connectivity);
   }
 
   private boolean has(int pixel) {
@@ -110,10 +153,20 @@ public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
   private void join(int first, int second) {
     int a = first;
     int b = second;
+    if (inStrips.get()) {
+      a = root(a);
+      b = root(b);
+      parents.set(Math.max(a, b), Math.min(a, b));
+      return;
+    }
     do {
       a = root(a);
       b = root(b);
     } while (a != b && !parents.compareAndSet(Math.max(a, b), Math.max(a, b), Math.min(a, b)));
+  }
+
+  private int finalRoot(int pixel) {
+    return inStrips.get() ? parents.get(pixel) : root(pixel);
   }
 
   /** Shortens the path as it goes. Any ancestor is a valid parent, so threads may race. */
@@ -122,7 +175,8 @@ public record UnionFind(I8Array mask, I32Array parents, int rows, int columns) {
     int parent = parents.getOpaque(node);
     while (parent != node) {
       int above = parents.getOpaque(parent);
-      if (above != parent) parents.setOpaque(node, above);
+      if (inStrips.get()) parents.set(node, above);
+      else if (above != parent) parents.setOpaque(node, above);
       node = parent;
       parent = above;
     }

@@ -47,9 +47,30 @@ public record DevicePattern(int columns, I32Array starts, I32Array indices) {
     try (I64Array places = Places.generate(device, count, place)) {
       I32Array sources = DeviceIndices.range(device, count);
       if (DeviceIndices.firstWhere(device, count, i -> i > 0 && places.get(i - 1) > places.get(i))
-          >= 0) Sort.pairs(places, sources, SortDirection.ASCENDING);
+          >= 0) {
+        if (CountingSort.suits(device, count, Math.max(rows, columns)))
+          return byCounting(rows, columns, places);
+        Sort.pairs(places, sources, SortDirection.ASCENDING);
+      }
       return new Derived(ofSorted(rows, columns, places), sources);
     }
+  }
+
+  /** Sorts by the columns, and then by the rows. */
+  private static Derived byCounting(int rows, int columns, I64Array places) {
+    Device device = places.device();
+    long count = Limits.checkEntries(places.length());
+    I32Array ownColumns = DeviceIndices.generate(device, count, i -> (int) places.get(i));
+    I32Array order = CountingSort.of(ownColumns, columns).sources();
+    CountingSort byRow =
+        CountingSort.of(
+            DeviceIndices.generate(
+                device, count, i -> (int) (places.get(order.get(i)) >> Integer.SIZE)),
+            rows);
+    I32Array sources = DeviceIndices.take(order, byRow.sources());
+    return new Derived(
+        new DevicePattern(columns, byRow.starts(), DeviceIndices.take(ownColumns, sources)),
+        sources);
   }
 
   /** An entry for each of some {@link Places} that are in order. */
@@ -161,9 +182,17 @@ public record DevicePattern(int columns, I32Array starts, I32Array indices) {
     // Spare room sorts last. The sort is stable, so the rows of each column stay in order.
     I32Array keys =
         DeviceIndices.generate(device(), capacity(), i -> i < count() ? indices.get(i) : columns);
-    I32Array sources = DeviceIndices.range(device(), capacity());
-    Sort.pairs(keys, sources, SortDirection.ASCENDING);
-    I32Array newStarts = DeviceIndices.compress(keys, columns);
+    I32Array sources;
+    I32Array newStarts;
+    if (CountingSort.suits(device(), capacity(), columns)) {
+      CountingSort sorted = CountingSort.of(keys, columns + 1L);
+      sources = sorted.sources();
+      newStarts = sorted.starts().slice(0, columns + 1L);
+    } else {
+      sources = DeviceIndices.range(device(), capacity());
+      Sort.pairs(keys, sources, SortDirection.ASCENDING);
+      newStarts = DeviceIndices.compress(keys, columns);
+    }
     I32Array newIndices = DeviceIndices.take(rowIndices(), sources);
     return new Derived(new DevicePattern(rows(), newStarts, newIndices), sources);
   }

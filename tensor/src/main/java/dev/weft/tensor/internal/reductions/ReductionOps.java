@@ -78,6 +78,10 @@ public final class ReductionOps {
   public static WithKeys byKey(Value keys, Value values, Reduction reduction) {
     ScanOps.requireKeys(keys, values);
     try (var _ = Scope.open()) {
+      if (RunTotals.suit(values, reduction)) {
+        WithKeys runs = RunTotals.of(keys, values, reduction);
+        return new WithKeys(runs.keys().keep(), runs.values().keep());
+      }
       Value ends = IndexOps.nonZero(ReductionOps.differsFromNext(keys));
       Value running = ScanOps.byKey(keys, values, reduction, true);
       Value totals = IndexOps.remap(running, values.rank() - 1, ends).eval();

@@ -86,6 +86,13 @@ public final class SetOps {
           ElementType type = x.type().promote(set.type());
           Value members = set.as(type);
           Value numbers = x.as(type);
+          IntegerRange range = IntegerRange.ofSet(members, x.size()).orElse(null);
+          if (range != null)
+            return Results.computed(
+                x.device(),
+                BOOL,
+                x.shape(),
+                found -> numbers.withVector(sought -> range.test(members, sought, found)));
           return Results.computed(
               x.device(),
               BOOL,

@@ -7,10 +7,12 @@ import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.Fn;
 import dev.weft.I64Array;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Histogram;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
+import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.CreationOps;
@@ -76,12 +78,9 @@ public final class Histograms {
         () -> {
           DeviceArray<Double> table =
               Autograd.ignoring(x.device(), () -> rising(edges.as(F64)).array(DType.F64));
+          Bins search = search(table, x.size());
           Bins binOf =
-              value ->
-                  value <= table.load(bins)
-                      ? Math.min((int) BinarySearch.upperBound(table, value, (a, b) -> a < b), bins)
-                          - 1
-                      : -1;
+              value -> value <= table.load(bins) ? Math.min(search.of(value), bins) - 1 : -1;
           return count(x, weights, bins, binOf);
         });
   }
@@ -89,6 +88,13 @@ public final class Histograms {
   /** The bin of a number, or -1 for none. It is kernel code. */
   private interface Bins extends Serializable {
     int of(double value);
+  }
+
+  /** Finds how many of the edges are not above a number. */
+  private static Bins search(DeviceArray<Double> edges, long numbers) {
+    if (!Tuning.hasVectors(edges.device()))
+      return value -> (int) BinarySearch.upperBound(edges, value, (a, b) -> a < b);
+    return Autograd.ignoring(edges.device(), () -> EdgeGrid.of(edges, numbers))::upperBound;
   }
 
   private static Value rising(Value edges) {
@@ -126,15 +132,27 @@ public final class Histograms {
       throw Checks.mismatch("The numbers and their weights must have one shape", x, weights);
     // Each copy of the bins has one more at its start, for the numbers that are in none.
     long width = bins + 1L;
-    long copies = Long.highestOneBit(Math.max(1, Math.min(PLACES, x.size()) / width));
+
     Value bin = UserFunctions.map(x.as(F64), DType.F64, DType.I64, value -> binOf.of(value) + 1L);
     // A gradient reads the bins later, when a table of edges is closed.
     if (Autograd.tracks(weights)) bin.eval();
-    Value copy =
-        UserFunctions.generate(x.device(), DType.I64, i -> (i & (copies - 1)) * width, x.shape());
     Value wide = weights.as(weights.type().promote(F64));
-    Value sums = IndexedSums.of(wide, bin.add(copy), new long[] {copies, width});
+    Value sums =
+        Tuning.hasVectors(x.device())
+                && wide.type() == F64
+                && !Autograd.tracks(weights)
+                && !Derivatives.inForwardMode(x.device())
+            ? WeightTables.of(wide, bin, width)
+            : byAtomics(wide, bin, width);
     Value own = Views.narrow(sums, 1, 1, bins);
     return own.sum(0).as(weights.type().fractional());
+  }
+
+  private static Value byAtomics(Value weights, Value bin, long width) {
+    long copies = Long.highestOneBit(Math.max(1, Math.min(PLACES, bin.size()) / width));
+    Value copy =
+        UserFunctions.generate(
+            bin.device(), DType.I64, i -> (i & (copies - 1)) * width, bin.shape());
+    return IndexedSums.of(weights, bin.add(copy), new long[] {copies, width});
   }
 }
