@@ -54,7 +54,7 @@ public final class Reduce {
   public static <T> void minWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> wins(type.lessThan(a, b), a, b), value, index);
+    bestWithIndex(input, (a, b) -> wins(type.lessThan(a, b), a, b), type::min, value, index);
   }
 
   /**
@@ -65,7 +65,7 @@ public final class Reduce {
   public static <T> void maxWithIndex(Input<T> input, DeviceArray<T> value, I64Array index) {
     DType<T> type = input.type();
     requireNumbers(type);
-    bestWithIndex(input, (a, b) -> wins(type.lessThan(b, a), a, b), value, index);
+    bestWithIndex(input, (a, b) -> wins(type.lessThan(b, a), a, b), type::max, value, index);
   }
 
   /**
@@ -77,6 +77,16 @@ public final class Reduce {
   public static <T> void bestWithIndex(
       Input<T> input, Fn2<T, T, Boolean> better, DeviceArray<T> value, I64Array index) {
     Objects.requireNonNull(better);
+    bestWithIndex(input, better, (a, b) -> better.apply(b, a) ? b : a, value, index);
+  }
+
+  /** The choice gives a value that is as good as the better of two. */
+  private static <T> void bestWithIndex(
+      Input<T> input,
+      Fn2<T, T, Boolean> better,
+      Fn2<T, T, T> choice,
+      DeviceArray<T> value,
+      I64Array index) {
     Operands.requireArray("value", value, input.type(), 1);
     Operands.requireLength("index", index.length(), 1);
     Operands.requireApart(List.of(input), value, index);
@@ -84,13 +94,30 @@ public final class Reduce {
         "a search for the best element",
         List.of(input),
         List.of(value),
-        () -> best(input, better, value, index));
+        () -> best(input, better, choice, value, index));
   }
 
   private static <T> void best(
-      Input<T> input, Fn2<T, T, Boolean> better, DeviceArray<T> value, I64Array index) {
+      Input<T> input,
+      Fn2<T, T, Boolean> better,
+      Fn2<T, T, T> choice,
+      DeviceArray<T> value,
+      I64Array index) {
     if (input.length() == 0) {
       index.fill(NO_INDEX);
+      return;
+    }
+    if (Schedule.of(value.device()) instanceof LaneSchedule lanes) {
+      Algebra<T> choosing = new PlainAlgebra<>(input.type(), () -> input.get(0), choice);
+      lanes.findBest(
+          choosing,
+          better,
+          input.length(),
+          input::get,
+          (place, best) -> {
+            value.store(0, best);
+            index.set(0, place);
+          });
       return;
     }
     // Indices are dear to carry, so each candidate is the best of several stripes, which are
@@ -99,7 +126,7 @@ public final class Reduce {
     long quads = input.length() / STRIPES / 4;
     Schedule.of(value.device())
         .reduce(
-            Accumulation.in(candidates(input, better)).commuting(),
+            Accumulation.in(candidates(input, better)),
             input.length() - (STRIPES - 1) * 4 * quads,
             i -> bestOfStripes(input, better, i, 4 * quads),
             (_, best) -> {

@@ -46,9 +46,9 @@ public final class Compaction {
             long end = Math.min((t.block() + 1) * share, vectors);
             for (long vector = t.block() * share; vector < end; vector++) {
               long at = vector * VECTOR;
-              long ballot =
-                  lanes.ballot(
-                      Vectors.isBefore(lanes, at, length) && test.apply(at + lanes.rank()));
+              boolean passes = false;
+              if (Vectors.isBefore(lanes, at, length)) passes = test.apply(at + lanes.rank());
+              long ballot = lanes.ballot(passes);
               if (lanes.rank() == 0) ballots.set(vector, (int) ballot);
               total += Long.bitCount(ballot);
             }
@@ -68,8 +68,7 @@ public final class Compaction {
             for (long vector = t.block() * share;
                 vector < end && place < output.length();
                 vector++) {
-              int present = (1 << Math.min(length - vector * VECTOR, VECTOR)) - 1;
-              int ballot = ballots.get(vector) & present;
+              int ballot = ballots.get(vector) & Vectors.present(vector * VECTOR, length);
               long next = place + Integer.bitCount(ballot);
               long i = vector * VECTOR + Vectors.chosenFirst(lanes, ballot);
               if (Vectors.isBefore(lanes, place, Math.min(next, output.length())))

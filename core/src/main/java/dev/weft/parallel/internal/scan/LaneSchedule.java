@@ -6,6 +6,7 @@ import static dev.weft.parallel.internal.scan.Vectors.isBefore;
 
 import dev.weft.Const;
 import dev.weft.Device;
+import dev.weft.Fn2;
 import dev.weft.Grid;
 import dev.weft.I32Array;
 import dev.weft.IndexFn;
@@ -69,6 +70,50 @@ public record LaneSchedule(Device device) implements Schedule {
             total = how.append(total, source.apply(i));
           narrowing.accept(segment, total);
         });
+  }
+
+  /**
+   * Gives the sink the first element that none is better than, and its index. No index is carried:
+   * the best value of each chunk tells which one to search.
+   *
+   * @param choosing combines two values to the better. Its identity is the first element
+   */
+  public <A> void findBest(
+      Algebra<A> choosing,
+      Fn2<A, A, Boolean> better,
+      long length,
+      IndexFn<A> source,
+      TotalSink<A> sink) {
+    Accumulation<A, A> how = Accumulation.in(choosing).commuting();
+    long chunks = parts(choosing, length);
+    try (I32Array bests = I32Array.uninitialized(device, chunks * choosing.words())) {
+      reduceParts(how, length, source, (chunk, best) -> choosing.write(bests, chunk, best));
+      device.launch(
+          Grid.of(1, VECTOR),
+          t -> {
+            long winner = 0;
+            A best = choosing.read(bests, 0);
+            for (long chunk = 1; chunk < chunks; chunk++) {
+              A next = choosing.read(bests, chunk);
+              if (!better.apply(next, best)) continue;
+              winner = chunk;
+              best = next;
+            }
+            Lanes lanes = t.lanes(VECTOR);
+            long end = Math.min((winner + 1) * CHUNK, length);
+            long found = end - 1;
+            for (long at = winner * CHUNK; at < end; at += VECTOR) {
+              boolean loses = true;
+              if (isBefore(lanes, at, end))
+                loses = better.apply(best, source.apply(at + lanes.rank()));
+              long ties = lanes.ballot(!loses);
+              if (ties == 0) continue;
+              found = at + Long.numberOfTrailingZeros(ties);
+              break;
+            }
+            if (lanes.rank() == 0) sink.accept(found, source.apply(found));
+          });
+    }
   }
 
   @Override

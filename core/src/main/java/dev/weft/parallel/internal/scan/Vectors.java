@@ -29,11 +29,17 @@ public final class Vectors {
     return lanes.rank() < (int) Math.min(end - at, VECTOR);
   }
 
+  /** The ballot of {@link #isBefore}. */
+  public static int present(long at, long end) {
+    return (1 << Math.min(end - at, VECTOR)) - 1;
+  }
+
   /** The rank for this lane to read, so that a ballot's lanes come first, and in their order. */
   public static int chosenFirst(Lanes lanes, int ballot) {
     int lower = ballot & ((1 << HALF) - 1);
     long ranks = LOWER[lower] | (UPPER[ballot >>> HALF] << (NIBBLE * Integer.bitCount(lower)));
-    int half = lanes.rank() < HALF ? (int) ranks : (int) (ranks >>> Integer.SIZE);
+    int first = (int) ranks;
+    int half = first ^ ((first ^ (int) (ranks >>> Integer.SIZE)) & -(lanes.rank() >> 3));
     return (half >>> (NIBBLE * lanes.rank())) & (VECTOR - 1);
   }
 

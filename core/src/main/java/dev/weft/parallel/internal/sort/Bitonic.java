@@ -1,6 +1,7 @@
 package dev.weft.parallel.internal.sort;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
+import static dev.weft.parallel.internal.scan.Vectors.isBefore;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
@@ -30,8 +31,11 @@ record Bitonic<W>(Lanes lanes, DType<W> type) {
   void sort(int count, IntFunction<W> source, DeviceArray<W> words) {
     int rank = lanes.rank();
     lanes.barrier();
-    for (int at = 0; at < count; at += VECTOR)
-      words.store(at + rank, sorted(rank < count - at ? source.apply(at + rank) : greatest()));
+    for (int at = 0; at < count; at += VECTOR) {
+      W word = greatest();
+      if (isBefore(lanes, at, count)) word = source.apply(at + rank);
+      words.store(at + rank, sorted(word));
+    }
     // One loop takes all steps of all merges, as deeper ones take long to translate.
     int run = VECTOR;
     int distance = run;

@@ -1,6 +1,8 @@
 package dev.weft.parallel.internal.sort;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
+import static dev.weft.parallel.internal.scan.Vectors.isBefore;
+import static dev.weft.parallel.internal.scan.Vectors.present;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;
@@ -28,7 +30,7 @@ final class Leaders {
     int rank = lanes.rank();
     W best = network.greatest();
     for (int at = 0; at < count; at += VECTOR) {
-      if (rank < count - at)
+      if (isBefore(lanes, at, count))
         best = type.min(best, order.signedOrdinal(type, keys.load(first + at + rank)));
     }
     W limit = lanes.shuffle(type, network.sorted(best), k - 1);
@@ -36,14 +38,12 @@ final class Leaders {
     int item = 0;
     int held = 0;
     for (int at = 0; at < count; at += VECTOR) {
-      W own =
-          rank < count - at
-              ? order.signedOrdinal(type, keys.load(first + at + rank))
-              : network.greatest();
+      W own = network.greatest();
+      if (isBefore(lanes, at, count)) own = order.signedOrdinal(type, keys.load(first + at + rank));
       // A tie with the last of k keys loses to it.
       long early =
           held < k
-              ? lanes.ballot(!type.lessThan(limit, own)) & lanes.ballot(rank < count - at)
+              ? ~lanes.ballot(type.lessThan(limit, own)) & present(at, count)
               : lanes.ballot(type.lessThan(own, limit));
       for (; early != 0; early &= early - 1) {
         int lane = Long.numberOfTrailingZeros(early);
@@ -52,8 +52,11 @@ final class Leaders {
             Math.min(held, Long.numberOfTrailingZeros(lanes.ballot(type.lessThan(next, best))));
         W lower = lanes.shuffleUp(type, best, 1);
         int lowerItem = lanes.shuffleUp(item, 1);
-        best = rank < place ? best : rank == place ? next : lower;
-        item = rank < place ? item : rank == place ? at + lane : lowerItem;
+        int nextItem = at + lane;
+        best = rank > place ? lower : best;
+        item = rank > place ? lowerItem : item;
+        best = rank == place ? next : best;
+        item = rank == place ? nextItem : item;
         held++;
         if (held >= k) limit = lanes.shuffle(type, best, k - 1);
       }

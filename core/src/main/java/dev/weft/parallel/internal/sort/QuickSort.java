@@ -3,6 +3,7 @@ package dev.weft.parallel.internal.sort;
 import static dev.weft.internal.tuning.Tuning.VECTOR;
 import static dev.weft.parallel.internal.scan.Vectors.chosenFirst;
 import static dev.weft.parallel.internal.scan.Vectors.isBefore;
+import static dev.weft.parallel.internal.scan.Vectors.present;
 
 import dev.weft.DType;
 import dev.weft.Device;
@@ -66,8 +67,25 @@ public record QuickSort<B>(
     }
   }
 
+  /** A row without NaNs is copied as it is. */
   private Part takeRow(KernelThread t) {
-    return take(t.lanes(VECTOR), t.block() * width, order.firstCode(), order.lastCode());
+    Lanes lanes = t.lanes(VECTOR);
+    long row = t.block() * width;
+    long low = order.firstCode();
+    long high = order.lastCode();
+    B least = type().zero();
+    B most = least;
+    for (long at = row; at < row + width; at += VECTOR) {
+      if (!isBefore(lanes, at, row + width)) continue;
+      B code = code(at + lanes.rank());
+      codes.store(at + lanes.rank(), code);
+      least = type().min(least, code);
+      most = type().max(most, code);
+    }
+    lanes.barrier();
+    if ((below(lanes, least, low) | above(lanes, most, high)) != 0)
+      return take(lanes, row, low, high);
+    return new Part(new Piece(row, row + width, low, high, 0), new Piece(0, 0, 0, 0, 0));
   }
 
   private void takePart(KernelThread t, int parts, DeviceArray<Part> taken) {
@@ -93,10 +111,11 @@ public record QuickSort<B>(
     long start = row;
     long end = row + width;
     for (long at = row; at < row + width; at += VECTOR) {
-      B code = isBefore(lanes, at, row + width) ? code(at + lanes.rank()) : type().zero();
-      long present = lanes.ballot(isBefore(lanes, at, row + width));
-      start += Long.bitCount(present & below(lanes, code, low));
-      end -= Long.bitCount(present & above(lanes, code, high));
+      B code = type().zero();
+      if (isBefore(lanes, at, row + width)) code = code(at + lanes.rank());
+      int present = present(at, row + width);
+      start += Integer.bitCount(present & below(lanes, code, low));
+      end -= Integer.bitCount(present & above(lanes, code, high));
     }
     Piece numbers = new Piece(start, end, low, high, 0);
     boolean nansLead = order.flip() != 0;
