@@ -5,10 +5,13 @@ import dev.weft.Scope;
 import dev.weft.image.internal.filters.NonMaximumSuppression;
 import dev.weft.image.internal.pixels.Checks;
 import dev.weft.image.internal.pixels.Images;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.ConvolutionOptions;
 import dev.weft.tensor.Convolutions;
+import dev.weft.tensor.Index;
 import dev.weft.tensor.Indexing;
 import dev.weft.tensor.Padding;
+import dev.weft.tensor.Shapes;
 import dev.weft.tensor.Tensor;
 import dev.weft.tensor.Tensors;
 import java.util.List;
@@ -29,6 +32,7 @@ public final class Edges {
 
   private static Tensor difference(Tensor image, int axis) {
     long last = image.extent(axis) - 1;
+    if (last > 1 && Tuning.hasVectors(image.device())) return bySlices(Images.floats(image), axis);
     Tensor steps =
         Tensors.generate(image.device(), DType.F32, i -> i == 0 || i == last ? 1f : 2f, last + 1);
     Tensor after =
@@ -37,6 +41,28 @@ public final class Edges {
     Tensor pixels = Images.floats(image);
     Tensor rise = Indexing.take(pixels, after, axis).subtract(Indexing.take(pixels, before, axis));
     return rise.divide(axis == -1 ? steps : steps.expandDims(1));
+  }
+
+  /** A CPU loads slices as vectors, where it would gather by indices. */
+  private static Tensor bySlices(Tensor pixels, int axis) {
+    long last = pixels.extent(axis) - 1;
+    return Shapes.concatenate(
+        axis,
+        rise(pixels, axis, 0, 1, 1),
+        rise(pixels, axis, 0, last - 1, 2).divide(2),
+        rise(pixels, axis, last - 1, last, 1));
+  }
+
+  /** From the pixels in a range along an axis to those at a distance after them. */
+  private static Tensor rise(Tensor pixels, int axis, long from, long to, int distance) {
+    return slice(pixels, axis, from + distance, to + distance)
+        .subtract(slice(pixels, axis, from, to));
+  }
+
+  private static Tensor slice(Tensor pixels, int axis, long from, long to) {
+    Index range = Index.range(from, to);
+    return pixels.get(
+        Index.ellipsis(), axis == -1 ? Index.all() : range, axis == -1 ? range : Index.all());
   }
 
   /** Sobel's 3 x 3 operator, which gives 8 for a slope of 1. */

@@ -7,6 +7,7 @@ import dev.weft.IndexFn;
 import dev.weft.KernelAction;
 import dev.weft.Scope;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.sparse.internal.pattern.DevicePattern;
 import dev.weft.sparse.internal.pattern.Places;
 import dev.weft.sparse.internal.products.MatrixProduct;
@@ -44,8 +45,10 @@ public final class BlockAlgebra {
         DevicePattern.Derived turned = source.pattern().transposed();
         I32Array origins = turned.sources();
         y.arrays.setPattern(turned.pattern());
-        y.arrays.setValues(
-            guard(y, sparsity, source), (block, _, _, i, j) -> source.at(origins.get(block), j, i));
+        KernelAction check = guard(y, sparsity, source);
+        BlockArrays.Elements<T> moved = (block, _, _, i, j) -> source.at(origins.get(block), j, i);
+        if (Tuning.SPMV.cooperates(origins.device())) y.arrays.setValues(check, moved);
+        else y.arrays.setValuesWithoutRows(check, moved);
         return;
       }
       y.arrays.setValues(

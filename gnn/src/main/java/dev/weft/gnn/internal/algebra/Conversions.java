@@ -3,10 +3,12 @@ package dev.weft.gnn.internal.algebra;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
+import dev.weft.IndexKernel2;
 import dev.weft.Tape;
 import dev.weft.gnn.internal.operands.Operands;
 import dev.weft.gnn.internal.pattern.SharedPattern;
 import dev.weft.gnn.internal.products.Products;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.sparse.CsrMatrix;
 import dev.weft.tensor.Index;
 import dev.weft.tensor.ScalarType;
@@ -38,13 +40,15 @@ public final class Conversions {
     DeviceArray<T> flat = dense.reshape(dense.length());
     I32Array rows = pattern.rowIndices();
     long width = Products.product(shape, 2, shape.length);
-    pattern.device.forEach(
-        pattern.entries,
-        width,
+    IndexKernel2 store =
         (entry, j) -> {
           long cell = (long) rows.get(entry) * pattern.columns + pattern.csr.indices().get(entry);
           flat.store(cell * width + j, values.load(entry * width + j));
-        });
+        };
+    // A CPU pays for each row of a launch.
+    if (width == 1 && Tuning.hasVectors(pattern.device))
+      pattern.device.forEach(pattern.entries, entry -> store.run(entry, 0));
+    else pattern.device.forEach(pattern.entries, width, store);
     return dense;
   }
 

@@ -1,6 +1,7 @@
 package dev.weft.gnn.internal.pattern;
 
 import dev.weft.Device;
+import dev.weft.Fn;
 import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
@@ -61,6 +62,8 @@ public final class Patterns {
     I32Array starts =
         DeviceIndices.starts(
             DeviceIndices.generate(from.device, rows.length(), i -> from.csr.length(rows.get(i))));
+    if (!Tuning.SPMM.cooperates(from.device))
+      return copyRows(from, rows, starts, from.columns, column -> column);
     I32Array owners = DeviceIndices.expand(starts, DeviceIndices.last(starts));
     I32Array sources =
         DeviceIndices.generate(
@@ -80,7 +83,62 @@ public final class Patterns {
   }
 
   public static Derived select(SharedPattern from, I32Array rows, I32Array columns) {
-    return selectRows(from, rows).then(part -> selectColumns(part, columns));
+    boolean renumbers =
+        !Tuning.SPMM.cooperates(from.device)
+            && DeviceIndices.firstWhere(
+                    from.device,
+                    Math.max(columns.length() - 1, 0),
+                    i -> columns.get(i) >= columns.get(i + 1))
+                < 0;
+    return renumbers
+        ? selectAscending(from, rows, columns)
+        : selectRows(from, rows).then(part -> selectColumns(part, columns));
+  }
+
+  /** For a CPU, and columns that ascend strictly, which keep the order within a row. */
+  private static Derived selectAscending(SharedPattern from, I32Array rows, I32Array columns) {
+    I32Array numbers = I32Array.uninitialized(from.device, from.columns);
+    numbers.fill(-1);
+    from.device.forEach(columns.length(), i -> numbers.set(columns.get(i), i));
+    DevicePattern csr = from.csr;
+    I32Array lengths =
+        DeviceIndices.generate(
+            from.device,
+            rows.length(),
+            i -> {
+              int length = 0;
+              for (int entry = csr.start(rows.get(i)), end = csr.end(rows.get(i));
+                  entry < end;
+                  entry++) length += ~numbers.get(csr.index(entry)) >>> 31;
+              return length;
+            });
+    return copyRows(
+        from, rows, DeviceIndices.starts(lengths), (int) columns.length(), numbers::get);
+  }
+
+  /** A core copies each row, with new numbers for the columns. It drops those that get -1. */
+  private static Derived copyRows(
+      SharedPattern from,
+      I32Array rows,
+      I32Array starts,
+      int columns,
+      Fn<Integer, Integer> renumber) {
+    DevicePattern csr = from.csr;
+    I32Array indices = I32Array.uninitialized(from.device, DeviceIndices.last(starts));
+    I32Array sources = I32Array.uninitialized(from.device, indices.length());
+    from.device.forEach(
+        rows.length(),
+        i -> {
+          int entry = csr.start(rows.get(i));
+          // A dropped entry is written too, and then overwritten, which saves a hard branch.
+          for (int place = starts.get(i), end = starts.get(i + 1); place < end; entry++) {
+            int column = renumber.apply(csr.index(entry));
+            indices.set(place, column);
+            sources.set(place, entry);
+            place += ~column >>> 31;
+          }
+        });
+    return new Derived(new SharedPattern(columns, starts, indices), sources);
   }
 
   /** Some entries, which all lie in a matrix of the given shape. */

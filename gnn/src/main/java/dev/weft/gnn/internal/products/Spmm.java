@@ -211,20 +211,25 @@ final class Spmm<T> {
   private void launchThreads() {
     Device device = columns.device();
     if (runsInRow == 1)
-      device.forEach(x.batch(), segments.length(), (matrix, index) -> walk(matrix, index, 0));
-    else device.forEach(x.batch(), segments.length(), runsInRow, this::walk);
+      device.forEach(x.batch(), segments.length(), (matrix, index) -> walk(matrix, index, 0, 1));
+    else
+      device.forEach(
+          x.batch(),
+          segments.length(),
+          runsInRow,
+          (matrix, index, run) -> walk(matrix, index, run, runsInRow));
   }
 
-  private void walk(int matrix, int index, int run) {
+  private void walk(int matrix, int index, int run, int runs) {
     Segment segment = segments.load(index);
     int width = neighbours.get();
     Accumulators<T> totals = new Accumulators<>(wide, aggregation, width);
     for (int entry = segment.start(); entry < segment.end(); entry++) {
-      long source = ((long) matrix * x.rows() + columns.get(entry)) * x.width() + run;
+      long source = ((long) matrix * x.rows() + columns.get(entry)) * (runs * width) + run;
       T factor = weights == null ? wide.one() : weights.load(entry);
       for (int j = 0; j < width; j++) {
         Kernels.unroll();
-        totals.add(j, factor, x.load(source + (long) j * runsInRow, 1, 0), entry, true);
+        totals.add(j, factor, x.load(source + (long) j * runs, 1, 0), entry, true);
       }
     }
     store(totals, segment, matrix, run, true);

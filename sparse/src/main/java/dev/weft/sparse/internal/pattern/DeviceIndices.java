@@ -1,5 +1,6 @@
 package dev.weft.sparse.internal.pattern;
 
+import dev.weft.Const;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.Fn;
@@ -96,11 +97,13 @@ public final class DeviceIndices {
 
   /** The first index at which a kernel's test holds, or -1. It waits for the device. */
   public static int firstWhere(Device device, long count, IndexFn<Boolean> test) {
+    // A core takes its indices in order, so looking first spares it nearly all atomics.
+    Const<Boolean> looks = Const.of(!Tuning.SCAN.cooperates(device));
     try (I32Array first = I32Array.of(device, new int[] {Math.toIntExact(count)})) {
       device.forEach(
           count,
           i -> {
-            if (test.apply(i)) first.atomicMin(0, i);
+            if (test.apply(i) && !(looks.get() && first.getOpaque(0) < i)) first.atomicMin(0, i);
           });
       int found = first.get(0);
       return found < count ? found : -1;

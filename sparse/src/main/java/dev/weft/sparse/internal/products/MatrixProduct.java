@@ -35,6 +35,7 @@ public record MatrixProduct<T>(
 
   private static final int CACHED_COLUMNS = 8192;
   private static final int CHUNKS_PER_CORE = 64;
+  private static final int MIN_BLOCKS_PER_CHUNK = 512;
 
   /** A block's shared memory, and a thread's index in it. */
   private record Sums<T>(I32Array columns, DeviceArray<T> values, int thread) {}
@@ -72,7 +73,9 @@ public record MatrixProduct<T>(
 
   private void byChunks() {
     int rows = z.pattern().rows();
-    int chunks = Math.clamp(rows, 1, CHUNKS_PER_CORE * device().capabilities().multiprocessors());
+    // Each chunk clears a cache, which few entries would not repay.
+    int wanted = Math.min(rows, z.pattern().capacity() / MIN_BLOCKS_PER_CHUNK);
+    int chunks = Math.clamp(wanted, 1, CHUNKS_PER_CORE * device().capabilities().multiprocessors());
     device()
         .forEach(
             chunks,

@@ -6,22 +6,18 @@ import static dev.weft.tensor.internal.elements.ElementType.I64;
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
-import dev.weft.Fn2;
 import dev.weft.I64Array;
-import dev.weft.IndexFn;
 import dev.weft.Scope;
+import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Select;
 import dev.weft.tensor.Reduction;
-import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.schedule.Operation;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Gathers and scatters by values that hold positions. */
@@ -51,8 +47,7 @@ public final class IndexOps {
     return Results.scoped(
         () -> {
           Value mask = x.as(BOOL);
-          if (Tuning.hasVectors(x.device()) && x.size() > 0)
-            return where(mask, x.size(), (flag, i) -> (Byte) flag.at(i) != 0);
+          if (Tuning.hasVectors(x.device()) && x.size() > 0) return ofStored(mask);
           long[] shape = {mask.reduce(Reduction.COUNT).longValue()};
           return Results.computed(
               x.device(),
@@ -63,23 +58,20 @@ public final class IndexOps {
   }
 
   /**
-   * The i64 indices below {@code size} that pass a test on the elements of {@code x}, for a CPU. A
-   * selection without room counts them, and so one kernel tests twice. The caller has a scope.
+   * For a CPU, which stores the mask, so that all masks share two small kernels. A selection
+   * without room counts the places.
    */
-  public static Value where(Value x, long size, Fn2<Program, Long, Boolean> test) {
-    List<Value> found = new ArrayList<>(1);
-    x.fuseInto(program -> found.add(where(x.device(), size, i -> test.apply(program, i))));
-    return found.getFirst();
-  }
-
-  private static Value where(Device device, long size, IndexFn<Boolean> test) {
-    Input<Object> indices = Input.of(I64.boxes(), size, i -> i);
+  @Unchecked
+  private static Value ofStored(Value mask) {
+    Device device = mask.device();
+    Input<Object> places = Input.of(I64.boxes(), mask.size(), i -> i);
     I64Array count = I64Array.uninitialized(device, 1);
-    Consumer<DeviceArray<Object>> select =
-        result -> Select.whereIndex(indices, test, result, count);
-    Derivatives.untaped(
-        device, () -> select.accept(DeviceArray.uninitialized(device, I64.boxes(), 0)));
-    return Results.computed(device, I64, new long[] {count.get(0)}, select);
+    try (DeviceArray<Object> flags = Autograd.ignoring(device, mask::borrow)) {
+      Consumer<DeviceArray<Object>> select =
+          result -> Select.whereIndex(places, i -> (Byte) flags.load(i) != 0, result, count);
+      select.accept(DeviceArray.uninitialized(device, I64.boxes(), 0));
+      return Results.computed(device, I64, new long[] {count.get(0)}, select);
+    }
   }
 
   private static void select(Program mask, long size, DeviceArray<Object> result) {

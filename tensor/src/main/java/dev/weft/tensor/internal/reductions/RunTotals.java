@@ -1,5 +1,7 @@
 package dev.weft.tensor.internal.reductions;
 
+import static dev.weft.tensor.internal.elements.ElementType.BOOL;
+
 import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
@@ -35,11 +37,13 @@ final class RunTotals {
   static WithKeys of(Value keys, Value values, Reduction reduction) {
     Device device = keys.device();
     long length = keys.size();
-    Value offsets =
-        IndexOps.where(
-            keys,
-            length + 1,
-            (key, i) -> i == 0 || i == length || !key.at(i).equals(key.at(i - 1)));
+    Value cuts =
+        Results.computed(
+            device,
+            BOOL,
+            new long[] {length + 1},
+            flags -> keys.withVector(all -> markCuts(all, flags)));
+    Value offsets = IndexOps.nonZero(cuts);
     DeviceArray<Long> starts = offsets.array(DType.I64);
     long[] shape = {starts.length() - 1};
     Value x = Reducer.operands(reduction, values);
@@ -61,5 +65,14 @@ final class RunTotals {
     return new WithKeys(
         IndexOps.gather(keys, Views.narrow(offsets, 0, 0, shape[0])),
         totals.as(Folds.resultType(reduction, values.type())).eval());
+  }
+
+  /** Marks the start of each run, and the end of the last. */
+  private static void markCuts(DeviceArray<Object> keys, DeviceArray<Object> flags) {
+    flags.fill((byte) 1);
+    keys.device()
+        .forEachLong(
+            keys.length() - 1,
+            i -> flags.store(i + 1, (byte) (keys.load(i).equals(keys.load(i + 1)) ? 0 : 1)));
   }
 }

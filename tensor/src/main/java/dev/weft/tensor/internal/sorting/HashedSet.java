@@ -1,21 +1,32 @@
 package dev.weft.tensor.internal.sorting;
 
+import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.I64Array;
+import dev.weft.IndexFn;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Real numbers of one type in a hash table with linear probing, which is at most half full.
  *
  * @param slots the bits of each number, or zero for none. The last says whether zero is in the set
+ * @param bits where they are exact, they stand in for the table
  */
 @Unchecked
-record HashedSet(ElementType type, I64Array slots) {
-  /** The table goes to the current scope. */
-  static HashedSet of(ElementType type, DeviceArray<Object> members) {
-    HashedSet set = new HashedSet(type, I64Array.zeros(members.device(), 2 * members.length() + 2));
-    members.device().forEachLong(members.length(), i -> set.add(type.fromMemory(members.load(i))));
+record HashedSet(ElementType type, I64Array slots, @Nullable WrappedBits bits) {
+  /** For a test of so many numbers. The table goes to the current scope. */
+  static HashedSet of(ElementType type, DeviceArray<Object> members, long numbers) {
+    Device device = members.device();
+    IndexFn<Long> member = i -> type.boxes().toLong(type.fromMemory(members.load(i)));
+    WrappedBits bits =
+        type.isExact() && Tuning.hasVectors(device)
+            ? WrappedBits.of(device, members.length(), member, numbers)
+            : null;
+    HashedSet set = new HashedSet(type, I64Array.zeros(device, 2 * members.length() + 2), bits);
+    device.forEachLong(members.length(), i -> set.add(type.fromMemory(members.load(i))));
     return set;
   }
 
@@ -29,6 +40,7 @@ record HashedSet(ElementType type, I64Array slots) {
   }
 
   private void add(Object number) {
+    if (bits != null && bits.isExact()) return;
     if (!type.isExact() && Double.isNaN(type.toDouble(number))) return;
     long key = key(number);
     if (key == 0) {
@@ -44,6 +56,7 @@ record HashedSet(ElementType type, I64Array slots) {
 
   private boolean contains(Object number) {
     long key = key(number);
+    if (bits != null && bits.isExact()) return bits.contains(key);
     if (key == 0) return slots.get(capacity()) != 0;
     for (long slot = home(key); ; slot = next(slot)) {
       long held = slots.get(slot);

@@ -86,13 +86,6 @@ public final class SetOps {
           ElementType type = x.type().promote(set.type());
           Value members = set.as(type);
           Value numbers = x.as(type);
-          IntegerRange range = IntegerRange.ofSet(members, x.size()).orElse(null);
-          if (range != null)
-            return Results.computed(
-                x.device(),
-                BOOL,
-                x.shape(),
-                found -> numbers.withVector(sought -> range.test(members, sought, found)));
           return Results.computed(
               x.device(),
               BOOL,
@@ -101,7 +94,8 @@ public final class SetOps {
                   members.withVector(
                       known ->
                           numbers.withVector(
-                              sought -> HashedSet.of(type, known).test(sought, found))));
+                              sought ->
+                                  HashedSet.of(type, known, sought.length()).test(sought, found))));
         });
   }
 }

@@ -62,7 +62,9 @@ final class WeightTables {
                   int j = k + t.indexInBlock();
                   if (j >= batch) continue;
                   Object[] pair = both.at(first + j, 1)[0];
-                  places.set(j, t.block() * pitch + (Long) pair[0]);
+                  // A kernel that faulted can leave any place.
+                  places.set(
+                      j, t.block() * pitch + Math.max(0, Math.min((Long) pair[0], pitch - 1)));
                   weights.set(j, (Double) pair[1]);
                 }
                 t.barrier();
