@@ -5,10 +5,12 @@ import static dev.weft.parallel.Operands.requireSameDevice;
 import static dev.weft.parallel.Operands.requireSameShape;
 import static dev.weft.parallel.Operands.requireSameType;
 
+import dev.weft.Const;
 import dev.weft.DeviceArray;
 import dev.weft.Fn;
 import dev.weft.Fn2;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.internal.sort.KeyOrder;
 import dev.weft.parallel.internal.sort.SampledSearch;
 
@@ -82,11 +84,15 @@ public final class BinarySearch {
       return;
     }
     long length = sorted.length();
+    Const<Boolean> even =
+        Const.of(Tuning.hasVectors(keys.device()) && length > 0 && length <= Integer.MAX_VALUE);
     keys.device()
         .forEachLong(
             keys.length(),
             i -> {
-              long bound = search.between(0, length, order.ordinal(keyBits.load(i)));
+              long ordinal = order.ordinal(keyBits.load(i));
+              long bound =
+                  even.get() ? search.inEvenSteps(ordinal) : search.between(0, length, ordinal);
               positions.store(i, positions.type().fromLong(bound));
             });
   }

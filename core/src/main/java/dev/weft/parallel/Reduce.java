@@ -108,7 +108,7 @@ public final class Reduce {
       return;
     }
     if (Schedule.of(value.device()) instanceof LaneSchedule lanes) {
-      Algebra<T> choosing = new PlainAlgebra<>(input.type(), () -> input.get(0), choice);
+      Algebra<T> choosing = new PlainAlgebra<>(unrounded(input.type()), () -> input.get(0), choice);
       lanes.findBest(
           choosing,
           better,
@@ -224,6 +224,12 @@ public final class Reduce {
       Input<K> keys, DeviceArray<K> runKeys, I64Array lengths, I64Array count) {
     Input<Long> ones = Input.of(DType.I64, keys.length(), _ -> 1L);
     byKey(keys, ones, Monoid.sum(DType.I64), runKeys, lengths, count);
+  }
+
+  /** A function's 16-bit floats can have more digits than their type would store. */
+  @SuppressWarnings("unchecked") // Every floating-point type but f64 computes with Float.
+  private static <T> DType<T> unrounded(DType<T> type) {
+    return type.isFloatingPoint() && type.bytes() < Float.BYTES ? (DType<T>) DType.F32 : type;
   }
 
   private static <T> Tagged<T> bestOfStripes(

@@ -8,7 +8,9 @@ import dev.weft.F32Array;
 import dev.weft.I32Array;
 import dev.weft.I64Array;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 class HistogramTest {
   @OnEveryDevice
@@ -24,6 +26,14 @@ class HistogramTest {
       Histogram.count(I32Array.of(device, values), value -> value >> 1, counts);
       assertArrayEquals(expected, counts.toArray());
     }
+  }
+
+  @OnFastDevices
+  void aFaultInTheFunctionIsThrown(Device device) {
+    I32Array values = I32Array.of(device, IntStream.range(-5, 40_000).toArray());
+    I64Array counts = I64Array.zeros(device, 11);
+    Histogram.count(values, v -> 10 / v, counts);
+    assertThrows(ArithmeticException.class, counts::toArray);
   }
 
   @OnEveryDevice

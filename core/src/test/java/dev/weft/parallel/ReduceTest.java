@@ -96,6 +96,26 @@ class ReduceTest {
     assertEquals(-1, index.get(0));
   }
 
+  @OnFastDevices
+  void findsAnExtremeAtTheEdgesOfVectorsAndChunks(Device device) {
+    int length = 2 * 16_384 + 83;
+    F32Array value = F32Array.zeros(device, 1);
+    I64Array index = I64Array.zeros(device, 1);
+    for (int place : new int[] {0, 15, 64, 16_383, 16_384, length - 19, length - 1}) {
+      for (float extreme : new float[] {-0f, Float.NaN}) {
+        float[] values = new float[length];
+        Arrays.fill(values, -1);
+        values[length - 1] = 0;
+        values[place] = extreme;
+        Input<Float> input = Input.of(F32Array.of(device, values));
+        Reduce.maxWithIndex(input, value, index);
+        assertEquals(List.of(extreme, (long) place), List.of(value.get(0), index.get(0)));
+        Reduce.all(input, Monoid.max(DType.F32), value);
+        assertEquals(Math.max(extreme, values[length - 1]), value.get(0));
+      }
+    }
+  }
+
   @OnEveryDevice
   void reducesSegments(Device device) {
     for (int n : Sequences.lengths(device)) {

@@ -99,11 +99,49 @@ class SortTest {
     }
   }
 
-  /** The CPU takes wider digits for so many, and so an odd number of passes for 32 bits. */
   @OnFastDevices
   void sortsHundredsOfThousandsInPlace(Device device) {
     checkKeys(device, KeySample.random(DType.F32, 270_000, 7), SortDirection.DESCENDING);
     checkKeys(device, KeySample.random(DType.I64, 270_000, 8), ASCENDING);
+    // With so many pairs the CPU takes wider digits, and so an odd number of passes for 32 bits.
+    checkRowPairs(device, KeySample.random(DType.F32, 270_000, 9), 270_000);
+  }
+
+  /** A pivot or a part's bound is then often the least or the greatest key. */
+  @OnFastDevices
+  void sortsKeysThatAreMostlyEqual(Device device) {
+    long nan = Float.floatToRawIntBits(Float.NaN);
+    long[][] choices = {
+      {7}, {Integer.MIN_VALUE, 0, 0, 0, Integer.MAX_VALUE}, {nan, nan + 1, -1, 5}
+    };
+    for (long[] few : choices) {
+      for (int length : new int[] {513, 9001}) {
+        long[] bits =
+            new Random(length).ints(length, 0, few.length).mapToLong(i -> few[i]).toArray();
+        for (SortDirection direction : SortDirection.values()) {
+          checkKeys(device, new KeySample(DType.I32, bits), direction);
+          checkKeys(device, new KeySample(DType.F32, bits), direction);
+        }
+      }
+    }
+  }
+
+  @OnFastDevices
+  void movesValuesWithWideKeysAtTheEdgesOfVectors(Device device) {
+    for (int width : new int[] {15, 17, 48, 4096, 4097})
+      checkRowPairs(device, KeySample.random(DType.F64, 3 * width, width), width);
+  }
+
+  private static void checkRowPairs(Device device, KeySample sample, int width) {
+    int rows = sample.bits.length / width;
+    DeviceArray<?> keys = sample.upload(device);
+    I32Array values = I32Array.of(device, IntStream.range(0, rows * width).toArray());
+    Sort.rowPairs(keys.reshape(rows, width), values.reshape(rows, width), DESCENDING);
+    int[] order =
+        segmentOrder(
+            sample, IntStream.rangeClosed(0, rows).map(r -> r * width).toArray(), DESCENDING);
+    assertArrayEquals(order, values.toArray());
+    assertArrayEquals(sample.at(order), bitsOf(keys));
   }
 
   @OnEveryDevice

@@ -119,6 +119,12 @@ class StructureTest {
         3,
         (i, j) -> X[rows[i]][columns[j]],
         Structure.select(a, Index.of(ints(device, rows)), Index.of(ints(device, columns))));
+    int[] rising = {1, 2, 7};
+    assertMatrix(
+        4,
+        3,
+        (i, j) -> X[rows[i]][rising[j]],
+        Structure.select(a, Index.of(ints(device, rows)), Index.of(ints(device, rising))));
     assertMatrix(3, 8, (i, j) -> X[i + 2][j], Structure.selectRows(a, Index.range(2, 5)));
     assertMatrix(0, 8, (_, _) -> 0, Structure.selectRows(a, Index.range(2, 2)));
     assertMatrix(6, 1, (i, _) -> X[i][7], Structure.selectColumns(a, Index.at(-1)));

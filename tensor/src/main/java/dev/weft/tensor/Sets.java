@@ -8,7 +8,8 @@ import dev.weft.tensor.internal.sorting.SetOps;
  * set.
  *
  * <p>Integers whose range is at most twice their number are looked up in a table, and others are
- * sorted. {@link #isIn} makes a hash table of 16 bytes for each element of the set.
+ * sorted. {@link #isIn} makes a hash table of 16 bytes for each element of the set. A CPU also
+ * marks integers in a table of up to 2 bytes for each element of both tensors.
  */
 public final class Sets {
   private Sets() {}

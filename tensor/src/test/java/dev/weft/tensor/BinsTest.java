@@ -71,6 +71,7 @@ class BinsTest {
     Tensor given = Tensor.of(device, uneven);
     histogram(values, weights.map(_ -> 1), uneven).assertIs(Statistics.histogram(x, given));
     histogram(values, weights, uneven).assertIs(Statistics.histogram(x, w, given));
+    histogram(values, weights.map(_ -> 1), edges).assertIs(Statistics.histogram(x, even));
   }
 
   @OnEveryDevice

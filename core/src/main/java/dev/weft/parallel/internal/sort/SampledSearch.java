@@ -79,6 +79,19 @@ public record SampledSearch<B>(KeyOrder<B> order, DeviceArray<B> sorted, boolean
     return low;
   }
 
+  /**
+   * The bound in an array of 1 to 2^31 - 1 elements. Every key takes the same steps and no branch,
+   * which suits a CPU.
+   */
+  public int inEvenSteps(long ordinal) {
+    int low = 0;
+    for (int left = (int) sorted.length(); left > 1; left -= left >> 1) {
+      int next = low + (left >> 1);
+      low = counts(order.ordinal(sorted.load(next)), ordinal) ? next : low;
+    }
+    return low + (counts(order.ordinal(sorted.load(low)), ordinal) ? 1 : 0);
+  }
+
   /** The elements up to and including a sample. Their numbers start at 1. */
   private long cut(int sample, int levels) {
     return (sample * (sorted.length() + 1)) >> levels;

@@ -42,14 +42,14 @@ public record UnionFind(
             (int) mask.extent(-2),
             (int) mask.extent(-1),
             Const.of(!Tuning.SCAN.cooperates(mask.device())));
-    Scan.inclusive(
-        Input.of(DType.I32, mask.size(), i -> forest.startsRun((int) i) ? (int) i : 0),
-        Monoid.max(DType.I32),
-        forest.parents);
     if (forest.inStrips.get()) {
       forest.joinInStrips(connectivity);
       return forest;
     }
+    Scan.inclusive(
+        Input.of(DType.I32, mask.size(), i -> forest.startsRun((int) i) ? (int) i : 0),
+        Monoid.max(DType.I32),
+        forest.parents);
     mask.device()
         .forEach(
             Images.count(mask),
@@ -67,19 +67,23 @@ public record UnionFind(
   public I32Array labels() {
     Device device = mask.device();
     int area = rows * columns;
+    I32Array labels = I32Array.uninitialized(device, mask.shape());
+    if (inStrips.get()) {
+      device.forEach(mask.length() / area, item -> numberImage(item, labels));
+      return labels;
+    }
     I32Array rootsSoFar = I32Array.uninitialized(device, mask.length());
     Scan.inclusive(
         Input.of(DType.I32, mask.length(), i -> has((int) i) && parents.get(i) == i ? 1 : 0),
         Monoid.sum(DType.I32),
         rootsSoFar);
-    I32Array labels = I32Array.uninitialized(device, mask.shape());
     device.forEach(
         mask.length() / area,
         area,
         (item, pixel) -> {
           int i = item * area + pixel;
           int earlier = item == 0 ? 0 : rootsSoFar.get(item * area - 1);
-          labels.set(i, has(i) ? rootsSoFar.get(finalRoot(i)) - earlier : 0);
+          labels.set(i, has(i) ? rootsSoFar.get(root(i)) - earlier : 0);
         });
     return labels;
   }
@@ -110,7 +114,10 @@ public record UnionFind(
         strip -> {
           int top = strip * height;
           int bottom = top + Math.min(height, allRows - top);
-          for (int row = top + 1; row < bottom; row++) joinRow(row, connectivity);
+          for (int row = top; row < bottom; row++) {
+            hangRuns(row);
+            if (row > top) joinRow(row, connectivity);
+          }
         });
     device.forEach(
         1,
@@ -121,11 +128,48 @@ public record UnionFind(
         });
   }
 
-  /** The rows of all images are numbered together. */
+  /** The rows of all images are numbered together. A pixel of the background hangs on itself. */
+  private void hangRuns(int row) {
+    int start = 0;
+    int left = 0;
+    for (int i = row * columns; i < (row + 1) * columns; i++) {
+      int own = bit(i);
+      start = i + ((start - i) & -(own & left));
+      parents.set(i, start);
+      left = own;
+    }
+  }
+
+  /** One branch passes most pixels by, where several would be mispredicted. */
   private void joinRow(int row, Connectivity connectivity) {
     if (row % rows == 0) return;
-    for (int column = 0; column < columns; column++)
-      joinUpwards(row * columns + column, column, connectivity);
+    int touched = 0;
+    for (int column = 0; column < columns; column++) {
+      int pixel = row * columns + column;
+      int touches = bit(pixel) & bit(pixel - columns);
+      int due =
+          connectivity == Connectivity.FOUR
+              ? touches & ~touched
+              : bit(pixel) & ~(touches & touched);
+      if (due != 0) joinUpwards(pixel, column, connectivity);
+      touched = touches;
+    }
+  }
+
+  /** A root comes first in its region, so the others copy its number. */
+  private void numberImage(int item, I32Array labels) {
+    int area = rows * columns;
+    int regions = 0;
+    for (int i = item * area; i < (item + 1) * area; i++) {
+      int root = parents.get(i);
+      regions += bit(i) & ~((root - i) >> 31);
+      labels.set(i, regions & -bit(i));
+      labels.set(i, labels.get(root));
+    }
+  }
+
+  private int bit(int pixel) {
+    return -(mask.get(pixel) & 0xFF) >>> 31;
   }
 
   private boolean has(int pixel) {

@@ -11,6 +11,7 @@ import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Reduce;
 import dev.weft.tensor.Reduction;
+import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Folds;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.IndexOps;
@@ -42,7 +43,7 @@ final class RunTotals {
             device,
             BOOL,
             new long[] {length + 1},
-            flags -> keys.withVector(all -> markCuts(all, flags)));
+            flags -> keys.withVector(all -> markCuts(keys.type(), all, flags)));
     Value offsets = IndexOps.nonZero(cuts);
     DeviceArray<Long> starts = offsets.array(DType.I64);
     long[] shape = {starts.length() - 1};
@@ -68,11 +69,18 @@ final class RunTotals {
   }
 
   /** Marks the start of each run, and the end of the last. */
-  private static void markCuts(DeviceArray<Object> keys, DeviceArray<Object> flags) {
+  private static void markCuts(
+      ElementType type, DeviceArray<Object> keys, DeviceArray<Object> flags) {
     flags.fill((byte) 1);
     keys.device()
         .forEachLong(
             keys.length() - 1,
-            i -> flags.store(i + 1, (byte) (keys.load(i).equals(keys.load(i + 1)) ? 0 : 1)));
+            i ->
+                flags.store(
+                    i + 1,
+                    (byte)
+                        (type.fromMemory(keys.load(i)).equals(type.fromMemory(keys.load(i + 1)))
+                            ? 0
+                            : 1)));
   }
 }

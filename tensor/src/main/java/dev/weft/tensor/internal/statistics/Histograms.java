@@ -12,7 +12,6 @@ import dev.weft.parallel.BinarySearch;
 import dev.weft.parallel.Histogram;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
-import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.ops.Autograd;
 import dev.weft.tensor.internal.ops.Checks;
 import dev.weft.tensor.internal.ops.CreationOps;
@@ -22,6 +21,7 @@ import dev.weft.tensor.internal.ops.Results;
 import dev.weft.tensor.internal.ops.UserFunctions;
 import dev.weft.tensor.internal.ops.Value;
 import dev.weft.tensor.internal.ops.Views;
+import dev.weft.tensor.internal.ops.WeightTables;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -138,12 +138,7 @@ public final class Histograms {
     if (Autograd.tracks(weights)) bin.eval();
     Value wide = weights.as(weights.type().promote(F64));
     Value sums =
-        Tuning.hasVectors(x.device())
-                && wide.type() == F64
-                && !Autograd.tracks(weights)
-                && !Derivatives.inForwardMode(x.device())
-            ? WeightTables.of(wide, bin, width)
-            : byAtomics(wide, bin, width);
+        WeightTables.suit(wide) ? WeightTables.of(wide, bin, width) : byAtomics(wide, bin, width);
     Value own = Views.narrow(sums, 1, 1, bins);
     return own.sum(0).as(weights.type().fractional());
   }

@@ -1,34 +1,44 @@
-package dev.weft.tensor.internal.statistics;
+package dev.weft.tensor.internal.ops;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
 import static dev.weft.tensor.internal.elements.ElementType.F64;
 
+import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.F64Array;
 import dev.weft.Grid;
 import dev.weft.I64Array;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
+import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.Program;
-import dev.weft.tensor.internal.ops.Results;
-import dev.weft.tensor.internal.ops.Value;
 
 /**
  * Sums of weights on a CPU with vectors. Each core has a table, so it needs no atomics. Its lanes
  * compute a batch of places and weights, and one of them adds those.
  */
 @Unchecked
-final class WeightTables {
+public final class WeightTables {
   private static final int MIN_WEIGHTS_PER_TABLE = 1 << 13;
   private static final int BATCH = 256;
 
   private WeightTables() {}
+
+  /** They take f64 without derivatives. */
+  public static boolean suit(Value weights) {
+    Device device = weights.device();
+    return Tuning.hasVectors(device)
+        && weights.type() == F64
+        && !Autograd.tracks(weights)
+        && !Derivatives.inForwardMode(device);
+  }
 
   /**
    * The f64 tables {@code [tables, width or more]}, which no tape sees. The caller has a scope.
    *
    * @param places i64 from 0 up to the width, in the shape of the f64 weights
    */
-  static Value of(Value weights, Value places, long width) {
+  public static Value of(Value weights, Value places, long width) {
     long count = weights.size();
     int cores = weights.device().capabilities().multiprocessors();
     long tables = Math.clamp(count / Math.max(width, MIN_WEIGHTS_PER_TABLE), 1, cores);
