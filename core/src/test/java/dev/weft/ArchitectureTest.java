@@ -48,9 +48,10 @@ process:
         api: runtime graph tape store scope lang trace process compiler.ir compiler.frontend backend backend.spi backend.source backend.gpu backend.host backend.cpu backend.jvm backend.sim
         math: api lang
         tuning: api compiler.passes
-        parallel.scan: api tuning
-        parallel.sort: api tuning
-        parallel: api tuning parallel.scan parallel.sort
+        parallel.lanes: api tuning
+        parallel.scan: api tuning parallel.lanes
+        parallel.sort: api tuning parallel.lanes
+        parallel: api tuning parallel.lanes parallel.scan parallel.sort
         """);
   }
 }

@@ -90,9 +90,10 @@ public final class BinarySearch {
         .forEachLong(
             keys.length(),
             i -> {
-              long ordinal = order.ordinal(keyBits.load(i));
               long bound =
-                  even.get() ? search.inEvenSteps(ordinal) : search.between(0, length, ordinal);
+                  even.get()
+                      ? search.inEvenSteps(order.ordinal(keyBits.load(i)))
+                      : search.between(0, length, order.ordinal(keyBits.load(i)));
               positions.store(i, positions.type().fromLong(bound));
             });
   }

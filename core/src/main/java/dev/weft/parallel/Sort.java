@@ -6,7 +6,7 @@ import static dev.weft.parallel.Operands.requireSameType;
 
 import dev.weft.DeviceArray;
 import dev.weft.internal.tuning.Tuning;
-import dev.weft.parallel.internal.scan.Vectors;
+import dev.weft.parallel.internal.lanes.Vectors;
 import dev.weft.parallel.internal.sort.ChunkedSort;
 import dev.weft.parallel.internal.sort.KeyOrder;
 import dev.weft.parallel.internal.sort.MergeSort;

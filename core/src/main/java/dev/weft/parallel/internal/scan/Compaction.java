@@ -10,6 +10,7 @@ import dev.weft.I64Array;
 import dev.weft.IndexFn;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
+import dev.weft.parallel.internal.lanes.Vectors;
 
 /**
  * A selection on a CPU with vectors. One pass keeps the ballot of each vector, and another stores

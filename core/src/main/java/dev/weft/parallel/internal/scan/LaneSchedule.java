@@ -1,8 +1,8 @@
 package dev.weft.parallel.internal.scan;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
+import static dev.weft.parallel.internal.lanes.Vectors.isBefore;
 import static dev.weft.parallel.internal.scan.ChunkSchedule.CHUNK;
-import static dev.weft.parallel.internal.scan.Vectors.isBefore;
 
 import dev.weft.Const;
 import dev.weft.Device;
@@ -12,6 +12,7 @@ import dev.weft.I32Array;
 import dev.weft.IndexFn;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
+import dev.weft.parallel.internal.lanes.Vectors;
 
 /** The schedule for a CPU with vectors: a block of one vector walks along each chunk. */
 @Unchecked

@@ -1,7 +1,7 @@
 package dev.weft.parallel.internal.sort;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
-import static dev.weft.parallel.internal.scan.Vectors.isBefore;
+import static dev.weft.parallel.internal.lanes.Vectors.isBefore;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;

@@ -1,8 +1,8 @@
 package dev.weft.parallel.internal.sort;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
-import static dev.weft.parallel.internal.scan.Vectors.isBefore;
-import static dev.weft.parallel.internal.scan.Vectors.present;
+import static dev.weft.parallel.internal.lanes.Vectors.isBefore;
+import static dev.weft.parallel.internal.lanes.Vectors.present;
 
 import dev.weft.DType;
 import dev.weft.DeviceArray;

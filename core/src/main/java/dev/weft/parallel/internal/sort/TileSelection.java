@@ -17,7 +17,7 @@ import dev.weft.Kernels;
 import dev.weft.Lanes;
 import dev.weft.Unchecked;
 import dev.weft.internal.tuning.Tuning;
-import dev.weft.parallel.internal.scan.Vectors;
+import dev.weft.parallel.internal.lanes.Vectors;
 
 /**
  * Keeps the k first keys of each tile of each row, with their columns. Equal keys stay in the order

@@ -225,7 +225,7 @@ final class Spmm<T> {
     int width = neighbours.get();
     Accumulators<T> totals = new Accumulators<>(wide, aggregation, width);
     for (int entry = segment.start(); entry < segment.end(); entry++) {
-      long source = ((long) matrix * x.rows() + columns.get(entry)) * (runs * width) + run;
+      long source = ((long) matrix * x.rows() + columns.get(entry)) * runs * width + run;
       T factor = weights == null ? wide.one() : weights.load(entry);
       for (int j = 0; j < width; j++) {
         Kernels.unroll();

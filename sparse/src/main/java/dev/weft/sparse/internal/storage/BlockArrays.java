@@ -3,7 +3,6 @@ package dev.weft.sparse.internal.storage;
 import dev.weft.Const;
 import dev.weft.DType;
 import dev.weft.DeviceArray;
-import dev.weft.Fn;
 import dev.weft.I64Array;
 import dev.weft.KernelAction;
 import dev.weft.Owner;
@@ -184,24 +183,28 @@ public record BlockArrays<T>(
   public void setValuesWithoutRows(KernelAction check, Elements<T> elements) {
     forEachElement(
         check,
-        _ -> -1,
+        Const.of(false),
         (block, row, i, j) ->
             set(block, i, j, elements.at(block, row, pattern.index(block), i, j)));
   }
 
   /** Like {@link #setValues}, for work that does its own storing. */
   public void forEachElement(KernelAction check, ElementWork work) {
-    forEachElement(check, pattern::rowOf, work);
+    forEachElement(check, Const.of(true), work);
   }
 
-  private void forEachElement(KernelAction check, Fn<Integer, Integer> rowOf, ElementWork work) {
+  private void forEachElement(KernelAction check, Const<Boolean> findsRows, ElementWork work) {
     Tapes.forEachChecked(
         values.device(),
         Math.max(values.length(), 1),
         index -> {
           int block = index / (height() * width());
           if (block < pattern.count())
-            work.run(block, rowOf.apply(block), index / width() % height(), index % width());
+            work.run(
+                block,
+                findsRows.get() ? pattern.rowOf(block) : -1,
+                index / width() % height(),
+                index % width());
         },
         index -> {
           if (index == 0) check.run();

@@ -78,9 +78,19 @@ public final class Histograms {
         () -> {
           DeviceArray<Double> table =
               Autograd.ignoring(x.device(), () -> rising(edges.as(F64)).array(DType.F64));
-          Bins search = search(table, x.size());
+          EdgeGrid grid =
+              Tuning.hasVectors(x.device())
+                  ? Autograd.ignoring(x.device(), () -> EdgeGrid.of(table, x.size()))
+                  : null;
           Bins binOf =
-              value -> value <= table.load(bins) ? Math.min(search.of(value), bins) - 1 : -1;
+              value -> {
+                if (!(value <= table.load(bins))) return -1;
+                int passed =
+                    grid != null
+                        ? grid.upperBound(value)
+                        : (int) BinarySearch.upperBound(table, value, (a, b) -> a < b);
+                return Math.min(passed, bins) - 1;
+              };
           return count(x, weights, bins, binOf);
         });
   }
@@ -88,13 +98,6 @@ public final class Histograms {
   /** The bin of a number, or -1 for none. It is kernel code. */
   private interface Bins extends Serializable {
     int of(double value);
-  }
-
-  /** Finds how many of the edges are not above a number. */
-  private static Bins search(DeviceArray<Double> edges, long numbers) {
-    if (!Tuning.hasVectors(edges.device()))
-      return value -> (int) BinarySearch.upperBound(edges, value, (a, b) -> a < b);
-    return Autograd.ignoring(edges.device(), () -> EdgeGrid.of(edges, numbers))::upperBound;
   }
 
   private static Value rising(Value edges) {

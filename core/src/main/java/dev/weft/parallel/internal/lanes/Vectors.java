@@ -1,4 +1,4 @@
-package dev.weft.parallel.internal.scan;
+package dev.weft.parallel.internal.lanes;
 
 import static dev.weft.internal.tuning.Tuning.VECTOR;
 
