@@ -83,14 +83,8 @@ public final class Histograms {
                   ? Autograd.ignoring(x.device(), () -> EdgeGrid.of(table, x.size()))
                   : null;
           Bins binOf =
-              value -> {
-                if (!(value <= table.load(bins))) return -1;
-                int passed =
-                    grid != null
-                        ? grid.upperBound(value)
-                        : (int) BinarySearch.upperBound(table, value, (a, b) -> a < b);
-                return Math.min(passed, bins) - 1;
-              };
+              value ->
+                  value <= table.load(bins) ? Math.min(passed(table, grid, value), bins) - 1 : -1;
           return count(x, weights, bins, binOf);
         });
   }
@@ -98,6 +92,13 @@ public final class Histograms {
   /** The bin of a number, or -1 for none. It is kernel code. */
   private interface Bins extends Serializable {
     int of(double value);
+  }
+
+  /** How many of the edges are not above a number. */
+  private static int passed(DeviceArray<Double> edges, @Nullable EdgeGrid grid, double value) {
+    return grid != null
+        ? grid.upperBound(value)
+        : (int) BinarySearch.upperBound(edges, value, (a, b) -> a < b);
   }
 
   private static Value rising(Value edges) {
