@@ -13,6 +13,7 @@ open module dev.weft.bench {
   requires dev.weft.optim;
   requires dev.weft.sparse;
   requires dev.weft.tensor;
+  requires java.management;
 
   exports dev.weft.bench to
       dev.weft.cli;

@@ -4,6 +4,8 @@ import dev.weft.Device;
 import dev.weft.Scope;
 import dev.weft.bench.timing.Workload;
 import dev.weft.tensor.Tensor;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -23,6 +25,9 @@ final class Timing {
 
   /** On the CPU, some kernels time two codes before they settle. */
   private static final double CPU_WARM_UP_NANOS = 6e7;
+
+  private static final double ROUND_NANOS = 1.5e8;
+  private static final int MAX_ROUNDS = 8;
 
   /**
    * What the first call shows.
@@ -59,6 +64,7 @@ final class Timing {
         spent += nanos(call, 100, device);
       if (Workload.isGpu(device) && each > PATIENCE_NANOS) return each / 1e3;
       int calls = (int) Math.ceil(BATCH_NANOS / each);
+      if (!Workload.isGpu(device)) awaitHotSpot(call, calls, device);
       List<Double> batches = new ArrayList<>();
       for (double spent = 0; batches.size() < BATCHES && spent < PATIENCE_NANOS; ) {
         batches.add(nanos(call, calls, device));
@@ -66,6 +72,16 @@ final class Timing {
       }
       batches.sort(null);
       return batches.get(batches.size() / 2) / calls / 1e3;
+    }
+  }
+
+  /** While it compiles, it takes one of the cores that the kernels need. */
+  private static void awaitHotSpot(Supplier<Tensor> call, int calls, Device device) {
+    CompilationMXBean compilers = ManagementFactory.getCompilationMXBean();
+    long busy = -1;
+    for (int round = 0; round < MAX_ROUNDS && busy != compilers.getTotalCompilationTime(); round++) {
+      busy = compilers.getTotalCompilationTime();
+      for (double spent = 0; spent < ROUND_NANOS; ) spent += nanos(call, calls, device);
     }
   }
 
