@@ -33,7 +33,7 @@ process:
         backend.cuda: backend.gpu backend.source compiler.ir foreign
         backend.hip: backend.gpu backend.source compiler.ir foreign lang
         backend: backend.gpu backend.cuda backend.hip compiler.ir foreign
-        backend.host: backend.spi compiler.ir lang foreign
+        backend.host: backend.spi compiler.ir lang foreign process
         backend.asm: foreign
         backend.x86: backend.asm backend.spi backend.host compiler.ir compiler.lanes lang foreign io process
         backend.simd: compiler.ir compiler.lanes compiler.passes lang

@@ -381,6 +381,38 @@ class MachineCodeTest {
     }
   }
 
+  @Test
+  void fastPowersAreWithinThreeUlpsAndExactForWholeExponents() {
+    int n = 1 << 17;
+    Random random = new Random(3);
+    double[] bases = new double[n];
+    double[] exponents = new double[n];
+    for (int i = 0; i < n; i++) {
+      bases[i] =
+          Math.scalb(random.nextDouble(-0.1, 2), i % 4 == 0 ? random.nextInt(-1080, 1020) : 0);
+      exponents[i] = Math.scalb(random.nextDouble(-1, 1), i % 13);
+      if (i % 7 == 0) exponents[i] = Math.rint(exponents[i]);
+      if (i % 11 == 0) bases[i] = DOUBLES[random.nextInt(DOUBLES.length)];
+      if (i % 17 == 0) exponents[i] = DOUBLES[random.nextInt(DOUBLES.length)];
+    }
+    F64Array x = F64Array.of(cpu, bases);
+    F64Array y = F64Array.of(cpu, exponents);
+    cpu.forEach(n, i -> x.set(i, fastPower(x.get(i), y.get(i))));
+    double[] found = x.toArray();
+    for (int i = 0; i < n; i++) {
+      double power = Math.pow(bases[i], exponents[i]);
+      long apart = Math.abs(Double.doubleToLongBits(power) - Double.doubleToLongBits(found[i]));
+      assertTrue(
+          apart <= (exponents[i] % 1 == 0 ? 0 : 3),
+          bases[i] + " to the " + exponents[i] + " is off by " + apart);
+    }
+  }
+
+  @FastMath
+  private static double fastPower(double x, double y) {
+    return Math.pow(x, y);
+  }
+
   @FastMath
   private static double[] doubleFunctions(double x, double y) {
     return new double[] {

@@ -3,7 +3,9 @@ package dev.weft.internal.process;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -18,6 +20,8 @@ public final class ParallelFor {
 
   /** How long a thread looks for what it waits for, since waking it takes tens of microseconds. */
   private static final long SPIN_NANOS = 150_000;
+
+  private static final int INTS_PER_LINE = 16;
 
   private static final ForkJoinPool HELPERS = new ForkJoinPool(Math.max(1, CORES - 1));
 
@@ -49,6 +53,52 @@ public final class ParallelFor {
     else loop.participate();
     if (loop.failure instanceof RuntimeException failure) throw failure;
     if (loop.failure instanceof Error failure) throw failure;
+  }
+
+  /**
+   * Like {@link #run}, in no order. Each participant starts with a range of its own, which is the
+   * same from one loop to the next, so that it finds its data in its own cache.
+   */
+  public static void runUnordered(int pieces, Consumer<IntSupplier> work) {
+    int ranges = Math.min(pieces, CORES);
+    if (ranges <= 1) {
+      run(pieces, work);
+      return;
+    }
+    AtomicIntegerArray taken = new AtomicIntegerArray((ranges + 2) * INTS_PER_LINE);
+    run(
+        ranges,
+        turns -> {
+          if (turns.getAsInt() >= 0) work.accept(new Ranges(pieces, ranges, taken));
+        });
+  }
+
+  /** One participant's way through the ranges, from its own on. */
+  private static final class Ranges implements IntSupplier {
+    private final int pieces;
+    private final int count;
+    private final AtomicIntegerArray taken;
+    private final int home =
+        Thread.currentThread() instanceof ForkJoinWorkerThread helper
+            ? helper.getPoolIndex() + 1
+            : 0;
+    private int finished;
+
+    Ranges(int pieces, int count, AtomicIntegerArray taken) {
+      this.pieces = pieces;
+      this.count = count;
+      this.taken = taken;
+    }
+
+    @Override
+    public int getAsInt() {
+      for (; finished < count; finished++) {
+        int range = (home + finished) % count;
+        int piece = range * pieces / count + taken.getAndIncrement((range + 1) * INTS_PER_LINE);
+        if (piece < (range + 1) * pieces / count) return piece;
+      }
+      return -1;
+    }
   }
 
   private void share(int helpers) {

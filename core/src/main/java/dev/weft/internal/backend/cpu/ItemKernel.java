@@ -37,6 +37,6 @@ final class ItemKernel implements HostBackend.HostExecutable {
   public void run(Launch launch) {
     RangeCode code = codes.choose(launch);
     long groups = codes.loops() ? 1 : Math.max(1, NODES_PER_PIECE / nodes);
-    Pieces.run(code, launch, groups * Math.min(code.lanes(), 8), code.lanes());
+    Pieces.run(code, launch, groups * Math.min(code.lanes(), 8), code.lanes(), polls);
   }
 }

@@ -12,11 +12,13 @@ import dev.weft.internal.compiler.ir.Regions;
 import dev.weft.internal.compiler.lanes.LaneProgram;
 import dev.weft.internal.compiler.lanes.Refusal;
 import dev.weft.internal.compiler.lanes.WaveSchedule;
+import dev.weft.internal.compiler.passes.Polling;
 import dev.weft.internal.process.ParallelFor;
 
 /** A cooperative kernel in machine code, with neighbouring threads in the lanes of a vector. */
 final class WaveKernel implements HostBackend.HostExecutable {
   private final RangeCode code;
+  private final boolean inOrder;
 
   /** Throws a {@link Refusal} if the kernel cannot run so. */
   WaveKernel(Kernel kernel, Simd simd) {
@@ -30,6 +32,7 @@ final class WaveKernel implements HostBackend.HostExecutable {
     if (lanes > Integer.SIZE) throw new Refusal("it has groups of more than 32 lanes");
     MachineLimits.requireLanes(kernel, lanes);
     code = new MachineCode(LaneProgram.of(Pipelines.forMachineCode(kernel), lanes), isa);
+    inOrder = Regions.has(kernel.body(), Op.TICKET) || !Polling.loops(kernel.body()).isEmpty();
     simd.explain(kernel, "runs in " + lanes + " lanes");
   }
 
@@ -45,6 +48,6 @@ final class WaveKernel implements HostBackend.HostExecutable {
 
   @Override
   public void run(Launch launch) {
-    Pieces.run(code, launch, 1, 1);
+    Pieces.run(code, launch, 1, 1, inOrder);
   }
 }

@@ -3,6 +3,7 @@ package dev.weft.internal.backend.host;
 import dev.weft.internal.backend.spi.Backend;
 import dev.weft.internal.backend.spi.Launch;
 import dev.weft.internal.lang.Accesses;
+import dev.weft.internal.process.ParallelFor;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -13,6 +14,8 @@ import java.util.concurrent.Executors;
  * it, goes to another thread, since the caller may be the one that it waits for.
  */
 public class HostQueue implements Backend.WorkQueue {
+  private static final long MIN_STRETCH = 1 << 17;
+
   private static final Executor BACKGROUND =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("weft-stream-", 0).factory());
 
@@ -35,12 +38,31 @@ public class HostQueue implements Backend.WorkQueue {
 
   @Override
   public void copy(long to, long from, long bytes) {
-    run(false, () -> MemorySegment.copy(Accesses.EVERYTHING, from, Accesses.EVERYTHING, to, bytes));
+    MemorySegment all = Accesses.EVERYTHING;
+    Stretch copy = (at, size) -> MemorySegment.copy(all, from + at, all, to + at, size);
+    if (Math.abs(to - from) < bytes) run(false, () -> copy.move(0, bytes));
+    else run(false, () -> share(bytes, copy));
   }
 
   @Override
   public void zero(long address, long bytes) {
-    run(false, () -> Accesses.EVERYTHING.asSlice(address, bytes).fill((byte) 0));
+    Stretch zero = (at, size) -> Accesses.EVERYTHING.asSlice(address + at, size).fill((byte) 0);
+    run(false, () -> share(bytes, zero));
+  }
+
+  private interface Stretch {
+    void move(long at, long bytes);
+  }
+
+  private static void share(long bytes, Stretch work) {
+    int count = Math.clamp(bytes / MIN_STRETCH, 1, 4 * ParallelFor.CORES);
+    long each = Math.ceilDiv(bytes, count);
+    ParallelFor.runUnordered(
+        count,
+        pieces -> {
+          for (int piece; (piece = pieces.getAsInt()) >= 0; )
+            work.move(piece * each, Math.min(each, bytes - piece * each));
+        });
   }
 
   /** It waits for the queue, so that what the call throws reaches its caller, as on a GPU. */

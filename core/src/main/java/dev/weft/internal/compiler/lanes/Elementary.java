@@ -135,14 +135,14 @@ final class Elementary {
   static boolean has(Op op, Type type) {
     return switch (op) {
       case EXP, LOG, EXPM1, LOG1P, SIN, COS, TAN, SINH, COSH, TANH, ERF -> true;
-      case ASIN, ACOS, ATAN, ATAN2, HYPOT -> true;
-      case LOG10, POW -> type == Type.F32;
+      case ASIN, ACOS, ATAN, ATAN2, HYPOT, POW -> true;
+      case LOG10 -> type == Type.F32;
       default -> false;
     };
   }
 
   /** A unary function ignores {@code y}. */
-  Real apply(Op op, Real x, Real y) {
+  Real apply(Op op, Type type, Real x, Real y) {
     Real size = x.apply(Op.ABS);
     Real one = x.number(1);
     return switch (op) {
@@ -154,7 +154,7 @@ final class Elementary {
         Real sum = x.plus(1);
         yield x.where(x.isZero(), log(sum).plus(x.minus(sum.plus(-1)).over(sum)));
       }
-      case POW -> exp(log(x).times(y));
+      case POW -> type == Type.F32 ? exp(log(x).times(y)) : power(x, y);
       case SIN -> sine(size, 0).flippedBy(x.bits());
       case COS -> sine(size, 1);
       case TAN -> sine(size, 0).over(sine(size, 1)).flippedBy(x.bits());
@@ -215,7 +215,10 @@ final class Elementary {
     return x;
   }
 
-  private Real log(Real x) {
+  /** A positive number as {@code 2^exponent (1 + f)}, with {@code f} near zero. */
+  private record Parts(Real exponent, Real f) {}
+
+  private Parts split(Real x) {
     require(x.isAbove(Double.MIN_NORMAL));
     require(x.isBelow(Double.POSITIVE_INFINITY));
     // From the root of a half on, with an exponent that is not negative.
@@ -226,6 +229,44 @@ final class Elementary {
     Real exponent =
         x.ofBits(out.apply(Op.OR, biased, x.number(0x1p52).bits()))
             .plus(-0x1p52 - Double.MAX_EXPONENT);
+    return new Parts(exponent, f);
+  }
+
+  /** The logarithm has a second double, as the power multiplies its error. */
+  private Real power(Real x, Real y) {
+    // The JVM is exact where the result can be, as for 10^2 and 9^0.5.
+    Real quarters = y.times(4);
+    require(out.apply(Op.NE, quarters.apply(Op.RINT).value(), quarters.value()));
+    Parts parts = split(x);
+    Real f = parts.f;
+    Real sum = f.plus(2);
+    Real inverse = x.number(1).over(sum);
+    Real s = f.times(inverse);
+    Real minus = s.apply(Op.NEG);
+    Real restOfS = minus.fma(x.number(2).minus(sum).plus(f), minus.fma(sum, f)).times(inverse);
+    Real square = s.times(s);
+    Real tail = s.times(square).times(square.polynomial(LOG));
+    require(tail.times(y).apply(Op.ABS).isBelow(0.125));
+    Real whole = parts.exponent.times(LN_2[0]);
+    Real rough = whole.plus(s.times(2));
+    Real small =
+        whole
+            .minus(rough)
+            .plus(s.times(2))
+            .plus(parts.exponent.fma(LN_2[1], parts.exponent.fma(LN_2[0], whole.apply(Op.NEG))))
+            .plus(square.fma(2, x.number(2)).fma(restOfS, tail));
+    Real high = rough.plus(small);
+    Real product = high.times(y);
+    require(product.apply(Op.ABS).isBelow(MAX_EXPONENT));
+    Real rest = rough.minus(high).plus(small).fma(y, high.fma(y, product.apply(Op.NEG)));
+    Real result = exp(product);
+    return result.fma(rest, result);
+  }
+
+  private Real log(Real x) {
+    Parts parts = split(x);
+    Real f = parts.f;
+    Real exponent = parts.exponent;
     Real s = f.over(f.plus(2));
     Real square = s.times(s);
     Real half = f.times(f).times(0.5);

@@ -44,7 +44,7 @@ public final class VectorFunctions extends Rewriter {
     Elementary formulas = new Elementary(out);
     Real x = new Real(out, out.convert(Type.F64, operands[0]));
     Real y = new Real(out, out.convert(Type.F64, operands[operands.length - 1]));
-    Real wide = formulas.apply(old.op(), x, y);
+    Real wide = formulas.apply(old.op(), old.type(), x, y);
     if (old.type() == Type.F32) requireClearRounding(formulas, wide);
     Value usual = out.convert(old.type(), wide.value());
     Label done = new Label();

@@ -156,6 +156,7 @@ public enum BinaryOp {
     if (!Double.isFinite(type.toDouble(b))
         && (base == 1 || (base == -1 && Double.isInfinite(type.toDouble(b)))))
       return type.fromLong(1);
+    if (type == F64) return Doubles.pow(base, (Double) b);
     return type.fromDouble(Math.pow(base, type.toDouble(b)));
   }
 

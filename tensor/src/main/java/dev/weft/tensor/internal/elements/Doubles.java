@@ -60,6 +60,10 @@ final class Doubles {
     return Math.atan2(inFull(y), x);
   }
 
+  static double pow(double x, double y) {
+    return Math.pow(inFull(x), y);
+  }
+
   static double hypot(double x, double y) {
     return Math.hypot(inFull(x), y);
   }

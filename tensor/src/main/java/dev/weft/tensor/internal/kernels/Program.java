@@ -203,6 +203,34 @@ public final class Program {
     return steps == null ? this : new Program(steps, arguments, structure.results);
   }
 
+  /**
+   * The same program for a kernel that goes down the columns of matrices of this shape. A view that
+   * runs along them is then loaded as vectors.
+   */
+  public Program inColumns(long rows, long columns) {
+    Step[] steps = structure.steps.clone();
+    for (int i = 0; i < steps.length; i++) {
+      Step step = steps[i];
+      if (!isOfIndex(step, Kind.LOCATE)) continue;
+      Long stride = ((IndexMap) argument(step)).layout().strideOf(rows, columns);
+      if (stride == null || stride < -1 || stride > MAX_KNOWN_STRIDE) continue;
+      int known = stride.intValue();
+      steps[i] =
+          new Step(step.register(), Kind.LOCATE_ROW, step.type(), known, POSITION, PLACE, NONE);
+    }
+    return new Program(steps, arguments, structure.results);
+  }
+
+  /** The first expression of such a program, some rows below an index. */
+  public Object below(long start, int rows, long columns) {
+    Object[] registers = registers();
+    registers[PLACE] = start;
+    registers[INDEX] = start + rows * columns;
+    registers[POSITION] = start + rows;
+    run(structure.steps, registers);
+    return registers[structure.results[0]];
+  }
+
   /** Each expression's value for an element of a program {@link #inRows}. */
   public Object[] inRow(long start, int column) {
     return results(start + column, start, new Object[1])[0];

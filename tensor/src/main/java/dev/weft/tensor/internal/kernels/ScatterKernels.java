@@ -22,7 +22,11 @@ public final class ScatterKernels {
   }
 
   @Unchecked
-  public static void add(Program program, DeviceArray<?> sums, long count) {
+  public static void add(Program program, DeviceArray<Object> sums, long count) {
+    if (OwnedSums.suit(sums.device())) {
+      OwnedSums.add(program, sums, count);
+      return;
+    }
     ElementwiseKernels.forEach(
         sums.device(),
         program,
@@ -30,8 +34,9 @@ public final class ScatterKernels {
         count,
         (_, _, both) -> {
           if (!holds(sums, both[0])) return;
-          if (sums instanceof F64Array wide) wide.atomicAdd((Long) both[0], (Double) both[1]);
-          else ((F32Array) sums).atomicAdd((Long) both[0], (Float) both[1]);
+          if ((DeviceArray<?>) sums instanceof F64Array wide)
+            wide.atomicAdd((Long) both[0], (Double) both[1]);
+          else ((F32Array) (DeviceArray<?>) sums).atomicAdd((Long) both[0], (Float) both[1]);
         });
   }
 

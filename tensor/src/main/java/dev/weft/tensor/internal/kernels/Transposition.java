@@ -68,7 +68,11 @@ public record Transposition(int rows, int columns) {
     DeviceArray<Object> output = (DeviceArray<Object>) target;
     Device device = output.device();
     if (!Tuning.TRANSPOSE.cooperates(device)) {
-      inStrips(program, output);
+      if (Tuning.hasVectors(device)
+          && !device.isRecording()
+          && !Derivatives.inForwardMode(device)
+          && output.type().bytes() <= Long.BYTES) inSquares(program, output);
+      else inStrips(program, output);
       return;
     }
     int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
@@ -93,6 +97,44 @@ public record Transposition(int rows, int columns) {
         ((long) matrix * rows + top) * columns + left,
         Math.min(side, rows - top),
         Math.min(side, columns - left));
+  }
+
+  /** A block is one of a CPU's vectors, and turns squares of that side in its registers. */
+  private void inSquares(Program program, DeviceArray<Object> output) {
+    Device device = output.device();
+    Program down = program.inColumns(rows, columns);
+    int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
+    Tiles tiles = new Tiles(Const.of(side), Math.ceilDiv(rows, side), Math.ceilDiv(columns, side));
+    long count = output.length() / rows / columns * tiles.down * tiles.across;
+    int lanes =
+        device.capabilities().vectorLanes()
+            * Float.BYTES
+            / Math.max(Float.BYTES, output.type().bytes());
+    device.launch(
+        Grid.of(count, Math.max(lanes, 8)),
+        t -> throughRegisters(t, down, output, tiles.side.get(), tile(tiles, t.block())));
+  }
+
+  /** A ragged square moves back, and stores some elements again. */
+  private void throughRegisters(
+      KernelThread t, Program program, DeviceArray<Object> output, int side, Tile tile) {
+    int lanes = t.blockSize();
+    int lane = t.indexInBlock();
+    DeviceArray<Object> staged = t.shared(output.type(), side * lanes);
+    for (int left = 0; left < tile.width; left += lanes) {
+      long corner = tile.corner + Math.min(left, tile.width - lanes);
+      for (int column = 0; column < lanes; column++) {
+        Kernels.unroll(1);
+        for (int top = 0; top < tile.height; top += lanes) {
+          int row = Math.min(top, tile.height - lanes) + lane;
+          staged.store(column * side + top + lane, program.below(corner + column, row, columns));
+        }
+      }
+      for (int top = 0; top < tile.height; top += lanes) {
+        long first = corner + (long) Math.min(top, tile.height - lanes) * columns;
+        LaneSquare.transpose(t, staged, top + lane, side, output, first + lane, columns);
+      }
+    }
   }
 
   private void inStrips(Program program, DeviceArray<Object> output) {

@@ -178,6 +178,16 @@ public record Strided(long[] shape, long[] strides, long offset) {
   }
 
   /** Whether each element lies at its own index. */
+  /** Seen as matrices of this shape, the distance between their rows. Null if that varies. */
+  public @Nullable Long strideOf(long rows, long columns) {
+    long after = 1;
+    for (int axis = rank() - 1; axis >= 0; after *= shape[axis--]) {
+      if (columns % after == 0 && after * shape[axis] % (rows * columns) == 0)
+        return strides[axis] * (columns / after);
+    }
+    return null;
+  }
+
   public boolean isIdentity() {
     long dense = 1;
     for (int axis = rank() - 1; axis >= 0; axis--) {

@@ -4,6 +4,7 @@ import static dev.weft.tensor.internal.elements.ElementType.BOOL;
 import static dev.weft.tensor.internal.elements.ElementType.COMPLEX128;
 import static dev.weft.tensor.internal.elements.ElementType.COMPLEX64;
 
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.Reduction;
 import dev.weft.tensor.internal.elements.Domain;
 import dev.weft.tensor.internal.elements.ElementType;
@@ -61,8 +62,11 @@ public final class Reducer {
       Value x, int[] axes, ElementType type, long[] shape, Accumulator<?> accumulator) {
     int first = axes.length == 0 ? 0 : axes[0];
     Value operand = x;
-    // A block has several short lines, which share what they load in either order.
-    boolean isLong = x.size() / Extents.size(shape) >= LONG_LINE;
+    // A GPU's block has several short lines, which share what they load in either order.
+    boolean isLong =
+        Tuning.ROW_REDUCTION.cooperates(x.device())
+            ? x.size() / Extents.size(shape) >= LONG_LINE
+            : x.size() >= 4 * LONG_LINE;
     Strided layout = isLong ? x.node().layoutOfInput() : Strided.dense(x.sharedShape());
     int fastest = layout.fastestAxis();
     if (axes.length > 0

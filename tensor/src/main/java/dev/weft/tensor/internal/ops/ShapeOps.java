@@ -176,41 +176,55 @@ public final class ShapeOps {
       throw new IllegalArgumentException(
           "%s needs a width of at least 0 for each axis, not %s and %s"
               .formatted(x.signature(), Arrays.toString(before), Arrays.toString(after)));
-    return Results.scoped(
-        () -> {
-          Value padded = x.copy();
-          for (int axis = 0; axis < x.rank(); axis++)
-            padded = padAxis(padded, axis, before[axis], after[axis], padding, value);
-          return padded;
-        });
+    return Results.scoped(() -> padded(x, before, after, padding, value));
   }
 
-  private static Value padAxis(
-      Value x, int axis, long before, long after, Padding padding, Number value) {
-    if (before == 0 && after == 0) return x;
+  /** One gather for all axes, since a gather of a gather would take each position apart again. */
+  private static Value padded(Value x, long[] before, long[] after, Padding padding, Number value) {
     Device device = x.device();
-    long extent = x.extent(axis);
-    long length = Math.addExact(extent, Math.addExact(before, after));
-    if (extent == 0 && padding != Padding.ZERO)
-      throw Checks.mismatch("Axis " + axis + " has no elements to pad with", x);
-    Value filler = CreationOps.full(device, x.type(), value, Extents.with(x.shape(), axis, length));
+    long[] shape = x.shape();
+    for (int axis = 0; axis < shape.length; axis++) {
+      shape[axis] = Math.addExact(shape[axis], Math.addExact(before[axis], after[axis]));
+      if (x.extent(axis) == 0 && shape[axis] > 0 && padding != Padding.ZERO)
+        throw Checks.mismatch("Axis " + axis + " has no elements to pad with", x);
+    }
+    if (Arrays.equals(shape, x.shape())) return x.copy();
+    Value filler = CreationOps.full(device, x.type(), value, shape);
     if (x.size() == 0) return filler;
-    IndexFn<Long> source = i -> Borders.inside(padding, i - before, extent);
-    Value extended =
-        IndexOps.remap(x, axis, UserFunctions.generate(device, DType.I64, source, length));
-    if (padding != Padding.ZERO) return extended;
-    IndexFn<Byte> inside = i -> (byte) (i >= before && i < before + extent ? 1 : 0);
-    Value mask = UserFunctions.generate(device, DType.I8, inside, length);
-    return ElementwiseOps.where(Views.alongAxis(mask, axis, x.rank()), extended, filler);
+    Strided dense = Strided.dense(x.shape());
+    Strided unpadded = dense;
+    for (int axis = 0; axis < shape.length; axis++) {
+      if (shape[axis] != x.extent(axis)) unpadded = unpadded.slice(axis, 0, 1, 1);
+    }
+    Value positions = IndexOps.positions(device, unpadded);
+    Value mask = null;
+    for (int axis = 0; axis < shape.length; axis++) {
+      long first = before[axis];
+      long extent = x.extent(axis);
+      long stride = dense.strides()[axis];
+      if (shape[axis] == extent) continue;
+      IndexFn<Long> source = i -> Borders.inside(padding, i - first, extent);
+      Value places = UserFunctions.generate(device, DType.I64, source, shape[axis]);
+      if (stride > 1) places = places.multiply(stride);
+      positions = positions.add(Views.alongAxis(places, axis, x.rank()));
+      if (padding != Padding.ZERO) continue;
+      IndexFn<Byte> inside = i -> (byte) (i >= first && i < first + extent ? 1 : 0);
+      Value along = UserFunctions.generate(device, DType.I8, inside, shape[axis]);
+      along = Views.alongAxis(along, axis, x.rank());
+      mask = mask == null ? along : mask.and(along);
+    }
+    Value extended = IndexOps.gather(x, positions);
+    return mask == null ? extended : ElementwiseOps.where(mask, extended, filler);
   }
 
   public static Value resize(Value x, int axis, long length) {
     int along = Checks.axis(x, axis);
     if (length < 0) throw new IllegalArgumentException("The length " + length + " is negative");
     long missing = length - x.extent(along);
+    long[] none = new long[x.rank()];
     return missing <= 0
         ? Views.narrow(x, along, 0, length)
-        : Results.scoped(() -> padAxis(x, along, 0, missing, Padding.ZERO, 0));
+        : pad(x, none, Extents.with(none, along, missing), 0);
   }
 
   public static Value lowerTriangle(Value x, long diagonal) {

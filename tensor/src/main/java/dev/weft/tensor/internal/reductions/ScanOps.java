@@ -7,6 +7,7 @@ import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.IndexFn;
 import dev.weft.Unchecked;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.parallel.Input;
 import dev.weft.parallel.Monoid;
 import dev.weft.parallel.Scan;
@@ -77,7 +78,7 @@ public final class ScanOps {
           if (LaneRows.suitScan(lines, x.device()))
             LaneRows.of(lines, x.device()).scan(source, fold, inclusive, results);
           else if (lines.inner() > 1
-              || lines.length() < SHORT_ROW
+              || lines.length() < (Tuning.hasVectors(x.device()) ? 2 * SHORT_ROW : SHORT_ROW)
               || Derivatives.inForwardMode(x.device()))
             lines.scan(source, fold, inclusive, results);
           else if (lines.outer() > 1) inSegments(input, lines.offsets(), fold, inclusive, results);

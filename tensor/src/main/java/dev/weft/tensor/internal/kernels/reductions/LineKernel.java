@@ -87,7 +87,12 @@ public final class LineKernel {
         spread.held() > 0
             && (spread.parts() == 1 || loose.revisit())
             && loose.allowsCopies(spread.held() * spread.neighbours());
-    stages = holds ? Stages.of(this.program.structure(), elementResults, true) : loose;
+    // A graph may be saved for a GPU, which lacks that much shared memory.
+    boolean keeps = spans != null && lines.length() <= Spread.CACHED && !device.isRecording();
+    stages =
+        holds
+            ? Stages.of(this.program.structure(), elementResults, true)
+            : keeps ? loose.keeping() : loose;
     this.lines = lines;
     this.spread = spread;
     ofParts = spread.ofParts();
@@ -187,6 +192,10 @@ public final class LineKernel {
     for (int p = 0; p < held.length; p++)
       held[p] = piece(share, share.has(p) ? share.piece(p) : share.pieces() - 1);
 
+    DeviceArray<Object> kept =
+        t == null || stages.kept == null
+            ? null
+            : t.shared(stages.kept.type().widened().boxes(), Spread.CACHED);
     int reduced = 0;
     for (int s = 0; s < stages.all.length - 1; s++) {
       Stage stage = stages.all[s];
@@ -195,7 +204,7 @@ public final class LineKernel {
       Object[] totals = identities(reductions);
       if (mode == Mode.TOTALS) addParts(share, reductions, totals);
       else if (stages.hold) addHeld(share, stage, ofLine, held, totals);
-      else if (spans != null && t != null) addInSpans(t, spans, share, stage, ofLine, totals);
+      else if (spans != null && t != null) addInSpans(t, spans, kept, share, stage, ofLine, totals);
       else addInRuns(share, stage, ofLine, totals);
       for (int r = 0; r < totals.length; r++)
         totals[r] = exchange(t, mode, share, reductions[r], reduced + r, totals[r]);
@@ -204,7 +213,7 @@ public final class LineKernel {
         ofLine[reductions[r].register()] = accumulator(reductions[r]).result().apply(totals[r]);
       reduced += totals.length;
     }
-    storeResults(share, ofLine, held);
+    storeResults(kept, share, ofLine, held);
   }
 
   private void addHeld(
@@ -241,14 +250,21 @@ public final class LineKernel {
   }
 
   private void addInSpans(
-      KernelThread t, Spans along, Share share, Stage stage, Object[] ofLine, Object[] totals) {
+      KernelThread t,
+      Spans along,
+      @Nullable DeviceArray<Object> kept,
+      Share share,
+      Stage stage,
+      Object[] ofLine,
+      Object[] totals) {
     Step[] reductions = stage.reductions();
     Object[] earlier = identities(reductions);
     along.forEach(
         share,
         (start, end) -> {
           rotate(t, along, reductions, totals, start);
-          forSpan(share, stage, ofLine, start, end, element -> add(stage, element, true, totals));
+          forSpan(
+              kept, share, stage, ofLine, start, end, element -> add(stage, element, true, totals));
           rotate(t, along, reductions, totals, -start);
           if (along.endsRun(end)) endRun(reductions, totals, earlier);
         });
@@ -264,11 +280,20 @@ public final class LineKernel {
   }
 
   private void forSpan(
-      Share share, Stage stage, Object[] ofLine, long start, long end, Consumer<Object[][]> user) {
+      @Nullable DeviceArray<Object> kept,
+      Share share,
+      Stage stage,
+      Object[] ofLine,
+      long start,
+      long end,
+      Consumer<Object[][]> user) {
+    int register = stages.kept == null ? Step.NONE : stages.kept.register();
     for (long piece = start + share.layer(); piece < end; piece += spread.deep()) {
       Object[][] element = {program.registers()};
       share.locateInSpan(element[0], start, piece);
+      if (kept != null && stage.recalls()) element[0][register] = kept.load(piece);
       user.accept(run(stage, ofLine, element)[0]);
+      if (kept != null && stage.keeps()) kept.store(piece, element[0][register]);
     }
   }
 
@@ -359,7 +384,8 @@ public final class LineKernel {
         t, board, placeOfPart(share, 0), share.part(), spread.parts(), fold, total);
   }
 
-  private void storeResults(Share share, Object[] ofLine, Object[][][] held) {
+  private void storeResults(
+      @Nullable DeviceArray<Object> kept, Share share, Object[] ofLine, Object[][][] held) {
     Stage last = stages.all[stages.all.length - 1];
     program.run(last.ofLine(), ofLine);
     for (int r = stages.elementResults; r < outputs.length; r++) {
@@ -378,7 +404,8 @@ public final class LineKernel {
       return;
     }
     if (spans != null) {
-      spans.forEach(share, (start, end) -> forSpan(share, last, ofLine, start, end, this::store));
+      spans.forEach(
+          share, (start, end) -> forSpan(kept, share, last, ofLine, start, end, this::store));
       return;
     }
     for (int piece = share.layer(); piece < share.pieces(); piece += spread.deep())

@@ -48,7 +48,7 @@ public record Spread(
   private static final int BLOCKS = 1024;
 
   /** A core's part of a row, which stays in its cache. */
-  private static final int CACHED = 1 << 14;
+  static final int CACHED = 1 << 14;
 
   private static final int MIN_FOR_TWO_VECTORS = 128;
 

@@ -1,12 +1,15 @@
 package dev.weft.tensor.internal.kernels.reductions;
 
 import dev.weft.internal.lang.Specialized;
+import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.kernels.Program;
 import dev.weft.tensor.internal.kernels.Step;
 import dev.weft.tensor.internal.kernels.Structure;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A program cut at its reductions. Each stage needs the totals of those before it. */
 @Specialized
@@ -15,14 +18,23 @@ final class Stages {
   private static final int MAX_COST = 1500;
 
   private static final int MAX_COPIED_STEPS = 1600;
+  private static final int LEAST_KEPT_COST = 20;
 
   /**
    * @param ofLine the steps that are the same for all elements of a line
    * @param fromLine the registers of the line that its elements read
+   * @param recalls whether its elements start with the value of {@link #kept}
+   * @param keeps whether they leave that value for later stages
    * @param reductions none in the last stage, which gives the results
    */
   @SuppressWarnings("ArrayRecordComponent") // Never changed or compared.
-  record Stage(Step[] ofLine, Integer[] fromLine, Step[] ofElements, Step[] reductions) {}
+  record Stage(
+      Step[] ofLine,
+      Integer[] fromLine,
+      Step[] ofElements,
+      boolean recalls,
+      boolean keeps,
+      Step[] reductions) {}
 
   final Structure structure;
 
@@ -32,10 +44,14 @@ final class Stages {
   /** Whether elements stay in registers between stages. If not, each stage computes them again. */
   final boolean hold;
 
+  /** A costly step, such as a softmax's powers, whose values wait in memory between stages. */
+  final @Nullable Step kept;
+
   private final int mostCopies;
   final Stage[] all;
 
-  private Stages(Structure structure, int elementResults, boolean hold) {
+  private Stages(Structure structure, int elementResults, boolean hold, @Nullable Step kept) {
+    this.kept = kept;
     this.structure = structure;
     this.elementResults = elementResults;
     List<Step> steps = structure.steps().toList();
@@ -63,14 +79,18 @@ final class Stages {
       if (reductions.isEmpty())
         IntStream.range(0, elementResults).map(structure::result).forEach(needed::set);
       for (Step step : steps.reversed()) {
-        if (needed.get(step.register()) && varies.get(step.register()))
-          IntStream.of(step.operands()).forEach(needed::set);
+        if (needed.get(step.register())
+            && varies.get(step.register())
+            && !done.get(step.register())) IntStream.of(step.operands()).forEach(needed::set);
       }
       Integer[] fromLine =
           needed.stream().filter(r -> !varies.get(r)).boxed().toArray(Integer[]::new);
       needed.and(varies);
+      boolean recalls = kept != null && needed.intersects(done);
       needed.andNot(done);
+      boolean keeps = kept != null && needed.get(kept.register());
       if (hold) done.or(needed);
+      else if (kept != null && keeps) done.set(kept.register());
       all[i] =
           new Stage(
               steps.stream()
@@ -79,13 +99,33 @@ final class Stages {
                   .toArray(Step[]::new),
               fromLine,
               steps.stream().filter(s -> needed.get(s.register())).toArray(Step[]::new),
+              recalls,
+              keeps,
               reductions.toArray(Step[]::new));
     }
   }
 
   static Stages of(Structure structure, int elementResults, boolean hold) {
     return structure.plan(
-        2 * elementResults + (hold ? 1 : 0), _ -> new Stages(structure, elementResults, hold));
+        3 * elementResults + (hold ? 1 : 0),
+        _ -> new Stages(structure, elementResults, hold, null));
+  }
+
+  /** The same, but for the last costly step that several stages compute, which is kept. */
+  Stages keeping() {
+    return structure.plan(
+        3 * elementResults + 2,
+        _ -> {
+          for (Step step : structure.steps().toList().reversed()) {
+            if (step.cost() >= LEAST_KEPT_COST
+                && step.op() instanceof UnaryOp op
+                && op.resultType(step.type()).isFloatingPoint()
+                && step.type().isFloatingPoint()
+                && Stream.of(all).filter(s -> List.of(s.ofElements).contains(step)).count() > 1)
+              return new Stages(structure, elementResults, false, step);
+          }
+          return this;
+        });
   }
 
   /** Whether a kernel can have the steps of so many elements. */
