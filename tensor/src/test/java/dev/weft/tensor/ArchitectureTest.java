@@ -19,7 +19,7 @@ class ArchitectureTest {
         kernels.fft: kernels
         kernels.signal: options elements kernels
         kernels.products: elements layout kernels
-        kernels.reductions: kernels
+        kernels.reductions: elements kernels
         vendor: elements layout kernels kernels.columns
         schedule: elements layout kernels kernels.products kernels.reductions
         graph: elements layout kernels kernels.products schedule

@@ -72,6 +72,11 @@ public final class Concatenation {
   }
 
   private static void storeInRows(Program program, Strided part, DeviceArray<Object> output) {
+    if (part.shape()[0] == 1) {
+      DeviceArray<?>[] stretch = {output.slice(part.offset(), part.offset() + part.size())};
+      ElementwiseKernels.storeInRows(program, stretch);
+      return;
+    }
     IndexMap places = new IndexMap(part);
     ElementwiseKernels.forEach(
         output.device(),

@@ -15,9 +15,11 @@ import dev.weft.internal.tuning.Tuning;
 /**
  * A scan of {@link Lines} whose elements are adjacent: a group of lanes takes a row. A row is
  * counted in bundles of neighbours, each of which a lane loads at once.
+ *
+ * @param inRuns whether a row is so long that the totals of its runs are kept apart
  */
 @Unchecked
-public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
+public record LaneRows(long rows, long bundles, Const<Integer> neighbours, Const<Boolean> inRuns) {
   private static final int LANES = 32;
   private static final int MAX_LENGTH = LANES * Lines.RUN;
 
@@ -29,7 +31,11 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
   public static LaneRows of(Lines lines, Device device) {
     int wide = Tuning.hasVectors(device) ? 1 : ElementwiseKernels.NEIGHBOURS;
     int neighbours = lines.length() % wide == 0 && lines.length() >= (long) wide * LANES ? wide : 1;
-    return new LaneRows(lines.outer(), lines.length() / neighbours, Const.of(neighbours));
+    return new LaneRows(
+        lines.outer(),
+        lines.length() / neighbours,
+        Const.of(neighbours),
+        Const.of(lines.length() > MAX_LENGTH));
   }
 
   /** Whether there are enough rows, and short enough, for a group of lanes to scan each. */
@@ -38,14 +44,15 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
         && !Derivatives.inForwardMode(device)
         && lines.inner() == 1
         && lines.length() >= LANES
-        && lines.length() <= MAX_LENGTH
+        && lines.length() <= (long) MAX_LENGTH * (Tuning.hasVectors(device) ? Lines.RUN : 1)
         && lines.outer() * LANES <= Lines.MAX_THREADS
         && lines.outer()
             >= (long) ROWS_PER_MULTIPROCESSOR * device.capabilities().multiprocessors();
   }
 
   public <A> void scan(IndexFn<A> source, Fold<A> fold, boolean inclusive, DeviceArray<A> results) {
-    Grid grid = Grid.covering(rows * LANES, BLOCK_SIZE);
+    Grid grid =
+        Grid.covering(rows * LANES, Tuning.hasVectors(results.device()) ? LANES : BLOCK_SIZE);
     results.device().launch(grid, t -> scanRow(t, source, fold, inclusive, results));
   }
 
@@ -57,7 +64,12 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
     long row = t.longIndex() / LANES;
     int count = row < rows ? (int) bundles : 0;
     A carry = fold.identity();
+    A earlier = fold.identity();
     for (int first = 0; first < bundles; first += BUNDLES_AT_ONCE * LANES) {
+      if (inRuns.get() && first % MAX_LENGTH == 0) {
+        earlier = fold.operator().apply(earlier, carry);
+        carry = fold.identity();
+      }
       DeviceArray<A> held = Kernels.local(type, BUNDLES_AT_ONCE * size);
       for (int b = 0; b < BUNDLES_AT_ONCE; b++) {
         Kernels.unroll();
@@ -85,7 +97,9 @@ public record LaneRows(long rows, long bundles, Const<Integer> neighbours) {
         for (int k = 0; k < size; k++) {
           Kernels.unroll();
           A next = fold.operator().apply(before, held.load(b * size + k));
-          results.withKnownAlignment().store(index(row, at, k), inclusive ? next : before);
+          A total = inclusive ? next : before;
+          if (inRuns.get()) total = fold.operator().apply(earlier, total);
+          results.withKnownAlignment().store(index(row, at, k), total);
           before = next;
         }
       }

@@ -1,6 +1,7 @@
 package dev.weft.tensor.internal.kernels;
 
 import dev.weft.Const;
+import dev.weft.DType;
 import dev.weft.Device;
 import dev.weft.DeviceArray;
 import dev.weft.Grid;
@@ -132,9 +133,18 @@ public record Transposition(int rows, int columns) {
       }
       for (int top = 0; top < tile.height; top += lanes) {
         long first = corner + (long) Math.min(top, tile.height - lanes) * columns;
-        LaneSquare.transpose(t, staged, top + lane, side, output, first + lane, columns);
+        LaneSquare.transpose(
+            t, bits(staged), top + lane, side, bits(output), first + lane, columns);
       }
     }
+  }
+
+  /** Floats of 16 bits would be widened and rounded again. */
+  @SuppressWarnings("unchecked") // As in ElementType.
+  private static DeviceArray<Object> bits(DeviceArray<Object> array) {
+    return array.type().bytes() == Short.BYTES
+        ? (DeviceArray<Object>) (DeviceArray<?>) array.reinterpret(DType.I16)
+        : array;
   }
 
   private void inStrips(Program program, DeviceArray<Object> output) {
