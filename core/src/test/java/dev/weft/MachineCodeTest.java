@@ -87,12 +87,13 @@ class MachineCodeTest {
   @Test
   void integersAgreeForAllPairsOfEdgeValues() {
     int n = LONGS.length;
+    int pairs = n * n;
     assertSame(
-        n * n * 40,
+        pairs * 40,
         out -> {
           I64Array values = I64Array.of(out.device(), LONGS);
           out.device()
-              .forEach(n * n, i -> integers(values.get(i / n), values.get(i % n), out, 40 * i));
+              .forEach(pairs, i -> integers(values.get(i / n), values.get(i % n), out, 40 * i));
         });
   }
 
@@ -147,12 +148,13 @@ class MachineCodeTest {
   @Test
   void floatsAgreeForAllPairsOfEdgeValues() {
     int n = DOUBLES.length;
+    int pairs = n * n;
     assertSame(
-        n * n * 28,
+        pairs * 28,
         out -> {
           F64Array values = F64Array.of(out.device(), DOUBLES);
           out.device()
-              .forEach(n * n, i -> floats(values.get(i / n), values.get(i % n), out, 28 * i));
+              .forEach(pairs, i -> floats(values.get(i / n), values.get(i % n), out, 28 * i));
         });
   }
 

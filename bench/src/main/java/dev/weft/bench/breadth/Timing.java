@@ -79,7 +79,9 @@ final class Timing {
   private static void awaitHotSpot(Supplier<Tensor> call, int calls, Device device) {
     CompilationMXBean compilers = ManagementFactory.getCompilationMXBean();
     long busy = -1;
-    for (int round = 0; round < MAX_ROUNDS && busy != compilers.getTotalCompilationTime(); round++) {
+    for (int round = 0;
+        round < MAX_ROUNDS && busy != compilers.getTotalCompilationTime();
+        round++) {
       busy = compilers.getTotalCompilationTime();
       for (double spent = 0; spent < ROUND_NANOS; ) spent += nanos(call, calls, device);
     }

@@ -50,7 +50,7 @@ public final class Constants {
   public Address table(long[] words) {
     ByteBuffer bytes = buffer(words.length * Long.BYTES);
     bytes.asLongBuffer().put(words);
-    return append(bytes.array());
+    return append(bytes);
   }
 
   byte[] bytes() {
@@ -70,13 +70,15 @@ public final class Constants {
     Register known = vectors.get(bytes);
     if (known == null) {
       known = readOnly(Register.Bank.VECTOR, bytes.limit());
-      known.home = append(bytes.array());
+      known.home = append(bytes);
       vectors.put(bytes, known);
     }
     return known;
   }
 
-  private Address append(byte[] bytes) {
+  private Address append(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.limit()];
+    buffer.get(0, bytes);
     int alignment = bytes.length <= SCALAR_BYTES ? SCALAR_BYTES : vectorBytes;
     contents.writeBytes(new byte[-contents.size() & (alignment - 1)]);
     int offset = contents.size();

@@ -18,7 +18,11 @@ final class Ranges {
   }
 
   RangeCode.Runner of(RangeCode code) {
-    if (code.lanes() == 1) return scalar != null ? scalar : (scalar = code.start(launch, arena));
-    return vector != null ? vector : (vector = code.start(launch, arena));
+    if (code.lanes() == 1) {
+      if (scalar == null) scalar = code.start(launch, arena);
+      return scalar;
+    }
+    if (vector == null) vector = code.start(launch, arena);
+    return vector;
   }
 }

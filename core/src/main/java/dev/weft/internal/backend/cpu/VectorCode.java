@@ -48,7 +48,7 @@ record VectorCode(
     long frame = places.newFrame(arena);
     long rowLength = ItemCodes.rowLength(form, launch);
     return new Runner() {
-      /** What is left of a row after its whole groups goes one by one. */
+      // What is left of a row after its whole groups goes one by one.
       @Override
       public void run(long start, long end) {
         boolean groupsFillRows = rowLength % lanes == 0 && start % lanes == 0;

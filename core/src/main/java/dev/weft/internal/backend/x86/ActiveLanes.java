@@ -27,7 +27,7 @@ final class ActiveLanes {
     code = vectors.code;
     this.masks = masks;
     this.scalars = scalars;
-    all = scalars.constant((int) ((1L << vectors.lanes) - 1));
+    all = scalars.constant(vectors.allLanes());
     bits = code.mutable(Register.Bank.GENERAL, Integer.BYTES);
     kept = new Register[vectors.hasMasks ? vectors.parts(false) : 0];
     for (int part = 0; part < kept.length; part++) kept[part] = code.mutable(Register.Bank.MASK, 0);

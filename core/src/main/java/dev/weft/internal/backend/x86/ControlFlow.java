@@ -75,13 +75,15 @@ final class ControlFlow {
   void region(List<Node> region) {
     code.openScope();
     for (Node node : region) {
-      if (node instanceof Instruction instruction) instructions.lower(instruction);
-      else if (node instanceof Node.If branch) branch(branch);
-      else if (node instanceof Node.Jump jump) jump(jump);
-      else if (node instanceof Node.Block block) block(block);
-      else if (node instanceof Node.Loop loop) loop(loop);
-      else if (node instanceof Node.Fault fault) context.mailbox.fault(fault);
-      else code.perform(new Insn(Opcode.END, 0));
+      switch (node) {
+        case Instruction instruction -> instructions.lower(instruction);
+        case Node.If branch -> branch(branch);
+        case Node.Jump jump -> jump(jump);
+        case Node.Block block -> block(block);
+        case Node.Loop loop -> loop(loop);
+        case Node.Fault fault -> context.mailbox.fault(fault);
+        case Node.Return _ -> code.perform(new Insn(Opcode.END, 0));
+      }
     }
     code.closeScope();
   }

@@ -32,9 +32,7 @@ final class FrameLayout {
   /** A word that stays the same while the code runs. */
   Register field(int offset, Type type) {
     int key = type.isFloating() ? -offset : offset;
-    Register register = loaded.get(key);
-    if (register == null) loaded.put(key, register = code.argument(Scalars.bank(type), offset));
-    return register;
+    return loaded.computeIfAbsent(key, _ -> code.argument(Scalars.bank(type), offset));
   }
 
   /** Where a buffer starts. It can take an index. */

@@ -24,6 +24,7 @@ final class Gathers {
   }
 
   /** Each lane's distance from an address, in units of {@code scale}. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Offsets(Address base, Register[] units, boolean wide, int scale) {}
 
   private final Context context;

@@ -51,13 +51,13 @@ final class Masks {
     if (!type.isWide()) return results;
     Register[] joined = new Register[a.length / 2];
     for (int part = 0; part < joined.length; part++) {
-      Register first = results[2 * part];
-      Register second = results[2 * part + 1];
+      Register low = results[2 * part];
+      Register high = results[2 * part + 1];
       joined[part] =
           vectors.hasMasks
-              ? code.apply(Opcode.KUNPCKBW, LOGIC, second, first)
-              : vectors.narrow(first, second, false);
-      halves.put(joined[part], new Register[] {first, second});
+              ? code.apply(Opcode.KUNPCKBW, LOGIC, high, low)
+              : vectors.narrow(low, high, false);
+      halves.put(joined[part], new Register[] {low, high});
     }
     return joined;
   }

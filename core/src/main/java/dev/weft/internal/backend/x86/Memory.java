@@ -90,7 +90,7 @@ final class Memory {
     } else if (Strides.suit(place, element) && strides.canStore(element)) {
       context.ifAllRun(() -> strides.store(place, element, operands.vector(value)), scatter);
     } else {
-      scatter.get();
+      gathers.store(store, place);
     }
   }
 

@@ -114,7 +114,7 @@ final class Operands {
 
   /** A bit for each lane in which a boolean holds. Those of resting lanes can be either. */
   Register bits(Value condition) {
-    Register all = scalars.constant((int) ((1L << vectors.lanes) - 1));
+    Register all = scalars.constant(vectors.allLanes());
     if (condition instanceof Constant known) return known.bits() == 0 ? scalars.constant(0) : all;
     if (spread(condition).isUniform())
       return code.choose(condition(condition), all, scalars.constant(0));

@@ -76,15 +76,15 @@ final class RangeTests {
 
   private List<Condition> allBelow(Op less, Value value, Value limit) {
     Spread spread = operands.spread(value);
+    List<Condition> all = new ArrayList<>();
     if (!spread.isStrided()
         || !operands.spread(limit).isUniform()
-        || (spread.stride() < 0 && less == Op.LT)) return List.of();
+        || (spread.stride() < 0 && less == Op.LT)) return all;
     Type type = value.type();
     long span = Math.abs(spread.stride()) * (lanes - 1);
     Register first = operands.scalar(value);
     Register least = spread.stride() > 0 ? first : scalars.integer(Op.SUB, type, first, span);
     Register bound = operands.scalar(limit);
-    List<Condition> all = new ArrayList<>();
     if (type.isWide()) requireNoOverflow(value, all);
     if (least.isConstant() && least.constant() >> 30 == 0) {
       all.add(scalars.compare(less, type, scalars.constant(least.constant() + span), bound));

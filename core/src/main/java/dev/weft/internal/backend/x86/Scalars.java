@@ -169,7 +169,10 @@ final class Scalars {
       Opcode opcode = to.isWide() ? Opcode.VCVTSI2SD : Opcode.VCVTSI2SS;
       return code.apply(opcode.wide(from.isWide()), XMM, constant(Constant.zero(to)), value);
     }
-    if (value.isConstant()) return constant((int) value.constant());
+    if (value.isConstant()) {
+      int low = (int) value.constant();
+      return constant(low);
+    }
     return to.isWide() ? code.apply(Opcode.MOVSXD, Long.BYTES, value) : value;
   }
 

@@ -40,6 +40,11 @@ final class Vectors {
     hasMasks = code.isa().hasMaskRegisters();
   }
 
+  /** A bit for each lane. */
+  int allLanes() {
+    return (int) ((1L << lanes) - 1);
+  }
+
   /** The lanes in one register. */
   int lanesPerPart(boolean wide) {
     return size / (wide ? Long.BYTES : Integer.BYTES);
@@ -147,7 +152,7 @@ final class Vectors {
     long[] order = new long[lanesPerPart(false)];
     int half = order.length / 2;
     for (int lane = 0; lane < order.length; lane++)
-      order[lane] = lane % half / 2 * 4 + lane / half * 2 + lane % 2;
+      order[lane] = lane % half / 2 * 4L + lane / half * 2L + lane % 2;
     Register indices = code.constants().vector(order, 0, false);
     return code.apply(Opcode.VPERMD, size, indices, code.pure(pairs.immediate(upper ? ODD : EVEN)));
   }

@@ -34,6 +34,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads what {@link KernelOutput} wrote. */
 final class KernelInput {
   private static final Tag[] TAGS = Tag.values();
+  private static final Element[] ELEMENTS = Element.values();
+  private static final Order[] ORDERS = Order.values();
+  private static final Reach[] REACHES = Reach.values();
+  private static final Buffer.Space[] SPACES = Buffer.Space.values();
   private static final Op[] OPERATIONS = Op.values();
   private static final Type[] TYPES = Type.values();
 
@@ -89,11 +93,7 @@ final class KernelInput {
     Type type = TYPES[in.number()];
     Access access =
         in.flag()
-            ? new Access(
-                buffer(),
-                Element.values()[in.number()],
-                Order.values()[in.number()],
-                Reach.values()[in.number()])
+            ? new Access(buffer(), ELEMENTS[in.number()], ORDERS[in.number()], REACHES[in.number()])
             : null;
     Instruction instruction = instructions.verbatim(op, type, access, operands);
     instruction.suggestName(name());
@@ -128,7 +128,7 @@ final class KernelInput {
   private Buffer buffer() {
     int known = in.number();
     if (known >= 0) return buffers.get(known);
-    Buffer.Space space = Buffer.Space.values()[in.number()];
+    Buffer.Space space = SPACES[in.number()];
     String name = in.text();
     int size = in.number();
     boolean aligned = in.flag();

@@ -58,10 +58,10 @@ final class KernelOutput {
 
   private final Output out;
   private final Transcript transcript;
-  private final Map<Object, Integer> values = new IdentityHashMap<>();
-  private final Map<Object, Integer> labels = new IdentityHashMap<>();
-  private final Map<Object, Integer> buffers = new IdentityHashMap<>();
-  private final Map<Object, Integer> lines = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> values = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> labels = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> buffers = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> lines = new IdentityHashMap<>();
 
   KernelOutput(Output out, Transcript transcript) {
     this.out = out;

@@ -114,7 +114,7 @@ public final class Transcript {
     if (type.isArray()) uses(type.componentType());
     if (type.isArray() || type.getClassLoader() == null || !used.add(type)) return;
     // Names could mean other classes in another loader.
-    String version = type.getClassLoader() == LOADER ? versions.apply(type) : null;
+    String version = type.getClassLoader().equals(LOADER) ? versions.apply(type) : null;
     if (version == null) isComplete = false;
     else if (!type.isHidden()) entries.add(new Entry(List.of("class", type.getName()), version));
     if (type.isHidden()) uses(type.getNestHost());

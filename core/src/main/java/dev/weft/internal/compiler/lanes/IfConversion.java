@@ -24,6 +24,7 @@ import java.util.Set;
 public final class IfConversion extends Rewriter {
   private static final int MAX_NODES = 48;
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Arrival(Value condition, Value[] operands) {}
 
   private final Map<Label, List<Arrival>> arrivals = new HashMap<>();
@@ -106,21 +107,23 @@ public final class IfConversion extends Rewriter {
   /** Copies a region that is reached if the condition holds. */
   private void flatten(List<Node> region, Value reached) {
     for (Node node : region) {
-      if (node instanceof Node.If branch) {
-        Value taken = value(branch.condition());
-        flatten(branch.body(), out.apply(Op.AND, reached, taken));
-        reached = out.apply(Op.AND, reached, out.not(taken));
-      } else if (node instanceof Node.Block block) {
-        List<Arrival> found = new ArrayList<>();
-        arrivals.put(block.label(), found);
-        flatten(block.body(), reached);
-        if (found.isEmpty()) return;
-        reached = join(block.label(), found);
-      } else if (node instanceof Node.Jump jump) {
-        Objects.requireNonNull(arrivals.get(jump.target()))
-            .add(new Arrival(reached, values(jump.operands())));
-      } else {
-        super.copy(node);
+      switch (node) {
+        case Node.If branch -> {
+          Value taken = value(branch.condition());
+          flatten(branch.body(), out.apply(Op.AND, reached, taken));
+          reached = out.apply(Op.AND, reached, out.not(taken));
+        }
+        case Node.Block block -> {
+          List<Arrival> found = new ArrayList<>();
+          arrivals.put(block.label(), found);
+          flatten(block.body(), reached);
+          if (found.isEmpty()) return;
+          reached = join(block.label(), found);
+        }
+        case Node.Jump jump ->
+            Objects.requireNonNull(arrivals.get(jump.target()))
+                .add(new Arrival(reached, values(jump.operands())));
+        default -> super.copy(node);
       }
     }
   }

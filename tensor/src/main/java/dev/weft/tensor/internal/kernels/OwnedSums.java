@@ -63,7 +63,7 @@ record OwnedSums(Program program, DeviceArray<Object> sums, long count, long len
         long owned = lanes.ballot(own);
         if (owned == 0) continue;
         long beside = lanes.shuffle(place, 0) + lane;
-        if (lanes.ballot(own & (place == beside)) == owned) {
+        if (lanes.ballot(own && place == beside) == owned) {
           if (own) sums.store(beside, type.add(sums.load(beside), value));
         } else {
           places.set(lane, place);

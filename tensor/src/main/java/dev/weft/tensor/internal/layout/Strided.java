@@ -177,7 +177,6 @@ public record Strided(long[] shape, long[] strides, long offset) {
     return split.permute(back);
   }
 
-  /** Whether each element lies at its own index. */
   /** Seen as matrices of this shape, the distance between their rows. Null if that varies. */
   public @Nullable Long strideOf(long rows, long columns) {
     long after = 1;
@@ -188,6 +187,7 @@ public record Strided(long[] shape, long[] strides, long offset) {
     return null;
   }
 
+  /** Whether each element lies at its own index. */
   public boolean isIdentity() {
     long dense = 1;
     for (int axis = rank() - 1; axis >= 0; axis--) {
