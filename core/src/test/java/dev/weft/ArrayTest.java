@@ -219,6 +219,20 @@ class ArrayTest {
     assertArrayEquals(new int[] {0, 0, 1, 0, 2, 0, 3, 0}, far.copyTo(device).toArray());
   }
 
+  @OnFastDevices
+  void largeCopiesAndFillsStopAtTheirEnds(Device device) {
+    int n = 1_000_003;
+    int[] expected = IntStream.range(0, 2 * n + 2).toArray();
+    I32Array line = I32Array.of(device, expected);
+    line.slice(n + 1, 2 * n + 1).copyFrom(line.slice(0, n));
+    System.arraycopy(expected, 0, expected, n + 1, n);
+    line.slice(7, n + 7).copyFrom(line.slice(0, n));
+    System.arraycopy(expected, 0, expected, 7, n);
+    line.slice(1, n / 2).fill(0);
+    Arrays.fill(expected, 1, n / 2, 0);
+    assertArrayEquals(expected, line.toArray());
+  }
+
   @OnEveryDevice
   void pinnedAndForeignMemoryWorkInKernels(Device device) {
     I32Array pinned = I32Array.pinned(device, 3);

@@ -114,6 +114,20 @@ class BinsTest {
         "Index 5");
   }
 
+  @OnEveryDevice
+  void longRowsAreAddedAtRepeatedPlaces(Device device) {
+    int n = TestDevices.size(device, 3000, 9);
+    int columns = 37;
+    int[] rows = new Random(2).ints(n, 0, 101).toArray();
+    Host values = Host.signed(3, n, columns);
+    Host expected = Host.of(Host.shape(101, columns), _ -> 0);
+    for (int i = 0; i < n * columns; i++)
+      expected.values[rows[i / columns] * columns + i % columns] += values.values[i];
+    Tensor zeros = Tensors.zeros(device, F32, 101, columns);
+    expected.assertIs(
+        Indexing.addAt(zeros, values.on(device, F32), Index.of(Tensor.of(device, rows))));
+  }
+
   private static Host histogram(double[] values, Host weights, double[] edges) {
     double[] sums = new double[edges.length - 1];
     for (int i = 0; i < values.length; i++) {

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.weft.Device;
 import dev.weft.I8Array;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.OnFastDevices;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -135,6 +136,18 @@ class ReductionsTest {
       host.mapLines(1, line -> running(Reduction.MAX, line, 0))
           .assertIs(Scans.exclusive(x, Reduction.MAX, 1));
     }
+  }
+
+  @OnFastDevices
+  void runningSumsOfLongRowsStayAccurate(Device device) {
+    long rows = 4L * device.capabilities().multiprocessors() + 1;
+    int length = 40_001;
+    Tensor x = Tensors.full(device, F32, 0.1, rows, length).eval();
+    Index last = Index.at(-1);
+    Host.of(shape(length), p -> (p[0] + 1.0) * 0.1f)
+        .assertNear(Scans.cumulativeSum(x, 1).get(last), 1e-5, "inclusive");
+    Host.of(shape(length), p -> (double) p[0] * 0.1f)
+        .assertNear(Scans.exclusive(x, Reduction.SUM, 1).get(last), 1e-5, "exclusive");
   }
 
   @OnEveryDevice

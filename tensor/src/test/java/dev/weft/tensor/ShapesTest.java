@@ -21,6 +21,7 @@ import dev.weft.tensor.internal.layout.Strided;
 import dev.weft.tensor.internal.ops.IndexOps;
 import dev.weft.tensor.internal.ops.Scatter;
 import dev.weft.testing.OnEveryDevice;
+import dev.weft.testing.TestDevices;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -86,6 +87,41 @@ class ShapesTest {
       Host.of(shape(2, 18, 67), p -> -host.at(p[0], p[2], p[1]))
           .assertIs(host.on(device, type).transpose(0, 2, 1).negate());
     }
+  }
+
+  @OnEveryDevice
+  void largeTransposesKeepEveryBit(Device device) {
+    int rows = TestDevices.size(device, 517, 35);
+    int columns = TestDevices.size(device, 1031, 49);
+    Host host = Host.signed(2, rows, columns);
+    Host transposed = Host.of(shape(columns, rows), p -> host.at(p[1], p[0]));
+    for (ScalarType type : List.of(ScalarType.F16, ScalarType.BF16, F32, ScalarType.F64)) {
+      Tensor x = host.on(device, type).transpose();
+      transposed.assertIs(x.copy());
+      transposed.map(v -> 2 * v).assertIs(x.add(x));
+    }
+  }
+
+  @OnEveryDevice
+  void severalAxesArePaddedAtOnce(Device device) {
+    int rows = TestDevices.size(device, 301, 5);
+    int columns = TestDevices.size(device, 517, 19);
+    Host host = Host.signed(3, 2, rows, columns);
+    long[] before = shape(0, 3, 17);
+    long[] after = shape(1, 0, 2);
+    long[] padded = shape(3, rows + 3, columns + 19);
+    Tensor x = host.on(device, F32);
+    Host.of(
+            padded,
+            p -> host.at(p[0] % 2, (p[1] + rows - 3) % rows, (p[2] + columns - 17) % columns))
+        .assertIs(Shapes.pad(x, before, after, Padding.WRAP));
+    Host.of(
+            padded,
+            p -> {
+              boolean inside = p[0] < 2 && p[1] >= 3 && p[2] >= 17 && p[2] < columns + 17;
+              return inside ? host.at(p[0], p[1] - 3, p[2] - 17) : 7;
+            })
+        .assertIs(Shapes.pad(x, before, after, 7));
   }
 
   @OnEveryDevice

@@ -24,6 +24,8 @@ public final class Breadth {
   /** Each has a case's inputs in memory. */
   private static final int MOST_THREADS = 16;
 
+  private static final int ALONE_EVERY = 8;
+
   /**
    * What a run found.
    *
@@ -35,6 +37,7 @@ public final class Breadth {
   private final Device device;
   private final List<Case> cases;
   private final Map<String, String> failures = new ConcurrentHashMap<>();
+  private final Map<String, Timing.First> firsts = new ConcurrentHashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   Breadth(Device device, List<Case> cases) {
@@ -75,12 +78,10 @@ public final class Breadth {
 
     progress.accept("Compiling " + cases.size() + " cases");
     long start = System.nanoTime();
-    Map<String, Timing.First> firsts = new ConcurrentHashMap<>();
+    callSomeAlone();
     int threads = Math.min(MOST_THREADS, Runtime.getRuntime().availableProcessors());
     try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
-      for (Case each : cases)
-        pool.execute(
-            () -> attempt(each, () -> firsts.put(each.name(), Timing.first(each, device))));
+      for (Case each : cases) pool.execute(() -> callFirst(each));
     }
     device.trim();
     long compiled = System.nanoTime();
@@ -98,6 +99,21 @@ public final class Breadth {
         "Weft's first calls took %d s on %d threads, and its timing %d s"
             .formatted(seconds(compiled - start), threads, seconds(System.nanoTime() - compiled)));
     return new Result(outcomes, failures.values().stream().sorted().toList(), notes);
+  }
+
+  /** These first calls wait for no other, as in a user's program. */
+  private void callSomeAlone() {
+    for (int i = 0; i < cases.size(); i += ALONE_EVERY) callFirst(cases.get(i));
+    double[] millis = firsts.values().stream().mapToDouble(Timing.First::millis).sorted().toArray();
+    if (millis.length == 0) return;
+    notes.add(
+        "The first calls of %d cases, one at a time, took a median of %.0f ms and at most %.0f ms"
+            .formatted(millis.length, millis[millis.length / 2], millis[millis.length - 1]));
+  }
+
+  private void callFirst(Case drawn) {
+    if (!firsts.containsKey(drawn.name()))
+      attempt(drawn, () -> firsts.put(drawn.name(), Timing.first(drawn, device)));
   }
 
   private Outcome time(Case drawn, Timing.First first, List<Answer> answers) {
