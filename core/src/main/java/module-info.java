@@ -48,7 +48,8 @@ module dev.weft {
       dev.weft.optim,
       dev.weft.tensor;
   exports dev.weft.internal.runtime to
-      dev.weft.cli;
+      dev.weft.cli,
+      dev.weft.tensor;
   exports dev.weft.internal.process to
       dev.weft.cli;
 }

@@ -51,7 +51,8 @@ class ProfileTest {
     assertTrue(
         hasLine(result, "4,000 bytes were never closed on \\S+ from Work.main\\(Work.java:4\\)"),
         result.err());
-    assertTrue(hasLine(result, ".* ElementwiseKernels.store for Work.java:14"), result.err());
+    assertTrue(
+        hasLine(result, ".* ElementwiseKernels.(store|forEach) for Work.java:14"), result.err());
     List<JsonObject> events =
         new Result(0, Files.readString(folder.resolve("weft-trace.json")), "")
             .json().getAsJsonArray("traceEvents").asList().stream()
@@ -77,6 +78,10 @@ class ProfileTest {
           for (int k = 0; k < 3; k++) F32Array.zeros(device, 1000);
           F32Array.zeros(device, 77).close();
           while (device.memory().usedBytes() > 0) System.gc();
+          // It keeps tables for later transforms.
+          try (var _ = Scope.open()) {
+            dev.weft.tensor.Fft.forwardReal(dev.weft.tensor.Tensors.range(device, 60), 0).eval();
+          }
         }
         """);
 

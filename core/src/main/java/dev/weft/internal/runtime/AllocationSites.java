@@ -7,11 +7,13 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** Where in a program the memory that is in use was allocated. */
 public final class AllocationSites {
   private static final int REPORTED = 5;
+  private static final ScopedValue<Boolean> UNTRACKED = ScopedValue.newInstance();
 
   private final boolean tracks =
       Settings.get("track_memory").isPresent() || Profile.CURRENT != null;
@@ -20,8 +22,13 @@ public final class AllocationSites {
   /** The bytes that the collector has freed. */
   private final Map<StackTraceElement, Long> dropped = new HashMap<>();
 
+  /** Makes what a library keeps for later calls, which is no leak of the program's. */
+  public static <T> T untracked(Supplier<T> make) {
+    return ScopedValue.where(UNTRACKED, true).call(make::get);
+  }
+
   void add(Allocation allocation) {
-    if (tracks) live.put(allocation, CallSite.current());
+    if (tracks && !UNTRACKED.isBound()) live.put(allocation, CallSite.current());
   }
 
   void remove(Allocation allocation) {

@@ -6,6 +6,7 @@ import dev.weft.DeviceArray;
 import dev.weft.F32Array;
 import dev.weft.F64Array;
 import dev.weft.Scope;
+import dev.weft.internal.runtime.AllocationSites;
 import java.util.LinkedHashMap;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
@@ -50,7 +51,7 @@ record Tables(Device device, DType<Object> type) {
     }
     if (table != null) return (A) table;
     try (var _ = Scope.open()) {
-      table = make.get().share();
+      table = AllocationSites.untracked(make).share();
     }
     synchronized (KEPT) {
       if (KEPT.putIfAbsent(key, table) == null) keptBytes += bytes(table);
