@@ -178,7 +178,8 @@ public final class CompiledKernel implements KernelCode {
                 backend.info().name(),
                 () -> backend.compile(kernel, overlapping),
                 _ -> title);
-    return isLibrary && backend.compilesAside(parameters)
+    // A profile would lack the launches that still wait for their code when the program ends.
+    return isLibrary && Profile.CURRENT == null && backend.compilesAside(parameters)
         ? new PendingCode(compile)
         : compile.get();
   }
