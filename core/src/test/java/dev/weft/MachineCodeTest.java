@@ -195,6 +195,28 @@ class MachineCodeTest {
   }
 
   @Test
+  void remaindersAreExactNearWholeQuotients() {
+    Random random = new Random(1);
+    int n = 20_000;
+    double[] divisors = random.doubles(n).map(d -> Math.scalb(d - 0.5, random.nextInt(-60, 60))).toArray();
+    double[] dividends = new double[n];
+    for (int i = 0; i < n; i++) {
+      double multiple = divisors[i] * (double) (random.nextLong() >> random.nextInt(64));
+      dividends[i] = multiple + (i % 3 - 1) * Math.ulp(multiple);
+    }
+    assertSame(
+        2 * n,
+        out -> {
+          F64Array a = F64Array.of(out.device(), dividends);
+          F64Array b = F64Array.of(out.device(), divisors);
+          out.device().forEach(n, i -> {
+            out.set(i, Double.doubleToLongBits(a.get(i) % b.get(i)));
+            out.set(n + i, Float.floatToIntBits((float) a.get(i) % (float) b.get(i)));
+          });
+        });
+  }
+
+  @Test
   void stridedAccessesTouchOnlyTheirOwnElements() {
     for (int stride = -5; stride <= 5; stride++) {
       if (stride == 0) continue;

@@ -137,6 +137,7 @@ final class Elementary {
       case EXP, LOG, EXPM1, LOG1P, SIN, COS, TAN, SINH, COSH, TANH, ERF -> true;
       case ASIN, ACOS, ATAN, ATAN2, HYPOT, POW -> true;
       case LOG10 -> type == Type.F32;
+      case REM -> type.isFloating();
       default -> false;
     };
   }
@@ -171,6 +172,7 @@ final class Elementary {
       case ATAN2 -> angle(x, y);
       case ASIN -> angle(x, one.minus(x).times(one.plus(x)).apply(Op.SQRT));
       case ACOS -> angle(one.minus(x).times(one.plus(x)).apply(Op.SQRT), x);
+      case REM -> remainder(size, y.apply(Op.ABS)).flippedBy(x.bits());
       case HYPOT -> {
         Real squares = x.fma(x, y.times(y));
         require(squares.isBelow(0x1p1000));
@@ -179,6 +181,15 @@ final class Elementary {
       }
       default -> erf(atMost(6, size)).flippedBy(x.bits());
     };
+  }
+
+  /** The rounded quotient is at most one too large, and what is left is exact either way. */
+  private Real remainder(Real x, Real y) {
+    Real quotient = x.over(y).apply(Op.FLOOR);
+    require(quotient.isBelow(0x1p52));
+    require(y.isBelow(Double.POSITIVE_INFINITY));
+    Real rest = quotient.apply(Op.NEG).fma(y, x);
+    return rest.plus(y).where(rest.isBelow(0), rest);
   }
 
   private Real exp(Real x) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.compiler.lanes;
 
+import dev.weft.internal.compiler.ir.Constant;
 import dev.weft.internal.compiler.ir.Instruction;
 import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Order;
@@ -54,6 +55,11 @@ public record Run(Value position, List<Instruction> toIndex) {
         && switch (i.op()) {
           case ADD, SUB, MIN, MAX, ABS, AND, REM, SELECT, CONVERT ->
               i.operands().stream().anyMatch(from -> oftenCountsUp(from, divergence, depth - 1));
+          // A stride that is known only at the launch is mostly one.
+          case MUL ->
+              !(i.operand(1) instanceof Constant)
+                  && divergence.of(i.operand(1)).isUniform()
+                  && oftenCountsUp(i.operand(0), divergence, depth - 1);
           default -> false;
         };
   }

@@ -16,6 +16,7 @@ import dev.weft.internal.compiler.ir.Value;
  * Puts {@link Elementary}'s formulas in place of the JVM's functions, which are left with the odd
  * arguments. A float keeps the JVM's bits: its formula has far more, and where they come near to
  * changing how it is rounded, the JVM decides too. A double changes only under {@code @FastMath}.
+ * The remainder is exact.
  */
 public final class VectorFunctions extends Rewriter {
   /** The bits of a double that a float lacks. */
@@ -35,7 +36,7 @@ public final class VectorFunctions extends Rewriter {
   }
 
   private static boolean hasFormula(Instruction i) {
-    return (i.type() == Type.F32 || i.fast()) && Elementary.has(i.op(), i.type());
+    return (i.type() == Type.F32 || i.fast() || i.op() == Op.REM) && Elementary.has(i.op(), i.type());
   }
 
   @Override

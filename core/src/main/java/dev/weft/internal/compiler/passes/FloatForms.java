@@ -114,7 +114,7 @@ public final class FloatForms extends Rewriter {
   /**
    * Whether a float, or its bits, needs no rounding. Rounding it would keep stores from merging.
    */
-  private static boolean isBfloat16(Value value) {
+  static boolean isBfloat16(Value value) {
     if (value instanceof Constant known) return (short) known.bits() == 0;
     return value instanceof Instruction i
         && switch (i.op()) {

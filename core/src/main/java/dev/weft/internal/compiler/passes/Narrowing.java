@@ -57,13 +57,14 @@ public final class Narrowing extends Rewriter {
       return widened == null ? null : Instruction.match(widened.operand(0), op);
     }
     Value given = op == Op.SELECT ? FloatForms.roundedToBfloat16(out, operands) : null;
-    Instruction widened = given == null ? null : Instruction.match(given, Op.BITCAST);
-    Value earlier = widened == null ? null : lowered(widened.operand(0));
-    return earlier instanceof Instruction choice
+    if (given == null || !FloatForms.isBfloat16(given)) return null;
+    Instruction widened = Instruction.match(given, Op.BITCAST);
+    Value bits = widened != null ? widened.operand(0) : out.emit(Op.BITCAST, Type.I32, given);
+    return lowered(bits) instanceof Instruction choice
             && choice.op() == Op.SELECT
             && FloatForms.roundedToBfloat16(out, choice.operands().toArray(new Value[0])) != null
-        ? earlier
-        : null;
+        ? choice
+        : pure(Op.SHR, Type.I32, new Value[] {bits, HALF_WORD});
   }
 
   /** What was shifted into an {@code int}'s upper half. */

@@ -44,6 +44,14 @@ final class Doubles {
     return apply(UnaryOp.EXP, x);
   }
 
+  static double log(double x) {
+    return apply(UnaryOp.LOG, x);
+  }
+
+  static double log1p(double x) {
+    return apply(UnaryOp.LOG1P, x);
+  }
+
   static double sin(double x) {
     return apply(UnaryOp.SIN, x);
   }

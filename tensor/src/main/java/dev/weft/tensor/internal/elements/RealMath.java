@@ -48,7 +48,7 @@ public final class RealMath {
 
   @Derivative("log2Slope")
   static double log2(double x) {
-    double rounded = Math.log(x) / LN_2;
+    double rounded = Doubles.log(x) / LN_2;
     long bits = Double.doubleToRawLongBits(x);
     boolean powerOfTwo = bits << 12 == 0 || Long.bitCount(bits) == 1;
     return powerOfTwo ? Math.rint(rounded) : rounded;
@@ -58,20 +58,20 @@ public final class RealMath {
   static double asinh(double x) {
     double a = Math.abs(x);
     return Math.copySign(
-        a > LARGE ? Math.log(a) + LN_2 : Math.log1p(a + a * a / (1 + Math.sqrt(1 + a * a))), x);
+        a > LARGE ? Doubles.log(a) + LN_2 : Doubles.log1p(a + a * a / (1 + Math.sqrt(1 + a * a))), x);
   }
 
   @Derivative("acoshSlope")
   static double acosh(double x) {
-    if (x > LARGE) return Math.log(x) + LN_2;
+    if (x > LARGE) return Doubles.log(x) + LN_2;
     double above = x - 1;
-    return above < 0 ? Double.NaN : Math.log1p(above + Math.sqrt(above * (x + 1)));
+    return above < 0 ? Double.NaN : Doubles.log1p(above + Math.sqrt(above * (x + 1)));
   }
 
   @Derivative("atanhSlope")
   static double atanh(double x) {
     double a = Math.abs(x);
-    return a > 1 ? Double.NaN : Math.copySign(0.5 * Math.log1p(2 * a / (1 - a)), x);
+    return a > 1 ? Double.NaN : Math.copySign(0.5 * Doubles.log1p(2 * a / (1 - a)), x);
   }
 
   /** For a result of up to 32 bits, which can spare what {@code 1 - erf} loses up to 4. */
@@ -87,7 +87,7 @@ public final class RealMath {
     double tail = 0;
     for (int k = 8 + (int) (110 / square); k > 0; k--)
       tail = k * (k - 0.5) / (square + 2 * k + 0.5 - tail);
-    double decay = Math.exp(-square) * (1 - Math.fma(x, x, -square));
+    double decay = Doubles.exp(-square) * (1 - Math.fma(x, x, -square));
     return decay * (x / SQRT_PI / (square + 0.5 - tail));
   }
 
@@ -110,20 +110,20 @@ public final class RealMath {
     double a = Math.abs(x);
     double positive =
         a < STIRLING_FROM
-            ? Math.log(positiveGamma(a + 1) / Math.max(a, 1)) - Math.log(Math.min(a, 1))
-            : (a - 0.5) * (Math.log(a) - 1) - 0.5 + LOG_SQRT_TAU + stirlingSeries(a);
-    return x > 0 ? positive : Math.log(Math.PI / Math.abs(sinPi(x))) - Math.log(a) - positive;
+            ? Doubles.log(positiveGamma(a + 1) / Math.max(a, 1)) - Doubles.log(Math.min(a, 1))
+            : (a - 0.5) * (Doubles.log(a) - 1) - 0.5 + LOG_SQRT_TAU + stirlingSeries(a);
+    return x > 0 ? positive : Doubles.log(Math.PI / Math.abs(sinPi(x))) - Doubles.log(a) - positive;
   }
 
   /** The slope of {@link #logGamma}. */
   static double digamma(double x) {
     if (x <= 0 && x == Math.rint(x)) return Double.NaN;
-    double sum = x < 0 ? -Math.PI / Math.tan(Math.PI * (x - Math.rint(x))) : 0;
+    double sum = x < 0 ? -Math.PI / Doubles.apply(UnaryOp.TAN, Math.PI * (x - Math.rint(x))) : 0;
     double shifted = x < 0 ? 1 - x : x;
     for (; shifted < STIRLING_FROM; shifted++) sum -= 1 / shifted;
     double r = 1 / (shifted * shifted);
     double series = 1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r * (1.0 / 240 - r / 132)));
-    return sum + Math.log(shifted) - 0.5 / shifted - r * series;
+    return sum + Doubles.log(shifted) - 0.5 / shifted - r * series;
   }
 
   private static double positiveGamma(double x) {
@@ -139,11 +139,11 @@ public final class RealMath {
       shifted = x + steps;
     }
     // In two halves, since the whole power overflows before the result does.
-    double half = Math.pow(shifted, 0.5 * shifted - 0.25);
+    double half = Doubles.pow(shifted, 0.5 * shifted - 0.25);
     return SQRT_TAU
-        * Math.exp(stirlingSeries(shifted))
+        * Doubles.exp(stirlingSeries(shifted))
         * half
-        * Math.exp(-shifted)
+        * Doubles.exp(-shifted)
         * half
         / product;
   }
@@ -156,7 +156,7 @@ public final class RealMath {
 
   private static double sinPi(double x) {
     double nearest = Math.rint(x);
-    double sine = Math.sin(Math.PI * (x - nearest));
+    double sine = Doubles.sin(Math.PI * (x - nearest));
     return nearest % 2 == 0 ? sine : -sine;
   }
 
