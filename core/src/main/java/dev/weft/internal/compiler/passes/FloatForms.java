@@ -8,6 +8,7 @@ import dev.weft.internal.compiler.ir.Op;
 import dev.weft.internal.compiler.ir.Rewriter;
 import dev.weft.internal.compiler.ir.Type;
 import dev.weft.internal.compiler.ir.Value;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the floating-point instructions of a GPU, where double precision is dear. */
@@ -85,21 +86,26 @@ public final class FloatForms extends Rewriter {
         : out.apply(call.op(), operands);
   }
 
-  /** The float that a choice rounds to 16 bits in the way of the type bf16, if it does. */
-  static @Nullable Value roundedToBfloat16(Builder out, Value[] choice) {
+  /**
+   * The float that a choice rounds to 16 bits in the way of the type bf16, if it does.
+   *
+   * @param upperHalf writes that of an {@code int} as the calling pass has done
+   */
+  static @Nullable Value roundedToBfloat16(
+      Builder out, Value[] choice, UnaryOperator<Value> upperHalf) {
     Instruction isNaN = Instruction.match(choice[0], Op.NE);
     if (isNaN == null
         || isNaN.operand(0).type() != Type.F32
         || !isNaN.operand(0).equals(isNaN.operand(1))
         || !choice[1].equals(Constant.of(0x7FC0))) return null;
     Value bits = out.emit(Op.BITCAST, Type.I32, isNaN.operand(0));
-    Value odd = out.apply(Op.AND, out.apply(Op.SHR, bits, HALF_WORD), Constant.of(1));
+    Value odd = out.apply(Op.AND, upperHalf.apply(bits), Constant.of(1));
     Value raised = out.apply(Op.ADD, out.apply(Op.ADD, bits, Constant.of(0x7FFF)), odd);
     return choice[2].equals(out.apply(Op.SHR, raised, HALF_WORD)) ? isNaN.operand(0) : null;
   }
 
   private @Nullable Value bfloat16(Value[] choice) {
-    Value given = roundedToBfloat16(out, choice);
+    Value given = roundedToBfloat16(out, choice, bits -> out.apply(Op.SHR, bits, HALF_WORD));
     if (given == null) return null;
     Value bits = out.emit(Op.BITCAST, Type.I32, given);
     Instruction widened = Instruction.match(given, Op.BITCAST);

@@ -56,15 +56,23 @@ public final class Narrowing extends Rewriter {
       Instruction widened = Instruction.match(operands[0], Op.FLOAT16_TO_FLOAT);
       return widened == null ? null : Instruction.match(widened.operand(0), op);
     }
-    Value given = op == Op.SELECT ? FloatForms.roundedToBfloat16(out, operands) : null;
+    Value given = op == Op.SELECT ? roundedToBfloat16(operands) : null;
     if (given == null || !FloatForms.isBfloat16(given)) return null;
     Instruction widened = Instruction.match(given, Op.BITCAST);
     Value bits = widened != null ? widened.operand(0) : out.emit(Op.BITCAST, Type.I32, given);
     return lowered(bits) instanceof Instruction choice
             && choice.op() == Op.SELECT
-            && FloatForms.roundedToBfloat16(out, choice.operands().toArray(new Value[0])) != null
+            && roundedToBfloat16(choice.operands().toArray(new Value[0])) != null
         ? choice
-        : pure(Op.SHR, Type.I32, new Value[] {bits, HALF_WORD});
+        : upperHalf(bits);
+  }
+
+  private @Nullable Value roundedToBfloat16(Value[] choice) {
+    return FloatForms.roundedToBfloat16(out, choice, this::upperHalf);
+  }
+
+  private Value upperHalf(Value bits) {
+    return pure(Op.SHR, Type.I32, new Value[] {bits, HALF_WORD});
   }
 
   /** What was shifted into an {@code int}'s upper half. */
