@@ -95,6 +95,25 @@ class ArrayTest {
   }
 
   @OnFastDevices
+  void aLongLaunchAfterManyBriefOnesCoversEveryBlockOnce(Device device) {
+    int blocks = 50;
+    I32Array sums = I32Array.zeros(device, blocks);
+    int expected = 0;
+    for (int launch = 1; launch <= 5000; launch++) {
+      int rounds = launch % 1000 == 0 ? 200_000 : 1;
+      device.launch(
+          Grid.of(blocks, 1),
+          t -> {
+            int sum = 0;
+            for (int k = 0; k < rounds; k++) sum += ~k & 1;
+            sums.set(t.block(), sums.get(t.block()) + sum);
+          });
+      expected += Math.ceilDiv(rounds, 2);
+    }
+    for (int sum : sums.toArray()) assertEquals(expected, sum);
+  }
+
+  @OnFastDevices
   void theLastElementOfAHugeArray(Device device) {
     try (F32Array floats = F32Array.uninitialized(device, 600_000_000)) {
       int last = 599_999_999;

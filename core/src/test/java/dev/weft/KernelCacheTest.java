@@ -45,6 +45,16 @@ class KernelCacheTest {
   }
 
   @Test
+  void shapesComeAndGoBesideOnesThatAreLaunchedThousandsOfTimes() {
+    for (int shapes = 1; shapes <= 3; shapes++) {
+      for (int launch = 0; launch < 6000 * shapes; launch++) put(launch % shapes);
+      compilationsFor(1000 * shapes, 1000 * shapes + 300);
+      assertEquals(0, compilationsFor(0, shapes));
+      assertEquals(1, compilationsFor(1000 * shapes, 1000 * shapes + 1));
+    }
+  }
+
+  @Test
   void aLongCycleOfKernelsSettles() {
     compilationsFor(0, 300);
     compilationsFor(0, 300);

@@ -16,6 +16,7 @@ final class ItemKernel implements HostBackend.HostExecutable {
   private final boolean polls;
   private final int nodes;
   private final ItemCodes codes;
+  private final Pieces pieces = new Pieces();
 
   ItemKernel(Kernel kernel, Simd simd) {
     polls = !Polling.loops(kernel.body()).isEmpty();
@@ -37,6 +38,6 @@ final class ItemKernel implements HostBackend.HostExecutable {
   public void run(Launch launch) {
     RangeCode code = codes.choose(launch);
     long groups = codes.loops() ? 1 : Math.max(1, NODES_PER_PIECE / nodes);
-    Pieces.run(code, launch, groups * Math.min(code.lanes(), 8), code.lanes(), polls);
+    pieces.run(code, launch, groups * Math.min(code.lanes(), 8), code.lanes(), polls);
   }
 }

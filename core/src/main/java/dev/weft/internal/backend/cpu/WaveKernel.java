@@ -19,6 +19,7 @@ import dev.weft.internal.process.ParallelFor;
 final class WaveKernel implements HostBackend.HostExecutable {
   private final RangeCode code;
   private final boolean inOrder;
+  private final Pieces pieces = new Pieces();
 
   /** Throws a {@link Refusal} if the kernel cannot run so. */
   WaveKernel(Kernel kernel, Simd simd) {
@@ -48,6 +49,6 @@ final class WaveKernel implements HostBackend.HostExecutable {
 
   @Override
   public void run(Launch launch) {
-    Pieces.run(code, launch, 1, 1, inOrder);
+    pieces.run(code, launch, 1, 1, inOrder);
   }
 }

@@ -6,7 +6,7 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 
 /**
- * One shape's probes as a method handle. HotSpot takes what is bound into that for constants, and
+ * Some probes in a row as a method handle. HotSpot takes what is bound into that for constants, and
  * so turns the probes' reflection into plain reads of fields.
  */
 final class ShapeCheck {
@@ -20,7 +20,7 @@ final class ShapeCheck {
     all = inTurn(steps);
   }
 
-  /** Reads the launch's arguments, as far as it has this shape. */
+  /** Reads the launch's arguments, as far as it gives the same answers. */
   boolean passes(Bindings bindings) {
     try {
       return (boolean) all.invokeExact(bindings);

@@ -50,7 +50,7 @@ final class Dependents {
     List<Node> open;
     synchronized (stored.lock) {
       if (stored.readers.isEmpty()) return;
-      open = open(stored, List.of());
+      open = open(stored);
       double elements = 0;
       boolean summaries = false;
       for (Node node : open) {
@@ -64,12 +64,23 @@ final class Dependents {
 
   /** Whether an open tensor needs a node, other than through these results. */
   static boolean isNeededBeyond(Node node, List<Node> results) {
-    return !results.contains(node) && (node.isOpenAndLazy() || !open(node, results).isEmpty());
+    return !results.contains(node)
+        && (node.isOpenAndLazy() || isReadBeyond(node, new ArrayList<>(results)));
   }
 
-  /** The lazy nodes with an owner that are the source or read it, but not through the others. */
-  private static List<Node> open(Node source, List<Node> others) {
-    Set<Node> seen = new HashSet<>(others);
+  /** Each open tensor ends the search, so few nodes are seen: a list is quicker than a set. */
+  private static boolean isReadBeyond(Node node, List<Node> seen) {
+    for (Node reader : node.readers.all()) {
+      if (seen.contains(reader)) continue;
+      seen.add(reader);
+      if (reader.isOpenAndLazy() || isReadBeyond(reader, seen)) return true;
+    }
+    return false;
+  }
+
+  /** The lazy nodes with an owner that are the source or read it. */
+  private static List<Node> open(Node source) {
+    Set<Node> seen = new HashSet<>();
     List<Node> open = new ArrayList<>();
     Deque<Node> next = new ArrayDeque<>(List.of(source));
     while (!next.isEmpty()) {
