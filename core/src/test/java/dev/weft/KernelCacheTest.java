@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.internal.backend.cpu.CpuBackend;
+import dev.weft.internal.compiler.frontend.ShapeTree;
 import dev.weft.testing.OnFastDevices;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -45,9 +46,9 @@ class KernelCacheTest {
   }
 
   @Test
-  void shapesComeAndGoBesideOnesThatAreLaunchedThousandsOfTimes() {
+  void shapesComeAndGoBesideOnesThatAreLaunchedAllTheTime() {
     for (int shapes = 1; shapes <= 3; shapes++) {
-      for (int launch = 0; launch < 6000 * shapes; launch++) put(launch % shapes);
+      for (int launch = 0; launch < (ShapeTree.HOT + 1) * shapes; launch++) put(launch % shapes);
       compilationsFor(1000 * shapes, 1000 * shapes + 300);
       assertEquals(0, compilationsFor(0, shapes));
       assertEquals(1, compilationsFor(1000 * shapes, 1000 * shapes + 1));

@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
  * far. All variants of a kernel therefore form one decision tree, and a lookup is a single walk.
  */
 public final class ShapeTree<T> {
-  /** After this many walks along a stretch without forks, a test for it is worth compiling. */
-  private static final int HOT = 5000;
+  /**
+   * After this many walks along a stretch without forks, a test for it is worth compiling. HotSpot
+   * takes up to a tenth of a second for one, which then saves half a microsecond.
+   */
+  public static final int HOT = 200_000;
 
   private static final int MAX_COMPILED_PROBES = 128;
 
