@@ -8,6 +8,7 @@ import dev.weft.internal.compiler.ir.Value;
 import dev.weft.internal.compiler.ir.Variable;
 import dev.weft.internal.compiler.passes.ClosedBlocks;
 import dev.weft.internal.compiler.passes.LaneMatch;
+import dev.weft.internal.compiler.passes.Narrowing;
 import dev.weft.internal.compiler.passes.RangeSchedule;
 import java.util.List;
 
@@ -26,7 +27,7 @@ public record LaneProgram(
       return new LaneProgram(kernel, ClosedBlocks.of(scheduled.body()), 1, lane, new Divergence());
     }
     boolean blocks = kernel.form().cooperative();
-    Kernel own = IfConversion.apply(kernel);
+    Kernel own = Narrowing.apply(IfConversion.apply(kernel));
     own = new LaneState(own, lane, lanes).rewrite(own);
     Kernel scheduled =
         blocks

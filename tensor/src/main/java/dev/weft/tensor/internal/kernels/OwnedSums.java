@@ -19,11 +19,12 @@ import dev.weft.internal.tuning.Tuning;
  * @param length of the rows in which the program goes
  */
 @Unchecked
-record OwnedSums(Program program, DeviceArray<Object> sums, long count, long length) {
+record OwnedSums(Program program, DeviceArray<Object> sums, long count, int length) {
   /** More would mostly repeat each other's loads. */
   private static final int MAX_OWNERS = 4;
 
   private static final int MIN_VALUES_PER_OWNER = 1 << 13;
+  private static final int MAX_LENGTH = 1 << 30;
 
   /** A graph may be saved for a GPU. */
   static boolean suit(Device device) {
@@ -34,14 +35,15 @@ record OwnedSums(Program program, DeviceArray<Object> sums, long count, long len
   static void add(Program program, DeviceArray<Object> sums, long count) {
     long row = program.rowLength(count);
     OwnedSums work =
-        row >= Program.MIN_ROW
-            ? new OwnedSums(program.inRows(), sums, count, row)
-            : new OwnedSums(program, sums, count, count);
+        row >= Program.MIN_ROW && row <= MAX_LENGTH
+            ? new OwnedSums(program.inRows(), sums, count, (int) row)
+            : new OwnedSums(program, sums, count, MAX_LENGTH);
     Device device = sums.device();
     int cores = Math.min(MAX_OWNERS, device.capabilities().multiprocessors());
     device.launch(Grid.of(Math.clamp(count / MIN_VALUES_PER_OWNER, 1, cores), VECTOR), work::run);
   }
 
+  @SuppressWarnings("ShortCircuitBoolean") // After a branch, the places would need a gather.
   private void run(KernelThread t) {
     Lanes lanes = t.lanes(VECTOR);
     DType<Object> type = sums.type();
@@ -51,19 +53,20 @@ record OwnedSums(Program program, DeviceArray<Object> sums, long count, long len
     long to = sums.length() * (t.block() + 1) / t.blockCount();
     int lane = lanes.rank();
     for (long start = 0; start < count; start += length) {
-      for (long done = 0; done < length; done += VECTOR) {
+      int end = (int) Math.min(length, count - start);
+      for (int done = 0; done < end; done += VECTOR) {
         long place = -1;
         Object value = type.zero();
-        if (lane < (int) Math.min(VECTOR, length - done)) {
-          Object[] both = program.inRow(start + done, lane);
+        if (done + lane < end) {
+          Object[] both = program.inRow(start, done + lane);
           place = (Long) both[0];
           value = both[1];
         }
-        boolean own = Long.compareUnsigned(place - from, to - from) < 0;
+        boolean own = from <= place && place < to;
         long owned = lanes.ballot(own);
         if (owned == 0) continue;
         long beside = lanes.shuffle(place, 0) + lane;
-        if (lanes.ballot(own && place == beside) == owned) {
+        if (lanes.ballot(own & (place == beside)) == owned) {
           if (own) sums.store(beside, type.add(sums.load(beside), value));
         } else {
           places.set(lane, place);

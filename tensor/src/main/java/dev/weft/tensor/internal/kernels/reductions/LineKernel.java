@@ -262,10 +262,11 @@ public final class LineKernel {
     along.forEach(
         share,
         (start, end) -> {
-          rotate(t, along, reductions, totals, start);
+          boolean turned = along.cut() && start % spread.deep() != 0;
+          if (turned) rotate(t, reductions, totals, start);
           forSpan(
               kept, share, stage, ofLine, start, end, element -> add(stage, element, true, totals));
-          rotate(t, along, reductions, totals, -start);
+          if (turned) rotate(t, reductions, totals, -start);
           if (along.endsRun(end)) endRun(reductions, totals, earlier);
         });
     for (int r = 0; along.several() && r < totals.length; r++)
@@ -273,9 +274,9 @@ public final class LineKernel {
   }
 
   /** Each total goes with the same positions, wherever the views' rows cut the line. */
-  private void rotate(KernelThread t, Spans along, Step[] reductions, Object[] totals, long by) {
+  private void rotate(KernelThread t, Step[] reductions, Object[] totals, long by) {
     Lanes lanes = t.lanes(spread.deep());
-    for (int r = 0; along.cut() && r < totals.length; r++)
+    for (int r = 0; r < totals.length; r++)
       totals[r] = lanes.shuffle(fold(reductions[r]).type(), totals[r], lanes.rank() + (int) by);
   }
 
