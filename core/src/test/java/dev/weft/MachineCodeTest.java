@@ -198,7 +198,8 @@ class MachineCodeTest {
   void remaindersAreExactNearWholeQuotients() {
     Random random = new Random(1);
     int n = 20_000;
-    double[] divisors = random.doubles(n).map(d -> Math.scalb(d - 0.5, random.nextInt(-60, 60))).toArray();
+    double[] divisors =
+        random.doubles(n).map(d -> Math.scalb(d - 0.5, random.nextInt(-60, 60))).toArray();
     double[] dividends = new double[n];
     for (int i = 0; i < n; i++) {
       double multiple = divisors[i] * (double) (random.nextLong() >> random.nextInt(64));
@@ -209,10 +210,13 @@ class MachineCodeTest {
         out -> {
           F64Array a = F64Array.of(out.device(), dividends);
           F64Array b = F64Array.of(out.device(), divisors);
-          out.device().forEach(n, i -> {
-            out.set(i, Double.doubleToLongBits(a.get(i) % b.get(i)));
-            out.set(n + i, Float.floatToIntBits((float) a.get(i) % (float) b.get(i)));
-          });
+          out.device()
+              .forEach(
+                  n,
+                  i -> {
+                    out.set(i, Double.doubleToLongBits(a.get(i) % b.get(i)));
+                    out.set(n + i, Float.floatToIntBits((float) a.get(i) % (float) b.get(i)));
+                  });
         });
   }
 
@@ -320,6 +324,23 @@ class MachineCodeTest {
                         out.set(t.index(), sum + group.match(t.index() % 5) + t.max(t.index()));
                       }));
     }
+  }
+
+  @Test
+  void aThreadsOwnFaultGoesBeforeThatOfTheBarrierThatMissesIt() {
+    I32Array x = I32Array.zeros(cpu, 64);
+    cpu.launch(
+        Grid.of(1, 64),
+        t -> {
+          for (int round = 0; round <= x.get(0); round++) {
+            if (t.index() == 56)
+              throw new IllegalArgumentException("at " + (x.get(1) > 0 ? x.get(2) : round));
+            t.barrier();
+          }
+        });
+
+    assertEquals(
+        "at 0", assertThrows(IllegalArgumentException.class, cpu::synchronize).getMessage());
   }
 
   @Test

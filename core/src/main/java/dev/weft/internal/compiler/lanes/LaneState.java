@@ -19,7 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Gives each lane local arrays of its own, and each fault its item's number as a first operand. */
+/** Gives each lane local arrays of its own, and each fault its rank as a first operand. */
 public class LaneState extends Rewriter {
   private static final Value ZERO = Constant.of(0L);
 
@@ -30,6 +30,9 @@ public class LaneState extends Rewriter {
 
   /** The element that a local array is accessed by, or bytes if there are several sizes. */
   private final Map<Buffer, Element> units = new HashMap<>();
+
+  /** Whether the latest instruction counts the threads that have come to it. */
+  private boolean hasCounted;
 
   public LaneState(Kernel kernel, Value lane, int lanes) {
     super(new Builder());
@@ -51,11 +54,22 @@ public class LaneState extends Rewriter {
   public void copy(Node node) {
     if (node instanceof Node.Fault fault) {
       List<Value> operands = new ArrayList<>(List.of(values(fault.operands())));
-      operands.addFirst(kernel.form().cooperative() ? ZERO : RangeSchedule.itemNumber(out, kernel));
+      operands.addFirst(rank());
       out.add(new Node.Fault(fault.message(), operands, fault.line()));
     } else {
+      if (node instanceof Instruction i)
+        hasCounted = i.op() == Op.BARRIER || i.op() == Op.LANE_COUNT;
       super.copy(node);
     }
+  }
+
+  /**
+   * The fault of the lowest rank is reported. A thread that is missed at a barrier may be on its
+   * way to a fault of its own, which is then the cause.
+   */
+  private Value rank() {
+    if (!kernel.form().cooperative()) return RangeSchedule.itemNumber(out, kernel);
+    return hasCounted ? Constant.of(1L) : ZERO;
   }
 
   @Override
