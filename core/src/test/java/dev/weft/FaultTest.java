@@ -151,6 +151,24 @@ class FaultTest {
   }
 
   @OnEveryDevice
+  void aThreadThatThrowsInALoopIsNotMissedAtItsBarrier(Device device) {
+    I32Array last = I32Array.of(device, new int[] {2});
+    Runnable launch =
+        () ->
+            device.launch(
+                Grid.of(1, 64),
+                t -> {
+                  for (int round = 0; round <= last.get(0); round++) {
+                    if (t.index() == 56 && round == 1)
+                      throw new IllegalArgumentException("at " + round);
+                    t.barrier();
+                  }
+                });
+
+    assertEquals("at 1", thrown(device, IllegalArgumentException.class, launch).getMessage());
+  }
+
+  @OnEveryDevice
   void aCollectiveThatSomeThreadsSkipIsAnError(Device device) {
     I32Array out = I32Array.zeros(device, 1);
     assertTrue(

@@ -327,20 +327,17 @@ class MachineCodeTest {
   }
 
   @Test
-  void aThreadsOwnFaultGoesBeforeThatOfTheBarrierThatMissesIt() {
+  void aFaultAfterALoopGoesBeforeThatOfTheBarrierThatMissedItsThread() {
     I32Array x = I32Array.zeros(cpu, 64);
     cpu.launch(
         Grid.of(1, 64),
         t -> {
-          for (int round = 0; round <= x.get(0); round++) {
-            if (t.index() == 56)
-              throw new IllegalArgumentException("at " + (x.get(1) > 0 ? x.get(2) : round));
-            t.barrier();
-          }
+          int round = 0;
+          for (; round <= x.get(0) && t.index() != 56; round++) t.barrier();
+          if (round == 0) throw new IllegalArgumentException();
         });
 
-    assertEquals(
-        "at 0", assertThrows(IllegalArgumentException.class, cpu::synchronize).getMessage());
+    assertThrows(IllegalArgumentException.class, cpu::synchronize);
   }
 
   @Test

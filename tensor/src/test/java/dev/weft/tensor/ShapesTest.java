@@ -100,6 +100,8 @@ class ShapesTest {
       transposed.assertIs(x.copy());
       transposed.map(v -> 2 * v).assertIs(x.add(x));
     }
+    Tensor whole = host.map(v -> 32 * v).on(device, F32).transpose();
+    transposed.map(v -> 32 * v).assertIs(whole.cast(ScalarType.I8));
   }
 
   @OnEveryDevice

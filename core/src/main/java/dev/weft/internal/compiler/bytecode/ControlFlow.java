@@ -17,7 +17,8 @@ import java.util.Set;
 
 /**
  * Recovers structure from the dominator tree, after Ramsey's "Beyond Relooper" (2022), which works
- * for every reducible graph. In addition, what follows a loop is placed outside it.
+ * for every reducible graph. In addition, what follows a loop is placed outside it, unless it only
+ * throws: a thread must have ended before the others miss it at a barrier.
  */
 final class ControlFlow {
   private final List<BasicBlock> blocks = new ArrayList<>();
@@ -108,11 +109,13 @@ final class ControlFlow {
 
   private void place() {
     List<BasicBlock> heads = blocks.stream().filter(BasicBlock::headsLoop).toList();
+    BitSet throwing = blocksThatOnlyThrow();
     for (BasicBlock block : blocks.subList(1, blocks.size())) {
       int dominator = dominators[block.order];
       Optional<BasicBlock> outermostLeft =
           heads.stream()
               .filter(head -> head.loop.get(dominator) && !head.loop.get(block.order))
+              .filter(_ -> !throwing.get(block.order))
               .findFirst();
       boolean merges =
           block.predecessors.stream().filter(from -> from.order < block.order).count() > 1;
@@ -120,6 +123,19 @@ final class ControlFlow {
       else if (merges) blocks.get(dominator).merges.add(block);
       block.labelled = merges || outermostLeft.isPresent();
     }
+  }
+
+  /** A loop's blocks are never among them. */
+  private BitSet blocksThatOnlyThrow() {
+    BitSet throwing = new BitSet();
+    for (BasicBlock block : blocks.reversed()) {
+      throwing.set(
+          block.order,
+          block.successors.isEmpty()
+              ? block.steps.getLast().instruction().opcode() == Opcode.ATHROW
+              : block.successors.stream().allMatch(next -> throwing.get(next.order)));
+    }
+    return throwing;
   }
 
   private void findLiveLocals() {

@@ -66,7 +66,6 @@ public final class LocalValues extends Rewriter {
     for (Instruction i : accesses) {
       if ((i.op() != Op.LOAD && i.op() != Op.STORE)
           || i.access().element() != element
-          || element.bytes() < Integer.BYTES
           || !(i.operand(0) instanceof Constant && i.operand(1) instanceof Constant)) return;
       numbers.putIfAbsent(offset(i), types.size() + numbers.size());
     }
@@ -96,7 +95,7 @@ public final class LocalValues extends Rewriter {
       case Instruction i when !cellsOf(i).isEmpty() -> {
         for (int cell : cellsOf(i)) {
           if (i.op() == Op.LOAD) define(i, current[cell]);
-          else if (i.op() == Op.STORE) current[cell] = value(i.operand(2));
+          else if (i.op() == Op.STORE) current[cell] = asStored(i);
           else current[cell] = Constant.zero(types.get(cell));
         }
       }
@@ -122,6 +121,16 @@ public final class LocalValues extends Rewriter {
       }
       default -> super.copy(node);
     }
+  }
+
+  /** What a load would give back. */
+  private Value asStored(Instruction store) {
+    Element element = store.access().element();
+    Value value = value(store.operand(2));
+    if (element.bytes() >= Integer.BYTES) return value;
+    Value spare = Constant.of(Integer.SIZE - Byte.SIZE * element.bytes());
+    return out.apply(
+        element == Element.U16 ? Op.USHR : Op.SHR, out.apply(Op.SHL, value, spare), spare);
   }
 
   @Override
