@@ -51,7 +51,7 @@ final class Memory {
     if (!operands.spread(load).isVarying()) return new Register[] {once(element, place.first)};
     if (place.isUniform()) return vectors.broadcast(once(element, place.first), element.type());
     if (place.varying.isEmpty() && place.stride == element.bytes())
-      return neighbours(element, place.first, () -> gathers.load(load, place));
+      return neighbours(load, place, place.first);
     if (Strides.suit(place, element))
       return context.ifAllRun(() -> strides.load(place, element), () -> gathers.load(load, place));
     Value position = likelyRun(place, element);
@@ -66,7 +66,7 @@ final class Memory {
         () -> {
           Address start =
               place.plus(place.first, scalars.convert(type, Type.I64, first), element.bytes());
-          return neighbours(element, start, () -> gathers.load(load, place));
+          return neighbours(load, place, start);
         },
         () -> gathers.load(load, place));
   }
@@ -130,11 +130,15 @@ final class Memory {
     return code.compute(new Insn(opcode, vectors.size).at(address)).markBroadcast();
   }
 
-  private Register[] neighbours(Element element, Address first, Supplier<Register[]> oneByOne) {
-    if (vectors.hasMasks) return read(element, first, !active.full);
+  private Register[] neighbours(Instruction load, Place place, Address first) {
+    Element element = load.access().element();
+    boolean narrow = element.bytes() < Integer.BYTES;
+    // On AMD's CPUs, loads with a mask take a fifth longer to stream through main memory.
+    boolean streams = !narrow && load.access().buffer().space() == Buffer.Space.GLOBAL;
+    if (vectors.hasMasks && !streams) return read(element, first, !active.full);
     return context.ifAllRun(
         () -> read(element, first, false),
-        element.bytes() < Integer.BYTES ? oneByOne : () -> read(element, first, true));
+        () -> narrow ? gathers.load(load, place) : read(element, first, true));
   }
 
   private Register[] read(Element element, Address first, boolean masked) {
