@@ -36,7 +36,8 @@ public final class VectorFunctions extends Rewriter {
   }
 
   private static boolean hasFormula(Instruction i) {
-    return (i.type() == Type.F32 || i.fast() || i.op() == Op.REM) && Elementary.has(i.op(), i.type());
+    return (i.type() == Type.F32 || i.fast() || i.op() == Op.REM)
+        && Elementary.has(i.op(), i.type());
   }
 
   @Override

@@ -58,7 +58,8 @@ public final class RealMath {
   static double asinh(double x) {
     double a = Math.abs(x);
     return Math.copySign(
-        a > LARGE ? Doubles.log(a) + LN_2 : Doubles.log1p(a + a * a / (1 + Math.sqrt(1 + a * a))), x);
+        a > LARGE ? Doubles.log(a) + LN_2 : Doubles.log1p(a + a * a / (1 + Math.sqrt(1 + a * a))),
+        x);
   }
 
   @Derivative("acoshSlope")
