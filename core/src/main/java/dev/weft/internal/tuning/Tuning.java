@@ -87,6 +87,11 @@ public enum Tuning {
     return device.capabilities().vectorLanes() > 1;
   }
 
+  /** Likewise, and not for a graph, which may be saved for a device of another kind. */
+  public static boolean hasVectorsOutsideGraph(Device device) {
+    return hasVectors(device) && !device.isRecording();
+  }
+
   /** Whether a device takes the cooperative schedule. */
   public boolean cooperates(Device device) {
     return device.capabilities().hardwareLanes();

@@ -25,8 +25,7 @@ record VectorSearch(DistanceTable table, DeviceArray<Object> distances, I64Array
 
   static boolean suits(DistanceTable table, long queries, int k) {
     Device device = table.points().device();
-    return Tuning.hasVectors(device)
-        && !device.isRecording()
+    return Tuning.hasVectorsOutsideGraph(device)
         && queries >= Tuning.VECTOR / 2
         && queries <= Integer.MAX_VALUE
         && table.count() >= TILE

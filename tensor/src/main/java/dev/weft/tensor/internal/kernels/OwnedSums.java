@@ -26,9 +26,8 @@ record OwnedSums(Program program, DeviceArray<Object> sums, long count, int leng
   private static final int MIN_VALUES_PER_OWNER = 1 << 13;
   private static final int MAX_LENGTH = 1 << 30;
 
-  /** A graph may be saved for a GPU. */
   static boolean suit(Device device) {
-    return Tuning.hasVectors(device) && !device.isRecording() && !Derivatives.inForwardMode(device);
+    return Tuning.hasVectorsOutsideGraph(device) && !Derivatives.inForwardMode(device);
   }
 
   /** The program's results are a position and a value. Positions outside the sums are skipped. */

@@ -69,22 +69,27 @@ public record Transposition(int rows, int columns) {
     DeviceArray<Object> output = (DeviceArray<Object>) target;
     Device device = output.device();
     if (!Tuning.TRANSPOSE.cooperates(device)) {
-      if (Tuning.hasVectors(device)
-          && !device.isRecording()
+      if (Tuning.hasVectorsOutsideGraph(device)
           && !Derivatives.inForwardMode(device)
           && output.type().bytes() <= Long.BYTES) inSquares(program, output);
       else inStrips(program, output);
       return;
     }
-    int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
-    Tiles tiles = new Tiles(Const.of(side), Math.ceilDiv(rows, side), Math.ceilDiv(columns, side));
-    long count = output.length() / rows / columns * tiles.down * tiles.across;
+    Tiles tiles = tilesOf(output);
     device.launch(
-        Grid.of(count, BLOCK_SIZE),
+        Grid.of(tiles.count, BLOCK_SIZE),
         t -> throughSharedMemory(t, program, output, tiles.side.get(), tile(tiles, t.block())));
   }
 
-  private record Tiles(Const<Integer> side, int down, int across) {}
+  private record Tiles(Const<Integer> side, int down, int across, long count) {}
+
+  private Tiles tilesOf(DeviceArray<?> output) {
+    int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
+    int down = Math.ceilDiv(rows, side);
+    int across = Math.ceilDiv(columns, side);
+    return new Tiles(
+        Const.of(side), down, across, output.length() / rows / columns * down * across);
+  }
 
   private record Tile(long corner, int height, int width) {}
 
@@ -104,15 +109,13 @@ public record Transposition(int rows, int columns) {
   private void inSquares(Program program, DeviceArray<Object> output) {
     Device device = output.device();
     Program down = program.inColumns(rows, columns);
-    int side = output.type().bytes() <= Float.BYTES ? 64 : 32;
-    Tiles tiles = new Tiles(Const.of(side), Math.ceilDiv(rows, side), Math.ceilDiv(columns, side));
-    long count = output.length() / rows / columns * tiles.down * tiles.across;
+    Tiles tiles = tilesOf(output);
     int lanes =
         device.capabilities().vectorLanes()
             * Float.BYTES
             / Math.max(Float.BYTES, output.type().bytes());
     device.launch(
-        Grid.of(count, Math.max(lanes, 8)),
+        Grid.of(tiles.count, Math.max(lanes, 8)),
         t -> throughRegisters(t, down, output, tiles.side.get(), tile(tiles, t.block())));
   }
 

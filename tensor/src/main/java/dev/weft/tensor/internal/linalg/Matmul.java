@@ -77,7 +77,7 @@ record Matmul(boolean tf32, boolean fuses) implements Multiplication {
   private static @Nullable Multiplication inVectors(
       Device device, ElementType type, long batch, long rows, long depth, long columns) {
     // The kernels count in 32 bits.
-    if (!VectorProduct.runsOn(device)
+    if (!Tuning.hasVectorsOutsideGraph(device)
         || !type.isFloatingPoint()
         || Math.max(depth, Math.max(rows, columns)) > 1 << 30
         || (double) batch * (double) rows * (double) columns >= 0x1p28) return null;

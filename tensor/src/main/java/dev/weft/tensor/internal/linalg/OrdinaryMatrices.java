@@ -3,13 +3,13 @@ package dev.weft.tensor.internal.linalg;
 import dev.weft.Const;
 import dev.weft.DeviceArray;
 import dev.weft.I32Array;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.kernels.Derivatives;
 import dev.weft.tensor.internal.kernels.columns.Columns;
 import dev.weft.tensor.internal.kernels.columns.QrSolutions;
 import dev.weft.tensor.internal.kernels.columns.Spectra;
 import dev.weft.tensor.internal.kernels.columns.Triangles;
-import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.ops.ShapeOps;
 import dev.weft.tensor.internal.ops.Value;
@@ -31,7 +31,7 @@ final class OrdinaryMatrices {
 
   /** A batch that those kernels take must not wait. */
   private static boolean suit(Value a, SmallMatrices.Work work) {
-    return VectorProduct.runsOn(a.device())
+    return Tuning.hasVectorsOutsideGraph(a.device())
         && !Derivatives.inForwardMode(a.device())
         && !a.type().isComplex()
         && a.size() > 0

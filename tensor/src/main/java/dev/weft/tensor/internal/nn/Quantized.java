@@ -6,12 +6,12 @@ import static dev.weft.tensor.internal.elements.ElementType.U8;
 import static dev.weft.tensor.internal.kernels.QuantizedLines.GROUP_UNIT;
 
 import dev.weft.Scope;
+import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.elements.ElementType;
 import dev.weft.tensor.internal.elements.UnaryOp;
 import dev.weft.tensor.internal.kernels.QuantizedLines;
 import dev.weft.tensor.internal.kernels.QuantizedProduct;
 import dev.weft.tensor.internal.kernels.QuantizedVectors;
-import dev.weft.tensor.internal.kernels.products.VectorProduct;
 import dev.weft.tensor.internal.layout.Extents;
 import dev.weft.tensor.internal.linalg.ProductOps;
 import dev.weft.tensor.internal.ops.Autograd;
@@ -114,7 +114,7 @@ public record Quantized(Value codes, Value scales, int bits) {
 
   private Value product(Value x) {
     ElementType type = x.type();
-    boolean inVectors = VectorProduct.runsOn(x.device());
+    boolean inVectors = Tuning.hasVectorsOutsideGraph(x.device());
     // A lazy product would keep the unpacked weights of every layer alive.
     if (x.size() / columns() > (inVectors ? MAX_ROWS_IN_VECTORS : MAX_STREAMED_ROWS)
         || type == ElementType.F64)

@@ -55,7 +55,7 @@ final class ImplicitLayer {
   static boolean suits(Value x, Value weights, Step[] steps, long[] places) {
     long pixels = x.extent(0) * Extents.size(places);
     return (Tuning.PRODUCT.cooperates(x.device())
-            || (VectorProduct.runsOn(x.device())
+            || (Tuning.hasVectorsOutsideGraph(x.device())
                 && x.size() + pixels * (x.extent(1) * (x.extent(2) + weights.extent(1))) < 1 << 29))
         && !Derivatives.inForwardMode(x.device())
         && x.type().isFloatingPoint()

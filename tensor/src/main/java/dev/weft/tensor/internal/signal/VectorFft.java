@@ -15,10 +15,9 @@ import java.util.Arrays;
 final class VectorFft {
   private VectorFft() {}
 
-  /** For a signal with this shape. A graph may be saved for a device of another kind. */
+  /** For a signal with this shape. */
   static boolean suits(Device device, long[] signal, int first, int end) {
-    return Tuning.hasVectors(device)
-        && !device.isRecording()
+    return Tuning.hasVectorsOutsideGraph(device)
         && !Derivatives.inForwardMode(device)
         && Extents.size(signal) < 1 << 29
         && Arrays.stream(signal, first, end).allMatch(n -> n <= AxisTransform.MAX_LENGTH);

@@ -1,7 +1,5 @@
 package dev.weft.tensor.internal.kernels.products;
 
-import dev.weft.Device;
-import dev.weft.internal.tuning.Tuning;
 import dev.weft.tensor.internal.kernels.Program;
 
 /** The ways to multiply real floats in the vectors of a CPU. */
@@ -9,11 +7,6 @@ public enum VectorProduct implements Multiplication {
   PACKED,
   /** For a few rows or columns, and for tiny matrices. */
   STREAMED;
-
-  /** Not for a graph, which may be saved for a device of another kind. */
-  public static boolean runsOn(Device device) {
-    return Tuning.hasVectors(device) && !device.isRecording();
-  }
 
   /** A pass over results that are in the cache is cheap, and a kernel for each epilogue is not. */
   @Override
